@@ -1,0 +1,42 @@
+/* Tables as spreadsheets save them. */
+#ifndef VXSTALL_BASE_CSV_H
+#define VXSTALL_BASE_CSV_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+struct csv_row {
+    long line;
+    GPtrArray *cells;
+};
+
+typedef struct csv {
+    char *path;
+    GPtrArray *header; /* as written */
+    GArray *rows;      /* of struct csv_row; none has more cells than the header */
+} csv_t;
+
+/*
+ * The header is the first row that has all the required columns, with commas, semicolons or tabs.
+ * Rows above it, empty rows and rows that start with "#" are passed over.
+ */
+struct csv *csv_parse(const char *path, const char *text, const char *const *required,
+                      GError **err);
+void csv_free(struct csv *csv);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(csv_t, csv_free)
+
+/* Column names match whatever their case, and with a space or hyphen for an underscore. */
+int csv_column(const struct csv *csv, const char *name);
+
+/* The cell, or "" if the row or the table lacks it. */
+const char *csv_cell(const struct csv *csv, guint row, const char *column);
+long csv_line(const struct csv *csv, guint row);
+
+/* A whole number that may have thousands separators or a percent sign. */
+bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *value, GError **err);
+
+/* Appends one row. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
+void csv_append_row(GString *out, const GPtrArray *cells);
+
+#endif

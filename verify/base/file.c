@@ -1,0 +1,108 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_make_folder(const char *path, GError **err)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || FAIL_ERRNO(err, path);
+}
+
+bool file_write(const char *path, const char *text, GError **err)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return file_make_folder(folder, err) && g_file_set_contents(path, text, -1, err);
+}
+
+bool file_write_in(const char *folder, const char *name, const char *text, GError **err)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return file_write(path, text, err);
+}
+
+char *file_read_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+bool file_is_folder(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+bool file_exists_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+GPtrArray *file_list(const char *folder, GError **err)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, err);
+    if (!dir)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(dir));)
+        g_ptr_array_add(names, g_strdup(name));
+    text_sort(names);
+    return names;
+}
+
+static bool walk(const char *root, const char *below, GPtrArray *found, GError **err)
+{
+    g_autofree char *folder = g_build_filename(root, below, NULL);
+    g_autoptr(GPtrArray) names = file_list(folder, err);
+    if (!names)
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (name[0] == '.' || g_str_equal(name, "__MACOSX"))
+            continue;
+        g_autofree char *relative = g_build_filename(below, name, NULL);
+        g_autofree char *path = g_build_filename(root, relative, NULL);
+        struct stat info;
+        if (lstat(path, &info) != 0)
+            return FAIL_ERRNO(err, path);
+        if (S_ISDIR(info.st_mode) && !walk(root, relative, found, err))
+            return false;
+        if (S_ISREG(info.st_mode) ||
+            (S_ISLNK(info.st_mode) && g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+            g_ptr_array_add(found, g_steal_pointer(&relative));
+    }
+    return true;
+}
+
+GPtrArray *file_walk(const char *folder, GError **err)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    return walk(folder, "", found, err) ? g_steal_pointer(&found) : NULL;
+}
+
+void file_remove_tree(const char *path)
+{
+    struct stat info;
+    if (lstat(path, &info) != 0 || !S_ISDIR(info.st_mode)) {
+        unlink(path);
+        return;
+    }
+    chmod(path, 0700);
+    g_autoptr(GPtrArray) names = file_list(path, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        file_remove_tree(child);
+    }
+    rmdir(path);
+}
+
+char *file_data_path(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *prefix = g_path_get_dirname(folder);
+    return g_build_filename(prefix, file_exists_in(prefix, "series") ? "" : "share/vxstall", name,
+                            NULL);
+}

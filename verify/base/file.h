@@ -1,0 +1,33 @@
+/* Files and folders. */
+#ifndef VXSTALL_BASE_FILE_H
+#define VXSTALL_BASE_FILE_H
+
+#include "base/error.h"
+
+/* Replaces path in one step, making its folders: a reader sees the old or the new contents. */
+bool file_write(const char *path, const char *text, GError **err);
+bool file_write_in(const char *folder, const char *name, const char *text, GError **err);
+
+/* The bytes of folder/name, or NULL if it cannot be read. */
+char *file_read_in(const char *folder, const char *name);
+
+bool file_make_folder(const char *path, GError **err);
+bool file_is_folder(const char *path);
+bool file_exists_in(const char *folder, const char *name);
+
+/* The names in a folder, sorted. */
+GPtrArray *file_list(const char *folder, GError **err);
+
+/*
+ * The regular files below a folder, as sorted relative paths. Hidden entries, __MACOSX and links
+ * to folders are passed over.
+ */
+GPtrArray *file_walk(const char *folder, GError **err);
+
+/* Removes a file or a whole folder, following no link. */
+void file_remove_tree(const char *path);
+
+/* A path below the folder that holds series, patches/ and expected/, built or installed. */
+char *file_data_path(const char *name);
+
+#endif

@@ -1,0 +1,120 @@
+#include "base/input.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct input {
+    char *path;
+    gzFile file;
+    GIConv utf16;
+    char pending[8192]; /* read from the file and not yet handed on */
+    size_t pending_size;
+};
+
+static gssize read_bytes(struct input *input, char *buffer, size_t size, GError **err)
+{
+    int got = gzread(input->file, buffer, (unsigned)size);
+    int status = Z_OK;
+    if (got <= 0)
+        gzerror(input->file, &status);
+    if (status == Z_OK)
+        return got;
+    error_set(err, ERROR_OTHER, "%s: %s", input->path,
+              status == Z_ERRNO ? g_strerror(errno) : "the gzip data is damaged or cut short");
+    return -1;
+}
+
+static void drop_pending(struct input *input, size_t count)
+{
+    input->pending_size -= count;
+    memmove(input->pending, input->pending + count, input->pending_size);
+}
+
+struct input *input_open(const char *path, GError **err)
+{
+    int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        (void)FAIL_ERRNO(err, path);
+        return NULL;
+    }
+    struct input *input = g_new0(struct input, 1);
+    input->path = g_strdup(path);
+    input->file = gzdopen(fd, "rb");
+    gssize got = read_bytes(input, input->pending, 3, err);
+    if (got < 0) {
+        input_close(input);
+        return NULL;
+    }
+    input->pending_size = (size_t)got;
+    if (memcmp(input->pending, "\xef\xbb\xbf", 3) == 0)
+        drop_pending(input, 3);
+    else if (!memcmp(input->pending, "\xff\xfe", 2) || !memcmp(input->pending, "\xfe\xff", 2))
+        input->utf16 = g_iconv_open("UTF-8", "UTF-16");
+    return input;
+}
+
+void input_close(struct input *input)
+{
+    if (input->utf16)
+        g_iconv_close(input->utf16);
+    gzclose(input->file);
+    g_free(input->path);
+    g_free(input);
+}
+
+static gssize read_utf16(struct input *input, char *buffer, size_t size, GError **err)
+{
+    size_t room = size;
+    while (room == size) {
+        gssize got = read_bytes(input, input->pending + input->pending_size,
+                                sizeof input->pending - input->pending_size, err);
+        if (got < 0)
+            return -1;
+        input->pending_size += (size_t)got;
+        char *from = input->pending;
+        size_t left = input->pending_size;
+        if (g_iconv(input->utf16, &from, &left, &buffer, &room) == (gsize)-1 && errno == EILSEQ) {
+            error_set(err, ERROR_OTHER, "%s: the UTF-16 text is damaged", input->path);
+            return -1;
+        }
+        drop_pending(input, input->pending_size - left);
+        if (got == 0)
+            break;
+    }
+    return (gssize)(size - room);
+}
+
+gssize input_read(struct input *input, char *buffer, size_t size, GError **err)
+{
+    if (input->utf16)
+        return read_utf16(input, buffer, size, err);
+    size_t held = input->pending_size;
+    memcpy(buffer, input->pending, held);
+    input->pending_size = 0;
+    gssize got = read_bytes(input, buffer + held, size - held, err);
+    return got < 0 ? -1 : got + (gssize)held;
+}
+
+char *input_read_all(const char *path, GError **err)
+{
+    g_autoptr(input_t) input = input_open(path, err);
+    if (!input)
+        return NULL;
+    g_autoptr(GString) text = g_string_new("");
+    char buffer[16384];
+    char previous = '\0';
+    gssize got;
+    while ((got = input_read(input, buffer, sizeof buffer, err)) > 0) {
+        if (text->len > INPUT_MAX_BYTES || memchr(buffer, '\0', (size_t)got)) {
+            error_set(err, ERROR_REFUSED, "%s: not a text file of at most %d MiB", path,
+                      INPUT_MAX_BYTES >> 20);
+            return NULL;
+        }
+        for (gssize i = 0; i < got; previous = buffer[i++])
+            if (buffer[i] != '\n' || previous != '\r')
+                g_string_append_c(text, buffer[i] == '\r' ? '\n' : buffer[i]);
+    }
+    return got < 0 ? NULL : g_string_free(g_steal_pointer(&text), false);
+}

@@ -1,0 +1,32 @@
+/* JSON files that carry a format name and version. */
+#ifndef VXSTALL_BASE_JSON_H
+#define VXSTALL_BASE_JSON_H
+
+#include "base/error.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* An object that opens with "format" and "version". */
+json_t *stored_new(const char *format, int version);
+
+/* Refuses a file of another format, or of a version above the one given. */
+json_t *stored_load(const char *path, const char *format, int version, GError **err);
+
+/* One line for each member and for each element of a member, so that it diffs well. */
+char *stored_text(json_t *object);
+bool stored_save(const char *path, json_t *object, GError **err);
+
+/* Any bytes as a JSON string, or null for NULL. */
+json_t *json_text(const char *text);
+
+/* A count; beyond JSON's usual 63 bits, its digits as a string. */
+json_t *json_count(uint64_t value);
+
+/* A member's value, or "" and 0 where it is absent or of another type. */
+const char *json_get_text(const json_t *object, const char *key);
+int64_t json_get_int(const json_t *object, const char *key);
+
+#endif

@@ -1,0 +1,93 @@
+#include "base/text.h"
+
+bool text_skip(const char **cursor, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (strncmp(*cursor, prefix, length) != 0)
+        return false;
+    *cursor += length;
+    return true;
+}
+
+bool text_number(const char **cursor, uint64_t *value)
+{
+    bool fits = g_ascii_isdigit(**cursor);
+    for (*value = 0; g_ascii_isdigit(**cursor); ++*cursor)
+        fits = fits && g_uint64_checked_mul(value, *value, 10) &&
+               g_uint64_checked_add(value, *value, (uint64_t)(**cursor - '0'));
+    return fits;
+}
+
+GPtrArray *text_lines(const char *text)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    while (*text) {
+        const char *end = strchrnul(text, '\n');
+        g_ptr_array_add(lines, g_strndup(text, (size_t)(end - text)));
+        text = *end ? end + 1 : end;
+    }
+    return lines;
+}
+
+GStrv text_words(const char *text)
+{
+    GPtrArray *words = g_ptr_array_new();
+    while (*(text += strspn(text, " \t\r\n"))) {
+        size_t length = strcspn(text, " \t\r\n");
+        g_ptr_array_add(words, g_strndup(text, length));
+        text += length;
+    }
+    g_ptr_array_add(words, NULL);
+    return (GStrv)g_ptr_array_free(words, false);
+}
+
+char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_sized_new(strlen(valid));
+    for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
+        gunichar c = g_utf8_get_char(p);
+        bool control = c < 0x20 ? c != '\n' && c != '\t' : c >= 0x7f && c < 0xa0;
+        g_string_append_unichar(out, control || c == 0xfffe || c == 0xffff ? '?' : c);
+    }
+    return g_string_free(out, false);
+}
+
+void text_replace(char **slot, char *value)
+{
+    g_free(*slot);
+    *slot = value;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void text_sort(GPtrArray *strings)
+{
+    g_ptr_array_sort(strings, compare_strings);
+}
+
+bool text_in(const GPtrArray *strings, const char *text)
+{
+    for (guint i = 0; i < strings->len; i++)
+        if (g_str_equal(strings->pdata[i], text))
+            return true;
+    return false;
+}
+
+char *text_join(const GPtrArray *strings, const char *separator)
+{
+    GString *out = g_string_new("");
+    for (guint i = 0; i < strings->len; i++)
+        g_string_append(g_string_append(out, i ? separator : ""), strings->pdata[i]);
+    return g_string_free(out, false);
+}
+
+char *text_digest(const char *text)
+{
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[16] = '\0';
+    return digest;
+}

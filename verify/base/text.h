@@ -1,0 +1,35 @@
+/* Small operations on strings. */
+#ifndef VXSTALL_BASE_TEXT_H
+#define VXSTALL_BASE_TEXT_H
+
+#include <glib.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Moves *cursor past prefix if it stands there. */
+bool text_skip(const char **cursor, const char *prefix);
+
+/* Reads decimal digits at *cursor and moves past them. False if there are none or too many. */
+bool text_number(const char **cursor, uint64_t *value);
+
+/* The lines of text without their line feeds. A final line feed opens no further line. */
+GPtrArray *text_lines(const char *text);
+
+/* The words of text, split at blanks. */
+GStrv text_words(const char *text);
+
+/* Valid UTF-8 with no control character but line feed and tab: safe for a terminal and for XML. */
+char *text_printable(const char *text);
+
+/* Frees *slot and stores value, which it then owns. */
+void text_replace(char **slot, char *value);
+
+void text_sort(GPtrArray *strings);
+bool text_in(const GPtrArray *strings, const char *text);
+char *text_join(const GPtrArray *strings, const char *separator);
+
+/* The first 16 hex digits of the SHA-256 of text. */
+char *text_digest(const char *text);
+
+#endif

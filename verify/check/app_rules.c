@@ -1,0 +1,229 @@
+/* What the handout says of its three apps, on each model and between the two. */
+#include "base/text.h"
+#include "check/rule.h"
+#include "log/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char no_limit[] =
+    "its limit belongs to one revision; give that one's table to --expect";
+
+/* Whether the run is of an app that a rule speaks of; otherwise *outcome is the rule's. */
+static bool is_handout_run(struct trial *trial, const char *const *apps, enum outcome *outcome)
+{
+    const struct run *run = trial->run;
+    if (!run->app)
+        *outcome = trial_skip(trial, "neither the log nor its name gives the app");
+    else if (!g_strv_contains(apps, run->app))
+        *outcome = OUTCOME_IRRELEVANT;
+    else if (*run->variant || (run->cores > 1 && run->cores != 4))
+        *outcome = trial_skip(trial, "the settings are not the handout's");
+    else
+        return true;
+    return false;
+}
+
+static const char *const all_apps[] = {"demo", "vecadd", "sgemm", NULL};
+
+static enum outcome counted(struct trial *trial)
+{
+    const struct section *total = &trial->report->total;
+    enum outcome outcome = OUTCOME_PASSED;
+    if (is_handout_run(trial, all_apps, &outcome) && !total->share[UNIT_FPU] &&
+        !total->share[UNIT_LSU])
+        return trial_fail(trial, total->line,
+                          "the counters are never incremented or never read, which leaves "
+                          "everything to the ALU",
+                          "none of %" PRIu64 " stalls is charged to the FPU or the LSU",
+                          total->stalls);
+    return outcome;
+}
+
+static enum outcome demo_has_no_fpu(struct trial *trial)
+{
+    const struct section *total = &trial->report->total;
+    enum outcome outcome = OUTCOME_PASSED;
+    if (is_handout_run(trial, (const char *const[]){"demo", NULL}, &outcome) &&
+        total->share[UNIT_FPU])
+        return trial_fail(trial, total->line, "two units or two CSR addresses are swapped",
+                          "fpu=%" PRIu64 "%% in an integer program", total->share[UNIT_FPU]);
+    return outcome;
+}
+
+static enum outcome top_unit(struct trial *trial)
+{
+    const struct section *total = &trial->report->total;
+    enum outcome outcome = OUTCOME_PASSED;
+    if (!is_handout_run(trial, (const char *const[]){"demo", "sgemm", NULL}, &outcome))
+        return outcome;
+    enum unit wanted = g_str_equal(trial->run->app, "demo") ? UNIT_LSU : UNIT_FPU;
+    enum unit top = section_top_unit(total);
+    if (total->share[top] == total->share[wanted])
+        return OUTCOME_PASSED;
+    return trial_fail(
+        trial, total->line,
+        "the stall goes to the waiting instruction's unit, or is not counted, or two "
+        "units are swapped",
+        "the top unit is %s with %" PRIu64 "%%, and should be %s, which has %" PRIu64 "%%",
+        unit_labels[top], total->share[top], unit_labels[wanted], total->share[wanted]);
+}
+
+/* Whether the revision's limit is at hand; otherwise *outcome is the rule's. */
+static bool has_limit(struct trial *trial, enum limit limit, double *value, enum outcome *outcome)
+{
+    if (!is_handout_run(trial, all_apps, outcome))
+        return false;
+    if (!trial->expectation || !expectation_limit(trial->expectation, trial->run, limit, value))
+        *outcome = trial_skip(trial, no_limit);
+    else if (isnan(*value))
+        *outcome = OUTCOME_IRRELEVANT;
+    else
+        return true;
+    return false;
+}
+
+static enum outcome core_spread(struct trial *trial)
+{
+    const struct report *report = trial->report;
+    enum outcome outcome = OUTCOME_PASSED;
+    double limit;
+    if (trial->run->cores == 1)
+        return OUTCOME_IRRELEVANT;
+    if (!has_limit(trial, LIMIT_CORE_SPREAD, &limit, &outcome))
+        return outcome;
+    for (guint i = 0; i < MAX(report->cores->len, 1); i++) {
+        const struct section *core = report->cores->len ? report_core(report, i) : NULL;
+        if (!core || !core->line)
+            return trial_skip(trial, "per-core lines are missing");
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            if (fabs((double)core->share[unit] - (double)report->total.share[unit]) > limit)
+                return trial_fail(
+                    trial, core->line,
+                    "the table is of another revision, or cores' counters are mixed up",
+                    "core%u has %s=%" PRIu64 "%% and the total %" PRIu64
+                    "%%; the limit is %g points",
+                    i, unit_names[unit], core->share[unit], report->total.share[unit], limit);
+    }
+    return OUTCOME_PASSED;
+}
+
+static enum outcome matches_row(struct trial *trial)
+{
+    if (!trial->expectation)
+        return OUTCOME_IRRELEVANT;
+    const struct run *row = expectation_row(trial->expectation, trial->run);
+    if (!row)
+        return trial_skip(trial, "the table has no row for this run");
+    const struct section *total = &trial->report->total;
+    g_autoptr(GString) differences = g_string_new("");
+    const char *hint = "cycles and instrs agree, so the attribution is wrong: the choice of warp, "
+                       "operand or unit";
+    bool whole = true;
+    for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
+        uint64_t got;
+        uint64_t wanted;
+        table_cell(run_figures(row), cell, &wanted);
+        if (!table_cell(total, cell, &got)) {
+            whole = false;
+        } else if (got != wanted) {
+            g_string_append_printf(differences, "%s%s is %" PRIu64 ", expected %" PRIu64,
+                                   differences->len ? "; " : "", table_column(cell), got, wanted);
+            if (cell >= CELL_CYCLES)
+                hint = "the Vortex revision or the toolchain differs from the table's";
+        }
+    }
+    if (!total->summary_line)
+        hint = "without cycles and instrs, another revision cannot be told from a mistake";
+    if (differences->len)
+        return trial_fail(trial, total->line, hint, "%s", differences->str);
+    return whole ? OUTCOME_PASSED
+                 : trial_skip(trial, "the extract lacks some columns; those that it has agree");
+}
+
+const struct rule app_rules[] = {
+    {"counted", "the handout's apps wait for the FPU or the LSU", counted, false},
+    {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, false},
+    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, false},
+    {"core-spread", "each core's shares are near the total's", core_spread, false},
+    {"expected", "every figure equals the table's", matches_row, false},
+    {0},
+};
+
+static enum outcome same_instrs(struct trial *trial)
+{
+    const struct section *simx = run_figures(trial->run);
+    const struct section *rtl = run_figures(trial->peer);
+    if (!simx->summary_line || !rtl->summary_line)
+        return trial_skip(trial, "the extract has no instrs= line");
+    if (simx->instrs == rtl->instrs)
+        return OUTCOME_PASSED;
+    return trial_fail(trial, simx->summary_line, "the two models ran different kernels or sizes",
+                      "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", simx->instrs,
+                      rtl->instrs, trial->peer->path);
+}
+
+static enum outcome same_top_unit(struct trial *trial)
+{
+    const struct section *simx = run_figures(trial->run);
+    const struct section *rtl = run_figures(trial->peer);
+    enum outcome outcome = OUTCOME_PASSED;
+    if (!is_handout_run(trial, all_apps, &outcome))
+        return outcome;
+    enum unit a = section_top_unit(simx);
+    enum unit b = section_top_unit(rtl);
+    bool may_swap = g_str_equal(trial->run->app, "vecadd") && (a == UNIT_ALU || a == UNIT_LSU) &&
+                    (b == UNIT_ALU || b == UNIT_LSU);
+    if (may_swap || simx->share[a] == simx->share[b] || rtl->share[a] == rtl->share[b])
+        return OUTCOME_PASSED;
+    return trial_fail(trial, simx->line, "the two models do not follow the same rule",
+                      "the top unit is %s on SimX and %s on rtlsim (%s)", unit_labels[a],
+                      unit_labels[b], trial->peer->path);
+}
+
+static enum outcome totals_gap(struct trial *trial)
+{
+    const struct section *simx = run_figures(trial->run);
+    const struct section *rtl = run_figures(trial->peer);
+    enum outcome outcome = OUTCOME_PASSED;
+    double limit;
+    if (trial->run->cores != 1)
+        return OUTCOME_IRRELEVANT;
+    if (!has_limit(trial, LIMIT_TOTALS_GAP, &limit, &outcome))
+        return outcome;
+    double gap =
+        fabs((double)rtl->stalls - (double)simx->stalls) * 100 / (double)MAX(simx->stalls, 1);
+    if (round(gap) <= limit)
+        return OUTCOME_PASSED;
+    return trial_fail(
+        trial, simx->line, "the table is of another revision, or a model's timing changed",
+        "%" PRIu64 " stalls on SimX and %" PRIu64 " on rtlsim differ by %.1f%%; the limit is %g%%",
+        simx->stalls, rtl->stalls, gap, limit);
+}
+
+static enum outcome alu_gap(struct trial *trial)
+{
+    const struct section *simx = run_figures(trial->run);
+    const struct section *rtl = run_figures(trial->peer);
+    enum outcome outcome = OUTCOME_PASSED;
+    double least;
+    double most;
+    if (!has_limit(trial, LIMIT_ALU_GAP_MIN, &least, &outcome) ||
+        !has_limit(trial, LIMIT_ALU_GAP_MAX, &most, &outcome))
+        return outcome;
+    double gap = (double)rtl->share[UNIT_ALU] - (double)simx->share[UNIT_ALU];
+    if (least <= gap && gap <= most)
+        return OUTCOME_PASSED;
+    return trial_fail(trial, simx->line,
+                      "the table is of another revision, or the RTL reads wb_inuse_regs",
+                      "rtlsim's ALU share is %+.0f points from SimX's; the limits are %+g to %+g",
+                      gap, least, most);
+}
+
+const struct rule pair_rules[] = {
+    {"same-instrs", "instrs= is equal on both models", same_instrs, false},
+    {"same-top-unit", "the top unit is the same on both models", same_top_unit, false},
+    {"totals-gap", "the models' 1-core stall totals are close", totals_gap, false},
+    {"alu-gap", "the models' ALU shares differ as on the table's revision", alu_gap, false},
+    {0},
+};

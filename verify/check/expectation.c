@@ -1,0 +1,81 @@
+#include "check/expectation.h"
+
+#include "base/settings.h"
+#include "base/text.h"
+#include "base/tidy.h"
+#include "log/table.h"
+
+#include <math.h>
+
+#define LIMITS_FORMAT 1
+
+static const char *const limit_names[] = {"totals_gap", "alu_gap_min", "alu_gap_max", "core_spread",
+                                          NULL};
+
+static bool limit_value(const struct setting *setting, double *value)
+{
+    *value = NAN;
+    return g_str_equal(setting->value, "none") || settings_number(setting->value, value);
+}
+
+static bool load_limits(struct expectation *expectation, const char *table_path, GError **err)
+{
+    g_autofree char *folder = g_path_get_dirname(table_path);
+    g_autofree char *path = g_build_filename(folder, EXPECTATION_LIMITS_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *text = tidy_read(path, err);
+    expectation->limits = text ? settings_parse(path, text, LIMITS_FORMAT, err) : NULL;
+    for (guint i = 0; expectation->limits && i < expectation->limits->len; i++) {
+        const struct setting *setting = &g_array_index(expectation->limits, struct setting, i);
+        double value;
+        if (!g_strv_contains(limit_names, setting->name))
+            return REFUSE(err, "%s:%ld: unknown limit '%s'", path, setting->line, setting->name);
+        if (!limit_value(setting, &value))
+            return REFUSE(err, "%s:%ld: expected a number or 'none'", path, setting->line);
+    }
+    return expectation->limits != NULL;
+}
+
+struct expectation *expectation_load(const char *table_path, GError **err)
+{
+    struct expectation *expectation = g_new0(struct expectation, 1);
+    expectation->rows = run_array_new();
+    if (table_read(table_path, expectation->rows, err) && load_limits(expectation, table_path, err))
+        return expectation;
+    expectation_free(expectation);
+    return NULL;
+}
+
+void expectation_free(struct expectation *expectation)
+{
+    g_ptr_array_unref(expectation->rows);
+    if (expectation->limits)
+        g_array_unref(expectation->limits);
+    g_free(expectation);
+}
+
+const struct run *expectation_row(const struct expectation *expectation, const struct run *run)
+{
+    for (guint i = 0; i < expectation->rows->len && !*run->variant; i++) {
+        const struct run *row = expectation->rows->pdata[i];
+        if (row->cores == run->cores && !g_strcmp0(row->app, run->app) &&
+            !g_strcmp0(row->driver, run->driver))
+            return row;
+    }
+    return NULL;
+}
+
+bool expectation_limit(const struct expectation *expectation, const struct run *run,
+                       enum limit limit, double *value)
+{
+    g_autofree char *exact = g_strdup_printf("%s_c%" PRIu64, run->app, run->cores);
+    const char *const sections[] = {exact, run->app, ""};
+    for (size_t i = 0; expectation->limits && i < G_N_ELEMENTS(sections); i++) {
+        const struct setting *setting =
+            settings_find(expectation->limits, sections[i], limit_names[limit]);
+        if (setting)
+            return limit_value(setting, value);
+    }
+    return false;
+}

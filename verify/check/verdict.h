@@ -1,0 +1,44 @@
+/* Judges runs: the one result that every report format prints. */
+#ifndef VXSTALL_CHECK_VERDICT_H
+#define VXSTALL_CHECK_VERDICT_H
+
+#include "check/expectation.h"
+#include "log/run.h"
+
+enum status { STATUS_PASSED, STATUS_FAILED, STATUS_SKIPPED, STATUS_COUNT };
+extern const char *const status_names[STATUS_COUNT];
+
+struct check {
+    const char *rule;
+    const char *sentence; /* what the rule demands */
+    enum status status;
+    const struct run *run; /* a row of the table if that has no run; NULL for an unread file */
+    long line;
+    const char *message; /* the numbers, or why it was skipped; NULL if passed */
+    const char *hint;    /* the likely mistake, or NULL */
+};
+
+typedef struct verdict {
+    const GPtrArray *runs;
+    GArray *checks;
+    guint counts[STATUS_COUNT];
+    GHashTable *failed_runs;
+    GStringChunk *strings;
+} verdict_t;
+
+/* unread holds messages about files with no run. It and expectation may be NULL. */
+struct verdict *verdict_new(const GPtrArray *runs, const GPtrArray *unread,
+                            const struct expectation *expectation);
+void verdict_free(struct verdict *verdict);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(verdict_t, verdict_free)
+
+const struct check *verdict_check(const struct verdict *verdict, guint index);
+bool verdict_run_failed(const struct verdict *verdict, const struct run *run);
+
+/* The first failed check, or NULL. */
+const struct check *verdict_first_finding(const struct verdict *verdict);
+
+/* "file:line: run: message", as far as those are known. */
+char *check_describe(const struct check *check);
+
+#endif

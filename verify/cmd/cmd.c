@@ -1,0 +1,53 @@
+#include "cmd/cmd.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *options,
+               GError **err)
+{
+    g_autofree char *name = g_strconcat("vxstall ", (*argv)[0], NULL);
+    g_autofree char *example = g_strdup_printf("Example:\n  %s\n", usage.example);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage.operands);
+    g_option_context_set_summary(context, usage.summary);
+    g_option_context_set_description(context, example);
+    g_option_context_add_main_entries(context, options, NULL);
+    if (!g_option_context_parse(context, argc, argv, err))
+        return false;
+    /* GLib leaves "--" in place when an operand after it starts with a dash. */
+    for (int i = 1; i < *argc; i++) {
+        if (g_str_equal((*argv)[i], "--")) {
+            memmove(*argv + i, *argv + i + 1, (size_t)(*argc - i) * sizeof(char *));
+            --*argc;
+            break;
+        }
+    }
+    return true;
+}
+
+bool cmd_output(const char *path, const char *text, GError **err)
+{
+    struct stat info;
+    if (path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode)))
+        return file_write(path, text, err);
+    /* A device, a pipe or a link is written through, not replaced. */
+    FILE *stream = path ? fopen(path, "we") : stdout;
+    bool written = stream && fputs(text, stream) >= 0 && fflush(stream) == 0;
+    if (!written)
+        (void)FAIL_ERRNO(err, path ? path : "standard output");
+    if (stream && path)
+        (void)fclose(stream);
+    return written;
+}
+
+bool cmd_wants_colour(const char *output_path)
+{
+    const char *off = g_getenv("NO_COLOR");
+    return !output_path && isatty(STDOUT_FILENO) && !(off && *off) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}

@@ -1,0 +1,53 @@
+/* What the subcommands share. Each is one file here and one row in main.c. */
+#ifndef VXSTALL_CMD_CMD_H
+#define VXSTALL_CMD_CMD_H
+
+#include "base/error.h"
+
+enum { EXIT_HOLDS, EXIT_FINDING, EXIT_TROUBLE };
+
+struct usage {
+    const char *operands;
+    const char *summary;
+    const char *example;
+};
+
+/* Takes the options out of argc and argv, leaving the command's name and its operands. */
+bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *options,
+               GError **err);
+
+/* Writes text to path in one step, or to standard output if path is NULL. */
+bool cmd_output(const char *path, const char *text, GError **err);
+
+bool cmd_wants_colour(const char *output_path);
+
+/* Each returns the exit code, and may set *err for main to print. */
+int cmd_place(int argc, char **argv, GError **err);
+int cmd_verify(int argc, char **argv, GError **err);
+
+/* What `vxstall verify` does. All but paths, which NULL ends, may be NULL. */
+int cmd_verify_paths(char *const *paths, const char *table, const char *format, const char *output,
+                     GError **err);
+
+/* Sets *err and is the exit code for wrong usage. */
+#define USAGE(err, ...) (error_set(err, ERROR_OTHER, __VA_ARGS__), EXIT_TROUBLE)
+
+/* Values are taken as bytes, whatever the locale. */
+#define OPTION_TEXT(name, target, help, value)                 \
+    {                                                          \
+        name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value \
+    }
+#define OPTION_LIST(name, target, help, value)                       \
+    {                                                                \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value \
+    }
+#define OPTION_INT(name, target, help, value)             \
+    {                                                     \
+        name, 0, 0, G_OPTION_ARG_INT, target, help, value \
+    }
+#define OPTION_FLAG(name, target, help)                   \
+    {                                                     \
+        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL \
+    }
+
+#endif

@@ -1,0 +1,57 @@
+#include "base/text.h"
+#include "base/version.h"
+#include "cmd/cmd.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv, GError **err);
+    const char *summary;
+} commands[] = {
+    {"verify", cmd_verify, "check the logs of Vortex runs"},
+    {"place", cmd_place, "resolve the series' anchors against a checkout, as apply.sh does"},
+};
+
+static char *overview(void)
+{
+    GString *out = g_string_new("Usage: vxstall COMMAND [OPTION...] [OPERAND...]\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    g_string_append(out, "\n'vxstall COMMAND --help' gives its options and an example;\n"
+                         "'vxstall --version' gives the version.\n");
+    return g_string_free(out, false);
+}
+
+static int dispatch(int argc, char **argv, GError **err)
+{
+    g_autofree char *help = overview();
+    if (argc < 2)
+        return USAGE(err, "no command given\n%s", g_strchomp(help));
+    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h"))
+        return cmd_output(NULL, help, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    if (g_str_equal(argv[1], "--version"))
+        return cmd_output(NULL, "vxstall " VXSTALL_VERSION "\n", err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(argv[1], commands[i].name))
+            return commands[i].run(argc - 1, argv + 1, err);
+    return USAGE(err, "unknown command '%s'; see 'vxstall --help'", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    /* GLib's own messages hold non-ASCII quotes. Numbers stay in the C locale. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    /* A closed pipe or a size limit is then a write error like any other. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc, argv, &error);
+    if (error) {
+        g_autofree char *message = text_printable(error->message);
+        (void)fprintf(stderr, "vxstall: %s\n", message);
+    }
+    return status;
+}

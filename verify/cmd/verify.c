@@ -1,0 +1,53 @@
+#include "base/text.h"
+#include "cmd/cmd.h"
+#include "log/log.h"
+#include "report/report.h"
+
+int cmd_verify_paths(char *const *paths, const char *table, const char *format, const char *output,
+                     GError **err)
+{
+    report_writer *write = report_find(format ? format : "text", cmd_wants_colour(output));
+    if (!write)
+        return USAGE(err, "unknown format '%s'; see 'vxstall verify --help'", format);
+    g_autoptr(expectation_t) expectation = table ? expectation_load(table, err) : NULL;
+    if (table && !expectation)
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
+    for (char *const *path = paths; *path; path++)
+        if (!log_gather(*path, runs, unread, err))
+            return EXIT_TROUBLE;
+    if (!runs->len && unread->len)
+        return USAGE(err, "nothing to verify: %s", (char *)unread->pdata[0]);
+    if (!runs->len)
+        return USAGE(err, "nothing to verify: no file in %s holds a Vortex run", paths[0]);
+    g_autoptr(verdict_t) verdict = verdict_new(runs, unread, expectation);
+    g_autofree char *text = write(verdict);
+    if (!cmd_output(output, text, err))
+        return EXIT_TROUBLE;
+    return verdict->counts[STATUS_FAILED] ? EXIT_FINDING : EXIT_HOLDS;
+}
+
+int cmd_verify(int argc, char **argv, GError **err)
+{
+    g_autofree char *table = NULL;
+    g_autofree char *format = NULL;
+    g_autofree char *output = NULL;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("expect", &table, "Compare with this table, under the limits beside it",
+                    "TABLE.csv"),
+        OPTION_TEXT("format", &format, "text (the default), json or junit", "FORMAT"),
+        OPTION_TEXT("output", &output, "Write the report here, whole or not at all", "FILE"),
+        {0},
+    };
+    struct usage usage = {
+        "PATH...",
+        "Checks logs of Vortex runs. PATH is a log, a folder of logs, a table, or -.\n"
+        "Exit code: 0 everything holds, 1 a finding, 2 wrong usage or nothing readable.",
+        "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs"};
+    if (!cmd_parse(&argc, &argv, usage, options, err))
+        return EXIT_TROUBLE;
+    if (argc < 2)
+        return USAGE(err, "verify needs a log, a folder of logs, or - for standard input");
+    return cmd_verify_paths(argv + 1, table, format, output, err);
+}

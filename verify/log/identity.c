@@ -1,0 +1,168 @@
+#include "log/identity.h"
+
+#include "base/text.h"
+
+/* Defines that leave a run the handout's. */
+static const char *const neutral[] = {
+    "-DPERF_ENABLE",          "-DVX_CFG_NUM_WARPS=4",    "-DVX_CFG_NUM_THREADS=4",
+    "-DVX_CFG_ISSUE_WIDTH=1", "-DVX_CFG_NUM_CLUSTERS=1", NULL,
+};
+
+static void contradict(struct run *run, long line, const char *what, const char *known,
+                       const char *witness, const char *claimed)
+{
+    g_autofree char *text =
+        g_strdup_printf("the log gives %s %s, but %s says %s", what, known, witness, claimed);
+    run_add_fault(run, FAULT_IDENTITY, line, text);
+}
+
+static void learn_name(struct run *run, char **slot, const char *name, size_t length,
+                       const char *witness, long line)
+{
+    if (!length || (*slot && strlen(*slot) == length && !g_ascii_strncasecmp(*slot, name, length)))
+        return;
+    g_autofree char *copy = g_ascii_strdown(name, (gssize)MIN(length, 80));
+    if (*slot)
+        contradict(run, line, slot == &run->app ? "app" : "driver", *slot, witness, copy);
+    else
+        *slot = g_steal_pointer(&copy);
+}
+
+static void learn_cores(struct run *run, uint64_t cores, const char *witness, long line)
+{
+    if (run->cores && cores && cores != run->cores) {
+        g_autofree char *known = g_strdup_printf("%" PRIu64, run->cores);
+        g_autofree char *claimed = g_strdup_printf("%" PRIu64, cores);
+        contradict(run, line, "a core count of", known, witness, claimed);
+    }
+    run->cores = run->cores ? run->cores : cores;
+}
+
+/* The number after the last name in text, or fallback. */
+static uint64_t setting(struct run *run, const char *text, const char *name, uint64_t fallback,
+                        long line)
+{
+    const char *found = NULL;
+    for (const char *at = text; (at = strstr(at, name));)
+        found = at += strlen(name);
+    uint64_t value;
+    if (!found)
+        return fallback;
+    if (text_number(&found, &value) && value && value <= RUN_MAX_CORES)
+        return value;
+    run_add_fault(run, FAULT_NUMBER, line, text);
+    return fallback;
+}
+
+static void add_variant(struct run *run, const char *text)
+{
+    if (strlen(run->variant) < 4096)
+        text_replace(&run->variant,
+                     g_strconcat(run->variant, *run->variant ? " " : "", text, NULL));
+}
+
+void identity_read_configs(struct run *run, const char *defines, long line)
+{
+    learn_cores(run,
+                setting(run, defines, "-DVX_CFG_NUM_CORES=", 0, line) *
+                    setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line),
+                "its CONFIGS= line", line);
+    /* Vortex's default is one slice for every 16 warps. */
+    uint64_t warps = setting(run, defines, "-DVX_CFG_NUM_WARPS=", 4, line);
+    run->issue_width = setting(run, defines, "-DVX_CFG_ISSUE_WIDTH=", MAX(warps / 16, 1), line);
+    g_auto(GStrv) words = text_words(defines);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (char **word = words; *word; word++)
+        if (!g_strv_contains(neutral, *word) && !g_str_has_prefix(*word, "-DVX_CFG_NUM_CORES="))
+            g_ptr_array_add(others, *word);
+    text_sort(others);
+    for (guint i = 0; i < others->len; i++) {
+        const char *define = others->pdata[i];
+        (void)(text_skip(&define, "-DVX_CFG_") || text_skip(&define, "-D"));
+        add_variant(run, define);
+    }
+}
+
+/* Learns the last part of the path that ends at end. */
+static void learn_folder(struct run *run, char **slot, const char *start, const char *end,
+                         long line)
+{
+    while (end > start && strchr("\"/", end[-1]))
+        end--;
+    const char *name = end;
+    while (name > start && !strchr("/\" ", name[-1]))
+        name--;
+    learn_name(run, slot, name, (size_t)(end - name), "a Running: line", line);
+}
+
+void identity_read_command(struct run *run, const char *command, long line)
+{
+    const char *folder = strstr(command, "make -C ");
+    const char *target = folder ? g_strrstr(folder, " run-") : NULL;
+    const char *quiet = folder ? strstr(folder, " > /dev/null") : NULL;
+    if (target) {
+        const char *driver = target + strlen(" run-");
+        learn_name(run, &run->driver, driver, strcspn(driver, " "), "a Running: line", line);
+        learn_folder(run, &run->app, folder, target, line);
+        run->redirected = strstr(driver, " > ") != NULL;
+        const char *options = strstr(command, "OPTS=\"");
+        if (options && text_skip(&options, "OPTS=\"")) {
+            g_autofree char *arguments = g_strndup(options, strcspn(options, "\""));
+            add_variant(run, arguments);
+        }
+    } else if (quiet) {
+        learn_folder(run, &run->driver, folder, quiet, line);
+    }
+}
+
+void identity_read_start(struct run *run, const char *text, long line)
+{
+    learn_name(run, &run->driver, text, strcspn(text, " "), "its VORTEX_DRIVER= line", line);
+    /* The launcher names an app by its folder, which need not be the program's name. */
+    const char *program = strstr(text, " ./");
+    if (!run->app && program && text_skip(&program, " ./"))
+        learn_name(run, &run->app, program, strcspn(program, " "), "", line);
+}
+
+void identity_read_device(struct run *run, const char *text, long line)
+{
+    learn_cores(run,
+                setting(run, text, "num_cores=", 0, line) *
+                    setting(run, text, "num_clusters=", 1, line),
+                "the device", line);
+}
+
+/* Finds "<driver>_<app>_c<cores>" in a file's name. */
+static void read_file_name(struct run *run, const char *path)
+{
+    static const char *const drivers[] = {"simx_", "rtlsim_", "opae_", "xrt_"};
+    const char *slash = strrchr(path, '/');
+    g_autofree char *name = g_ascii_strdown(slash ? slash + 1 : path, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
+        const char *driver = g_strrstr(name, drivers[i]);
+        if (!driver)
+            continue;
+        const char *app = driver + strlen(drivers[i]);
+        for (const char *end = app; (end = strstr(end, "_c")); end++) {
+            const char *digits = end + 2;
+            uint64_t cores;
+            if (!text_number(&digits, &cores) || cores > RUN_MAX_CORES)
+                continue;
+            const char *witness = "the file's name";
+            long line = run->first_line;
+            learn_name(run, &run->driver, driver, strlen(drivers[i]) - 1, witness, line);
+            learn_name(run, &run->app, app, (size_t)(end - app), witness, line);
+            learn_cores(run, cores, witness, line);
+            return;
+        }
+    }
+}
+
+void identity_complete(struct run *run)
+{
+    const struct report *report = run_report(run);
+    bool whole = report && run->origin == ORIGIN_LOG && report->total.stalls_line;
+    if (report && !run->cores && (whole || (report->cores->len > 1 && report->total.line)))
+        run->cores = MAX(report->cores->len, 1);
+    read_file_name(run, run->source ? run->source : run->path);
+}

@@ -1,0 +1,16 @@
+/* Works out a run's driver, app, cores and settings. */
+#ifndef VXSTALL_LOG_IDENTITY_H
+#define VXSTALL_LOG_IDENTITY_H
+
+#include "log/run.h"
+
+/* Each takes the text after the line's keyword. A contradiction becomes FAULT_IDENTITY. */
+void identity_read_configs(struct run *run, const char *defines, long line); /* "CONFIGS=" */
+void identity_read_command(struct run *run, const char *command, long line); /* "Running: " */
+void identity_read_start(struct run *run, const char *text, long line);      /* "VORTEX_DRIVER=" */
+void identity_read_device(struct run *run, const char *text, long line);     /* "CONFIGS: " */
+
+/* Fills what the log left open from its report, and then from the file's name. */
+void identity_complete(struct run *run);
+
+#endif

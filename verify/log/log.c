@@ -1,0 +1,240 @@
+#include "log/log.h"
+
+#include "base/text.h"
+#include "base/tidy.h"
+#include "log/identity.h"
+#include "log/perf.h"
+#include "log/scan.h"
+
+/* A line that holds none of these is never looked at. */
+static const char *const keywords[] = {
+    "PERF: ", "PERF\033[", "CONFIG", "Runnin", "DRIVER", "PASSED", "Passed", "FAILED", "Failed",
+    " error", "Error ",    "%Error", "Assert", "Segmen", "ndefin", "vxstal", NULL,
+};
+
+/* How far the run has come. */
+enum stage { STAGE_NONE, STAGE_CONFIGURED, STAGE_DRIVER, STAGE_APP, STAGE_STARTED };
+
+struct parser {
+    struct scanner scanner; /* first, so that the scanner's address is the parser's */
+    GPtrArray *runs;
+    struct run *run;
+    char *source;
+    enum stage stage;
+    bool launched;
+    long verdict_line;
+    long perf_line;
+    long opened; /* runs and reports */
+    size_t sections;
+};
+
+/* Whether the file has shown anything but report lines. */
+static bool has_other_text(const struct parser *parser)
+{
+    return !parser->scanner.every_line;
+}
+
+static void finish_run(struct parser *parser)
+{
+    struct run *run = g_steal_pointer(&parser->run);
+    if (!run)
+        return;
+    const struct report *report = run_report(run);
+    /* An error message or a verdict alone does not make a file a log of Vortex. */
+    if (!report && parser->stage == STAGE_NONE && !run->faults[FAULT_TIME_LIMIT].text) {
+        run_free(run);
+        return;
+    }
+    if (report && parser->stage == STAGE_NONE &&
+        (!has_other_text(parser) || (report->total.line && !report->total.stalls_line)))
+        run->origin = ORIGIN_EXTRACT;
+    identity_complete(run);
+    g_ptr_array_add(parser->runs, run);
+}
+
+static struct run *current_run(struct parser *parser, long number, bool fresh)
+{
+    if (fresh)
+        finish_run(parser);
+    if (!parser->run) {
+        parser->run = run_new(parser->scanner.path, number);
+        parser->run->source = g_strdup(parser->source);
+        parser->stage = STAGE_NONE;
+        parser->launched = false;
+        parser->verdict_line = 0;
+        parser->opened++;
+    }
+    parser->run->last_line = number;
+    return parser->run;
+}
+
+/* Notes the "name:" or "name:12:" that grep put before the keyword. A new name is a new run. */
+static void read_source(struct parser *parser, const char *line, const char *keyword)
+{
+    const char *end = keyword - 1;
+    if (keyword == line || *end != ':' || *line == '#')
+        return;
+    const char *digits = end;
+    while (digits > line && g_ascii_isdigit(digits[-1]))
+        digits--;
+    if (digits == line)
+        return;
+    if (digits < end && digits[-1] == ':')
+        end = digits - 1;
+    size_t length = (size_t)(end - line);
+    if (parser->source && strlen(parser->source) == length &&
+        !strncmp(parser->source, line, length))
+        return;
+    if (parser->source)
+        finish_run(parser);
+    text_replace(&parser->source, g_strndup(line, length));
+    if (parser->run)
+        text_replace(&parser->run->source, g_strdup(parser->source));
+}
+
+/* The text after a keyword that opens the line's own text, or NULL. */
+static const char *after(struct parser *parser, const char *line, const char *keyword)
+{
+    const char *at = strstr(line, keyword);
+    if (!at || (at > line && !strchr(": \t]", at[-1])))
+        return NULL;
+    read_source(parser, line, at);
+    return at + strlen(keyword);
+}
+
+static bool has_report(const struct parser *parser)
+{
+    return parser->run && parser->run->reports->len;
+}
+
+/* A stage that the run has already passed opens the next run. */
+static struct run *enter(struct parser *parser, enum stage stage, long number)
+{
+    struct run *run = current_run(parser, number, parser->stage >= stage || has_report(parser));
+    parser->stage = stage;
+    parser->launched = parser->launched || stage < STAGE_STARTED;
+    return run;
+}
+
+static void read_perf(struct parser *parser, const char *body, long number)
+{
+    struct run *run = current_run(parser, number, false);
+    const struct report *report = run_report(run);
+    if (perf_opens_report(report, body)) {
+        bool judged = report && parser->verdict_line > report->first_line;
+        if (report && !parser->launched && (judged || !has_other_text(parser)))
+            run = current_run(parser, number, true);
+        report = run_add_report(run, number);
+        parser->opened++;
+    }
+    guint before = report ? report->cores->len : 0;
+    perf_read_line(run, body, number, parser->perf_line);
+    parser->sections += run_report(run)->cores->len - before;
+    parser->perf_line = number;
+}
+
+static bool read_launcher(struct parser *parser, const char *line, long number)
+{
+    const char *rest;
+    if ((rest = after(parser, line, "Running: ")) && strstr(rest, "make -C ")) {
+        bool app = strstr(rest, " run-") != NULL;
+        if (!g_str_has_suffix(rest, "/stub"))
+            identity_read_command(enter(parser, app ? STAGE_APP : STAGE_DRIVER, number), rest,
+                                  number);
+    } else if ((rest = strstr(line, " VORTEX_DRIVER="))) {
+        identity_read_start(enter(parser, STAGE_STARTED, number), strchr(rest, '=') + 1, number);
+    } else if ((rest = after(parser, line, "CONFIGS=-"))) {
+        identity_read_configs(enter(parser, STAGE_CONFIGURED, number), rest - 1, number);
+    } else if ((rest = after(parser, line, "CONFIGS: "))) {
+        bool next = !parser->launched && parser->verdict_line && has_report(parser);
+        identity_read_device(current_run(parser, number, next), rest, number);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_verdict(struct parser *parser, const char *line, long number)
+{
+    static const char *const verdicts[] = {"PASSED!", "PASSED", "Passed!",
+                                           "FAILED!", "FAILED", "Failed!"};
+    for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
+        if (!g_str_has_suffix(line, verdicts[i]) || !after(parser, line, verdicts[i]))
+            continue;
+        /* A kernel's own output is not the host's verdict. */
+        if (*line == '#' && verdicts[i][0] == 'P')
+            break;
+        bool next = !parser->launched && parser->verdict_line && has_report(parser) &&
+                    parser->verdict_line < run_report(parser->run)->first_line;
+        struct run *run = current_run(parser, number, next);
+        parser->verdict_line = number;
+        if (verdicts[i][0] == 'P')
+            run->passed_line = number;
+        else
+            run_add_fault(run, FAULT_APP, number, verdicts[i]);
+        return true;
+    }
+    return false;
+}
+
+/* The fault that the line reports, or FAULT_COUNT. */
+static enum fault classify(const struct parser *parser, const char *line)
+{
+    bool building = !parser->run || (parser->stage < STAGE_STARTED && !has_report(parser));
+    bool make_failed = strstr(line, ": *** [") && strstr(line, "make");
+    bool compile_failed = strstr(line, ": error: ") || strstr(line, ": fatal error: ") ||
+                          strstr(line, "undefined reference to");
+    if (strstr(line, LOG_TIME_LIMIT))
+        return FAULT_TIME_LIMIT;
+    if (strstr(line, "Error building driver"))
+        return FAULT_DRIVER_BUILD;
+    if (building && ((compile_failed && strstr(line, "runtime/common/")) ||
+                     (make_failed && strstr(line, "/libvortex.so]"))))
+        return FAULT_RUNTIME_BUILD;
+    if (building && compile_failed)
+        return FAULT_COMPILE;
+    if (strstr(line, "%Error") || (strstr(line, "Assertion ") && strstr(line, "failed")))
+        return FAULT_ASSERTION;
+    if (strstr(line, "Found ") && strstr(line, " errors!"))
+        return FAULT_APP;
+    if (make_failed || strstr(line, "Segmentation fault"))
+        return FAULT_COMMAND;
+    return FAULT_COUNT;
+}
+
+static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
+{
+    struct parser *parser = (struct parser *)scanner;
+    const char *line = tidy_line(raw);
+    const char *perf = strstr(line, "PERF: ");
+    if (perf) {
+        read_source(parser, line, perf);
+        read_perf(parser, perf + strlen("PERF: "), number);
+    } else if (!*line || !read_verdict(parser, line, number)) {
+        if (!*line || tidy_is_fence(line) || g_str_equal(line, "--") ||
+            g_str_has_prefix(line, "$ "))
+            return true;
+        scanner->every_line = false;
+        enum fault fault =
+            read_launcher(parser, line, number) ? FAULT_COUNT : classify(parser, line);
+        if (fault != FAULT_COUNT)
+            run_add_fault(current_run(parser, number, false), fault, number, line);
+    }
+    if (parser->opened > RUN_MAX_COUNT || parser->sections > (size_t)RUN_MAX_COUNT * 10)
+        return REFUSE(err, "%s:%ld: more than %d runs and reports, or ten times as many cores",
+                      scanner->path, number, RUN_MAX_COUNT);
+    return true;
+}
+
+bool log_read(const char *path, GPtrArray *runs, GError **err)
+{
+    g_autoptr(input_t) input = input_open(path, err);
+    struct parser parser = {.scanner = {path, keywords, true, visit}, .runs = runs};
+    guint before = runs->len;
+    bool read = input && scanner_read(&parser.scanner, input, err);
+    finish_run(&parser);
+    g_free(parser.source);
+    if (!read)
+        g_ptr_array_set_size(runs, (int)before);
+    return read;
+}

@@ -1,0 +1,20 @@
+/* Splits logs into runs. */
+#ifndef VXSTALL_LOG_LOG_H
+#define VXSTALL_LOG_LOG_H
+
+#include "base/error.h"
+#include "log/run.h"
+
+/* What `vxstall run` writes into the log of a run that it had to end. */
+#define LOG_TIME_LIMIT "vxstall: ended at the time limit"
+
+/* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */
+bool log_read(const char *path, GPtrArray *runs, GError **err);
+
+/*
+ * Adds the runs of a log, of a table (.csv) or of all logs below a folder. A file that is named
+ * directly or ends in .log, and holds no run, goes into unread with the reason.
+ */
+bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **err);
+
+#endif

@@ -1,0 +1,120 @@
+#include "log/perf.h"
+
+#include "base/text.h"
+
+struct reader {
+    struct run *run;
+    const char *body;
+    const char *cursor;
+    long number;
+    bool bad_number;
+};
+
+static void fault(const struct reader *reader, enum fault kind)
+{
+    g_autofree char *line = g_strconcat("PERF: ", reader->body, NULL);
+    run_add_fault(reader->run, reader->bad_number ? FAULT_NUMBER : kind, reader->number, line);
+}
+
+/* Reads a literal and the number after it. */
+static bool field(struct reader *reader, const char *before, uint64_t *value)
+{
+    if (!text_skip(&reader->cursor, before))
+        return false;
+    const char *start = reader->cursor;
+    if (text_number(&reader->cursor, value))
+        return true;
+    reader->bad_number = g_ascii_isdigit(start[*start == '-']);
+    return false;
+}
+
+static void read_attribution(struct reader *reader, struct section *section, long previous)
+{
+    static const char *const before[UNIT_COUNT] = {" (alu=", "%, fpu=", "%, lsu=", "%, sfu="};
+    struct section read = *section;
+    bool exact = field(reader, "scoreboard stalls=", &read.stalls);
+    if (exact && g_str_has_prefix(reader->cursor, " (") && g_ascii_isdigit(reader->cursor[2]) &&
+        !section->stalls_line) {
+        fault(reader, FAULT_V2);
+        return;
+    }
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        exact = exact && field(reader, before[unit], &read.share[unit]);
+    if (!exact || !g_str_equal(reader->cursor, "%)")) {
+        fault(reader, FAULT_FORM);
+    } else if (section->line) {
+        fault(reader, FAULT_REPEATED);
+    } else {
+        if (section->stalls_line && section->stalls_line != previous)
+            fault(reader, FAULT_MISPLACED);
+        *section = read;
+        section->line = reader->number;
+    }
+}
+
+static void read_stalls(struct reader *reader, struct section *section)
+{
+    if (section->line)
+        run_add_fault(reader->run, FAULT_MISPLACED, section->line, "it precedes its stalls: line");
+    reader->cursor = strstr(reader->cursor, " scrb=");
+    if (reader->cursor && field(reader, " scrb=", &section->scrb) && *reader->cursor == '%')
+        section->stalls_line = reader->number;
+    else
+        fault(reader, FAULT_FORM);
+}
+
+static void read_summary(struct reader *reader, struct section *section)
+{
+    if (field(reader, "instrs=", &section->instrs) &&
+        field(reader, ", cycles=", &section->cycles) && *reader->cursor == ',')
+        section->summary_line = reader->number;
+    else if (reader->bad_number)
+        fault(reader, FAULT_NUMBER);
+}
+
+static bool is_attribution(const char *text)
+{
+    return g_ascii_strncasecmp(text, "scoreboard", 10) == 0 ||
+           g_ascii_strncasecmp(text, "scrb", 4) == 0;
+}
+
+bool perf_opens_report(const struct report *report, const char *body)
+{
+    if (!report)
+        return true;
+    const struct section *total = &report->total;
+    /* A line printed after the summary is a misplaced one of this report, not a new report. */
+    if (total->summary_line)
+        return !total->stalls_line || total->line || !strstr(body, "scoreboard");
+    return total->line && !total->stalls_line && strstr(body, "scoreboard");
+}
+
+void perf_read_line(struct run *run, const char *body, long number, long previous)
+{
+    struct reader reader = {run, body, body, number, false};
+    struct report *report = run_report(run);
+    struct section *section = &report->total;
+    uint64_t core;
+    if (g_str_has_prefix(body, "core")) {
+        if (!field(&reader, "core", &core) || !text_skip(&reader.cursor, ": ")) {
+            reader.bad_number = false;
+            if (strstr(body, "scoreboard"))
+                fault(&reader, FAULT_FORM);
+            return;
+        }
+        if (core >= RUN_MAX_CORES) {
+            fault(&reader, FAULT_NUMBER);
+            return;
+        }
+        g_array_set_size(report->cores, MAX(report->cores->len, (guint)core + 1));
+        section = report_core(report, (guint)core);
+    }
+    if (g_str_has_prefix(reader.cursor, "stalls:"))
+        read_stalls(&reader, section);
+    else if (g_str_has_prefix(reader.cursor, "instrs="))
+        read_summary(&reader, section);
+    else if (g_str_has_prefix(reader.cursor, "scheduler idle="))
+        fault(&reader, FAULT_V2);
+    else if (is_attribution(reader.cursor))
+        read_attribution(&reader, section, previous);
+}

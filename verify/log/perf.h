@@ -1,0 +1,16 @@
+/* Reads the lines of Vortex's counter report. */
+#ifndef VXSTALL_LOG_PERF_H
+#define VXSTALL_LOG_PERF_H
+
+#include "log/run.h"
+
+/* Whether a line with this text after "PERF: " cannot belong to the report any more. */
+bool perf_opens_report(const struct report *report, const char *body);
+
+/*
+ * Adds a line to the run's last report; what is wrong with it becomes a fault of the run.
+ * previous is the number of the PERF line before it.
+ */
+void perf_read_line(struct run *run, const char *body, long number, long previous);
+
+#endif

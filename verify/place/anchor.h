@@ -1,0 +1,16 @@
+/* Finds the one line of a file that an anchor names. */
+#ifndef VXSTALL_PLACE_ANCHOR_H
+#define VXSTALL_PLACE_ANCHOR_H
+
+#include "place/patch.h"
+
+/* Where token stands in text as a whole token, or NULL. */
+const char *anchor_find_token(const char *text, const char *token);
+
+/* Refuses no match, naming the nearest candidates, and several matches, naming them. */
+bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index, GError **err);
+
+/* The name that the hunk captures from its line, or NULL if none stands there. */
+char *anchor_capture(const struct hunk *hunk, const char *line);
+
+#endif

@@ -1,0 +1,186 @@
+#include "place/patch.h"
+
+#include "base/input.h"
+#include "base/text.h"
+
+struct parser {
+    const char *name;
+    GPtrArray *lines;
+    guint next;
+    GError **err;
+};
+
+static void hunk_free(void *data)
+{
+    struct hunk *hunk = data;
+    g_free(hunk->path);
+    g_free(hunk->marker);
+    g_free(hunk->capture);
+    g_ptr_array_unref(hunk->tokens);
+    g_ptr_array_unref(hunk->lines);
+    g_free(hunk);
+}
+
+void patch_free(struct patch *patch)
+{
+    g_free(patch->name);
+    g_free(patch->header);
+    g_ptr_array_unref(patch->hunks);
+    g_free(patch);
+}
+
+static const char *peek(const struct parser *parser)
+{
+    return parser->next < parser->lines->len ? parser->lines->pdata[parser->next] : "";
+}
+
+static bool malformed(const struct parser *parser, const char *problem)
+{
+    return FAIL(parser->err, "%s:%u: %s", parser->name, parser->next + 1, problem);
+}
+
+static bool parse_marker(struct parser *parser, struct hunk *hunk)
+{
+    const char *rest = peek(parser);
+    if (text_skip(&rest, "-@before "))
+        hunk->action = HUNK_BEFORE;
+    else if (text_skip(&rest, "-@after "))
+        hunk->action = HUNK_AFTER;
+    else if (text_skip(&rest, "-@delete "))
+        hunk->action = HUNK_DELETE;
+    else
+        return malformed(parser, "a hunk must open with -@before, -@after or -@delete");
+    hunk->marker = g_strdup(peek(parser) + 1);
+    g_auto(GStrv) words = text_words(rest);
+    for (char **word = words; *word; word++) {
+        if (g_regex_match_simple("^[A-Za-z0-9_]+$", *word, G_REGEX_RAW, 0)) {
+            g_ptr_array_add(hunk->tokens, g_strdup(*word));
+        } else if (g_regex_match_simple("^@[a-z]+@$", *word, G_REGEX_RAW, 0) && !hunk->capture &&
+                   hunk->tokens->len) {
+            hunk->capture = g_strdup(*word);
+            hunk->capture_after = hunk->tokens->len - 1;
+        } else {
+            return malformed(parser, "an anchor holds whole tokens, and at most one @name@");
+        }
+    }
+    if (!hunk->tokens->len)
+        return malformed(parser, "the anchor names no token");
+    parser->next++;
+    return true;
+}
+
+/* Reads "start" or "start,count". */
+static bool parse_range(const char **cursor, uint64_t *count)
+{
+    uint64_t start;
+    *count = 1;
+    return text_number(cursor, &start) && (!text_skip(cursor, ",") || text_number(cursor, count));
+}
+
+static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates)
+{
+    const char *cursor = peek(parser);
+    uint64_t removed;
+    uint64_t added;
+    if (!text_skip(&cursor, "@@ -") || !parse_range(&cursor, &removed) ||
+        !text_skip(&cursor, " +") || !parse_range(&cursor, &added) || !text_skip(&cursor, " @@"))
+        return malformed(parser, "expected a hunk header");
+    if (removed != (creates ? 0 : 1))
+        return malformed(parser, "a hunk removes its marker and nothing else");
+    parser->next++;
+    hunk->action = HUNK_CREATE;
+    if (!creates && !parse_marker(parser, hunk))
+        return false;
+    for (; peek(parser)[0] == '+'; parser->next++)
+        g_ptr_array_add(hunk->lines, g_strdup(peek(parser) + 1));
+    if (hunk->lines->len != added)
+        return malformed(parser, "the hunk that ends here has not as many lines as it announces");
+    if (!added && hunk->action != HUNK_DELETE)
+        return malformed(parser, "the hunk that ends here adds nothing");
+    return true;
+}
+
+static bool parse_file(struct parser *parser, struct patch *patch)
+{
+    bool creates = g_str_equal(peek(parser), "--- /dev/null");
+    if (!g_str_has_prefix(peek(parser), "--- "))
+        return malformed(parser, "expected an added line, a hunk or the next file");
+    parser->next++;
+    const char *path = peek(parser);
+    if (!text_skip(&path, "+++ b/") || !*path || *path == '/' || strstr(path, ".."))
+        return malformed(parser, "expected +++ b/ and a path inside the tree");
+    for (guint i = 0; i < patch->hunks->len; i++)
+        if (g_str_equal(((struct hunk *)patch->hunks->pdata[i])->path, path))
+            return malformed(parser, "the patch names this file twice");
+    parser->next++;
+    do {
+        struct hunk *hunk = g_new0(struct hunk, 1);
+        hunk->path = g_strdup(path);
+        hunk->tokens = g_ptr_array_new_with_free_func(g_free);
+        hunk->lines = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(patch->hunks, hunk);
+        if (!parse_hunk(parser, hunk, creates))
+            return false;
+    } while (!creates && g_str_has_prefix(peek(parser), "@@"));
+    return true;
+}
+
+struct patch *patch_parse(const char *name, const char *text, GError **err)
+{
+    g_autoptr(GPtrArray) lines = text_lines(text);
+    struct parser parser = {name, lines, 0, err};
+    GString *header = g_string_new("");
+    for (; parser.next < lines->len && !g_str_has_prefix(peek(&parser), "--- "); parser.next++)
+        g_string_append_printf(header, "%s\n", peek(&parser));
+    struct patch *patch = g_new0(struct patch, 1);
+    patch->name = g_strdup(name);
+    patch->header = g_string_free(header, false);
+    patch->hunks = g_ptr_array_new_with_free_func(hunk_free);
+    do {
+        if (!parse_file(&parser, patch)) {
+            patch_free(patch);
+            return NULL;
+        }
+    } while (parser.next < lines->len);
+    return patch;
+}
+
+GPtrArray *series_load(const char *folder, struct selection selection, GError **err)
+{
+    g_autofree char *list_path = g_build_filename(folder, "series", NULL);
+    g_autofree char *list = input_read_all(list_path, err);
+    if (!list)
+        return NULL;
+    g_autoptr(GPtrArray) lines = text_lines(list);
+    g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
+    for (guint i = 0; i < lines->len; i++) {
+        g_auto(GStrv) words = text_words(lines->pdata[i]);
+        const char *const *tags = (const char *const *)words;
+        if (!words[0] || words[0][0] == '#' ||
+            (selection.part_a_only && !g_strv_contains(tags, "a")) ||
+            (!selection.extended && g_strv_contains(tags, "extended")))
+            continue;
+        g_autofree char *path = g_build_filename(folder, "patches", words[0], NULL);
+        g_autofree char *text = input_read_all(path, err);
+        struct patch *patch = text ? patch_parse(words[0], text, err) : NULL;
+        if (!patch)
+            return NULL;
+        g_ptr_array_add(patches, patch);
+    }
+    return g_steal_pointer(&patches);
+}
+
+char *series_digest(const GPtrArray *patches)
+{
+    g_autoptr(GString) all = g_string_new("");
+    for (guint p = 0; p < patches->len; p++) {
+        const struct patch *patch = patches->pdata[p];
+        for (guint h = 0; h < patch->hunks->len; h++) {
+            const struct hunk *hunk = patch->hunks->pdata[h];
+            g_autofree char *lines = text_join(hunk->lines, "\n");
+            g_string_append_printf(all, "%s\n%s\n%s\n", hunk->path,
+                                   hunk->marker ? hunk->marker : "", lines);
+        }
+    }
+    return text_digest(all->str);
+}

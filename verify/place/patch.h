@@ -1,0 +1,41 @@
+/* Anchored patches: unified diffs that hold only added lines. See docs/anchors.md. */
+#ifndef VXSTALL_PLACE_PATCH_H
+#define VXSTALL_PLACE_PATCH_H
+
+#include "base/error.h"
+
+enum hunk_action { HUNK_BEFORE, HUNK_AFTER, HUNK_DELETE, HUNK_CREATE };
+
+struct hunk {
+    char *path;
+    enum hunk_action action;
+    char *marker;        /* as written, for messages */
+    GPtrArray *tokens;   /* what the anchor's line must hold */
+    char *capture;       /* such as "@data@", or NULL */
+    guint capture_after; /* the index of the token that precedes the captured name */
+    GPtrArray *lines;
+};
+
+typedef struct patch {
+    char *name;
+    char *header;
+    GPtrArray *hunks; /* those of one file stand together */
+} patch_t;
+
+struct patch *patch_parse(const char *name, const char *text, GError **err);
+void patch_free(struct patch *patch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(patch_t, patch_free)
+
+/* Which patches of the series to use. */
+struct selection {
+    bool part_a_only;
+    bool extended;
+};
+
+/* Reads folder/series and the selected files of folder/patches, in order. */
+GPtrArray *series_load(const char *folder, struct selection selection, GError **err);
+
+/* Names the contents of loaded patches. */
+char *series_digest(const GPtrArray *patches);
+
+#endif

@@ -1,0 +1,17 @@
+/* Turns anchored patches into ordinary ones for one tree. */
+#ifndef VXSTALL_PLACE_RESOLVE_H
+#define VXSTALL_PLACE_RESOLVE_H
+
+#include "place/patch.h"
+#include "place/tree.h"
+
+/* Applies the patch to the tree in memory. Returns it as a diff with three lines of context. */
+char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err);
+
+/*
+ * Checks that the tree is a Vortex that can take the patches, then resolves each in turn.
+ * Returns their texts. What the tree is to blame for is an ERROR_REFUSED.
+ */
+GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err);
+
+#endif

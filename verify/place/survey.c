@@ -1,0 +1,116 @@
+#include "place/survey.h"
+
+#include "base/text.h"
+#include "place/anchor.h"
+
+const struct survey_counter survey_counters[3] = {
+    {"VX_CSR_MPM_SCRB_FPU", 0xB18},
+    {"VX_CSR_MPM_SCRB_LSU", 0xB19},
+    {"VX_CSR_MPM_SCRB_SFU", 0xB1F},
+};
+
+/* Names that only the feature brings into Vortex. */
+static const char *const feature_names[] = {
+    "VX_CSR_MPM_SCRB_FPU",
+    "VX_CSR_MPM_SCRB_LSU",
+    "VX_CSR_MPM_SCRB_SFU",
+    "scrb_fpu",
+    "scrb_lsu",
+    "scrb_sfu",
+    "scb_stall_units",
+    "perf_stall_units",
+    "inuse_units",
+    "print_scrb_attribution",
+};
+
+/* The whole-number settings of one section, as name -> value. */
+static GHashTable *read_section(const char *types, const char *section)
+{
+    GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) lines = text_lines(types);
+    g_autofree char *heading = g_strdup_printf("[%s]", section);
+    bool inside = false;
+    for (guint i = 0; i < lines->len; i++) {
+        char *line = g_strstrip(g_strdelimit(lines->pdata[i], "#", '\0'));
+        char *equals = strchr(line, '=');
+        if (line[0] == '[') {
+            inside = g_str_equal(line, heading);
+        } else if (inside && equals) {
+            char *end;
+            int64_t value = g_ascii_strtoll(equals + 1, &end, 0);
+            *equals = '\0';
+            if (end != equals + 1)
+                g_hash_table_insert(values, g_strdup(g_strstrip(line)),
+                                    g_memdup2(&value, sizeof value));
+        }
+    }
+    return values;
+}
+
+int64_t survey_lookup(const char *types, const char *section, const char *name)
+{
+    g_autoptr(GHashTable) values = read_section(types, section);
+    const int64_t *value = g_hash_table_lookup(values, name);
+    return value ? *value : -1;
+}
+
+static bool check_version(struct tree *tree, GError **err)
+{
+    if (!tree_get(tree, VORTEX_TYPES)) {
+        if (tree_get(tree, "hw/rtl/VX_types.vh") || tree_get(tree, "hw/rtl/Vortex.sv"))
+            return REFUSE(err, VORTEX_TYPES " is missing: this is "
+                                            "Vortex 2.x or older, and the series needs v3.0");
+        return REFUSE(err, VORTEX_TYPES " is missing: not a Vortex source tree (name the top of "
+                                        "the checkout, not its build folder)");
+    }
+    if (!tree_get(tree, VORTEX_PRINTER))
+        return REFUSE(err, VORTEX_PRINTER
+                      " is missing: this looks like a stale v3.0 tag. Upstream moved the tag and a "
+                      "plain fetch keeps the old one; run 'git fetch --tags --force', 'git "
+                      "checkout v3.0' and 'git submodule update --init --recursive'");
+    return true;
+}
+
+static bool check_untouched(struct tree *tree, const char *path, GError **err)
+{
+    const char *contents = tree_get(tree, path);
+    for (size_t i = 0; contents && i < G_N_ELEMENTS(feature_names); i++)
+        if (anchor_find_token(contents, feature_names[i]))
+            return REFUSE(err,
+                          "%s: holds %s, so the change was already made by hand, wholly or in "
+                          "part; revert it or use a clean checkout",
+                          path, feature_names[i]);
+    return true;
+}
+
+static bool check_slots(const char *types, GError **err)
+{
+    g_autoptr(GHashTable) values = read_section(types, "csr_mpm_core");
+    for (size_t i = 0; i < G_N_ELEMENTS(survey_counters); i++) {
+        GHashTableIter iter;
+        void *name;
+        void *value;
+        for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
+            if ((*(int64_t *)value & ~0x80) == survey_counters[i].address)
+                return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s",
+                              (uint64_t) * (int64_t *)value, (char *)name);
+    }
+    return true;
+}
+
+bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err)
+{
+    if (!check_version(tree, err))
+        return false;
+    const char *checked = "";
+    for (guint p = 0; p < patches->len; p++) {
+        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++) {
+            const char *path = ((struct hunk *)hunks->pdata[h])->path;
+            if (!g_str_equal(path, checked) && !check_untouched(tree, path, err))
+                return false;
+            checked = path;
+        }
+    }
+    return check_slots(tree_get(tree, VORTEX_TYPES), err);
+}

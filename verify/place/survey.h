@@ -1,0 +1,23 @@
+/* Recognises the trees that the series must not be placed in, before any anchor is tried. */
+#ifndef VXSTALL_PLACE_SURVEY_H
+#define VXSTALL_PLACE_SURVEY_H
+
+#include "place/tree.h"
+
+#define VORTEX_TYPES "VX_types.toml"
+#define VORTEX_PRINTER "sw/runtime/common/perf.cpp"
+
+/* Refuses what is not Vortex 3.0, a taken counter slot, and a change already made by hand. */
+bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err);
+
+/* The value of a name in one [section] of the types file, or -1. */
+int64_t survey_lookup(const char *types, const char *section, const char *name);
+
+/* The three counters of the feature, by the names that students' work uses too. */
+struct survey_counter {
+    const char *name;
+    int64_t address; /* the high half is 0x80 above, under the name with _H */
+};
+extern const struct survey_counter survey_counters[3];
+
+#endif
