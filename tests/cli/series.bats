@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# The text that ships: its form, and its behaviour against an independent model.
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+compile_simx() {
+    "$standin/headers.sh" tree .
+    g++ -std=c++17 -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -I. -Itree/sim/simx \
+        -Itree/sw/runtime/common tree/sim/simx/*.cpp tree/sw/runtime/common/perf.cpp "$@"
+}
+
+verilate() {
+    "$standin/headers.sh" tree .
+    verilator -Wall -I. -Itree/hw/rtl -y tree/hw/rtl/core -y tree/hw/rtl/libs \
+        "$root/tests/series/standin.vlt" tree/hw/rtl/VX_gpu_pkg.sv "$@"
+}
+
+simulate_rtl() {
+    new_tree tree
+    "$apply" tree
+    verilate --cc --exe --build -j 2 --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $*" \
+        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0" --top-module rtl_bench \
+        "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
+    obj_dir/Vrtl_bench
+}
+
+@test "series lists exactly the files in patches/, and each says why" {
+    diff <(sed -n 's/^\([^# ]\+\).*/\1/p' "$root/series") <(ls "$root/patches")
+    for file in "$root"/patches/*; do
+        grep -q '^Subject: .' "$file"
+        (($(sed '/^---$/q' "$file" | wc -w) > 25))
+    done
+}
+
+@test "the patches hold no context and remove only markers" {
+    for file in "$root"/patches/*; do
+        run -1 grep -Ev '^(\+|@@ |--- |-@(before|after|delete) )' <(sed '1,/^---$/d' "$file")
+        git apply --stat "$file"
+    done
+}
+
+@test "patch, quilt and git apply all refuse an unresolved patch" {
+    for file in "$root"/patches/*; do
+        rm -rf tree
+        new_tree tree
+        before=$(snapshot tree)
+        run -1 patch -d tree -p1 -f --dry-run -i "$file"
+        run -1 git -C tree apply "$file"
+        run -1 git -C tree apply --unidiff-zero "$file"
+        basename "$file" >series
+        QUILT_PATCHES=$root/patches QUILT_SERIES=$PWD/series run -1 env -C tree quilt --quiltrc - push
+        rm -r tree/.pc
+        [ "$(snapshot tree)" = "$before" ]
+    done
+}
+
+@test "the tree compiles after each patch" {
+    new_tree tree
+    "$apply" --export resolved tree
+    while read -r name; do
+        patch -d tree -p1 -F0 <"resolved/$name"
+        if grep -q '^+++ b/hw' "resolved/$name"; then
+            verilate --lint-only -Wno-UNDRIVEN -DPERF_ENABLE -DVX_CFG_EXT_F_ENABLE \
+                tree/hw/rtl/core/VX_csr_data.sv
+        else
+            compile_simx -fsyntax-only
+        fi
+    done <resolved/series
+}
+
+@test "without PERF_ENABLE the RTL is the same text" {
+    new_tree tree
+    verilate -E -P tree/hw/rtl/core/*.sv >before
+    "$apply" tree
+    verilate -E -P tree/hw/rtl/core/*.sv >after
+    diff -B before after
+}
+
+@test "the SimX rule and the printer follow the model" {
+    new_tree tree
+    "$apply" tree
+    compile_simx -fsanitize=address,undefined -fno-sanitize-recover=all \
+        "$root/tests/series/simx_test.cpp" -o simx_test
+    ./simx_test
+}
+
+@test "the RTL follows the model for 1 to 32 warps, with an FPU" {
+    simulate_rtl -DVX_CFG_EXT_F_ENABLE
+}
+
+@test "the RTL follows the model for 1 to 32 warps, with an FPU and a TCU" {
+    simulate_rtl -DVX_CFG_EXT_F_ENABLE -DVX_CFG_EXT_TCU_ENABLE
+}
+
+@test "the RTL follows the model for 1 to 32 warps, with a TCU" {
+    simulate_rtl -DVX_CFG_EXT_TCU_ENABLE
+}
+
+@test "the RTL follows the model for 1 to 32 warps, with neither" {
+    simulate_rtl
+}

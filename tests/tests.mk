@@ -1,0 +1,42 @@
+# The tests and the linters. Included by the Makefile.
+SANITISE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
+UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
+TESTS ?= $(wildcard tests/cli/*.bats) tests/logs/run.sh $(UNIT_TESTS)
+C_FILES := $(shell find verify tests -name '*.[ch]' -o -name '*.cpp')
+SCRIPTS := apply.sh .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.ba[st][hs]')
+
+.PHONY: test check lint format
+.SECONDARY:
+
+test:
+	@scripts/deps.sh test
+	@$(MAKE) -s $(JOBS) lint
+	@$(MAKE) -s $(JOBS) check
+
+check: build/vxstall build/vxstall-sanitised $(UNIT_TESTS)
+	@tests/run.sh $(TESTS)
+
+build/sanitised/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	$(CC) $(INCLUDES) $(WARNINGS) -Werror $(SANITISE) -MMD -MP -c $< -o $@
+
+build/vxstall-sanitised: $(SANITISED)
+	$(CC) $(SANITISE) $^ $(LIBS) -o $@
+
+build/unit/%: build/sanitised/tests/unit/%.o $(filter-out %/main.o,$(SANITISED))
+	@mkdir -p $(@D)
+	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
+
+# Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
+lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+
+build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(INCLUDES) $(WARNINGS) -Werror >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
