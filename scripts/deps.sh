@@ -3,7 +3,7 @@
 set -eu
 packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev quilt"
 [ "$1" = build ] || packages="$packages g++ git bats jq libcmocka-dev libxml2-utils verilator
-    clang clang-format clang-tidy shellcheck"
+    clang libclang-rt-dev gcc-riscv64-unknown-elf clang-format clang-tidy shellcheck"
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu; see that the equivalents of these are installed: $packages"

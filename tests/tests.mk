@@ -6,7 +6,7 @@ TESTS ?= $(wildcard tests/cli/*.bats) tests/logs/run.sh $(UNIT_TESTS)
 C_FILES := $(shell find verify tests -name '*.[ch]' -o -name '*.cpp')
 SCRIPTS := apply.sh .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.ba[st][hs]')
 
-.PHONY: test check lint format
+.PHONY: fuzz test check lint format
 .SECONDARY:
 
 test:
@@ -27,6 +27,21 @@ build/vxstall-sanitised: $(SANITISED)
 build/unit/%: build/sanitised/tests/unit/%.o $(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
 	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
+
+FUZZ_FLAGS := $(SANITISE) -fsanitize=fuzzer-no-link
+FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 600
+
+fuzz: $(FUZZERS)
+	@tests/fuzz/run.sh $(FUZZ_SECONDS)
+
+build/fuzzing/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	clang $(INCLUDES) $(WARNINGS) -Werror $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
+
+build/fuzz/%: build/fuzzing/tests/fuzz/%.o $(filter-out %/main.o,$(SOURCES:%.c=build/fuzzing/%.o))
+	@mkdir -p $(@D)
+	clang $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
 lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))

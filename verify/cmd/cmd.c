@@ -30,6 +30,25 @@ bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *
     return true;
 }
 
+void cmd_free_options(const GOptionEntry *options)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        if (option->arg == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)option->arg_data);
+        else if (option->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_strfreev(*(char ***)option->arg_data);
+    }
+}
+
+GStrv cmd_models(const char *list, GError **err)
+{
+    if (!list ||
+        g_regex_match_simple("^(simx|rtlsim|simx,rtlsim|rtlsim,simx)$", list, G_REGEX_RAW, 0))
+        return g_strsplit(list ? list : "simx,rtlsim", ",", -1);
+    error_set(err, ERROR_OTHER, "--drivers takes simx, rtlsim or simx,rtlsim here, not '%s'", list);
+    return NULL;
+}
+
 bool cmd_output(const char *path, const char *text, GError **err)
 {
     struct stat info;

@@ -6,6 +6,9 @@
 
 enum { EXIT_HOLDS, EXIT_FINDING, EXIT_TROUBLE };
 
+/* A cold rtlsim build takes up to a quarter of an hour on a small machine. */
+#define CMD_DEFAULT_SECONDS 3600
+
 struct usage {
     const char *operands;
     const char *summary;
@@ -16,6 +19,12 @@ struct usage {
 bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *options,
                GError **err);
 
+/* Frees the values that cmd_parse() stored. */
+void cmd_free_options(const GOptionEntry *options);
+
+/* The models in a --drivers list; NULL is both. */
+GStrv cmd_models(const char *list, GError **err);
+
 /* Writes text to path in one step, or to standard output if path is NULL. */
 bool cmd_output(const char *path, const char *text, GError **err);
 
@@ -23,6 +32,8 @@ bool cmd_wants_colour(const char *output_path);
 
 /* Each returns the exit code, and may set *err for main to print. */
 int cmd_place(int argc, char **argv, GError **err);
+int cmd_run(int argc, char **argv, GError **err);
+int cmd_micro(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
 /* What `vxstall verify` does. All but paths, which NULL ends, may be NULL. */

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cmd/cmd.h"
+#include "run/process.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -12,6 +13,8 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"verify", cmd_verify, "check the logs of Vortex runs"},
+    {"run", cmd_run, "run apps through your launcher, and verify the logs"},
+    {"micro", cmd_micro, "list, generate, run and judge the microtests"},
     {"place", cmd_place, "resolve the series' anchors against a checkout, as apply.sh does"},
 };
 
@@ -53,5 +56,5 @@ int main(int argc, char **argv)
         g_autofree char *message = text_printable(error->message);
         (void)fprintf(stderr, "vxstall: %s\n", message);
     }
-    return status;
+    return process_interruption() ? 128 + process_interruption() : status;
 }

@@ -36,7 +36,7 @@ int cmd_verify(int argc, char **argv, GError **err)
     const GOptionEntry options[] = {
         OPTION_TEXT("expect", &table, "Compare with this table, under the limits beside it",
                     "TABLE.csv"),
-        OPTION_TEXT("format", &format, "text (the default), json or junit", "FORMAT"),
+        OPTION_TEXT("format", &format, "text (the default), json, junit or html", "FORMAT"),
         OPTION_TEXT("output", &output, "Write the report here, whole or not at all", "FILE"),
         {0},
     };

@@ -28,8 +28,8 @@ bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **e
 {
     static const char *const tables[] = {".csv", ".tsv", ".csv.gz", NULL};
     static const char *const logs[] = {".log", ".log.gz", NULL};
-    /* Our own reports quote log lines; a .part is a run that is still going. */
-    static const char *const others[] = {".json", ".xml", ".html", ".part", NULL};
+    /* Our own reports quote log lines; .part is an unfinished run, .launch is no app's. */
+    static const char *const others[] = {".json", ".xml", ".html", ".part", ".launch", NULL};
     if (!g_str_equal(path, "-") && !g_file_test(path, G_FILE_TEST_EXISTS))
         return FAIL(err, "%s: no such file or folder", path);
     if (g_str_equal(path, "-") || !file_is_folder(path)) {

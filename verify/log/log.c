@@ -22,6 +22,7 @@ struct parser {
     char *source;
     enum stage stage;
     bool launched;
+    bool noted; /* vxstall ran the command, and wrote how it ended */
     long verdict_line;
     long perf_line;
     long opened; /* runs and reports */
@@ -41,7 +42,7 @@ static void finish_run(struct parser *parser)
         return;
     const struct report *report = run_report(run);
     /* An error message or a verdict alone does not make a file a log of Vortex. */
-    if (!report && parser->stage == STAGE_NONE && !run->faults[FAULT_TIME_LIMIT].text) {
+    if (!report && parser->stage == STAGE_NONE && !parser->noted) {
         run_free(run);
         return;
     }
@@ -197,7 +198,7 @@ static enum fault classify(const struct parser *parser, const char *line)
         return FAULT_ASSERTION;
     if (strstr(line, "Found ") && strstr(line, " errors!"))
         return FAULT_APP;
-    if (make_failed || strstr(line, "Segmentation fault"))
+    if (make_failed || strstr(line, "Segmentation fault") || strstr(line, LOG_COMMAND_FAILED))
         return FAULT_COMMAND;
     return FAULT_COUNT;
 }
@@ -217,6 +218,7 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
         scanner->every_line = false;
         enum fault fault =
             read_launcher(parser, line, number) ? FAULT_COUNT : classify(parser, line);
+        parser->noted = strstr(line, LOG_TIME_LIMIT) || strstr(line, LOG_COMMAND_FAILED);
         if (fault != FAULT_COUNT)
             run_add_fault(current_run(parser, number, false), fault, number, line);
     }

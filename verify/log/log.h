@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "log/run.h"
 
-/* What `vxstall run` writes into the log of a run that it had to end. */
+/* What vxstall writes into the log of a command that did not end well. */
+#define LOG_COMMAND_FAILED "vxstall: the command"
 #define LOG_TIME_LIMIT "vxstall: ended at the time limit"
 
 /* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */

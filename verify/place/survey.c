@@ -28,13 +28,13 @@ static GHashTable *read_section(const char *types, const char *section)
 {
     GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) lines = text_lines(types);
-    g_autofree char *heading = g_strdup_printf("[%s]", section);
+    g_autofree char *heading = g_strdup_printf("[%s]", section ? section : "");
     bool inside = false;
     for (guint i = 0; i < lines->len; i++) {
         char *line = g_strstrip(g_strdelimit(lines->pdata[i], "#", '\0'));
         char *equals = strchr(line, '=');
         if (line[0] == '[') {
-            inside = g_str_equal(line, heading);
+            inside = !section || g_str_equal(line, heading);
         } else if (inside && equals) {
             char *end;
             int64_t value = g_ascii_strtoll(equals + 1, &end, 0);

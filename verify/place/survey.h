@@ -10,7 +10,10 @@
 /* Refuses what is not Vortex 3.0, a taken counter slot, and a change already made by hand. */
 bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err);
 
-/* The value of a name in one [section] of the types file, or -1. */
+#define SURVEY_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
+
+/* The value of a name in one [section] of the types file, or with NULL in any; -1 if it has none.
+ */
 int64_t survey_lookup(const char *types, const char *section, const char *name);
 
 /* The three counters of the feature, by the names that students' work uses too. */

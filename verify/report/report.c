@@ -9,6 +9,7 @@ report_writer *report_find(const char *format, bool colour)
         {"text", colour ? report_text_in_colour : report_text},
         {"json", report_json},
         {"junit", report_junit},
+        {"html", report_html},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_str_equal(format, formats[i].name))

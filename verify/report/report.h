@@ -3,6 +3,7 @@
 #define VXSTALL_REPORT_REPORT_H
 
 #include "check/verdict.h"
+#include "doc/document.h"
 #include "doc/junit.h"
 
 typedef char *report_writer(const struct verdict *verdict);
@@ -14,6 +15,12 @@ char *report_text(const struct verdict *verdict);
 char *report_text_in_colour(const struct verdict *verdict);
 char *report_json(const struct verdict *verdict);
 char *report_junit(const struct verdict *verdict);
+char *report_html(const struct verdict *verdict);
+
+/* The stacked shares of those runs that have figures, as SVG; NULL if none has. */
+char *report_chart(const GPtrArray *runs);
+
+void report_add_findings(struct document *document, const struct verdict *verdict);
 
 /* Adds a test case for each check. */
 void report_add_cases(struct junit *junit, const struct verdict *verdict);

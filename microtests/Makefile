@@ -1,0 +1,32 @@
+# Builds the microtests in this folder and runs them. Vortex's launcher calls it as an app:
+#   ./ci/blackbox.sh --driver=rtlsim --perf=1 --app=THIS_FOLDER
+# It uses the runtime that the launcher has built, and builds nothing of Vortex.
+
+# make leaves PWD at the folder that the launcher was started in.
+VORTEX_BUILD ?= $(PWD)
+include $(VORTEX_BUILD)/config.mk
+
+RUNTIME := $(VORTEX_BUILD)/sw/runtime
+TOOLS := $(RISCV_TOOLCHAIN_PATH)/bin/$(RISCV_PREFIX)
+CROSS ?= $(if $(wildcard $(TOOLS)-gcc),$(TOOLS),riscv64-unknown-elf)
+TARGET_32 := -march=rv32imaf -mabi=ilp32f
+TARGET_64 := -march=rv64imafd -mabi=lp64d
+JOBS ?= $(shell nproc)
+KERNELS := $(patsubst %.S,%.bin,$(wildcard *.S))
+
+.PHONY: kernels
+.DELETE_ON_ERROR:
+
+kernels: $(KERNELS)
+	@:
+
+%.bin: %.S
+	@$(CROSS)-gcc $(TARGET_$(XLEN)) -x assembler -nostdlib -Wl,-Ttext=0x80000000 $< -o $*.elf
+	@$(CROSS)-objcopy -O binary -j .text $*.elf $@
+
+host: host.c
+	@$(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $< -L'$(RUNTIME)' -lvortex -ldl -o $@
+
+run-%: host
+	@MAKEFLAGS= $(MAKE) -s -j$(JOBS) kernels VORTEX_BUILD='$(VORTEX_BUILD)'
+	LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH" VORTEX_DRIVER=$* ./host plan $(JOBS)

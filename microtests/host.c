@@ -1,0 +1,213 @@
+/*
+ * Runs the kernels of a plan on Vortex, each in a process of its own, since the models differ in
+ * whether counters restart at a launch. Counters are read by address, not through the printer.
+ *
+ * A plan line:    KERNEL ITERATIONS SECONDS REPORT CLASS:ADDRESS,...
+ * A result line:  MICRO KERNEL ITERATIONS ok MEMORY_HASH COUNT,... (a list for each core)
+ *            or:  MICRO KERNEL ITERATIONS failed REASON
+ * With REPORT 1, Vortex's own report comes before the result line.
+ */
+#include <vortex2.h>
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CODE_ADDRESS 0x80000000U
+#define DATA_ADDRESS 0x10000000U
+#define DATA_BYTES (1U << 20)
+#define FILLED_WORDS 1024 /* filled before the run, and hashed after it */
+#define MAX_CODE_BYTES (1U << 20)
+#define MAX_JOBS 64
+#define ATTEMPTS 3
+
+#define CALL(call) require((call) == VX_SUCCESS, #call)
+
+struct entry {
+    char kernel[64];
+    char iterations[16];
+    char seconds[16];
+    char report[2];
+    char counters[512];
+    int attempt;
+    pid_t pid;
+};
+
+static void require(int holds, const char *what)
+{
+    if (holds)
+        return;
+    printf("microtest host: failed: %s\n", what);
+    (void)fflush(stdout);
+    _exit(1);
+}
+
+/* An image is its first and last address, then its bytes. */
+static vx_kernel_h load_kernel(vx_device_h device, const char *name)
+{
+    static uint64_t image[2 + MAX_CODE_BYTES / 8];
+    char path[80];
+    require(snprintf(path, sizeof path, "%s.bin", name) > 0, name);
+    FILE *file = fopen(path, "rb");
+    require(file != NULL, path);
+    size_t size = (fread(image + 2, 1, MAX_CODE_BYTES, file) + 63) / 64 * 64;
+    require(fclose(file) == 0, path);
+    image[0] = CODE_ADDRESS;
+    image[1] = CODE_ADDRESS + size;
+    vx_module_h module;
+    vx_kernel_h kernel;
+    CALL(vx_module_load_bytes(device, image, 16 + size, &module));
+    CALL(vx_module_get_kernel(module, "main", &kernel));
+    return kernel;
+}
+
+static uint32_t capability(vx_device_h device, uint32_t id)
+{
+    uint64_t value;
+    CALL(vx_device_query(device, id, &value));
+    return (uint32_t)value;
+}
+
+/* Launches one block of all warps on each core. Returns a hash of the data that they leave. */
+static uint32_t launch(vx_device_h device, const struct entry *entry)
+{
+    static uint32_t words[FILLED_WORDS];
+    for (uint32_t i = 0; i < FILLED_WORDS; i++)
+        words[i] = (i + 1) * 2654435761U;
+    uint32_t iterations = (uint32_t)strtoul(entry->iterations, NULL, 10);
+    vx_queue_info_t queue_info = {.struct_size = sizeof queue_info,
+                                  .priority = VX_QUEUE_PRIORITY_NORMAL};
+    vx_launch_info_t info = {
+        .struct_size = sizeof info,
+        .kernel = load_kernel(device, entry->kernel),
+        .args_host = &iterations,
+        .args_size = sizeof iterations,
+        .ndim = 1,
+        .grid_dim = {capability(device, VX_CAPS_NUM_CORES)},
+        .block_dim = {capability(device, VX_CAPS_NUM_WARPS) * capability(device, VX_CAPS_NUM_THREADS)},
+    };
+    vx_queue_h queue;
+    vx_buffer_h data;
+    CALL(vx_queue_create(device, &queue_info, &queue));
+    CALL(vx_buffer_reserve(device, DATA_ADDRESS, DATA_BYTES, VX_MEM_READ_WRITE, &data));
+    CALL(vx_enqueue_write(queue, data, 0, words, sizeof words, 0, NULL, NULL));
+    CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
+    CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, NULL));
+    CALL(vx_queue_finish(queue, VX_TIMEOUT_INFINITE));
+    uint32_t hash = 2166136261U;
+    for (uint32_t i = 0; i < FILLED_WORDS; i++)
+        hash = ((hash << 5 | hash >> 27) ^ words[i]) * 16777619U;
+    return hash;
+}
+
+static void print_counters(FILE *out, vx_device_h device, uint32_t core, const char *list)
+{
+    for (char separator = ' '; *list; separator = ',') {
+        char *end;
+        uint32_t class = (uint32_t)strtoul(list, &end, 0);
+        require(*end == ':', "the plan's counters are CLASS:ADDRESS");
+        uint32_t address = (uint32_t)strtoul(end + 1, &end, 0);
+        list = end + (*end == ',');
+        uint64_t value;
+        CALL(vx_device_mpm_query(device, class, address, core, &value));
+        (void)fprintf(out, "%c%" PRIu64, separator, value);
+    }
+}
+
+static void run_entry(const struct entry *entry)
+{
+    /* One write at the end keeps the lines of parallel runs whole. */
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    require(out != NULL, "open_memstream");
+    /* Earlier attempts get a sixteenth and a quarter of the time. */
+    unsigned shift = 2 * (unsigned)(ATTEMPTS - 1 - entry->attempt);
+    alarm((unsigned)(strtoul(entry->seconds, NULL, 10) + (1U << shift) - 1) >> shift);
+    vx_device_h device;
+    CALL(vx_device_open(0, &device));
+    uint32_t hash = launch(device, entry);
+    (void)fputc('\n', out);
+    if (entry->report[0] == '1')
+        CALL(vx_device_dump_perf(device, out));
+    (void)fprintf(out, "\nMICRO %s %s ok %" PRIu32, entry->kernel, entry->iterations, hash);
+    for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++)
+        print_counters(out, device, core, entry->counters);
+    (void)fputc('\n', out);
+    require(fclose(out) == 0 && fflush(stdout) == 0, "standard output");
+    _exit(write(STDOUT_FILENO, text, size) != (ssize_t)size);
+}
+
+static void start(struct entry *entry)
+{
+    entry->pid = fork();
+    require(entry->pid >= 0, "fork");
+    if (!entry->pid)
+        run_entry(entry);
+}
+
+/*
+ * Waits until one run is over, and frees its place. Returns whether it never ended in time.
+ * Vortex's runtime waits for ever when a short kernel ends before it has seen the device busy,
+ * which happens now and then on a loaded machine. So a late run is tried again.
+ */
+static int reap(struct entry *places)
+{
+    int status;
+    int late;
+    struct entry *running;
+    for (;; start(running)) {
+        pid_t pid = wait(&status);
+        require(pid > 0, "wait");
+        for (running = places; running->pid != pid;)
+            running++;
+        late = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+        if (!late || ++running->attempt == ATTEMPTS)
+            break;
+    }
+    running->pid = 0;
+    if (status)
+        printf("\nMICRO %s %s failed %s\n", running->kernel, running->iterations,
+               late                  ? "it did not end in time"
+               : WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                                     : "a call to the runtime failed");
+    require(fflush(stdout) == 0, "standard output");
+    return late;
+}
+
+int main(int argc, char **argv)
+{
+    static struct entry running[MAX_JOBS];
+    require(argc == 3 && getenv("VORTEX_DRIVER"), "usage: VORTEX_DRIVER=NAME host PLAN JOBS");
+    FILE *plan = fopen(argv[1], "r");
+    require(plan != NULL, argv[1]);
+    long jobs = strtol(argv[2], NULL, 10);
+    jobs = jobs < 1 ? 1 : jobs > MAX_JOBS ? MAX_JOBS : jobs;
+    /* Loading the model before the forks saves each run most of its time. It opens no device. */
+    char library[80];
+    if (snprintf(library, sizeof library, "libvortex-%s.so", getenv("VORTEX_DRIVER")) > 0)
+        dlopen(library, RTLD_NOW);
+
+    long active = 0;
+    int late = 0;
+    struct entry next = {0};
+    /* A model that hangs on a few kernels will hang on the rest. */
+    while (late < 2 && fscanf(plan, "%63s %15s %15s %1s %511s", next.kernel, next.iterations,
+                              next.seconds, next.report, next.counters) == 5) {
+        for (; active >= jobs; active--)
+            late += reap(running);
+        struct entry *place = running;
+        while (place->pid)
+            place++;
+        *place = next;
+        start(place);
+        active++;
+    }
+    for (; active; active--)
+        reap(running);
+    return fclose(plan) != 0;
+}

@@ -1,0 +1,19 @@
+/* What every libFuzzer target includes. */
+#ifndef VXSTALL_TESTS_FUZZ_H
+#define VXSTALL_TESTS_FUZZ_H
+
+#include "../unit/memory_file.h"
+
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Frees a writer's text, which must be valid UTF-8 whatever went in. */
+static inline void require_text(char *text)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        abort();
+    g_free(text);
+}
+
+#endif

@@ -1,0 +1,32 @@
+#!/bin/bash
+# run.sh [SECONDS [TARGET...]]: fuzzes each parser for so long, starting from our own files.
+# Without SECONDS it makes the short seeded run of the test suite. Prints TAP.
+set -u
+cd "$(dirname "$0")/../.." || exit
+export G_SLICE=always-malloc
+limit=(-seed=1 -runs=3000)
+[[ -z ${1-} ]] || limit=("-max_total_time=$1")
+targets=("${@:2}")
+((${#targets[@]})) || mapfile -t targets < <(basename -s .c tests/fuzz/*.c)
+status=0
+
+for target in "${targets[@]}"; do
+    corpus=$(mktemp -d)
+    case $target in
+    logs) cp expected/*/*vecadd*.log "$corpus" && cp --backup=t expected/*/*/*vecadd*.log "$corpus" ;;
+    tables) cp --backup=t expected/*/*.csv "$corpus" ;;
+    anchors) cp patches/* "$corpus" ;;
+    rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;
+    results) cp tests/fuzz/results/* "$corpus" ;;
+    esac 2>/dev/null
+    if output=$("build/fuzz/$target" "${limit[@]}" -max_len=8192 -timeout=20 \
+        -artifact_prefix="build/fuzz/$target-" "$corpus" 2>&1); then
+        echo "ok - fuzz $target: ${output##*$'\n'}"
+    else
+        echo "not ok - fuzz $target"
+        tail -n 40 <<<"$output" | sed 's/^/# /'
+        status=1
+    fi
+    rm -r "$corpus"
+done
+exit "$status"

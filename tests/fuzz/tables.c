@@ -1,0 +1,14 @@
+#include "fuzz.h"
+
+#include "check/verdict.h"
+#include "log/table.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(expectation_t) expectation = expectation_load(memory_file(data, size), NULL);
+    if (expectation) {
+        verdict_free(verdict_new(expectation->rows, NULL, expectation));
+        require_text(table_format(expectation->rows));
+    }
+    return 0;
+}

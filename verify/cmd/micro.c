@@ -1,0 +1,180 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cmd/cmd.h"
+#include "micro/runner.h"
+#include "micro/table.h"
+#include "run/matrix.h"
+
+struct request {
+    char *launcher;
+    GStrv builds;
+    char *out;
+    char *drivers;
+    char *on;
+    char *format;
+    char *output;
+    int seed;
+    int seconds;
+    int margin;
+    gboolean fresh;
+};
+
+static int list(const struct suite *suite, GError **err)
+{
+    g_autoptr(GString) names = g_string_new("");
+    for (size_t i = 0; i < json_array_size(suite->tests); i++)
+        g_string_append_printf(names, "%s\n",
+                               json_get_text(json_array_get(suite->tests, i), "name"));
+    return cmd_output(NULL, names->str, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+}
+
+static char *instructions(const json_t *test)
+{
+    const struct config *config = config_find(json_get_text(test, "config"));
+    return g_strdup_printf(
+        "%s\n\nThe kernel under test is %s.S; any others are its controls.\n"
+        "In an XLEN %d build folder of Vortex, run\n\n"
+        "    CONFIGS='%s' ./ci/blackbox.sh --driver=rtlsim --cores=%d --perf=1 "
+        "--app=THIS_FOLDER\n\n"
+        "For a waveform, keep only the last line of the file plan, and add --debug=3.\n",
+        json_get_text(test, "name"), json_get_text(test_program(test, -1), "digest"), config->xlen,
+        config->defines, config->cores);
+}
+
+static int generate(const struct suite *suite, const char *folder, GError **err)
+{
+    for (size_t i = 0; i < json_array_size(suite->tests); i++) {
+        json_t *test = json_array_get(suite->tests, i);
+        g_autoptr(json_t) tests = json_pack("[O]", test);
+        g_autofree char *path = g_build_filename(folder, json_get_text(test, "name"), NULL);
+        g_autofree char *readme = instructions(test);
+        /* No time limit: a run that writes a waveform is slow. */
+        if (!plan_write(&(struct plan){suite, tests, 0, 0}, path, err) ||
+            !file_write_in(path, "README", readme, err))
+            return EXIT_TROUBLE;
+    }
+    return EXIT_HOLDS;
+}
+
+static int report(const struct request *request, const char *folder, bool brief, GError **err)
+{
+    enum markup markup;
+    if (!markup_find(request->format, &markup, err))
+        return EXIT_TROUBLE;
+    g_autoptr(micro_table_t) table = micro_table_load(folder, err);
+    if (!table)
+        return EXIT_TROUBLE;
+    g_autofree char *text = micro_report(table, markup, brief);
+    if (!cmd_output(request->output, text, err))
+        return EXIT_TROUBLE;
+    if (table->counts[STATUS_FAILED])
+        return EXIT_FINDING;
+    return table->counts[STATUS_PASSED] ? EXIT_HOLDS : USAGE(err, "every test was skipped");
+}
+
+/* Files each --build under its configuration's name, or under "" if it names none. */
+static bool open_builds(GHashTable *builds, char **options, GError **err)
+{
+    for (char **option = options; option && *option; option++) {
+        g_auto(GStrv) parts = g_strsplit(*option, "=", 2);
+        const struct config *config = parts[0] && parts[1] ? config_find(parts[0]) : NULL;
+        struct build *build = build_open(config ? parts[1] : *option, err);
+        if (!build)
+            return false;
+        g_hash_table_insert(builds, (void *)(config ? config->name : ""), build);
+    }
+    if (!g_hash_table_contains(builds, "") && !open_builds(builds, (char *[]){".", NULL}, err))
+        return false;
+    const struct build *general = g_hash_table_lookup(builds, "");
+    for (const struct config *config = configs; config->name; config++) {
+        const struct build *build = g_hash_table_lookup(builds, config->name);
+        if (build && !g_str_equal(build->source, general->source))
+            return FAIL(err, "%s and %s are builds of different checkouts", build->folder,
+                        general->folder);
+    }
+    return true;
+}
+
+static int run(const struct request *request, const struct suite *suite, GError **err)
+{
+    if (!request->launcher || !request->out || request->seconds < 1)
+        return USAGE(err, "micro run needs --launcher and --out, and a time limit above 0");
+    g_auto(GStrv) drivers = cmd_models(request->drivers, err);
+    g_autoptr(GHashTable) builds =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)build_free);
+    if (!drivers || !open_builds(builds, request->builds, err) ||
+        process_lock(request->out, err) < 0)
+        return EXIT_TROUBLE;
+    struct runner runner = {request->launcher,
+                            request->seconds,
+                            request->out,
+                            request->fresh,
+                            request->margin,
+                            g_hash_table_lookup(builds, ""),
+                            builds};
+    process_catch_signals();
+    for (char **driver = drivers; *driver; driver++)
+        if (!runner_run(&runner, suite, *driver, err))
+            return EXIT_TROUBLE;
+    return report(request, request->out, true, err);
+}
+
+static int act(const struct request *request, int argc, char **argv, GError **err)
+{
+    const char *action = argc > 1 ? argv[1] : "";
+    bool generating = g_str_equal(action, "gen") && argc > 2;
+    if (g_str_equal(action, "report") && argc == 3)
+        return report(request, argv[2], false, err);
+    if (!generating && !g_str_equal(action, "list") && !g_str_equal(action, "run"))
+        return USAGE(err,
+                     "micro takes list, gen DIR, run or report DIR; see 'vxstall micro --help'");
+    const struct config *on = request->on ? config_find(request->on) : NULL;
+    if (request->on && !on)
+        return USAGE(err, "unknown configuration '%s'", request->on);
+    char **patterns = argv + (generating ? 3 : 2);
+    for (char **pattern = patterns; *pattern; pattern++) {
+        g_autoptr(suite_t) part = suite_new((struct suite_options){0, ARGV(*pattern), on});
+        if (!json_array_size(part->tests))
+            return USAGE(err, "no test matches '%s'; see 'vxstall micro list'", *pattern);
+    }
+    g_autoptr(suite_t) suite = suite_new(
+        (struct suite_options){(guint32)request->seed, (const char *const *)patterns, on});
+    if (generating)
+        return generate(suite, argv[2], err);
+    return g_str_equal(action, "list") ? list(suite, err) : run(request, suite, err);
+}
+
+int cmd_micro(int argc, char **argv, GError **err)
+{
+    struct request request = {
+        .seed = SUITE_DEFAULT_SEED, .seconds = CMD_DEFAULT_SECONDS, .margin = -1};
+    const GOptionEntry options[] = {
+        OPTION_TEXT("launcher", &request.launcher,
+                    "Vortex's launcher, as typed in the build folder", "COMMAND"),
+        OPTION_LIST("build", &request.builds, "The build folder; or one for a configuration",
+                    "[CONFIG=]DIR"),
+        OPTION_TEXT("out", &request.out, "Where the results go", "DIR"),
+        OPTION_TEXT("drivers", &request.drivers, "Default: simx,rtlsim", "LIST"),
+        OPTION_TEXT("on", &request.on, "Only the attribution tests, all on this configuration",
+                    "CONFIG"),
+        OPTION_INT("seed", &request.seed, "Of the random tests (default: 1)", "N"),
+        OPTION_INT("timeout", &request.seconds, "The limit for each launcher call (default: 3600)",
+                   "SECONDS"),
+        OPTION_INT("margin", &request.margin, "Cycles of each wait that may be charged wrongly",
+                   "N"),
+        OPTION_FLAG("fresh", &request.fresh, "Drop the results that are in the folder"),
+        OPTION_TEXT("format", &request.format, "text (the default), markdown, trac, csv or html",
+                    "FORMAT"),
+        OPTION_TEXT("output", &request.output, "Write the report here", "FILE"),
+        {0},
+    };
+    struct usage usage = {
+        "list [TEST...] | gen DIR [TEST...] | run [TEST...] | report DIR",
+        "Generates, runs and judges microtests. TEST is a name, a leading part of one, or a glob.",
+        "vxstall micro run --build ~/vortex/build --launcher ./ci/blackbox.sh --out results "
+        "attribution"};
+    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
+                                                              : EXIT_TROUBLE;
+    cmd_free_options(options);
+    return status;
+}

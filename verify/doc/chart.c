@@ -1,0 +1,204 @@
+#include "doc/chart.h"
+
+#include "doc/junit.h"
+
+#include <math.h>
+
+#define WIDTH 760
+#define LEFT 250
+#define PLOT 450
+#define TOP 56
+
+static const struct {
+    const char *fill;
+    const char *ink;
+    const char *dashes;
+} styles[CHART_MAX_SERIES] = {
+    {"#0b4f8a", "#fff", "none"},    {"#f0a830", "#000", "7 4"}, {"#a8d8f0", "#000", "2 3"},
+    {"#222222", "#fff", "9 3 2 3"}, {"#b06aa0", "#000", "4 4"}, {"#e4e4e4", "#000", "1 5"},
+    {"#6b6b6b", "#fff", "12 4"},
+};
+
+static void row_clear(void *data)
+{
+    struct chart_row *row = data;
+    g_free(row->group);
+    g_free(row->label);
+}
+
+struct chart *chart_new(const char *title, const char *const *series, int series_count)
+{
+    struct chart *chart = g_new0(struct chart, 1);
+    *chart = (struct chart){markup_escape(title), series, series_count,
+                            g_array_new(false, false, sizeof(struct chart_row))};
+    g_array_set_clear_func(chart->rows, row_clear);
+    return chart;
+}
+
+void chart_free(struct chart *chart)
+{
+    g_free(chart->title);
+    g_array_unref(chart->rows);
+    g_free(chart);
+}
+
+void chart_add(struct chart *chart, const char *group, const char *label, const double *values)
+{
+    struct chart_row row = {markup_escape(group), markup_escape(label), {0}};
+    for (int s = 0; s < chart->series_count; s++)
+        row.values[s] = values[s];
+    g_array_append_val(chart->rows, row);
+}
+
+static const struct chart_row *row_at(const struct chart *chart, guint index)
+{
+    return &g_array_index(chart->rows, struct chart_row, index);
+}
+
+static void draw_text(GString *svg, double x, double y, const char *attributes, const char *text)
+{
+    g_string_append_printf(svg, "<text x=\"%.1f\" y=\"%.1f\" %s>%s</text>\n", x, y, attributes,
+                           text);
+}
+
+static void draw_box(GString *svg, double x, double y, double width, double height, int series)
+{
+    g_string_append_printf(svg,
+                           "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\" "
+                           "stroke=\"#fff\"/>\n",
+                           x, y, width, height, styles[series].fill);
+}
+
+static void draw_value(GString *svg, double x, double y, const char *attributes, double value)
+{
+    g_autofree char *text = g_strdup_printf("%.*f", value < 10 ? 2 : value < 100 ? 1 : 0, value);
+    draw_text(svg, x, y, attributes, text);
+}
+
+/* Puts the title and the legend around a drawing, which it frees. */
+static char *frame(const struct chart *chart, GString *drawing, double height)
+{
+    g_autoptr(GString) body = drawing;
+    if (!chart->rows->len)
+        return NULL;
+    GString *svg = g_string_new("");
+    g_string_printf(
+        svg,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%d\" height=\"%.0f\" "
+        "viewBox=\"0 0 %d %.0f\" font-family=\"sans-serif\" font-size=\"12\">\n"
+        "<title>%s</title><rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+        WIDTH, height, WIDTH, height, chart->title);
+    draw_text(svg, 8, 20, "font-size=\"14\" font-weight=\"bold\"", chart->title);
+    for (int s = 0; s < chart->series_count; s++) {
+        g_autofree char *name = markup_escape(chart->series[s]);
+        draw_box(svg, 8 + 100.0 * s, 30, 14, 14, s);
+        draw_text(svg, 27 + 100.0 * s, 41, "", name);
+    }
+    g_string_append_printf(svg, "%s</svg>\n", body->str);
+    return g_string_free(svg, false);
+}
+
+/* Draws a row's labels, and returns where its bars start. */
+static double start_row(GString *svg, const struct chart *chart, guint index, double y,
+                        double height)
+{
+    const struct chart_row *row = row_at(chart, index);
+    if (!index || !g_str_equal(row->group, row_at(chart, index - 1)->group)) {
+        y += index ? 10 : 0;
+        draw_text(svg, 8, y + height / 2 + 4, "font-weight=\"bold\"", row->group);
+    }
+    draw_text(svg, LEFT - 8, y + height / 2 + 4, "text-anchor=\"end\"", row->label);
+    return y;
+}
+
+char *chart_stacked(const struct chart *chart)
+{
+    const double height = 20;
+    GString *svg = g_string_new("");
+    double y = TOP;
+    for (guint r = 0; r < chart->rows->len; r++) {
+        y = start_row(svg, chart, r, y, height);
+        double used = 0;
+        for (int s = 0; s < chart->series_count; s++) {
+            double value = row_at(chart, r)->values[s];
+            double width = fmin(value, 102 - used) * PLOT / 100;
+            if (!(value > 0) || width <= 0)
+                continue;
+            double x = LEFT + used * PLOT / 100;
+            draw_box(svg, x, y, width, height, s);
+            g_autofree char *text =
+                g_strdup_printf("%s %.0f%%", width > 80 ? chart->series[s] : "", value);
+            g_autofree char *ink =
+                g_strdup_printf("text-anchor=\"middle\" fill=\"%s\"", styles[s].ink);
+            if (width > 24)
+                draw_text(svg, x + width / 2, y + 14, ink, text);
+            used += value;
+        }
+        y += height + 1;
+    }
+    return frame(chart, svg, y + 8);
+}
+
+static double greatest(const struct chart *chart)
+{
+    double most = 0;
+    for (guint r = 0; r < chart->rows->len; r++)
+        for (int s = 0; s < chart->series_count; s++)
+            most = fmax(most, row_at(chart, r)->values[s]);
+    return most > 0 ? most : 1;
+}
+
+char *chart_bars(const struct chart *chart)
+{
+    const double height = 12;
+    double scale = PLOT / greatest(chart);
+    GString *svg = g_string_new("");
+    double y = TOP;
+    for (guint r = 0; r < chart->rows->len; r++) {
+        y = start_row(svg, chart, r, y, height * chart->series_count);
+        for (int s = 0; s < chart->series_count; s++) {
+            double value = row_at(chart, r)->values[s];
+            if (value >= 0) {
+                draw_box(svg, LEFT, y, value * scale, height, s);
+                draw_value(svg, LEFT + value * scale + 4, y + 10, "font-size=\"11\"", value);
+            }
+            y += height;
+        }
+        y += 4;
+    }
+    return frame(chart, svg, y + 8);
+}
+
+char *chart_lines(const struct chart *chart)
+{
+    const double bottom = 220;
+    const double left = 90;
+    double most = greatest(chart);
+    double scale = (bottom - TOP - 12) / most;
+    double step = (WIDTH - left - 70) / MAX(chart->rows->len - 1.0, 1);
+    GString *svg = g_string_new("");
+    for (int tick = 0; tick <= 2; tick++) {
+        double y = bottom - most * scale * tick / 2;
+        g_string_append_printf(svg, "<path d=\"M%.0f %.1fH%d\" stroke=\"#ccc\"/>\n", left - 10, y,
+                               WIDTH - 50);
+        draw_value(svg, left - 16, y + 4, "text-anchor=\"end\"", most * tick / 2);
+    }
+    for (guint r = 0; r < chart->rows->len; r += 1 + chart->rows->len / 9)
+        draw_text(svg, left + step * r, bottom + 18, "text-anchor=\"middle\"",
+                  row_at(chart, r)->label);
+    for (int s = 0; s < chart->series_count; s++) {
+        g_autoptr(GString) points = g_string_new("");
+        for (guint r = 0; r < chart->rows->len; r++) {
+            double y = bottom - row_at(chart, r)->values[s] * scale;
+            if (isnan(y))
+                continue;
+            g_string_append_printf(points, "%.1f,%.1f ", left + step * r, y);
+            draw_box(svg, left + step * r - 4, y - 4, 8, 8, s);
+        }
+        g_string_append_printf(svg,
+                               "<polyline points=\"%s\" fill=\"none\" stroke=\"%s\" "
+                               "stroke-width=\"2\" stroke-dasharray=\"%s\"/>\n",
+                               points->str, styles[s].fill, styles[s].dashes);
+    }
+    return frame(chart, svg, bottom + 30);
+}

@@ -1,0 +1,45 @@
+/* Headings, paragraphs, tables and charts, written in any of several markups. All text stays text.
+ */
+#ifndef VXSTALL_DOC_DOCUMENT_H
+#define VXSTALL_DOC_DOCUMENT_H
+
+#include "base/error.h"
+
+enum markup { MARKUP_TEXT, MARKUP_MARKDOWN, MARKUP_TRAC, MARKUP_CSV, MARKUP_HTML };
+
+/* NULL is "text". */
+bool markup_find(const char *name, enum markup *markup, GError **err);
+
+typedef struct document {
+    enum markup markup;
+    GString *out;
+    GPtrArray *rows; /* of the open table: arrays of cells, already marked up */
+    char *alignment;
+} document_t;
+
+struct document *document_new(enum markup markup, const char *title);
+void document_free(struct document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(document_t, document_free)
+
+/* CSV holds the tables alone. */
+void document_heading(struct document *document, const char *text);
+void document_paragraph(struct document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Takes over svg, which only HTML shows. May be NULL. */
+void document_chart(struct document *document, char *svg);
+
+/* Opens a table. columns are names with "|" between them; one that starts with ">" is of numbers.
+ */
+void document_table(struct document *document, const char *columns);
+void document_row(struct document *document);
+void document_cell(struct document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A number with so many decimals, or "-" for NaN. */
+void document_number(struct document *document, double value, int decimals);
+
+/* A commit, linked to url_prefix + commit where the markup has links. */
+void document_revision(struct document *document, const char *commit, const char *url_prefix);
+
+char *document_finish(struct document *document);
+
+#endif

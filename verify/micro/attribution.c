@@ -1,0 +1,315 @@
+/*
+ * Tests with a known answer. Each is a ladder of programs with the same producers: the first waits
+ * for none of them, and each next one adds the wait that the rule ranks next. What a step adds to
+ * Vortex's own stall total belongs, by the rule, to that step's unit. The sum over the steps is
+ * the answer for the last program, and no counter of the series goes into it.
+ */
+#include "micro/suite.h"
+
+#define ITERATIONS 4
+#define UNITS 4
+#define RANDOM_TESTS 8
+
+enum slot { RD, RS1, RS2, RS3, SLOTS };
+static const char *const slot_names[SLOTS] = {"rd", "rs1", "rs2", "rs3"};
+
+/* An operand of the consumer, and who writes it. */
+struct wait {
+    enum slot slot;
+    enum cause unit;
+    int reg;
+};
+
+/* One consumer and its producers, in one warp. */
+struct scene {
+    int core;
+    int warp;
+    bool fp; /* the registers are FP ones, which only the FPU and the LSU write */
+    int count;
+    struct wait waits[2]; /* in the rule's order */
+    bool reversed;        /* the second producer is issued first */
+    const char *decoy;    /* an instruction between the producers and the consumer */
+    int padding;
+    int iterations;
+};
+
+/* A test's configuration, or NULL if it is being moved onto one that is too small. */
+static const struct config *home(const struct suite *suite, int cores, int slices)
+{
+    const struct config *on = suite->options.on;
+    if (on)
+        return on->cores >= cores && on->slices >= slices ? on : NULL;
+    return config_find(cores > 1 || slices > 1 ? "wide" : "default");
+}
+
+static void add_step(struct suite *suite, json_t *test, struct kernel *kernel, enum cause cause)
+{
+    json_object_set_new(test_add_program(suite, test, kernel), "cause",
+                        json_string(cause_names[cause]));
+}
+
+static void emit_producer(struct body *body, enum cause unit, bool fp, int reg)
+{
+    if (unit == CAUSE_ALU)
+        emit(body, "div x%d, s11, s5", reg);
+    else if (unit == CAUSE_FPU && fp)
+        emit(body, "fdiv.s f%d, f28, f29, rne", reg);
+    else if (unit == CAUSE_FPU)
+        emit(body, "fcvt.w.s x%d, f28, rne", reg);
+    else if (unit == CAUSE_LSU)
+        emit(body, "%s%d, 0(s1)", fp ? "flw f" : "lw x", reg);
+    else
+        emit(body, "csrr x%d, 0xcc0", reg);
+}
+
+/*
+ * A warp fetches more slowly than most units answer. Behind this wait for the FPU its buffer
+ * fills, so that what follows issues back to back and even the fastest producer is waited for.
+ */
+static void emit_gate(struct body *body)
+{
+    emit(body, "fdiv.s f30, f28, f29, rne");
+    emit(body, "fdiv.s f30, f30, f29, rne");
+    emit(body, "fsgnj.s f31, f30, f30");
+}
+
+/* The consumer, waiting for the scene's first count operands. */
+static void emit_consumer(struct body *body, const struct scene *scene, int count)
+{
+    int regs[SLOTS] = {27, 28, 28, 28};
+    if (!scene->fp)
+        regs[RD] = 31, regs[RS1] = regs[RS2] = 0;
+    /* Earlier steps only need the wait; fmadd would add one for fflags on some models. */
+    bool last = count == scene->count;
+    for (int i = 0; i < count; i++)
+        regs[last ? scene->waits[i].slot : RS1] = scene->waits[i].reg;
+    if (!scene->fp)
+        emit(body, "add x%d, x%d, x%d", regs[RD], regs[RS1], regs[RS2]);
+    else if (last && scene->waits[count - 1].slot == RS3)
+        emit(body, "fmadd.s f%d, f%d, f%d, f%d, rne", regs[RD], regs[RS1], regs[RS2], regs[RS3]);
+    else
+        emit(body, "fsgnj.s f%d, f%d, f%d", regs[RD], regs[RS1], regs[RS2]);
+}
+
+static void emit_scene(struct kernel *kernel, const struct scene *scene, int count)
+{
+    struct body *body = kernel_body(kernel, scene->core, scene->warp);
+    for (int i = 0; i < scene->padding; i++)
+        emit(body, "nop");
+    emit_gate(body);
+    for (int i = 0; i < scene->count; i++) {
+        const struct wait *wait = &scene->waits[scene->reversed ? scene->count - 1 - i : i];
+        emit_producer(body, wait->unit, scene->fp, wait->reg);
+    }
+    if (scene->decoy)
+        emit(body, "%s", scene->decoy);
+    emit_consumer(body, scene, count);
+    emit(body, "%s", WSYNC);
+    /* SimX's dispatch turns to another slice each cycle. This one restores the phase. */
+    emit(body, "%s", WSYNC);
+}
+
+static void add_scene(struct suite *suite, json_t *test, const struct scene *scene)
+{
+    for (int count = 0; count <= scene->count; count++) {
+        struct kernel *kernel = kernel_new(scene->iterations ? scene->iterations : ITERATIONS);
+        emit_scene(kernel, scene, count);
+        add_step(suite, test, kernel, count ? scene->waits[count - 1].unit : CAUSE_FPU);
+    }
+    /* A second producer that is done first adds nothing, and that is the test. */
+    json_object_set_new(test, "must_stall", json_integer(1));
+}
+
+static bool reaches(enum cause unit, enum slot slot, bool fp)
+{
+    return fp ? unit == CAUSE_FPU || unit == CAUSE_LSU : slot != RS3;
+}
+
+static void operand_tests(struct suite *suite, const char *config, bool fp)
+{
+    const char *file = fp ? "fp" : "int";
+    for (int first = 0; first < SLOTS * UNITS; first++) {
+        struct wait a = {(enum slot)(first / UNITS), (enum cause)(first % UNITS), 6};
+        if (!reaches(a.unit, a.slot, fp))
+            continue;
+        json_t *test = suite_add(suite, config, "attribution/one/%s/%s=%s", file,
+                                 slot_names[a.slot], cause_names[a.unit]);
+        add_scene(suite, test, &(struct scene){.fp = fp, .count = 1, .waits = {a}});
+        for (int second = (int)(a.slot + 1) * UNITS; second < SLOTS * UNITS; second++) {
+            struct wait b = {(enum slot)(second / UNITS), (enum cause)(second % UNITS), 7};
+            if (b.unit == a.unit || !reaches(b.unit, b.slot, fp))
+                continue;
+            test =
+                suite_add(suite, config, "attribution/two/%s/%s=%s,%s=%s", file, slot_names[a.slot],
+                          cause_names[a.unit], slot_names[b.slot], cause_names[b.unit]);
+            add_scene(suite, test, &(struct scene){.fp = fp, .count = 2, .waits = {a, b}});
+        }
+    }
+}
+
+/* x6 and f6 are both busy, with different units. */
+static void register_file_tests(struct suite *suite, const char *config)
+{
+    add_scene(suite, suite_add(suite, config, "attribution/files/x6=lsu,then-f6=fpu"),
+              &(struct scene){
+                  .count = 1, .waits = {{RS1, CAUSE_LSU, 6}}, .decoy = "fsgnj.s f6, f28, f28"});
+    add_scene(suite, suite_add(suite, config, "attribution/files/f6=fpu,then-x6=lsu"),
+              &(struct scene){
+                  .fp = true, .count = 1, .waits = {{RS1, CAUSE_FPU, 6}}, .decoy = "lw x6, 0(s1)"});
+}
+
+/* Two warps leave a barrier together, and each waits for its own x6. */
+static void add_warp_pair(struct suite *suite, json_t *test, const int warps[2],
+                          const enum cause units[2])
+{
+    for (int waiting = 0; waiting <= 2; waiting++) {
+        struct kernel *kernel = kernel_new(ITERATIONS);
+        put(kernel->setup, "li s6, 2");
+        for (int i = 0; i < 2; i++) {
+            struct body *body = kernel_body(kernel, 0, warps[i]);
+            /* The same warp reaches the second barrier last in every step, which fixes the phase.
+             */
+            emit(body, "%s", BARRIER("s6"));
+            for (int delay = 0; delay < 2 * i; delay++)
+                emit(body, "nop");
+            emit(body, "%s", BARRIER("s6"));
+            emit_producer(body, units[i], false, 6);
+            /* An ALU consumer could take the commit port from the other warp's producer. */
+            emit(body, "fmv.w.x f6, %s", i < waiting ? "x6" : "x0");
+            emit(body, "%s", WSYNC);
+        }
+        add_step(suite, test, kernel, waiting ? units[waiting - 1] : CAUSE_ALU);
+    }
+    json_object_set_new(test, "must_stall", json_integer(1));
+}
+
+static void warp_tests(struct suite *suite, const char *group, const struct config *config,
+                       int first, int second)
+{
+    for (int pair = 0; config && pair < UNITS * UNITS; pair++) {
+        const enum cause units[2] = {(enum cause)(pair / UNITS), (enum cause)(pair % UNITS)};
+        if (units[0] == units[1])
+            continue;
+        json_t *test = suite_add(suite, config->name, "attribution/%s/first=%s,second=%s", group,
+                                 cause_names[units[0]], cause_names[units[1]]);
+        add_warp_pair(suite, test, (const int[]){first, second}, units);
+    }
+}
+
+/* One warp that is not the first of its core or slice, or not on the first core. */
+static void lone_warp_tests(struct suite *suite, const char *place, const struct config *config,
+                            int core, int warp)
+{
+    for (enum cause unit = CAUSE_FPU; config && unit < UNITS; unit++)
+        add_scene(suite,
+                  suite_add(suite, config->name, "attribution/%s=%s", place, cause_names[unit]),
+                  &(struct scene){core, warp, .count = 1, .waits = {{RS1, unit, 6}}});
+}
+
+/*
+ * Every unit on every core, in shares that differ between cores and with the seed. Its report
+ * from Vortex's printer is compared with the counts.
+ */
+static void mixed_test(struct suite *suite, const struct config *config)
+{
+    json_t *test = suite_add(suite, config->name, "attribution/mixed");
+    g_autoptr(GRand) random = suite_random(suite, test);
+    int iterations = g_rand_int_range(random, 8, 16);
+    int repeats[MICRO_MAX_CORES][UNITS];
+    for (int i = 0; i < MICRO_MAX_CORES * UNITS; i++)
+        repeats[i / UNITS][i % UNITS] = g_rand_int_range(random, 1, 3) + (i % 3) * 2;
+    for (int step = 0; step <= UNITS; step++) {
+        struct kernel *kernel = kernel_new(iterations);
+        for (int core = 0; core < config->cores; core++)
+            for (int unit = 0; unit < UNITS; unit++)
+                for (int i = 0; i < repeats[core][unit]; i++)
+                    emit_scene(
+                        kernel,
+                        &(struct scene){core, .count = 1, .waits = {{RS1, (enum cause)unit, 6}}},
+                        unit < step);
+        add_step(suite, test, kernel, step ? (enum cause)(step - 1) : CAUSE_FPU);
+    }
+    json_object_update_new(test, json_pack("{si sb}", "must_stall", UNITS, "report", true));
+}
+
+/* Waits with no busy register. A model that has none of them must charge nothing. */
+static void add_unregistered(struct suite *suite, json_t *test, enum cause cause, const char *first,
+                             const char *follower, int followers)
+{
+    for (int step = 0; step < 2; step++) {
+        struct kernel *kernel = kernel_new(ITERATIONS);
+        struct body *body = kernel_body(kernel, 0, 0);
+        emit_gate(body);
+        emit(body, "%s", first);
+        for (int i = 0; step && i < followers; i++) {
+            g_autoptr(GString) line = g_string_new(follower);
+            g_autofree char *reg = g_strdup_printf("%d", 10 + i);
+            g_string_replace(line, "#", reg, 0);
+            emit(body, "%s", line->str);
+        }
+        emit(body, "%s", WSYNC);
+        add_step(suite, test, kernel, step ? cause : CAUSE_FPU);
+    }
+}
+
+static void unregistered_tests(struct suite *suite, const char *config)
+{
+    const char *divide = "fdiv.s f6, f28, f29, rne";
+    add_unregistered(suite, suite_add(suite, config, "attribution/fcsr/independent-add"),
+                     CAUSE_FCSR, divide, "fadd.s f#, f28, f29, rne", 1);
+    add_unregistered(suite, suite_add(suite, config, "attribution/fcsr/read-flags"), CAUSE_FCSR,
+                     divide, "frflags x#", 1);
+    add_unregistered(suite, suite_add(suite, config, "attribution/full-queue/fpu"),
+                     CAUSE_STRUCTURAL, divide, "fsgnj.s f#, f28, f29", 12);
+    add_unregistered(suite, suite_add(suite, config, "attribution/full-queue/lsu"),
+                     CAUSE_STRUCTURAL, "nop", "flw f#, 0(s1)", 12);
+    json_t *test = suite_add(suite, config, "attribution/no-stall");
+    struct kernel *kernel = kernel_new(ITERATIONS);
+    for (int i = 0; i < 8; i++)
+        emit(kernel_body(kernel, 0, 0), "add x%d, s5, s11", 10 + i);
+    add_step(suite, test, kernel, CAUSE_ALU);
+    json_object_set_new(test, "no_stall", json_true());
+}
+
+static void random_scene_test(struct suite *suite, const struct config *config, int number)
+{
+    json_t *test = suite_add(suite, config->name, "attribution/random/%d", number);
+    g_autoptr(GRand) random = suite_random(suite, test);
+    struct scene scene = {.count = 2};
+    scene.warp = g_rand_int_range(random, 0, MICRO_WARPS);
+    scene.fp = g_rand_boolean(random);
+    scene.reversed = g_rand_boolean(random);
+    scene.padding = g_rand_int_range(random, 0, 8);
+    scene.iterations = g_rand_int_range(random, 3, 20);
+    struct wait *waits = scene.waits;
+    do {
+        for (int i = 0; i < 2; i++) {
+            waits[i].slot = (enum slot)g_rand_int_range(random, 0, SLOTS);
+            waits[i].unit = (enum cause)g_rand_int_range(random, 0, UNITS);
+            waits[i].reg = g_rand_int_range(random, 10, 18);
+        }
+    } while (waits[0].slot >= waits[1].slot || waits[0].unit == waits[1].unit ||
+             waits[0].reg == waits[1].reg || !reaches(waits[0].unit, waits[0].slot, scene.fp) ||
+             !reaches(waits[1].unit, waits[1].slot, scene.fp));
+    add_scene(suite, test, &scene);
+}
+
+void attribution_tests(struct suite *suite)
+{
+    const struct config *plain = home(suite, 1, 1);
+    const struct config *sliced = home(suite, 1, 2);
+    const struct config *cores = home(suite, 2, 1);
+    operand_tests(suite, plain->name, false);
+    operand_tests(suite, plain->name, true);
+    register_file_tests(suite, plain->name);
+    /* Warps are dealt to slices in turn, so 0 and 2 share one at width 1 and 2. */
+    warp_tests(suite, "warps", plain, 0, 2);
+    lone_warp_tests(suite, "warps/only-warp2", plain, 0, 2);
+    unregistered_tests(suite, plain->name);
+    warp_tests(suite, "slices", sliced, 0, 1);
+    lone_warp_tests(suite, "slices/only-second", sliced, 0, 1);
+    lone_warp_tests(suite, "cores/only-second", cores, 1, 0);
+    mixed_test(suite, cores ? cores : plain);
+    for (int i = 0; i < RANDOM_TESTS; i++)
+        random_scene_test(suite, plain, i);
+}

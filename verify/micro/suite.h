@@ -1,0 +1,60 @@
+/*
+ * The generated tests. A test is a JSON object that states its programs and all that it claims, so
+ * that stored results can be judged without the generator. docs/formats.md lists its members.
+ */
+#ifndef VXSTALL_MICRO_SUITE_H
+#define VXSTALL_MICRO_SUITE_H
+
+#include "base/json.h"
+#include "micro/kernel.h"
+
+#define SUITE_DEFAULT_SEED 1
+
+struct suite_options {
+    guint32 seed;
+    const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
+    const struct config *on;     /* if set, only the attribution tests that fit it, moved onto it */
+};
+
+typedef struct suite {
+    struct suite_options options;
+    json_t *tests;
+    GHashTable *sources; /* a program's digest -> its assembly */
+} suite_t;
+
+struct suite *suite_new(struct suite_options options);
+void suite_free(struct suite *suite);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
+
+/* The part of a test's name before the first slash. */
+bool test_in_family(const json_t *test, const char *family);
+
+/* For the families. */
+
+/* Starts a test; the suite owns it. */
+json_t *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Adds a program, and frees the kernel. The last program is the one under test. */
+json_t *test_add_program(struct suite *suite, json_t *test, struct kernel *kernel);
+
+/* Claims that a cache counter grows by low to high in each iteration; -1 is no upper bound. */
+void test_claim(json_t *test, const char *counter, double low, double high);
+
+/* The same for the counter's value after the whole of the longer run. */
+void test_claim_total(json_t *test, const char *counter, double low, double high);
+
+/* The result is cycles relative to the first program, per access, or bytes per cycle. */
+void test_measure(json_t *test, const char *metric, int work);
+
+/* Seeded by the suite's seed and a name, so that one test's choices do not move another's. */
+GRand *suite_random(const struct suite *suite, const json_t *test);
+
+void attribution_tests(struct suite *suite);
+void fpu_tests(struct suite *suite);
+void fetch_tests(struct suite *suite);
+void memory_tests(struct suite *suite);
+void copy_tests(struct suite *suite);
+void random_tests(struct suite *suite);
+
+#endif

@@ -1,0 +1,69 @@
+#include "micro/table.h"
+
+#include "micro/runner.h"
+
+#include <math.h>
+
+const char *const model_names[MODEL_COUNT] = {"simx", "rtlsim"};
+
+static void row_clear(void *data)
+{
+    for (enum model model = 0; model < MODEL_COUNT; model++)
+        judgement_clear(&((struct micro_row *)data)->models[model]);
+}
+
+static void add_row(struct micro_table *table, const json_t *test)
+{
+    struct micro_row row = {.name = json_get_text(test, "name"), .test = test};
+    const json_t *tests[MODEL_COUNT];
+    for (enum model model = 0; model < MODEL_COUNT; model++) {
+        tests[model] = results_find(table->results[model], row.name);
+        row.models[model] = judge_test(
+            tests[model], (int)CLAMP(json_get_int(table->results[model], "margin"), 0, 1000));
+        table->counts[row.models[model].status] += table->results[model] != NULL;
+    }
+    row.contradiction = judge_models(tests[MODEL_SIMX], tests[MODEL_RTL]);
+    table->counts[STATUS_FAILED] += row.contradiction != NULL;
+    g_array_append_val(table->rows, row);
+}
+
+struct micro_table *micro_table_load(const char *folder, GError **err)
+{
+    struct micro_table *table = g_new0(struct micro_table, 1);
+    table->rows = g_array_new(false, false, sizeof(struct micro_row));
+    g_array_set_clear_func(table->rows, row_clear);
+    for (enum model model = 0; model < MODEL_COUNT; model++) {
+        g_autofree char *path = results_path(folder, model_names[model]);
+        if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !(table->results[model] = results_load(path, err))) {
+            micro_table_free(table);
+            return NULL;
+        }
+    }
+    for (enum model model = 0; model < MODEL_COUNT; model++) {
+        const json_t *tests = json_object_get(table->results[model], "tests");
+        for (size_t i = 0; i < json_array_size(tests); i++)
+            if (model == MODEL_SIMX ||
+                !results_find(table->results[MODEL_SIMX],
+                              json_get_text(json_array_get(tests, i), "name")))
+                add_row(table, json_array_get(tests, i));
+    }
+    if (table->rows->len)
+        return table;
+    error_set(err, ERROR_OTHER, "%s holds no microtest results", folder);
+    micro_table_free(table);
+    return NULL;
+}
+
+void micro_table_free(struct micro_table *table)
+{
+    for (enum model model = 0; model < MODEL_COUNT; model++)
+        json_decref(table->results[model]);
+    g_array_unref(table->rows);
+    g_free(table);
+}
+
+const struct micro_row *micro_table_row(const struct micro_table *table, guint index)
+{
+    return &g_array_index(table->rows, struct micro_row, index);
+}

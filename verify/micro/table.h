@@ -1,0 +1,34 @@
+/* The results of both models, side by side. */
+#ifndef VXSTALL_MICRO_TABLE_H
+#define VXSTALL_MICRO_TABLE_H
+
+#include "doc/document.h"
+#include "micro/judge.h"
+
+enum model { MODEL_SIMX, MODEL_RTL, MODEL_COUNT };
+extern const char *const model_names[MODEL_COUNT];
+
+struct micro_row {
+    const char *name;
+    const json_t *test;
+    struct judgement models[MODEL_COUNT];
+    const char *contradiction; /* between the models, or NULL */
+};
+
+typedef struct micro_table {
+    json_t *results[MODEL_COUNT]; /* NULL for a model that was not run */
+    GArray *rows;
+    guint counts[STATUS_COUNT]; /* of tests on models that were run */
+} micro_table_t;
+
+/* Reads and judges micro-simx.json and micro-rtlsim.json in a folder. One of them must exist. */
+struct micro_table *micro_table_load(const char *folder, GError **err);
+void micro_table_free(struct micro_table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(micro_table_t, micro_table_free)
+
+const struct micro_row *micro_table_row(const struct micro_table *table, guint index);
+
+/* With brief, only the findings and the counts. */
+char *micro_report(const struct micro_table *table, enum markup markup, bool brief);
+
+#endif

@@ -1,0 +1,98 @@
+#include "run/command.h"
+
+#include "base/text.h"
+#include "log/log.h"
+
+#include <stdio.h>
+
+void progress(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *line = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *printable = text_printable(line);
+    (void)fprintf(stderr, "%s\n", printable);
+}
+
+bool command_succeeded(const struct process_end *end)
+{
+    return end->ending == ENDING_EXITED && end->status == 0;
+}
+
+static bool note_ending(const struct site *site, const char *log, const struct process_end *end,
+                        GError **err)
+{
+    if (command_succeeded(end))
+        return true;
+    FILE *file = fopen(log, "ae");
+    if (!file)
+        return FAIL_ERRNO(err, log);
+    if (end->ending == ENDING_TIME_LIMIT)
+        (void)fprintf(file, "\n" LOG_TIME_LIMIT " of %d s\n", site->seconds);
+    else if (end->ending == ENDING_OUTPUT_LIMIT)
+        (void)fprintf(file, "\n" LOG_COMMAND_FAILED " wrote more than %zu bytes\n",
+                      site->max_output);
+    else
+        (void)fprintf(file, "\n" LOG_COMMAND_FAILED " exited with %d\n", end->status);
+    return fclose(file) == 0 || FAIL_ERRNO(err, log);
+}
+
+/* Takes over environment. The arguments reach the command as words, never as shell text. */
+static bool run_shell(const struct site *site, const char *script, const char *const *arguments,
+                      GStrv environment, const char *log, struct process_end *end, GError **err)
+{
+    g_auto(GStrv) all = g_environ_setenv(environment, "VXSTALL_SOURCE", site->source, true);
+    all = g_environ_setenv(all, "VXSTALL_BUILD", site->build, true);
+    all = g_environ_setenv(all, "PWD", site->build, true);
+    all = g_environ_setenv(all, "LC_ALL", "C", true);
+    for (const char *const *setting = site->settings; setting && *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        all = g_environ_setenv(all, parts[0], parts[1], true);
+    }
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    if (site->wrapper)
+        g_ptr_array_extend(argv, (GPtrArray *)site->wrapper, NULL, NULL);
+    for (const char *const *word = ARGV("sh", "-c", script, "sh"); *word; word++)
+        g_ptr_array_add(argv, (void *)*word);
+    for (; *arguments; arguments++)
+        g_ptr_array_add(argv, (void *)*arguments);
+    g_ptr_array_add(argv, NULL);
+    struct process process = {(const char *const *)argv->pdata, site->wrapper ? "/" : site->build,
+                              all, site->seconds, site->max_output};
+    return process_run(&process, log, end, err) && note_ending(site, log, end, err);
+}
+
+/* Our environment, less what would silently change the run. */
+static GStrv base_environment(void)
+{
+    static const char *const dropped[] = {"CONFIGS", "OPTS", "DEBUG", "PERF", "DESTDIR"};
+    GStrv environment = g_get_environ();
+    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
+        environment = g_environ_unsetenv(environment, dropped[i]);
+    return environment;
+}
+
+bool command_prepare(const struct site *site, const char *log, struct process_end *end,
+                     GError **err)
+{
+    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(), log, end,
+                     err);
+}
+
+bool command_launch(const struct site *site, const struct launch *launch, const char *log,
+                    struct process_end *end, GError **err)
+{
+    g_autofree char *command = g_strchomp(g_strdup(site->launcher));
+    g_autofree char *script = g_strconcat(command, " \"$@\"", NULL);
+    g_autofree char *driver = g_strconcat("--driver=", launch->driver, NULL);
+    g_autofree char *app = g_strconcat("--app=", launch->app, NULL);
+    g_autofree char *cores = g_strdup_printf("--cores=%d", launch->cores);
+    /* Vortex spells this folder in two ways, and recompiles SimX each time the spelling changes. */
+    g_autofree char *libraries = g_build_filename(site->build, "sw", "runtime", NULL);
+    GStrv environment = g_environ_setenv(base_environment(), "DESTDIR", libraries, true);
+    environment =
+        g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
+    return run_shell(site, script, ARGV(driver, app, cores, "--perf=1"), environment, log, end,
+                     err);
+}

@@ -1,0 +1,38 @@
+/* The one place that calls a user's prepare and launcher commands. See docs/commands.md. */
+#ifndef VXSTALL_RUN_COMMAND_H
+#define VXSTALL_RUN_COMMAND_H
+
+#include "run/process.h"
+
+/* Where and how the commands run. */
+struct site {
+    const char *prepare;
+    const char *launcher;
+    const char *source; /* absolute, as the command sees it; so is build */
+    const char *build;
+    int seconds;
+    size_t max_output;
+    /* Words before "sh -c", such as a sandbox, which then enters the build folder. May be NULL. */
+    const GPtrArray *wrapper;
+    const char *const *settings; /* more NAME=VALUE for the environment; may be NULL */
+};
+
+struct launch {
+    const char *driver;
+    const char *app;
+    int cores;
+    const char *defines; /* for CONFIGS; may be NULL */
+};
+
+/* Both append to log, and note there a limit that was met or an exit code other than 0. */
+bool command_prepare(const struct site *site, const char *log, struct process_end *end,
+                     GError **err);
+bool command_launch(const struct site *site, const struct launch *launch, const char *log,
+                    struct process_end *end, GError **err);
+
+bool command_succeeded(const struct process_end *end);
+
+/* Prints a line of progress on standard error. */
+void progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,169 @@
+#include "run/matrix.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "log/log.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct job {
+    char *driver;
+    char *app;
+    int cores;
+    char *log;
+};
+
+GStrv matrix_names(const char *option, const char *list, GError **err)
+{
+    if (g_regex_match_simple("^\\w[\\w.-]*(,\\w[\\w.-]*)*$", list, G_REGEX_RAW, 0))
+        return g_strsplit(list, ",", -1);
+    error_set(err, ERROR_OTHER, "--%s takes names with commas between them, not '%s'", option,
+              list);
+    return NULL;
+}
+
+static void job_clear(void *data)
+{
+    struct job *job = data;
+    g_free(job->driver);
+    g_free(job->app);
+    g_free(job->log);
+}
+
+/* Apps vary fastest, so that each configuration is built once. */
+static GArray *list_jobs(const struct matrix *matrix, GError **err)
+{
+    g_auto(GStrv) drivers =
+        matrix_names("drivers", matrix->drivers ? matrix->drivers : "simx,rtlsim", err);
+    g_auto(GStrv) cores =
+        drivers ? matrix_names("cores", matrix->cores ? matrix->cores : "1,4", err) : NULL;
+    g_auto(GStrv) apps =
+        cores ? matrix_names("apps", matrix->apps ? matrix->apps : "demo,vecadd,sgemm", err) : NULL;
+    if (!apps)
+        return NULL;
+    /* Vortex's launcher hands CONFIGS to eval. */
+    if (matrix->defines &&
+        !g_regex_match_simple("^ *(-D[\\w=.+-]+ *)*$", matrix->defines, G_REGEX_RAW, 0)) {
+        error_set(err, ERROR_OTHER, "--configs takes -DNAME=VALUE words, not '%s'",
+                  matrix->defines);
+        return NULL;
+    }
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(struct job));
+    g_array_set_clear_func(jobs, job_clear);
+    for (char **driver = drivers; *driver; driver++) {
+        for (char **count = cores; *count; count++) {
+            gint64 number;
+            if (!g_ascii_string_to_signed(*count, 10, 1, RUN_MAX_CORES, &number, err)) {
+                g_prefix_error(err, "--cores: ");
+                return NULL;
+            }
+            for (char **app = apps; *app; app++) {
+                struct job job = {g_strdup(*driver), g_strdup(*app), (int)number,
+                                  g_strdup_printf("%s_%s_c%d.log", *driver, *app, (int)number)};
+                g_array_append_val(jobs, job);
+            }
+        }
+    }
+    return g_steal_pointer(&jobs);
+}
+
+bool matrix_check(const struct matrix *matrix, GError **err)
+{
+    g_autoptr(GArray) jobs = list_jobs(matrix, err);
+    return jobs != NULL;
+}
+
+/* Whether the log's run came to its end, whatever its figures are worth. */
+static bool is_whole(const char *path)
+{
+    g_autoptr(GPtrArray) runs = run_array_new();
+    if (!log_read(path, runs, NULL) || runs->len != 1)
+        return false;
+    const struct run *run = runs->pdata[0];
+    for (enum fault fault = 0; fault <= FAULT_COMMAND; fault++)
+        if (run->faults[fault].text)
+            return false;
+    return run->passed_line && run_report(run) && run_report(run)->total.summary_line;
+}
+
+/* Removes the logs of an earlier record that cannot stand beside ours. */
+static bool clear_way(const json_t *record, const GArray *jobs, const char *folder, bool fresh,
+                      json_t *kept, GError **err)
+{
+    g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
+    if (!file_exists_in(folder, MATRIX_RECORD)) {
+        for (guint i = 0; i < jobs->len && !fresh; i++)
+            if (file_exists_in(folder, g_array_index(jobs, struct job, i).log))
+                return FAIL(err,
+                            "%s holds logs of unknown origin; name another folder, or replace them "
+                            "with --fresh",
+                            folder);
+        return true;
+    }
+    g_autoptr(json_t) earlier = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, err);
+    if (!earlier)
+        return false;
+    const char *difference = provenance_difference(record, earlier);
+    if (!g_str_equal(json_get_text(record, "configs"), json_get_text(earlier, "configs")))
+        difference = "--configs";
+    const char *name;
+    json_t *entry;
+    json_object_foreach (json_object_get(earlier, "logs"), name, entry) {
+        g_autofree char *log = g_build_filename(folder, name, NULL);
+        bool whole = !strchr(name, '/') && is_whole(log);
+        if (whole && difference && !fresh)
+            return FAIL(err,
+                        "%s was measured with other %s; name another folder, or replace its logs "
+                        "with --fresh",
+                        folder, difference);
+        if (whole && !fresh)
+            json_object_set(kept, name, entry);
+        else if (!strchr(name, '/') && (fresh || difference))
+            unlink(log);
+    }
+    return true;
+}
+
+static bool run_job(const struct job *job, const char *defines, const struct site *site,
+                    const char *log, struct process_end *end, GError **err)
+{
+    g_autofree char *part = g_strconcat(log, ".part", NULL);
+    unlink(part);
+    struct launch launch = {job->driver, job->app, job->cores, defines};
+    return command_launch(site, &launch, part, end, err) &&
+           (rename(part, log) == 0 || FAIL_ERRNO(err, log));
+}
+
+bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *provenance,
+                const char *folder, bool fresh, GPtrArray *logs, GError **err)
+{
+    g_autoptr(GArray) jobs = list_jobs(matrix, err);
+    g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
+    g_autoptr(json_t) record = stored_new(MATRIX_FORMAT, MATRIX_VERSION);
+    json_object_update(record, provenance);
+    json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
+    json_t *done = json_object();
+    json_object_set_new(record, "logs", done);
+    if (!jobs || !clear_way(record, jobs, folder, fresh, done, err) ||
+        !stored_save(record_path, record, err))
+        return false;
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        char *log = g_build_filename(folder, job->log, NULL);
+        g_ptr_array_add(logs, log);
+        bool kept = json_object_get(done, job->log);
+        progress("[%u/%u] %s%s", i + 1, jobs->len, job->log, kept ? " is already done" : "");
+        struct process_end end;
+        if (kept)
+            continue;
+        if (!run_job(job, matrix->defines, site, log, &end, err))
+            return false;
+        if (!is_whole(log))
+            progress("        failed after %.0f s", end.seconds);
+        json_object_set_new(done, job->log, json_pack("{si}", "exit", end.status));
+        if (!stored_save(record_path, record, err))
+            return false;
+    }
+    return true;
+}

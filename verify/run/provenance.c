@@ -1,0 +1,122 @@
+#include "run/provenance.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "run/process.h"
+
+#include <stdlib.h>
+
+static json_t *tool_version(const char *program)
+{
+    g_autofree char *text = process_output(NULL, ARGV(program, "--version"), NULL);
+    return json_text(text ? g_strdelimit(text, "\n", '\0') : "absent");
+}
+
+struct build *build_open(const char *folder, GError **err)
+{
+    static const char *const tools[] = {"host", "kernel", "riscv", "verilator"};
+    static const char query[] = "--eval=vxstall: ; @: $(info $(VORTEX_HOME))$(info $(XLEN))"
+                                "$(info $(CXX))$(info $(LLVM_PATH)/bin/clang)"
+                                "$(info $(RISCV_TOOLCHAIN_PATH)/bin/$(RISCV_PREFIX)-gcc)"
+                                "$(info $(VERILATOR_PATH)/bin/verilator)";
+    if (!file_exists_in(folder, "config.mk")) {
+        error_set(err, ERROR_OTHER,
+                  "%s: no config.mk; name the folder in which Vortex was configured", folder);
+        return NULL;
+    }
+    g_autofree char *answer = process_output(
+        folder, ARGV("env", "MAKEFLAGS=", "make", "-s", "-f", "config.mk", query, "vxstall"), err);
+    if (!answer)
+        return NULL;
+    g_auto(GStrv) values = g_strsplit(answer, "\n", -1);
+    if (g_strv_length(values) != 2 + G_N_ELEMENTS(tools) || !file_is_folder(values[0])) {
+        error_set(err, ERROR_OTHER, "%s/config.mk: VORTEX_HOME names no folder", folder);
+        return NULL;
+    }
+    struct build *build = g_new0(struct build, 1);
+    build->folder = realpath(folder, NULL);
+    build->source = realpath(values[0], NULL);
+    build->xlen = g_str_has_prefix(values[1], "64") ? 64 : 32;
+    build->toolchain = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        json_object_set_new(build->toolchain, tools[i], tool_version(values[2 + i]));
+    return build;
+}
+
+void build_free(struct build *build)
+{
+    free(build->folder);
+    free(build->source);
+    json_decref(build->toolchain);
+    g_free(build);
+}
+
+char *source_revision(const char *source)
+{
+    char *commit = file_exists_in(source, ".git")
+                       ? process_output(source, ARGV("git", "rev-parse", "HEAD"), NULL)
+                       : NULL;
+    return commit ? commit : g_strdup("unknown");
+}
+
+bool source_is_code(const char *path)
+{
+    return g_regex_match_simple("^(VX_types\\.toml|(sim|sw/(runtime|common)|hw/(rtl|dpi))/"
+                                "[\\w/.+-]+\\.(c|cc|cpp|h|hh|hpp|inc|v|vh|sv|svh))$",
+                                path, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) &&
+           !strstr(path, "..") && !strstr(path, "obj_dir/");
+}
+
+static void add_file(GChecksum *sum, const char *source, const char *path)
+{
+    g_autofree char *text = file_read_in(source, path);
+    g_checksum_update(sum, (const guchar *)path, -1);
+    g_checksum_update(sum, (const guchar *)(text ? text : ""), -1);
+}
+
+static json_t *sources_digest(const char *source)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_file(sum, source, "VX_types.toml");
+    add_file(sum, source, "VX_config.toml");
+    for (const char *const *top = ARGV("sim", "sw/runtime", "sw/common", "hw/rtl"); *top; top++) {
+        g_autofree char *folder = g_build_filename(source, *top, NULL);
+        g_autoptr(GPtrArray) names = file_walk(folder, NULL);
+        for (guint i = 0; names && i < names->len; i++) {
+            g_autofree char *path = g_build_filename(*top, names->pdata[i], NULL);
+            if (source_is_code(path))
+                add_file(sum, source, path);
+        }
+    }
+    return json_stringn(g_checksum_get_string(sum), 16);
+}
+
+/* The digest of the series that apply.sh pushed, which is the first that its state covers. */
+static json_t *applied_series(const char *source)
+{
+    g_autofree char *folder = file_read_in(source, ".pc/.quilt_patches");
+    g_autofree char *path =
+        g_build_filename(folder ? g_strchomp(folder) : "patches", "vxstall/state", NULL);
+    g_autofree char *state = file_read_in(source, path);
+    const char *digest = state ? strstr(state, "\ncovers ") : NULL;
+    if (!digest || !text_skip(&digest, "\ncovers "))
+        return json_string("none");
+    g_autofree char *name = g_strndup(digest, strcspn(digest, "\n"));
+    return json_text(name);
+}
+
+json_t *build_provenance(const struct build *build)
+{
+    g_autofree char *revision = source_revision(build->source);
+    return json_pack("{so so so sO}", "revision", json_text(revision), "series",
+                     applied_series(build->source), "sources", sources_digest(build->source),
+                     "toolchain", build->toolchain);
+}
+
+const char *provenance_difference(const json_t *a, const json_t *b)
+{
+    for (const char *const *key = ARGV("revision", "series", "sources", "toolchain"); *key; key++)
+        if (!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
+            return *key;
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* What a result was measured on: revision, series, sources and toolchain. */
+#ifndef VXSTALL_RUN_PROVENANCE_H
+#define VXSTALL_RUN_PROVENANCE_H
+
+#include "base/json.h"
+
+typedef struct build {
+    char *folder; /* absolute, without links; so is source */
+    char *source;
+    int xlen;
+    json_t *toolchain; /* tool -> the first line of its --version */
+} build_t;
+
+/* Reads the config.mk of a configured build folder. */
+struct build *build_open(const char *folder, GError **err);
+void build_free(struct build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_t, build_free)
+
+/* An object with "revision", "series", "sources" and "toolchain". */
+json_t *build_provenance(const struct build *build);
+
+/* The commit that a checkout is on, or "unknown". */
+char *source_revision(const char *source);
+
+/* Whether a path in a checkout is a source file of the models or the runtime. */
+bool source_is_code(const char *path);
+
+/* The first member of two provenances that differs, or NULL. */
+const char *provenance_difference(const json_t *a, const json_t *b);
+
+#endif
