@@ -1,6 +1,6 @@
 CFLAGS ?= -O2 -g
 JOBS := -j$(shell nproc)
-LIBRARIES := glib-2.0 jansson zlib
+LIBRARIES := glib-2.0 jansson zlib libarchive
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 INCLUDES := -std=c11 -D_GNU_SOURCE -Iverify \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))

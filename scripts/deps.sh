@@ -1,7 +1,7 @@
 #!/bin/sh
 # deps.sh build|test: installs the Debian or Ubuntu packages that are missing for that purpose.
 set -eu
-packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev quilt"
+packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev quilt"
 [ "$1" = build ] || packages="$packages g++ git bats jq libcmocka-dev libxml2-utils verilator
     clang libclang-rt-dev gcc-riscv64-unknown-elf clang-format clang-tidy shellcheck"
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool file_make_folder(const char *path, GError **err)
@@ -27,6 +28,20 @@ char *file_read_in(const char *folder, const char *name)
     g_autofree char *path = g_build_filename(folder, name, NULL);
     char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+bool file_update_in(const char *folder, const char *name, const char *text, GError **err)
+{
+    g_autofree char *before = file_read_in(folder, name);
+    return !g_strcmp0(before, text) || file_write_in(folder, name, text, err);
+}
+
+/* A tool that ran out of room may have removed its last file, so nearly full counts too. */
+bool file_disk_is_full(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 &&
+           (disk.f_bavail * disk.f_frsize < 64U << 20 || (disk.f_files && disk.f_favail < 100));
 }
 
 bool file_is_folder(const char *path)
@@ -103,6 +118,6 @@ char *file_data_path(const char *name)
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
     g_autofree char *prefix = g_path_get_dirname(folder);
-    return g_build_filename(prefix, file_exists_in(prefix, "series") ? "" : "share/vxstall", name,
+    return g_build_filename(prefix, file_exists_in(prefix, "microtests") ? "" : "share/vxstall", name,
                             NULL);
 }

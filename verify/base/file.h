@@ -8,10 +8,14 @@
 bool file_write(const char *path, const char *text, GError **err);
 bool file_write_in(const char *folder, const char *name, const char *text, GError **err);
 
+/* The same, but a file that already holds text is left alone. */
+bool file_update_in(const char *folder, const char *name, const char *text, GError **err);
+
 /* The bytes of folder/name, or NULL if it cannot be read. */
 char *file_read_in(const char *folder, const char *name);
 
 bool file_make_folder(const char *path, GError **err);
+bool file_disk_is_full(const char *path);
 bool file_is_folder(const char *path);
 bool file_exists_in(const char *folder, const char *name);
 

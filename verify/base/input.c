@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -32,9 +33,9 @@ static void drop_pending(struct input *input, size_t count)
     memmove(input->pending, input->pending + count, input->pending_size);
 }
 
-struct input *input_open(const char *path, GError **err)
+/* Takes over fd, which may be the -1 of a failed call. */
+static struct input *open_descriptor(const char *path, int fd, GError **err)
 {
-    int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         (void)FAIL_ERRNO(err, path);
         return NULL;
@@ -53,6 +54,24 @@ struct input *input_open(const char *path, GError **err)
     else if (!memcmp(input->pending, "\xff\xfe", 2) || !memcmp(input->pending, "\xfe\xff", 2))
         input->utf16 = g_iconv_open("UTF-8", "UTF-16");
     return input;
+}
+
+struct input *input_open(const char *path, GError **err)
+{
+    int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    return open_descriptor(path, fd, err);
+}
+
+struct input *input_open_bytes(const char *name, GBytes *bytes, GError **err)
+{
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    int fd = memfd_create("input", MFD_CLOEXEC);
+    if (fd >= 0 && size && pwrite(fd, data, size, 0) != (ssize_t)size) {
+        close(fd);
+        fd = -1;
+    }
+    return open_descriptor(name, fd, err);
 }
 
 void input_close(struct input *input)
@@ -97,18 +116,15 @@ gssize input_read(struct input *input, char *buffer, size_t size, GError **err)
     return got < 0 ? -1 : got + (gssize)held;
 }
 
-char *input_read_all(const char *path, GError **err)
+char *input_read_text(struct input *input, GError **err)
 {
-    g_autoptr(input_t) input = input_open(path, err);
-    if (!input)
-        return NULL;
     g_autoptr(GString) text = g_string_new("");
     char buffer[16384];
     char previous = '\0';
     gssize got;
     while ((got = input_read(input, buffer, sizeof buffer, err)) > 0) {
         if (text->len > INPUT_MAX_BYTES || memchr(buffer, '\0', (size_t)got)) {
-            error_set(err, ERROR_REFUSED, "%s: not a text file of at most %d MiB", path,
+            error_set(err, ERROR_REFUSED, "%s: not a text file of at most %d MiB", input->path,
                       INPUT_MAX_BYTES >> 20);
             return NULL;
         }
@@ -117,4 +133,10 @@ char *input_read_all(const char *path, GError **err)
                 g_string_append_c(text, buffer[i] == '\r' ? '\n' : buffer[i]);
     }
     return got < 0 ? NULL : g_string_free(g_steal_pointer(&text), false);
+}
+
+char *input_read_all(const char *path, GError **err)
+{
+    g_autoptr(input_t) input = input_open(path, err);
+    return input ? input_read_text(input, err) : NULL;
 }

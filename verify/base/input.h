@@ -11,6 +11,7 @@ typedef struct input input_t;
 
 /* The path "-" is standard input. */
 struct input *input_open(const char *path, GError **err);
+struct input *input_open_bytes(const char *name, GBytes *bytes, GError **err);
 void input_close(struct input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input_t, input_close)
 
@@ -18,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(input_t, input_close)
 gssize input_read(struct input *input, char *buffer, size_t size, GError **err);
 
 /* A whole text file, with every line ending turned into a line feed. */
+char *input_read_text(struct input *input, GError **err);
 char *input_read_all(const char *path, GError **err);
 
 #endif

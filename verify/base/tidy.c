@@ -19,6 +19,13 @@ static void drop_colour(char *line)
     *to = '\0';
 }
 
+char *tidy_colour(const char *text)
+{
+    char *copy = g_strdup(text);
+    drop_colour(copy);
+    return copy;
+}
+
 /* Passes "12:00:01 ", "[12:00:01.5] ", "2026-01-02T12:00:01Z ", "Jan 02 12:00:01 " and the like. */
 static char *after_timestamp(char *line)
 {

@@ -7,6 +7,9 @@
 /* Drops colour codes, a leading timestamp and outer blanks, in place. Returns the new start. */
 char *tidy_line(char *line);
 
+/* A copy of text without colour codes. */
+char *tidy_colour(const char *text);
+
 bool tidy_is_fence(const char *line);
 
 /* Tidies each line, blanks code fences and drops a file name that grep put before every line. */

@@ -58,6 +58,8 @@ static bool judge_run(struct trial *trial)
     for (guint i = 0; i < MAX(reports->len, 1); i++) {
         trial->report = reports->len ? &g_array_index(reports, struct report, i) : NULL;
         skip = try_rules(trial, report_rules, skip);
+        if (!skip)
+            try_rules(trial, breakdown_rules, NULL);
     }
     return !try_rules(trial, app_rules, skip);
 }

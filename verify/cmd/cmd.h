@@ -34,6 +34,7 @@ bool cmd_wants_colour(const char *output_path);
 int cmd_place(int argc, char **argv, GError **err);
 int cmd_run(int argc, char **argv, GError **err);
 int cmd_micro(int argc, char **argv, GError **err);
+int cmd_grade(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
 /* What `vxstall verify` does. All but paths, which NULL ends, may be NULL. */

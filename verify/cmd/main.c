@@ -15,6 +15,7 @@ static const struct command {
     {"verify", cmd_verify, "check the logs of Vortex runs"},
     {"run", cmd_run, "run apps through your launcher, and verify the logs"},
     {"micro", cmd_micro, "list, generate, run and judge the microtests"},
+    {"grade", cmd_grade, "grade students' versions of the change"},
     {"place", cmd_place, "resolve the series' anchors against a checkout, as apply.sh does"},
 };
 

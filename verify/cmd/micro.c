@@ -49,7 +49,7 @@ static int generate(const struct suite *suite, const char *folder, GError **err)
         g_autofree char *path = g_build_filename(folder, json_get_text(test, "name"), NULL);
         g_autofree char *readme = instructions(test);
         /* No time limit: a run that writes a waveform is slow. */
-        if (!plan_write(&(struct plan){suite, tests, 0, 0}, path, err) ||
+        if (!plan_write(&(struct plan){.suite = suite, .tests = tests}, path, err) ||
             !file_write_in(path, "README", readme, err))
             return EXIT_TROUBLE;
     }

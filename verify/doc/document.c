@@ -157,7 +157,8 @@ struct document *document_new(enum markup markup, const char *title)
         g_autofree char *safe = markup_escape(title);
         g_string_printf(document->out, "%s<title>%s</title>\n", html_head, safe);
     }
-    write_block(document, title, wrappers);
+    if (title)
+        write_block(document, title, wrappers);
     return document;
 }
 

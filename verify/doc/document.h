@@ -17,6 +17,7 @@ typedef struct document {
     char *alignment;
 } document_t;
 
+/* Outside HTML, title may be NULL. */
 struct document *document_new(enum markup markup, const char *title);
 void document_free(struct document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(document_t, document_free)

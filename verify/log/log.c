@@ -231,9 +231,14 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
 bool log_read(const char *path, GPtrArray *runs, GError **err)
 {
     g_autoptr(input_t) input = input_open(path, err);
+    return input && log_read_input(input, path, runs, err);
+}
+
+bool log_read_input(struct input *input, const char *path, GPtrArray *runs, GError **err)
+{
     struct parser parser = {.scanner = {path, keywords, true, visit}, .runs = runs};
     guint before = runs->len;
-    bool read = input && scanner_read(&parser.scanner, input, err);
+    bool read = scanner_read(&parser.scanner, input, err);
     finish_run(&parser);
     g_free(parser.source);
     if (!read)

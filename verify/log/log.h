@@ -2,7 +2,7 @@
 #ifndef VXSTALL_LOG_LOG_H
 #define VXSTALL_LOG_LOG_H
 
-#include "base/error.h"
+#include "base/input.h"
 #include "log/run.h"
 
 /* What vxstall writes into the log of a command that did not end well. */
@@ -11,6 +11,7 @@
 
 /* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */
 bool log_read(const char *path, GPtrArray *runs, GError **err);
+bool log_read_input(struct input *input, const char *path, GPtrArray *runs, GError **err);
 
 /*
  * Adds the runs of a log, of a table (.csv) or of all logs below a folder. A file that is named

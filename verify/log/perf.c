@@ -72,6 +72,14 @@ static void read_summary(struct reader *reader, struct section *section)
         fault(reader, FAULT_NUMBER);
 }
 
+static void read_breakdown(struct reader *reader, struct section *section)
+{
+    if (!section->breakdown)
+        section->breakdown = g_new0(struct breakdown, 1);
+    if (!breakdown_read(section->breakdown, reader->cursor, reader->number))
+        fault(reader, FAULT_FORM);
+}
+
 static bool is_attribution(const char *text)
 {
     return g_ascii_strncasecmp(text, "scoreboard", 10) == 0 ||
@@ -115,6 +123,8 @@ void perf_read_line(struct run *run, const char *body, long number, long previou
         read_summary(&reader, section);
     else if (g_str_has_prefix(reader.cursor, "scheduler idle="))
         fault(&reader, FAULT_V2);
+    else if (text_skip(&reader.cursor, "breakdown "))
+        read_breakdown(&reader, section);
     else if (is_attribution(reader.cursor))
         read_attribution(&reader, section, previous);
 }

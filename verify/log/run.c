@@ -5,9 +5,13 @@
 const char *const unit_names[UNIT_COUNT] = {"alu", "fpu", "lsu", "sfu"};
 const char *const unit_labels[UNIT_COUNT] = {"ALU", "FPU", "LSU", "SFU"};
 
-static void report_clear(void *report)
+static void report_clear(void *data)
 {
-    g_array_unref(((struct report *)report)->cores);
+    struct report *report = data;
+    for (guint i = 0; i < report->cores->len; i++)
+        g_free(report_core(report, i)->breakdown);
+    g_free(report->total.breakdown);
+    g_array_unref(report->cores);
 }
 
 struct run *run_new(const char *path, long line)

@@ -2,6 +2,8 @@
 #ifndef VXSTALL_LOG_RUN_H
 #define VXSTALL_LOG_RUN_H
 
+#include "log/breakdown.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,6 +26,7 @@ struct section {
     long summary_line; /* "instrs=N, cycles=N" */
     uint64_t instrs;
     uint64_t cycles;
+    struct breakdown *breakdown; /* NULL without the extended series */
 };
 
 struct report {

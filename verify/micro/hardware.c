@@ -1,15 +1,16 @@
 #include "micro/hardware.h"
 
 const struct config configs[] = {
-    {"default", "", 1, 1, 32, false},
-    {"slices", "-DVX_CFG_ISSUE_WIDTH=2", 1, 2, 32, false},
-    {"wide", "-DVX_CFG_ISSUE_WIDTH=2", 2, 2, 32, false},
-    {"l2", "-DVX_CFG_L2_ENABLE", 1, 1, 32, false},
-    {"mshr4", "-DVX_CFG_DCACHE_MSHR_SIZE=4", 1, 1, 32, false},
-    {"lsuq2", "-DVX_CFG_LSU_PENDING_SIZE=2", 1, 1, 32, false},
-    {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32, false},
-    {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32, false},
-    {"xlen64", "", 1, 1, 64, false},
+    {"default", "", 1, 1, 32},
+    {"slices", "-DVX_CFG_ISSUE_WIDTH=2", 1, 2, 32},
+    {"wide", "-DVX_CFG_ISSUE_WIDTH=2", 2, 2, 32},
+    {"l2", "-DVX_CFG_L2_ENABLE", 1, 1, 32},
+    {"mshr4", "-DVX_CFG_DCACHE_MSHR_SIZE=4", 1, 1, 32},
+    {"lsuq2", "-DVX_CFG_LSU_PENDING_SIZE=2", 1, 1, 32},
+    {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32},
+    {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32},
+    {"xlen64", "", 1, 1, 64},
+    {"tcu", "-DVX_CFG_EXT_TCU_ENABLE", 1, 1, 32},
     {0},
 };
 
@@ -20,9 +21,6 @@ const struct config *config_find(const char *name)
             return config;
     return NULL;
 }
-
-const char *const cause_names[CAUSE_COUNT] = {"alu", "fpu",  "lsu",       "sfu",
-                                              "tcu", "fcsr", "structural"};
 
 const struct counter counters[] = {
     {"cycles", GROUP_CORE, 1, 0xB00},
@@ -43,5 +41,23 @@ const struct counter counters[] = {
     {"l2_write_misses", GROUP_CACHE, 5, 0xB06},
     {"local_reads", GROUP_CACHE, 7, 0xB07},
     {"local_writes", GROUP_CACHE, 7, 0xB08},
+    {"first_alu", GROUP_BREAKDOWN, 0, 0xB03},
+    {"first_fpu", GROUP_BREAKDOWN, 0, 0xB04},
+    {"first_lsu", GROUP_BREAKDOWN, 0, 0xB05},
+    {"first_sfu", GROUP_BREAKDOWN, 0, 0xB06},
+    {"first_tcu", GROUP_BREAKDOWN, 0, 0xB07},
+    {"first_fcsr", GROUP_BREAKDOWN, 0, 0xB08},
+    {"first_structural", GROUP_BREAKDOWN, 0, 0xB09},
+    {"warps_alu", GROUP_BREAKDOWN, 0, 0xB0A},
+    {"warps_fpu", GROUP_BREAKDOWN, 0, 0xB0B},
+    {"warps_lsu", GROUP_BREAKDOWN, 0, 0xB0C},
+    {"warps_sfu", GROUP_BREAKDOWN, 0, 0xB0D},
+    {"warps_tcu", GROUP_BREAKDOWN, 0, 0xB0E},
+    {"warps_fcsr", GROUP_BREAKDOWN, 0, 0xB0F},
+    {"warps_structural", GROUP_BREAKDOWN, 0, 0xB10},
+    {"warps", GROUP_BREAKDOWN, 0, 0xB11},
+    {"issued", GROUP_BREAKDOWN, 0, 0xB12},
+    {"exposed", GROUP_BREAKDOWN, 0, 0xB13},
+    {"flags", GROUP_BREAKDOWN, 0, 0xB14},
     {0},
 };

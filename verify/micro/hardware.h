@@ -2,6 +2,8 @@
 #ifndef VXSTALL_MICRO_HARDWARE_H
 #define VXSTALL_MICRO_HARDWARE_H
 
+#include "log/breakdown.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -16,7 +18,6 @@ struct config {
     int cores;
     int slices;
     int xlen;
-    bool tensor_core;
 };
 
 /* Ends with a row of zeros. */
@@ -24,19 +25,6 @@ extern const struct config configs[];
 
 /* NULL for an unknown name. */
 const struct config *config_find(const char *name);
-
-/* Why a warp waits. The first four are the handout's units, in their order. */
-enum cause {
-    CAUSE_ALU,
-    CAUSE_FPU,
-    CAUSE_LSU,
-    CAUSE_SFU,
-    CAUSE_TCU,
-    CAUSE_FCSR,
-    CAUSE_STRUCTURAL,
-    CAUSE_COUNT
-};
-extern const char *const cause_names[CAUSE_COUNT];
 
 enum counter_group { GROUP_CORE, GROUP_CACHE, GROUP_BREAKDOWN };
 

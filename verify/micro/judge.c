@@ -123,7 +123,7 @@ static bool check_claims(const json_t *test, const char *list, struct judgement 
     return true;
 }
 
-static enum cause cause_of(const json_t *program)
+enum cause program_cause(const json_t *program)
 {
     enum cause cause = CAUSE_COUNT - 1;
     while (cause && !g_str_equal(cause_names[cause], json_get_text(program, "cause")))
@@ -131,8 +131,7 @@ static enum cause cause_of(const json_t *program)
     return cause;
 }
 
-/* What each step of the ladder adds to the stall total, by its cause. */
-static void climb(const json_t *test, int core, const char *total, double wanted[CAUSE_COUNT])
+void judge_ladder(const json_t *test, int core, const char *total, double wanted[CAUSE_COUNT])
 {
     double below = 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -140,9 +139,15 @@ static void climb(const json_t *test, int core, const char *total, double wanted
     for (int step = 0; step < program_count(test); step++) {
         const json_t *program = test_program(test, step);
         double stalls = program_growth(test, program, core, total);
-        wanted[cause_of(program)] += stalls - below;
+        wanted[program_cause(program)] += stalls - below;
         below = stalls;
     }
+}
+
+double judge_waits(const json_t *test, int core)
+{
+    /* Of the ten instructions around a wait under test, two more wait at the gate. */
+    return ceil(program_growth(test, test_program(test, -1), core, "instrs") * 0.4);
 }
 
 static bool check_attribution(const json_t *test, int margin, struct judgement *judgement)
@@ -152,11 +157,10 @@ static bool check_attribution(const json_t *test, int margin, struct judgement *
     for (int core = 0; core < core_count(last); core++) {
         double causes[CAUSE_COUNT];
         double got[UNIT_COUNT];
-        climb(test, core, "stalls", causes);
+        judge_ladder(test, core, "stalls", causes);
         causes[CAUSE_ALU] += causes[CAUSE_TCU] + causes[CAUSE_FCSR] + causes[CAUSE_STRUCTURAL];
         program_charges(test, last, core, got);
-        /* A body has at most one wait for every two instructions. */
-        double slack = margin * program_growth(test, last, core, "instrs") / 2;
+        double slack = margin * judge_waits(test, core);
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
             judgement->wanted[unit] += causes[unit];
             judgement->got[unit] += got[unit];
@@ -176,6 +180,13 @@ static bool check_attribution(const json_t *test, int margin, struct judgement *
     if (json_object_get(test, "no_stall") && judgement->value != 0)
         return VERDICT(judgement, STATUS_FAILED, "independent instructions stalled");
     return true;
+}
+
+static bool check_breakdown(const json_t *test, int margin, struct judgement *judgement)
+{
+    judgement->message = judge_breakdown(test, margin);
+    judgement->status = judgement->message ? STATUS_FAILED : STATUS_PASSED;
+    return !judgement->message;
 }
 
 /* A test in which the wait did not occur has proved nothing. */
@@ -231,9 +242,9 @@ struct judgement judge_test(const json_t *test, int margin)
     struct judgement judgement = {.value = NAN};
     if (!check_ran(test, &judgement))
         return judgement;
-    if (test_in_family(test, "attribution")) {
+    if (test_has_ladder(test)) {
         (void)(check_attribution(test, margin, &judgement) && check_partition(test, &judgement) &&
-               check_stalled(test, &judgement));
+               check_breakdown(test, margin, &judgement) && check_stalled(test, &judgement));
     } else if (check_partition(test, &judgement) && check_claims(test, "each", &judgement) &&
                check_claims(test, "total", &judgement)) {
         judgement.value = measure(test);

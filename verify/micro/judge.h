@@ -22,6 +22,16 @@ struct judgement judge_test(const json_t *test, int margin);
 void judgement_clear(struct judgement *judgement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(judgement_t, judgement_clear)
 
+/* An upper bound on the waits that are measured in an attribution test. Core -1 is the sum. */
+double judge_waits(const json_t *test, int core);
+
+/* What each step of an attribution test's ladder adds to a total, by its cause. */
+void judge_ladder(const json_t *test, int core, const char *total, double wanted[CAUSE_COUNT]);
+enum cause program_cause(const json_t *program);
+
+/* What is wrong with the extended counters, to be freed; NULL if nothing is, or they were not read. */
+char *judge_breakdown(const json_t *test, int margin);
+
 /* Why the two models' runs of one test contradict each other, or NULL. */
 const char *judge_models(const json_t *simx, const json_t *rtl);
 

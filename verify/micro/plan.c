@@ -8,20 +8,8 @@ static const char *const lengths[2] = {"short", "long"};
 static bool reads(const struct plan *plan, const json_t *test, const struct counter *counter)
 {
     if (counter->group == GROUP_BREAKDOWN)
-        return plan->breakdown_class && test_in_family(test, "attribution");
+        return plan->breakdown_class && test_has_ladder(test);
     return counter->group == GROUP_CORE || json_object_get(test, "each");
-}
-
-static bool write_if_changed(const char *folder, const char *name, const char *text, GError **err)
-{
-    g_autofree char *before = file_read_in(folder, name);
-    if (!g_strcmp0(before, text))
-        return true;
-    /* Nothing here is worth waiting for the disk. */
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_set_contents_full(
-        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
-        err);
 }
 
 static bool copy_harness(const char *folder, GError **err)
@@ -32,10 +20,18 @@ static bool copy_harness(const char *folder, GError **err)
         g_autofree char *text = file_read_in(from, names[i]);
         if (!text)
             return FAIL(err, "%s/%s cannot be read", from, names[i]);
-        if (!write_if_changed(folder, names[i], text, err))
+        if (!file_update_in(folder, names[i], text, err))
             return false;
     }
     return true;
+}
+
+static int address_of(const struct plan *plan, const struct counter *counter)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(plan->moved); i++)
+        if (plan->moved[i] && g_str_equal(counter->name, cause_names[CAUSE_FPU + i]))
+            return plan->moved[i];
+    return counter->address;
 }
 
 static char *plan_line(const struct plan *plan, const json_t *test, const json_t *program,
@@ -50,7 +46,7 @@ static char *plan_line(const struct plan *plan, const json_t *test, const json_t
             g_string_append_printf(line, "%c%d:0x%X", separator,
                                    counter->perf_class ? counter->perf_class
                                                        : plan->breakdown_class,
-                                   (unsigned)counter->address);
+                                   (unsigned)address_of(plan, counter));
         separator = ',';
     }
     return g_string_free(g_string_append_c(line, '\n'), false);
@@ -69,7 +65,7 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
             const json_t *program = json_array_get(programs, p);
             const char *digest = json_get_text(program, "digest");
             g_autofree char *name = g_strconcat(digest, ".S", NULL);
-            if (!write_if_changed(folder, name, g_hash_table_lookup(plan->suite->sources, digest),
+            if (!file_update_in(folder, name, g_hash_table_lookup(plan->suite->sources, digest),
                                   err))
                 return false;
             for (int times = 1; times <= 2; times++) {
@@ -81,7 +77,7 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
             }
         }
     }
-    return write_if_changed(folder, "plan", text->str, err);
+    return file_update_in(folder, "plan", text->str, err);
 }
 
 /* A count too large for JSON is no real count; it is kept at the largest that fits. */

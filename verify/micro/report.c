@@ -12,6 +12,7 @@ static const struct family {
     const char *meaning;
 } families[] = {
     {"attribution", "Stall cycles an iteration. Each is charged as the rule says, unless marked."},
+    {"tensor", "Stall cycles an iteration, on the tensor core."},
     {"fpu", "Cycles, relative to as many independent FP additions."},
     {"fetch", "Cycles, relative to as many independent integer instructions."},
     {"memory", "Cycles per access."},

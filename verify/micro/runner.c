@@ -36,6 +36,11 @@ json_t *results_load(const char *path, GError **err)
     return stored_load(path, MICRO_FORMAT, MICRO_VERSION, err);
 }
 
+int results_margin(const json_t *results)
+{
+    return (int)CLAMP(json_get_int(results, "margin"), 0, 1000);
+}
+
 json_t *results_find(const json_t *results, const char *name)
 {
     const json_t *tests = json_object_get(results, "tests");
@@ -67,14 +72,13 @@ static char *build_problem(const char *log, const struct process_end *end)
 }
 
 bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
-                   const char *app_folder, const char *log, char **problem, GError **err)
+                   const char *log, char **problem, GError **err)
 {
     const struct config *config =
         config_find(json_get_text(json_array_get(plan->tests, 0), "config"));
     struct launch launch = {driver, MICRO_APP, config->cores, config->defines};
     struct process_end end;
-    unlink(log);
-    if (!plan_write(plan, app_folder, err) || !command_launch(site, &launch, log, &end, err))
+    if (!command_launch(site, &launch, log, &end, err))
         return false;
     g_autofree char *text = NULL;
     size_t size;
@@ -169,7 +173,8 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
     g_autofree char *log =
         g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
     g_autofree char *problem = NULL;
-    if (!runner_launch(plan, &site, driver, app_folder, log, &problem, err))
+    unlink(log);
+    if (!plan_write(plan, app_folder, err) || !runner_launch(plan, &site, driver, log, &problem, err))
         return false;
     if (problem)
         progress("    %s; see %s", problem, log);
@@ -194,7 +199,7 @@ bool runner_run(const struct runner *runner, const struct suite *suite, const ch
             if (g_str_equal(json_get_text(json_array_get(open, i), "config"), config->name))
                 json_array_append(tests, json_array_get(open, i));
         struct plan plan = {suite, tests, (int)json_get_int(results, "breakdown_class"),
-                            MICRO_KERNEL_SECONDS};
+                            MICRO_KERNEL_SECONDS, {0}};
         if (json_array_size(tests) &&
             (!run_config(runner, &plan, config, driver, err) || !stored_save(path, results, err)))
             return false;

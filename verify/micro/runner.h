@@ -20,13 +20,16 @@ json_t *results_load(const char *path, GError **err);
 /* The test of that name, or NULL. results may be NULL. */
 json_t *results_find(const json_t *results, const char *name);
 
+/* The margin to judge the results with. */
+int results_margin(const json_t *results);
+
 /*
- * Runs the plan's tests and fills them in. app_folder is where MICRO_APP lies for us, which a
- * sandbox may show elsewhere. *problem says why the build or launch cannot be trusted, if so; every
- * test is then failed. False only for a fault of this machine.
+ * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. *problem says
+ * why the build or launch cannot be trusted, if so; every test is then failed. False only for a
+ * fault of this machine.
  */
 bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
-                   const char *app_folder, const char *log, char **problem, GError **err);
+                   const char *log, char **problem, GError **err);
 
 struct runner {
     const char *launcher;

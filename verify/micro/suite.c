@@ -8,6 +8,11 @@ bool test_in_family(const json_t *test, const char *family)
     return text_skip(&name, family) && *name == '/';
 }
 
+bool test_has_ladder(const json_t *test)
+{
+    return json_object_get(json_array_get(json_object_get(test, "programs"), 0), "cause");
+}
+
 json_t *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
 {
     va_list args;
@@ -72,7 +77,7 @@ static bool is_selected(const struct suite *suite, const json_t *test)
 struct suite *suite_new(struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {attribution_tests, fpu_tests,  fetch_tests,
-                                                       memory_tests,      copy_tests, random_tests};
+                                                       memory_tests,      copy_tests, random_tests, tensor_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = json_array();

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 /* The part of a test's name before the first slash. */
 bool test_in_family(const json_t *test, const char *family);
 
+/* Whether the test has a known answer for the stall counters. */
+bool test_has_ladder(const json_t *test);
+
 /* For the families. */
 
 /* Starts a test; the suite owns it. */
@@ -51,6 +54,7 @@ void test_measure(json_t *test, const char *metric, int work);
 GRand *suite_random(const struct suite *suite, const json_t *test);
 
 void attribution_tests(struct suite *suite);
+void tensor_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

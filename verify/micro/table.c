@@ -19,7 +19,7 @@ static void add_row(struct micro_table *table, const json_t *test)
     for (enum model model = 0; model < MODEL_COUNT; model++) {
         tests[model] = results_find(table->results[model], row.name);
         row.models[model] = judge_test(
-            tests[model], (int)CLAMP(json_get_int(table->results[model], "margin"), 0, 1000));
+            tests[model], results_margin(table->results[model]));
         table->counts[row.models[model].status] += table->results[model] != NULL;
     }
     row.contradiction = judge_models(tests[MODEL_SIMX], tests[MODEL_RTL]);

@@ -48,8 +48,10 @@ static bool parse_marker(struct parser *parser, struct hunk *hunk)
         hunk->action = HUNK_AFTER;
     else if (text_skip(&rest, "-@delete "))
         hunk->action = HUNK_DELETE;
+    else if (text_skip(&rest, "-@capture "))
+        hunk->action = HUNK_CAPTURE;
     else
-        return malformed(parser, "a hunk must open with -@before, -@after or -@delete");
+        return malformed(parser, "a hunk must open with -@before, -@after, -@delete or -@capture");
     hunk->marker = g_strdup(peek(parser) + 1);
     g_auto(GStrv) words = text_words(rest);
     for (char **word = words; *word; word++) {
@@ -95,7 +97,9 @@ static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates)
         g_ptr_array_add(hunk->lines, g_strdup(peek(parser) + 1));
     if (hunk->lines->len != added)
         return malformed(parser, "the hunk that ends here has not as many lines as it announces");
-    if (!added && hunk->action != HUNK_DELETE)
+    if (hunk->action == HUNK_CAPTURE && (added || !hunk->capture))
+        return malformed(parser, "a @capture has a @name@, and adds no line");
+    if (!added && hunk->action < HUNK_DELETE)
         return malformed(parser, "the hunk that ends here adds nothing");
     return true;
 }

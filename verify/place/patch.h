@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum hunk_action { HUNK_BEFORE, HUNK_AFTER, HUNK_DELETE, HUNK_CREATE };
+enum hunk_action { HUNK_BEFORE, HUNK_AFTER, HUNK_DELETE, HUNK_CAPTURE, HUNK_CREATE };
 
 struct hunk {
     char *path;

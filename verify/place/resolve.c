@@ -31,30 +31,36 @@ static void add_row(GArray *rows, char sign, char *text)
 }
 
 /* Added lines end as the anchor's line does, so that a CRLF checkout stays one. */
-static bool add_hunk(GArray *rows, const struct hunk *hunk, const char *anchor_line, GError **err)
+static void add_hunk(GArray *rows, const struct hunk *hunk, const char *anchor_line, const GPtrArray *names)
 {
-    g_autofree char *name = hunk->capture ? anchor_capture(hunk, anchor_line) : NULL;
-    if (hunk->capture && !name)
-        return REFUSE(err, "%s: anchor '%s' finds no name to capture", hunk->path, hunk->marker);
     for (guint i = 0; i < hunk->lines->len; i++) {
         GString *line = g_string_new(hunk->lines->pdata[i]);
-        if (name)
-            g_string_replace(line, hunk->capture, name, 0);
+        for (guint n = 0; n < names->len; n += 2)
+            g_string_replace(line, names->pdata[n], names->pdata[n + 1], 0);
         if (g_str_has_suffix(anchor_line, "\r"))
             g_string_append_c(line, '\r');
         add_row(rows, '+', g_string_free(line, false));
     }
+}
+
+/* names holds each placeholder, and then what it stands for. */
+static bool capture(GPtrArray *names, const struct hunk *hunk, const char *line, GError **err)
+{
+    char *name = anchor_capture(hunk, line);
+    if (!name)
+        return REFUSE(err, "%s: anchor '%s' finds no name to capture", hunk->path, hunk->marker);
+    g_ptr_array_add(names, g_strdup(hunk->capture));
+    g_ptr_array_add(names, name);
     return true;
 }
 
-static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hunks, guint count,
-                      GError **err)
+static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hunks, guint count, GPtrArray *names, GError **err)
 {
     g_autoptr(GPtrArray) lines = text_lines(contents);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(guint));
     for (guint h = 0; h < count; h++) {
         guint index;
-        if (!anchor_locate(hunks[h], lines, &index, err))
+        if (!anchor_locate(hunks[h], lines, &index, err) || (hunks[h]->capture && !capture(names, hunks[h], lines->pdata[index], err)))
             return false;
         if (index + 1 == lines->len && !g_str_has_suffix(contents, "\n"))
             return REFUSE(err, "%s: anchor '%s' is on a last line that has no line ending",
@@ -68,14 +74,13 @@ static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hu
                 continue;
             if (hunks[h]->action == HUNK_DELETE)
                 sign = '-';
-            if (hunks[h]->action == HUNK_BEFORE && !add_hunk(rows, hunks[h], lines->pdata[i], err))
-                return false;
+            if (hunks[h]->action == HUNK_BEFORE)
+ add_hunk(rows, hunks[h], lines->pdata[i], names);
         }
         add_row(rows, sign, g_strdup(lines->pdata[i]));
         for (guint h = 0; h < count; h++)
-            if (g_array_index(places, guint, h) == i && hunks[h]->action != HUNK_BEFORE &&
-                !add_hunk(rows, hunks[h], lines->pdata[i], err))
-                return false;
+            if (g_array_index(places, guint, h) == i && hunks[h]->action != HUNK_BEFORE)
+ add_hunk(rows, hunks[h], lines->pdata[i], names);
     }
     row_at(rows, rows->len - 1)->unterminated = !g_str_has_suffix(contents, "\n");
     return true;
@@ -135,15 +140,20 @@ static bool resolve_file(GString *out, struct hunk *const *hunks, guint count, s
     const char *contents = tree_get(tree, path);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
     g_array_set_clear_func(rows, row_clear);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (contents && g_str_equal(path, VORTEX_TYPES)) {
+        g_ptr_array_add(names, g_strdup("@class@"));
+        g_ptr_array_add(names, g_strdup_printf("%d", survey_free_class(contents)));
+    }
     if (hunks[0]->action == HUNK_CREATE) {
         if (contents)
             return REFUSE(err, "%s: the file exists already, and the patch would create it", path);
-        add_hunk(rows, hunks[0], "", NULL);
+        add_hunk(rows, hunks[0], "", names);
         g_string_append(out, "--- /dev/null\n");
     } else {
         if (!contents)
             return REFUSE(err, "%s: the file is missing or cannot be read", path);
-        if (!edit_rows(rows, contents, hunks, count, err))
+        if (!edit_rows(rows, contents, hunks, count, names, err))
             return false;
         g_string_append_printf(out, "--- a/%s\n", path);
     }

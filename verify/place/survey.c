@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "place/anchor.h"
 
+#define FIRST_OWN_CLASS 17
+
 const struct survey_counter survey_counters[3] = {
     {"VX_CSR_MPM_SCRB_FPU", 0xB18},
     {"VX_CSR_MPM_SCRB_LSU", 0xB19},
@@ -83,17 +85,41 @@ static bool check_untouched(struct tree *tree, const char *path, GError **err)
     return true;
 }
 
-static bool check_slots(const char *types, GError **err)
+int survey_free_class(const char *types)
+{
+    g_autoptr(GHashTable) values = read_section(types, NULL);
+    bool taken[UINT8_MAX + 1] = {0};
+    GHashTableIter iter;
+    void *name;
+    void *value;
+    for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
+        if (g_str_has_prefix(name, "VX_DCR_MPM_CLASS_"))
+            taken[*(int64_t *)value & UINT8_MAX] = true;
+    int number = FIRST_OWN_CLASS;
+    while (number < UINT8_MAX && taken[number])
+        number++;
+    return number;
+}
+
+char *survey_slot_owner(const char *types, int64_t address)
 {
     g_autoptr(GHashTable) values = read_section(types, "csr_mpm_core");
-    for (size_t i = 0; i < G_N_ELEMENTS(survey_counters); i++) {
-        GHashTableIter iter;
-        void *name;
-        void *value;
-        for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
-            if ((*(int64_t *)value & ~0x80) == survey_counters[i].address)
-                return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s",
-                              (uint64_t) * (int64_t *)value, (char *)name);
+    GHashTableIter iter;
+    void *name;
+    void *value;
+    for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
+        if (*(int64_t *)value == address)
+            return g_strdup(name);
+    return NULL;
+}
+
+static bool check_slots(const char *types, GError **err)
+{
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(survey_counters); i++) {
+        int64_t address = survey_counters[i / 2].address + (i % 2 ? 0x80 : 0);
+        g_autofree char *owner = survey_slot_owner(types, address);
+        if (owner)
+            return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s", (uint64_t)address, owner);
     }
     return true;
 }

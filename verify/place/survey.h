@@ -16,6 +16,12 @@ bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err);
  */
 int64_t survey_lookup(const char *types, const char *section, const char *name);
 
+/* A number that no counter class has, beyond those that upstream has given out. */
+int survey_free_class(const char *types);
+
+/* The name that the CORE class has at an address, or NULL. */
+char *survey_slot_owner(const char *types, int64_t address);
+
 /* The three counters of the feature, by the names that students' work uses too. */
 struct survey_counter {
     const char *name;

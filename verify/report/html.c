@@ -87,6 +87,7 @@ char *report_html(const struct verdict *verdict)
     document_chart(document, report_chart(verdict->runs));
     report_add_findings(document, verdict);
     add_runs(document, verdict);
+    report_add_breakdown(document, verdict->runs);
     g_autoptr(GPtrArray) skipped = report_skipped(verdict);
     for (guint i = 0; i < skipped->len; i++) {
         if (!i)

@@ -4,6 +4,24 @@
 
 #define VERIFY_FORMAT 1
 
+static json_t *breakdown_json(const struct breakdown *breakdown)
+{
+    json_t *views = json_object();
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        const struct tally_line *tally = &breakdown->views[view];
+        if (!tally->line)
+            continue;
+        json_t *counts = json_pack("{so}", "total", json_count(tally->total));
+        for (int i = 0; i < view_size(view); i++) {
+            const struct figure *figure = &tally->figures[i];
+            g_autofree char *key = g_strconcat(view_figure_name(view, i), figure->standing == STANDING_APART ? "_apart" : "", NULL);
+            json_object_set_new(counts, key, figure->standing == STANDING_NOT_COUNTED ? json_null() : json_count(figure->count));
+        }
+        json_object_set_new(views, view_names[view], counts);
+    }
+    return views;
+}
+
 /* A figure whose line is absent is null, never 0. */
 static json_t *add_figures(json_t *object, const struct section *section)
 {
@@ -12,6 +30,8 @@ static json_t *add_figures(json_t *object, const struct section *section)
         bool known = table_cell(section, cell, &value);
         json_object_set_new(object, table_column(cell), known ? json_count(value) : json_null());
     }
+    if (section->breakdown)
+        json_object_set_new(object, "breakdown", breakdown_json(section->breakdown));
     return object;
 }
 

@@ -20,6 +20,7 @@ char *report_html(const struct verdict *verdict);
 /* The stacked shares of those runs that have figures, as SVG; NULL if none has. */
 char *report_chart(const GPtrArray *runs);
 
+void report_add_breakdown(struct document *document, const GPtrArray *runs);
 void report_add_findings(struct document *document, const struct verdict *verdict);
 
 /* Adds a test case for each check. */

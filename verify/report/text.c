@@ -119,6 +119,10 @@ static char *write_page(const struct verdict *verdict, bool colour)
 {
     struct page page = {g_string_new(""), colour};
     append_table(&page, verdict);
+    g_autoptr(document_t) breakdown = document_new(MARKUP_TEXT, NULL);
+    report_add_breakdown(breakdown, verdict->runs);
+    g_autofree char *tables = document_finish(breakdown);
+    g_string_append_printf(page.out, "%s%s", *tables ? "\n" : "", tables);
     append_findings(&page, verdict);
     g_autoptr(GPtrArray) skipped = report_skipped(verdict);
     for (guint i = 0; i < skipped->len; i++)

@@ -64,11 +64,11 @@ static bool run_shell(const struct site *site, const char *script, const char *c
 }
 
 /* Our environment, less what would silently change the run. */
-static GStrv base_environment(void)
+static GStrv base_environment(const struct site *site)
 {
     static const char *const dropped[] = {"CONFIGS", "OPTS", "DEBUG", "PERF", "DESTDIR"};
-    GStrv environment = g_get_environ();
-    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
+    GStrv environment = site->settings ? NULL : g_get_environ();
+    for (size_t i = 0; environment && i < G_N_ELEMENTS(dropped); i++)
         environment = g_environ_unsetenv(environment, dropped[i]);
     return environment;
 }
@@ -76,7 +76,7 @@ static GStrv base_environment(void)
 bool command_prepare(const struct site *site, const char *log, struct process_end *end,
                      GError **err)
 {
-    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(), log, end,
+    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(site), log, end,
                      err);
 }
 
@@ -90,7 +90,7 @@ bool command_launch(const struct site *site, const struct launch *launch, const 
     g_autofree char *cores = g_strdup_printf("--cores=%d", launch->cores);
     /* Vortex spells this folder in two ways, and recompiles SimX each time the spelling changes. */
     g_autofree char *libraries = g_build_filename(site->build, "sw", "runtime", NULL);
-    GStrv environment = g_environ_setenv(base_environment(), "DESTDIR", libraries, true);
+    GStrv environment = g_environ_setenv(base_environment(site), "DESTDIR", libraries, true);
     environment =
         g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
     return run_shell(site, script, ARGV(driver, app, cores, "--perf=1"), environment, log, end,

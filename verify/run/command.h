@@ -14,7 +14,7 @@ struct site {
     size_t max_output;
     /* Words before "sh -c", such as a sandbox, which then enters the build folder. May be NULL. */
     const GPtrArray *wrapper;
-    const char *const *settings; /* more NAME=VALUE for the environment; may be NULL */
+    const char *const *settings; /* NAME=VALUE in place of our environment; may be NULL */
 };
 
 struct launch {

@@ -74,21 +74,30 @@ static void add_file(GChecksum *sum, const char *source, const char *path)
     g_checksum_update(sum, (const guchar *)(text ? text : ""), -1);
 }
 
-static json_t *sources_digest(const char *source)
+GPtrArray *source_code_paths(const char *source)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_file(sum, source, "VX_types.toml");
-    add_file(sum, source, "VX_config.toml");
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_strdup("VX_types.toml"));
     for (const char *const *top = ARGV("sim", "sw/runtime", "sw/common", "hw/rtl"); *top; top++) {
         g_autofree char *folder = g_build_filename(source, *top, NULL);
         g_autoptr(GPtrArray) names = file_walk(folder, NULL);
         for (guint i = 0; names && i < names->len; i++) {
             g_autofree char *path = g_build_filename(*top, names->pdata[i], NULL);
             if (source_is_code(path))
-                add_file(sum, source, path);
+                g_ptr_array_add(paths, g_steal_pointer(&path));
         }
     }
-    return json_stringn(g_checksum_get_string(sum), 16);
+    return paths;
+}
+
+char *source_digest(const char *source)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GPtrArray) paths = source_code_paths(source);
+    g_ptr_array_insert(paths, 1, g_strdup("VX_config.toml"));
+    for (guint i = 0; i < paths->len; i++)
+        add_file(sum, source, paths->pdata[i]);
+    return g_strndup(g_checksum_get_string(sum), 16);
 }
 
 /* The digest of the series that apply.sh pushed, which is the first that its state covers. */
@@ -108,8 +117,9 @@ static json_t *applied_series(const char *source)
 json_t *build_provenance(const struct build *build)
 {
     g_autofree char *revision = source_revision(build->source);
+    g_autofree char *sources = source_digest(build->source);
     return json_pack("{so so so sO}", "revision", json_text(revision), "series",
-                     applied_series(build->source), "sources", sources_digest(build->source),
+                     applied_series(build->source), "sources", json_text(sources),
                      "toolchain", build->toolchain);
 }
 

@@ -25,6 +25,11 @@ char *source_revision(const char *source);
 /* Whether a path in a checkout is a source file of the models or the runtime. */
 bool source_is_code(const char *path);
 
+GPtrArray *source_code_paths(const char *source);
+
+/* Names the contents of those files, and of the hardware configuration. */
+char *source_digest(const char *source);
+
 /* The first member of two provenances that differs, or NULL. */
 const char *provenance_difference(const json_t *a, const json_t *b);
 

@@ -1,0 +1,22 @@
+/* Gets a list of measurements made, by local processes or by a Slurm job array. */
+#ifndef VXSTALL_GRADE_POOL_H
+#define VXSTALL_GRADE_POOL_H
+
+#include "grade/workshop.h"
+
+struct pool {
+    const struct workshop *workshop;
+    int jobs;
+    bool slurm;
+    /* Called as each measurement is stored. Returns false to stop. May be NULL. */
+    bool (*done)(const char *key, void *data, GError **err);
+    void *data;
+};
+
+/* A key that still has no result afterwards met a fault of the machine. */
+bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err);
+
+/* One task of a job array: measures its share of the keys listed in a file. */
+bool pool_task(const char *out, const char *list, int task, GError **err);
+
+#endif
