@@ -1,10 +1,10 @@
 #!/bin/bash
 # Stands first on PATH, as g++, while the grader builds a submission. It turns on the C++ library's
-# assertions, drops optimisation (the tests are tiny, so compiling is the cost), and splits a command
+# assertions, optimises lightly (the tests are tiny; compiling is the cost), and splits a command
 # that compiles and links several sources, so that ccache can serve each one.
 set -u
 PATH=${PATH#*:}
-extra=(-O0 -D_GLIBCXX_ASSERTIONS)
+extra=(-Og -D_GLIBCXX_ASSERTIONS)
 given=("$@")
 flags=() sources=() rest=() linking=yes
 while (($#)); do

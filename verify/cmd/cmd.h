@@ -25,6 +25,9 @@ void cmd_free_options(const GOptionEntry *options);
 /* The models in a --drivers list; NULL is both. */
 GStrv cmd_models(const char *list, GError **err);
 
+/* The microtests that the user asked for. Refuses a pattern or configuration that names none. */
+struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **err);
+
 /* Writes text to path in one step, or to standard output if path is NULL. */
 bool cmd_output(const char *path, const char *text, GError **err);
 
@@ -35,6 +38,8 @@ int cmd_place(int argc, char **argv, GError **err);
 int cmd_run(int argc, char **argv, GError **err);
 int cmd_micro(int argc, char **argv, GError **err);
 int cmd_grade(int argc, char **argv, GError **err);
+int cmd_refresh(int argc, char **argv, GError **err);
+int cmd_history(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
 /* What `vxstall verify` does. All but paths, which NULL ends, may be NULL. */

@@ -16,6 +16,8 @@ static const struct command {
     {"run", cmd_run, "run apps through your launcher, and verify the logs"},
     {"micro", cmd_micro, "list, generate, run and judge the microtests"},
     {"grade", cmd_grade, "grade students' versions of the change"},
+    {"refresh", cmd_refresh, "re-verify the series where upstream's tag points now"},
+    {"history", cmd_history, "record, show and compare results by revision"},
     {"place", cmd_place, "resolve the series' anchors against a checkout, as apply.sh does"},
 };
 

@@ -19,6 +19,26 @@ struct request {
     gboolean fresh;
 };
 
+struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **err)
+{
+    const struct config *config = on ? config_find(on) : NULL;
+    if (on && !config) {
+        error_set(err, ERROR_OTHER, "unknown configuration '%s'", on);
+        return NULL;
+    }
+    g_autoptr(suite_t) suite = suite_new((struct suite_options){seed, (const char *const *)patterns, config});
+    for (char **pattern = patterns; *pattern; pattern++) {
+        size_t i = 0;
+        while (i < json_array_size(suite->tests) && !test_matches(json_array_get(suite->tests, i), *pattern))
+            i++;
+        if (i == json_array_size(suite->tests)) {
+            error_set(err, ERROR_OTHER, "no test matches '%s'; see 'vxstall micro list'", *pattern);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&suite);
+}
+
 static int list(const struct suite *suite, GError **err)
 {
     g_autoptr(GString) names = g_string_new("");
@@ -128,17 +148,9 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     if (!generating && !g_str_equal(action, "list") && !g_str_equal(action, "run"))
         return USAGE(err,
                      "micro takes list, gen DIR, run or report DIR; see 'vxstall micro --help'");
-    const struct config *on = request->on ? config_find(request->on) : NULL;
-    if (request->on && !on)
-        return USAGE(err, "unknown configuration '%s'", request->on);
-    char **patterns = argv + (generating ? 3 : 2);
-    for (char **pattern = patterns; *pattern; pattern++) {
-        g_autoptr(suite_t) part = suite_new((struct suite_options){0, ARGV(*pattern), on});
-        if (!json_array_size(part->tests))
-            return USAGE(err, "no test matches '%s'; see 'vxstall micro list'", *pattern);
-    }
-    g_autoptr(suite_t) suite = suite_new(
-        (struct suite_options){(guint32)request->seed, (const char *const *)patterns, on});
+    g_autoptr(suite_t) suite = cmd_suite(argv + (generating ? 3 : 2), request->on, (guint32)request->seed, err);
+    if (!suite)
+        return EXIT_TROUBLE;
     if (generating)
         return generate(suite, argv[2], err);
     return g_str_equal(action, "list") ? list(suite, err) : run(request, suite, err);
@@ -155,7 +167,7 @@ int cmd_micro(int argc, char **argv, GError **err)
                     "[CONFIG=]DIR"),
         OPTION_TEXT("out", &request.out, "Where the results go", "DIR"),
         OPTION_TEXT("drivers", &request.drivers, "Default: simx,rtlsim", "LIST"),
-        OPTION_TEXT("on", &request.on, "Only the attribution tests, all on this configuration",
+        OPTION_TEXT("on", &request.on, "Only the tests that fit this configuration, all on it",
                     "CONFIG"),
         OPTION_INT("seed", &request.seed, "Of the random tests (default: 1)", "N"),
         OPTION_INT("timeout", &request.seconds, "The limit for each launcher call (default: 3600)",

@@ -64,12 +64,18 @@ GRand *suite_random(const struct suite *suite, const json_t *test)
     return g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
 }
 
+bool test_matches(const json_t *test, const char *pattern)
+{
+    return test_in_family(test, pattern) || g_pattern_match_simple(pattern, json_get_text(test, "name"));
+}
+
 static bool is_selected(const struct suite *suite, const json_t *test)
 {
     const char *const *patterns = suite->options.patterns;
+    if (suite->options.on && config_find(json_get_text(test, "config")) != suite->options.on)
+        return false;
     for (const char *const *pattern = patterns; pattern && *pattern; pattern++)
-        if (test_in_family(test, *pattern) ||
-            g_pattern_match_simple(*pattern, json_get_text(test, "name")))
+        if (test_matches(test, *pattern))
             return true;
     return !patterns || !*patterns;
 }
@@ -82,11 +88,12 @@ struct suite *suite_new(struct suite_options options)
     suite->options = options;
     suite->tests = json_array();
     suite->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (size_t i = 0; i < (options.on ? 1 : G_N_ELEMENTS(families)); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         families[i](suite);
     for (size_t i = json_array_size(suite->tests); i-- > 0;)
         if (!is_selected(suite, json_array_get(suite->tests, i)))
             json_array_remove(suite->tests, i);
+    suite->options.patterns = NULL;
     return suite;
 }
 

@@ -13,7 +13,7 @@
 struct suite_options {
     guint32 seed;
     const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
-    const struct config *on;     /* if set, only the attribution tests that fit it, moved onto it */
+    const struct config *on;     /* if set, only its own tests, and the attribution tests that fit it */
 };
 
 typedef struct suite {
@@ -28,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 
 /* The part of a test's name before the first slash. */
 bool test_in_family(const json_t *test, const char *family);
+
+bool test_matches(const json_t *test, const char *pattern);
 
 /* Whether the test has a known answer for the stall counters. */
 bool test_has_ladder(const json_t *test);

@@ -161,7 +161,8 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
             return false;
         if (!is_whole(log))
             progress("        failed after %.0f s", end.seconds);
-        json_object_set_new(done, job->log, json_pack("{si}", "exit", end.status));
+        g_autofree char *app = source_app_digest(site->source, job->app);
+        json_object_set_new(done, job->log, json_pack("{si ss}", "exit", end.status, "app", app));
         if (!stored_save(record_path, record, err))
             return false;
     }

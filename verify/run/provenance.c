@@ -6,10 +6,16 @@
 
 #include <stdlib.h>
 
-static json_t *tool_version(const char *program)
+json_t *toolchain_versions(json_t *tools)
 {
-    g_autofree char *text = process_output(NULL, ARGV(program, "--version"), NULL);
-    return json_text(text ? g_strdelimit(text, "\n", '\0') : "absent");
+    json_t *versions = json_object();
+    const char *name;
+    json_t *path;
+    json_object_foreach (tools, name, path) {
+        g_autofree char *text = process_output(NULL, ARGV(json_get_text(tools, name), "--version"), NULL);
+        json_object_set_new(versions, name, json_text(text ? g_strdelimit(text, "\n", '\0') : "absent"));
+    }
+    return versions;
 }
 
 struct build *build_open(const char *folder, GError **err)
@@ -37,9 +43,10 @@ struct build *build_open(const char *folder, GError **err)
     build->folder = realpath(folder, NULL);
     build->source = realpath(values[0], NULL);
     build->xlen = g_str_has_prefix(values[1], "64") ? 64 : 32;
-    build->toolchain = json_object();
+    build->tools = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
-        json_object_set_new(build->toolchain, tools[i], tool_version(values[2 + i]));
+        json_object_set_new(build->tools, tools[i], json_text(values[2 + i]));
+    build->toolchain = toolchain_versions(build->tools);
     return build;
 }
 
@@ -47,6 +54,7 @@ void build_free(struct build *build)
 {
     free(build->folder);
     free(build->source);
+    json_decref(build->tools);
     json_decref(build->toolchain);
     g_free(build);
 }
@@ -100,6 +108,17 @@ char *source_digest(const char *source)
     return g_strndup(g_checksum_get_string(sum), 16);
 }
 
+char *source_app_digest(const char *source, const char *app)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *folder = g_build_filename(source, "tests/regression", app, NULL);
+    g_autoptr(GPtrArray) names = file_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++)
+        if (g_regex_match_simple("^Makefile$|\\.(c|cpp|h|S)$", names->pdata[i], G_REGEX_RAW, 0))
+            add_file(sum, folder, names->pdata[i]);
+    return g_strndup(g_checksum_get_string(sum), names ? 16 : 0);
+}
+
 /* The digest of the series that apply.sh pushed, which is the first that its state covers. */
 static json_t *applied_series(const char *source)
 {
@@ -118,7 +137,8 @@ json_t *build_provenance(const struct build *build)
 {
     g_autofree char *revision = source_revision(build->source);
     g_autofree char *sources = source_digest(build->source);
-    return json_pack("{so so so sO}", "revision", json_text(revision), "series",
+    g_autofree char *date = process_output(build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
+    return json_pack("{so sI so so sO}", "revision", json_text(revision), "date", (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0), "series",
                      applied_series(build->source), "sources", json_text(sources),
                      "toolchain", build->toolchain);
 }

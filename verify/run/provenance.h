@@ -8,6 +8,7 @@ typedef struct build {
     char *folder; /* absolute, without links; so is source */
     char *source;
     int xlen;
+    json_t *tools;     /* tool -> its path */
     json_t *toolchain; /* tool -> the first line of its --version */
 } build_t;
 
@@ -16,7 +17,9 @@ struct build *build_open(const char *folder, GError **err);
 void build_free(struct build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_t, build_free)
 
-/* An object with "revision", "series", "sources" and "toolchain". */
+json_t *toolchain_versions(json_t *tools);
+
+/* An object with "revision", "date", "series", "sources" and "toolchain". */
 json_t *build_provenance(const struct build *build);
 
 /* The commit that a checkout is on, or "unknown". */
@@ -29,6 +32,9 @@ GPtrArray *source_code_paths(const char *source);
 
 /* Names the contents of those files, and of the hardware configuration. */
 char *source_digest(const char *source);
+
+/* Names the source of a regression app; "" if the checkout has none of that name. */
+char *source_app_digest(const char *source, const char *app);
 
 /* The first member of two provenances that differs, or NULL. */
 const char *provenance_difference(const json_t *a, const json_t *b);

@@ -1,0 +1,227 @@
+#include "history/store.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "log/log.h"
+#include "log/table.h"
+#include "micro/runner.h"
+#include "micro/table.h"
+#include "run/matrix.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static char *toolchain_name(const json_t *origin)
+{
+    g_autoptr(json_t) wrapped = json_pack("[O?]", json_object_get(origin, "toolchain"));
+    g_autofree char *text = stored_text(wrapped);
+    char *digest = text_digest(text);
+    digest[8] = '\0';
+    return digest;
+}
+
+/* The tests of the record for a configuration, which is made if records lacks it. */
+static json_t *tests_of(json_t *records, const json_t *origin, const char *driver, const char *config)
+{
+    g_autofree char *toolchain = toolchain_name(origin);
+    g_autofree char *stem = g_strdup_printf("%.12s/%s-%.80s-%s", json_get_text(origin, "revision"), driver, config, toolchain);
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "=-_/", '_');
+    g_strdelimit(strchr(stem, '/') + 1, "/", '_');
+    if (!json_object_get(records, stem)) {
+        json_t *record = stored_new(HISTORY_FORMAT, HISTORY_VERSION);
+        for (const char *const *key = ARGV("revision", "date", "series", "toolchain"); *key; key++)
+            if (json_object_get(origin, *key))
+                json_object_set(record, *key, json_object_get(origin, *key));
+        json_object_update_new(record, json_pack("{ss so so s{}}", "toolchain_id", origin ? toolchain : "", "driver",
+                                                 json_text(driver), "config", json_text(config), "tests"));
+        json_object_set_new(records, stem, record);
+    }
+    return json_object_get(json_object_get(records, stem), "tests");
+}
+
+/* origin is the record of `vxstall run`, or NULL for a table. */
+static void add_runs(json_t *records, const json_t *origin, const GPtrArray *runs)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        if (!run->app || !run->driver)
+            continue;
+        g_autofree char *config = g_strdup_printf("c%" PRIu64 "%s%s", run->cores, *run->variant ? " " : "", run->variant);
+        g_autofree char *log = g_path_get_basename(run->path);
+        json_t *figures = json_pack("{ss}", "digest", json_get_text(json_object_get(json_object_get(origin, "logs"), log), "app"));
+        for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
+            uint64_t value;
+            if (table_cell(run_figures(run), cell, &value))
+                json_object_set_new(figures, table_column(cell), json_count(value));
+        }
+        json_object_set_new(tests_of(records, origin, run->driver, config), run->app, figures);
+    }
+}
+
+static bool gather_runs(json_t *records, const char *results, GError **err)
+{
+    g_autofree char *path = g_build_filename(results, MATRIX_RECORD, NULL);
+    if (!file_exists_in(results, MATRIX_RECORD))
+        return true;
+    g_autoptr(json_t) origin = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, err);
+    g_autoptr(GPtrArray) runs = run_array_new();
+    const char *name;
+    json_t *entry;
+    json_object_foreach (json_object_get(origin, "logs"), name, entry) {
+        g_autofree char *log = g_build_filename(results, name, NULL);
+        if (!log_read(log, runs, err))
+            return false;
+    }
+    g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
+    const struct check *finding = verdict_first_finding(verdict);
+    g_autofree char *description = finding ? check_describe(finding) : NULL;
+    if (finding)
+        return REFUSE(err, "only verified results are recorded: %s", description);
+    add_runs(records, origin, runs);
+    return origin != NULL;
+}
+
+static json_t *micro_figure(const json_t *test, double value)
+{
+    g_autoptr(GString) programs = g_string_new("");
+    for (int p = 0; test_program(test, p); p++)
+        g_string_append_printf(programs, "%s %" PRId64, json_get_text(test_program(test, p), "digest"),
+                               json_get_int(test_program(test, p), "iterations"));
+    g_autofree char *digest = text_digest(programs->str);
+    const char *metric = json_get_text(test, "metric");
+    return json_pack("{ss sf}", "digest", digest, *metric ? metric : "stalls", round(value * 1e4) / 1e4);
+}
+
+static bool gather_micro(json_t *records, const char *results, GError **err)
+{
+    if (!file_exists_in(results, "micro-simx.json") && !file_exists_in(results, "micro-rtlsim.json"))
+        return true;
+    g_autoptr(micro_table_t) table = micro_table_load(results, err);
+    if (!table || (table->counts[STATUS_FAILED] && !REFUSE(err, "only verified results are recorded: a microtest in %s fails", results)))
+        return false;
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct micro_row *row = micro_table_row(table, i);
+        for (enum model model = 0; model < MODEL_COUNT; model++) {
+            if (row->models[model].status != STATUS_PASSED || isnan(row->models[model].value))
+                continue;
+            const json_t *test = results_find(table->results[model], row->name);
+            g_autofree char *config = g_strconcat("micro-", json_get_text(test, "config"), NULL);
+            json_object_set_new(tests_of(records, table->results[model], model_names[model], config), row->name,
+                                micro_figure(test, row->models[model].value));
+        }
+    }
+    return true;
+}
+
+/* Tests that the file has and the record lacks stay. */
+static bool merge(const char *folder, const char *stem, json_t *record, GError **err)
+{
+    g_autofree char *path = g_strconcat(folder, "/", stem, ".json", NULL);
+    if (!g_regex_match_simple("^[0-9a-f]{7,}$", json_get_text(record, "revision"), G_REGEX_RAW, 0))
+        return REFUSE(err, "the results name no revision; measure them in a git checkout");
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_autoptr(json_t) earlier = stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err);
+        if (!earlier)
+            return false;
+        json_t *tests = json_object_get(earlier, "tests");
+        if (json_object_update(tests, json_object_get(record, "tests")) == 0)
+            json_object_set(record, "tests", tests);
+    }
+    return stored_save(path, record, err);
+}
+
+bool history_add(const char *folder, const char *results, GError **err)
+{
+    g_autoptr(json_t) records = json_object();
+    if (!gather_runs(records, results, err) || !gather_micro(records, results, err) || !file_make_folder(folder, err))
+        return false;
+    if (!json_object_size(records))
+        return FAIL(err, "%s holds no results of 'vxstall run' or 'vxstall micro run'", results);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return FAIL_ERRNO(err, folder);
+    flock(lock, LOCK_EX);
+    bool saved = true;
+    const char *stem;
+    json_t *record;
+    json_object_foreach (records, stem, record)
+        saved = saved && merge(folder, stem, record, err);
+    close(lock);
+    return saved;
+}
+
+static bool read_records(json_t *records, const char *path, GError **err)
+{
+    if (file_is_folder(path)) {
+        g_autoptr(GPtrArray) names = file_walk(path, err);
+        for (guint i = 0; names && i < names->len; i++) {
+            g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
+            /* What a crash leaves has another ending, and the top holds no records. */
+            if (g_str_has_suffix(file, ".json") && strchr(names->pdata[i], '/') && !read_records(records, file, err))
+                return false;
+        }
+        return names != NULL;
+    }
+    if (g_str_has_suffix(path, ".json"))
+        return json_object_set_new_nocheck(records, path, stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err)) == 0;
+    g_autoptr(GPtrArray) rows = run_array_new();
+    if (!table_read(path, rows, err))
+        return false;
+    add_runs(records, NULL, rows);
+    return true;
+}
+
+static void add_entries(GArray *entries, const json_t *record)
+{
+    struct entry entry = {json_get_text(record, "revision"), json_get_int(record, "date"),
+                          json_get_text(record, "toolchain_id"), .driver = json_get_text(record, "driver"),
+                          .config = json_get_text(record, "config")};
+    json_t *figures;
+    json_object_foreach (json_object_get(record, "tests"), entry.test, figures) {
+        json_t *value;
+        entry.digest = json_get_text(figures, "digest");
+        json_object_foreach (figures, entry.metric, value) {
+            entry.value = json_number_value(value);
+            if (json_is_number(value))
+                g_array_append_val(entries, entry);
+        }
+    }
+}
+
+static int by_date(const void *a, const void *b)
+{
+    const struct entry *first = a;
+    const struct entry *second = b;
+    return first->date != second->date ? (first->date > second->date) - (first->date < second->date)
+                                       : strcmp(first->revision, second->revision);
+}
+
+struct history *history_load(const char *path, GError **err)
+{
+    struct history *history = g_new0(struct history, 1);
+    *history = (struct history){json_object(), g_array_new(false, false, sizeof(struct entry))};
+    bool read = read_records(history->records, path, err);
+    const char *name;
+    json_t *record;
+    json_object_foreach (history->records, name, record)
+        add_entries(history->entries, record);
+    g_array_sort(history->entries, by_date);
+    if (read && (history->entries->len || FAIL(err, "%s holds no recorded result", path)))
+        return history;
+    history_free(history);
+    return NULL;
+}
+
+void history_free(struct history *history)
+{
+    json_decref(history->records);
+    g_array_unref(history->entries);
+    g_free(history);
+}
+
+const struct entry *history_entry(const struct history *history, guint index)
+{
+    return &g_array_index(history->entries, struct entry, index);
+}

@@ -1,0 +1,49 @@
+/* Re-verifies the series on the commit that a ref points to now. */
+#ifndef VXSTALL_REFRESH_REFRESH_H
+#define VXSTALL_REFRESH_REFRESH_H
+
+#include "doc/document.h"
+#include "doc/junit.h"
+#include "micro/suite.h"
+#include "refresh/upstream.h"
+#include "run/matrix.h"
+
+/* These are the exit codes. */
+enum refreshed {
+    REFRESH_UNCHANGED = 0,
+    REFRESH_CHECK_FAILED = 1,
+    REFRESH_TROUBLE = 2, /* *err is set */
+    REFRESH_FIGURES_MOVED = 3,
+    REFRESH_DOES_NOT_PLACE = 4,
+    REFRESH_UPSTREAM_BROKEN = 5,
+    REFRESH_DOES_NOT_BUILD = 6,
+    REFRESH_TIMING_CHANGED = 7,
+};
+
+struct refresh {
+    struct upstream upstream;
+    const char *ref;
+    const char *out;
+    const GPtrArray *patches;
+    bool extended;
+    bool place_only;
+
+    const char *prepare;
+    const char *launcher;
+    int seconds;
+    struct matrix matrix;
+    char **models;
+    const struct suite *suite;
+    const char *history;
+    const char *table;
+    bool update;
+    bool force;
+
+    /* The same report twice: for the terminal and for summary.md. */
+    struct document *documents[2];
+    struct junit *junit;
+};
+
+enum refreshed refresh_run(const struct refresh *refresh, GError **err);
+
+#endif

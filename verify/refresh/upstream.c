@@ -1,0 +1,144 @@
+#include "refresh/upstream.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "place/resolve.h"
+#include "run/process.h"
+
+#define GIT(folder, err, ...) process_output(folder, ARGV("env", "GIT_TERMINAL_PROMPT=0", "git", __VA_ARGS__), err)
+#define MAX_SUSPECTS "--max-count=300"
+
+static bool went_well(char *output)
+{
+    g_free(output);
+    return output != NULL;
+}
+
+char *upstream_resolve(const struct upstream *upstream, const char *ref, GError **err)
+{
+    /* An annotated tag's commit comes first, then a tag, then a branch. */
+    g_autofree char *peeled = g_strconcat("refs/tags/", ref, "^{}", NULL);
+    g_autofree char *tag = g_strconcat("refs/tags/", ref, NULL);
+    g_autofree char *branch = g_strconcat("refs/heads/", ref, NULL);
+    g_autofree char *answer = GIT(upstream->clone, err, "ls-remote", "--", upstream->remote, peeled, tag, branch);
+    if (!answer) {
+        g_prefix_error(err, "cannot ask the remote '%s' where %s points: ", upstream->remote, ref);
+        return NULL;
+    }
+    g_auto(GStrv) words = text_words(answer);
+    for (const char *const *name = ARGV(peeled, tag, branch); *name; name++)
+        for (char **word = words; word[0] && word[1]; word += 2)
+            if (g_str_equal(word[1], *name))
+                return g_strdup(word[0]);
+    error_set(err, ERROR_OTHER, "the remote '%s' has no tag or branch '%s'", upstream->remote, ref);
+    return NULL;
+}
+
+bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit, GError **err)
+{
+    const char *scratch = upstream->scratch;
+    g_autofree char *objects = GIT(upstream->clone, err, "rev-parse", "--path-format=absolute", "--git-path", "objects");
+    g_autofree char *url = objects ? GIT(upstream->clone, err, "ls-remote", "--get-url", "--", upstream->remote) : NULL;
+    if (!url)
+        return false;
+    /* A remote that is a folder is named from the clone. */
+    if (!g_path_is_absolute(url) && file_exists_in(upstream->clone, url))
+        text_replace(&url, g_canonicalize_filename(url, upstream->clone));
+    g_autofree char *git_folder = g_path_get_dirname(objects);
+    g_autofree char *shallow = file_read_in(git_folder, "shallow");
+    if (!file_make_folder(scratch, err) || !went_well(GIT(scratch, err, "init", "-q")) ||
+        !file_write_in(scratch, ".git/objects/info/alternates", objects, err) ||
+        (shallow && !file_write_in(scratch, ".git/shallow", shallow, err)) ||
+        !went_well(GIT(scratch, err, "config", "remote.origin.url", url)))
+        return false;
+    return went_well(GIT(scratch, NULL, "cat-file", "-e", commit)) ||
+           (went_well(GIT(scratch, err, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--", "origin", ref)) &&
+            went_well(GIT(scratch, err, "cat-file", "-e", commit)));
+}
+
+bool upstream_check_out(const struct upstream *upstream, const char *commit, GError **err)
+{
+    const char *scratch = upstream->scratch;
+    g_autoptr(GPtrArray) names = file_list(scratch, err);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(scratch, names->pdata[i], NULL);
+        if (!g_str_equal(names->pdata[i], ".git"))
+            file_remove_tree(path);
+    }
+    return names && went_well(GIT(scratch, err, "checkout", "-q", "-f", "--detach", commit)) &&
+           went_well(GIT(scratch, err, "submodule", "-q", "sync")) &&
+           went_well(GIT(scratch, err, "submodule", "-q", "update", "--init", "--recursive", "--force"));
+}
+
+/* source is the commit, a colon and the repository. */
+static char *read_from_commit(const char *source, const char *path)
+{
+    const char *colon = strchr(source, ':');
+    g_autofree char *object = g_strdup_printf("%.*s:%s", (int)(colon - source), source, path);
+    g_autofree char *text = process_output(colon + 1, ARGV("git", "cat-file", "blob", object), NULL);
+    return text ? g_strconcat(text, "\n", NULL) : NULL;
+}
+
+char *placing_problem(const char *repository, const char *commit, const GPtrArray *patches)
+{
+    g_autofree char *source = g_strconcat(commit, ":", repository, NULL);
+    g_autoptr(tree_t) tree = tree_new(read_from_commit, source);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) texts = resolve_series(patches, tree, &error);
+    return texts ? NULL : g_strdup(error->message);
+}
+
+/* git's arguments, then every path that the series names. */
+static char *git_on_our_paths(const char *repository, const char *const *first, const GPtrArray *patches, GError **err)
+{
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    for (; *first; first++)
+        g_ptr_array_add(argv, (void *)*first);
+    for (guint p = 0; p < patches->len; p++) {
+        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++)
+            g_ptr_array_add(argv, ((struct hunk *)hunks->pdata[h])->path);
+    }
+    g_ptr_array_add(argv, NULL);
+    return process_output(repository, (const char *const *)argv->pdata, err);
+}
+
+char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches)
+{
+    g_autofree char *log = git_on_our_paths(
+        repository, ARGV("git", "log", "--first-parent", MAX_SUSPECTS, "--format=%H %as %s", commit, "--"), patches, NULL);
+    g_autoptr(GPtrArray) lines = text_lines(log ? log : "");
+    for (guint i = 1; i < lines->len; i++) {
+        g_autofree char *earlier = g_strndup(lines->pdata[i], strcspn(lines->pdata[i], " "));
+        g_autofree char *problem = placing_problem(repository, earlier, patches);
+        if (!problem)
+            return g_strconcat("It placed until upstream's commit ", lines->pdata[i - 1], NULL);
+    }
+    return g_strdup("It places on no earlier commit within reach: the ref has moved back, or the history is shallow.");
+}
+
+int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out, GError **err)
+{
+    g_autofree char *list = GIT(repository, err, "rev-list", "--reverse", "--end-of-options", range, "--");
+    g_autoptr(GPtrArray) commits = text_lines(list ? list : "");
+    if (!list || (!commits->len && !FAIL(err, "the range %s holds no commit", range)))
+        return -1;
+    /* Most commits leave our files alone, and share an answer. */
+    g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    int refused = 0;
+    for (guint i = 0; i < commits->len; i++) {
+        const char *commit = commits->pdata[i];
+        g_autofree char *files = git_on_our_paths(repository, ARGV("git", "ls-tree", "--full-tree", commit, "--"), patches, err);
+        if (!files)
+            return -1;
+        if (!g_hash_table_contains(answers, files))
+            g_hash_table_insert(answers, g_strdup(files), placing_problem(repository, commit, patches));
+        const char *problem = g_hash_table_lookup(answers, files);
+        refused += problem != NULL;
+        g_string_append_printf(out, "%.9s %s%.*s\n", commit, problem ? "refused: " : "places",
+                               problem ? (int)strcspn(problem, "\n") : 0, problem ? problem : "");
+    }
+    g_string_append_printf(out, "%u commits: the series places on %u, and refuses %d\n", commits->len,
+                           commits->len - (guint)refused, refused);
+    return refused;
+}

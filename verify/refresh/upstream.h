@@ -1,0 +1,31 @@
+/* A scratch repository that borrows the objects of the user's clone, which is never changed. */
+#ifndef VXSTALL_REFRESH_UPSTREAM_H
+#define VXSTALL_REFRESH_UPSTREAM_H
+
+#include "place/patch.h"
+
+struct upstream {
+    const char *clone;
+    const char *remote;
+    const char *scratch;
+};
+
+/* Asks the remote where a tag or branch points now. */
+char *upstream_resolve(const struct upstream *upstream, const char *ref, GError **err);
+
+/* Makes the commit available in the scratch repository. */
+bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit, GError **err);
+
+/* Leaves the scratch folder a clean checkout of the commit, with its submodules. */
+bool upstream_check_out(const struct upstream *upstream, const char *commit, GError **err);
+
+/* Why the series does not place on a commit of a repository, or NULL if it does. */
+char *placing_problem(const char *repository, const char *commit, const GPtrArray *patches);
+
+/* A sentence on the commit since which the series has not placed. */
+char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches);
+
+/* Appends a line for each commit of a range, oldest first. Returns how many were refused, or -1. */
+int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out, GError **err);
+
+#endif
