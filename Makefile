@@ -32,5 +32,7 @@ demo: deps
 clean:
 	rm -rf build
 
+# The students' copy has neither.
+-include packaging/packaging.mk
 -include tests/tests.mk
 -include $(wildcard build/*/*/*/*.d)

@@ -88,7 +88,8 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
         .args_size = sizeof iterations,
         .ndim = 1,
         .grid_dim = {capability(device, VX_CAPS_NUM_CORES)},
-        .block_dim = {capability(device, VX_CAPS_NUM_WARPS) * capability(device, VX_CAPS_NUM_THREADS)},
+        .block_dim = {capability(device, VX_CAPS_NUM_WARPS) *
+                      capability(device, VX_CAPS_NUM_THREADS)},
     };
     vx_queue_h queue;
     vx_buffer_h data;

@@ -1,9 +1,15 @@
 #!/bin/sh
-# deps.sh build|test: installs the Debian or Ubuntu packages that are missing for that purpose.
+# deps.sh build|test|bench: installs the Debian or Ubuntu packages that are missing for that purpose.
 set -eu
 packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev quilt"
-[ "$1" = build ] || packages="$packages g++ git bats jq libcmocka-dev libxml2-utils verilator
-    clang libclang-rt-dev gcc-riscv64-unknown-elf clang-format clang-tidy shellcheck"
+case $1 in
+test)
+    packages="$packages g++ git bats jq zip dpkg-dev libcmocka-dev libxml2-utils verilator clang
+        libclang-rt-dev clang-format clang-tidy shellcheck gcc-riscv64-unknown-elf bubblewrap
+        munge slurmctld slurmd slurm-client"
+    ;;
+bench) packages="$packages hyperfine jq time" ;;
+esac
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu; see that the equivalents of these are installed: $packages"

@@ -2,11 +2,13 @@
 SANITISE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
-TESTS ?= $(wildcard tests/cli/*.bats) tests/logs/run.sh $(UNIT_TESTS)
-C_FILES := $(shell find verify tests -name '*.[ch]' -o -name '*.cpp')
-SCRIPTS := apply.sh .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.ba[st][hs]')
+FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
+TESTS ?= $(wildcard tests/cli/*.bats) tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
+C_FILES := $(shell find verify microtests tests -name '*.[ch]' -o -name '*.cpp')
+SCRIPTS := apply.sh .ci/run grading/run_autograder \
+	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
 
-.PHONY: fuzz test check lint format
+.PHONY: bench fuzz test check lint format
 .SECONDARY:
 
 test:
@@ -14,7 +16,7 @@ test:
 	@$(MAKE) -s $(JOBS) lint
 	@$(MAKE) -s $(JOBS) check
 
-check: build/vxstall build/vxstall-sanitised $(UNIT_TESTS)
+check: build/vxstall build/vxstall-sanitised $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
 build/sanitised/%.o: %.c | libraries
@@ -29,7 +31,6 @@ build/unit/%: build/sanitised/tests/unit/%.o $(filter-out %/main.o,$(SANITISED))
 	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
 
 FUZZ_FLAGS := $(SANITISE) -fsanitize=fuzzer-no-link
-FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 600
 
 fuzz: $(FUZZERS)
@@ -50,8 +51,13 @@ lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
 
 build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(INCLUDES) $(WARNINGS) -Werror >$@.log 2>&1 || { cat $@.log; exit 1; }
+	clang-tidy --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include $(WARNINGS) -Werror \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
+
+bench: build/vxstall
+	@scripts/deps.sh bench
+	@bench/speed.sh
 
 format:
 	clang-format -i $(C_FILES)

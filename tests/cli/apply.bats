@@ -275,3 +275,16 @@ EOF
     "$apply" --undo real
     [ "$(snapshot real)" = "$before" ]
 }
+
+@test "--extended takes a class that is free in this tree, and can follow the default" {
+    sed -i 's/^VX_DCR_MPM_CLASS_DXA=16/&\nVX_DCR_MPM_CLASS_MINE=17/' tree/VX_types.toml
+    before=$(snapshot tree)
+    "$apply" tree
+    run -1 grep -r breakdown tree/{sim,sw,hw}
+    "$apply" --extended tree
+    grep -q '^VX_DCR_MPM_CLASS_SCRB *= 18$' tree/VX_types.toml
+    run -0 "$apply" tree
+    says "already applied"
+    "$apply" --undo tree
+    [ "$(snapshot tree)" = "$before" ]
+}

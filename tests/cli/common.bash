@@ -44,3 +44,45 @@ never_says() {
         return 1
     }
 }
+
+# Copies the stand-in commands, with what they replay, to a folder that a sandbox may be shown.
+new_kit() {
+    kit=$PWD/kit
+    mkdir -m 755 "$kit"
+    cp "$standin"/{prepare,launcher}.sh "$kit"
+    cp -R "$logs" "$kit/expected"
+    cp -R "$root/tests/wrong/results" "$kit/results"
+    printf '#!/bin/sh\necho compiler 1\n' >"$kit/compiler"
+    chmod -R a+rX "$kit"
+    chmod +x "$kit/compiler"
+}
+
+# steer TREE WORDS [FILE]: adds a comment that the stand-in launcher obeys.
+steer() {
+    echo "// STANDIN: $2" >>"$1/${3:-sim/simx/core.cpp}"
+}
+
+# A patched stand-in tree, committed before the series, with a prepared build folder.
+new_build() {
+    new_kit
+    new_tree tree
+    commit_all tree
+    "$apply" tree
+    mkdir build
+    VXSTALL_SOURCE=$PWD/tree env -C build "$kit/prepare.sh"
+    export STANDIN_CALLS=$PWD/calls
+}
+
+# wait_for COMMAND...: until it succeeds, for at most a minute.
+wait_for() {
+    local tries
+    for ((tries = 0; tries < 600; tries++)); do
+        ! "$@" 2>/dev/null || return 0
+        sleep 0.1
+    done
+    return 1
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
+}

@@ -34,7 +34,7 @@ simulate_rtl() {
 
 @test "the patches hold no context and remove only markers" {
     for file in "$root"/patches/*; do
-        run -1 grep -Ev '^(\+|@@ |--- |-@(before|after|delete) )' <(sed '1,/^---$/d' "$file")
+        run -1 grep -Ev '^(\+|@@ |--- |-@(before|after|delete|capture) )' <(sed '1,/^---$/d' "$file")
         git apply --stat "$file"
     done
 }
@@ -56,7 +56,7 @@ simulate_rtl() {
 
 @test "the tree compiles after each patch" {
     new_tree tree
-    "$apply" --export resolved tree
+    "$apply" --extended --export resolved tree
     while read -r name; do
         patch -d tree -p1 -F0 <"resolved/$name"
         if grep -q '^+++ b/hw' "resolved/$name"; then
@@ -71,7 +71,7 @@ simulate_rtl() {
 @test "without PERF_ENABLE the RTL is the same text" {
     new_tree tree
     verilate -E -P tree/hw/rtl/core/*.sv >before
-    "$apply" tree
+    "$apply" --extended tree
     verilate -E -P tree/hw/rtl/core/*.sv >after
     diff -B before after
 }
@@ -82,6 +82,15 @@ simulate_rtl() {
     compile_simx -fsanitize=address,undefined -fno-sanitize-recover=all \
         "$root/tests/series/simx_test.cpp" -o simx_test
     ./simx_test
+}
+
+@test "the extended SimX counters and their lines follow the model" {
+    new_tree tree
+    "$apply" --extended tree
+    compile_simx -DVX_CFG_EXT_TCU_ENABLE "$root/tests/series/breakdown_test.cpp" -o breakdown_test
+    ./breakdown_test >run.log
+    run -0 "$vxstall" verify --format json run.log
+    jq -e '[.checks[] | select(.rule | startswith("breakdown")) | .status] | unique == ["passed"]' <<<"$output"
 }
 
 @test "the RTL follows the model for 1 to 32 warps, with an FPU" {

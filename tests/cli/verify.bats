@@ -187,3 +187,29 @@ essence() {
         "$logs" "$logs" "$logs" "$logs" "$logs" "$logs"
     says "Broken pipe"
 }
+
+@test "the extended series' recorded runs pass, and its exact checks can fail" {
+    run -0 "$vxstall" verify --expect "$table" "$logs-extended"
+    says " 0 failed"
+    says "not counted"
+    says "(apart)"
+    broken() {
+        sed -E "$1" "$logs-extended/rtlsim_vecadd_c4.log" >broken.log
+        run -1 "$vxstall" verify broken.log
+        says "$2"
+    }
+    broken '/PERF: breakdown first/ s/tcu=0 /tcu=1 /' "the causes add up to 565"
+    broken '/PERF: breakdown first/ s/fpu=([^,]*), lsu=([^,]*)/fpu=\2, lsu=\1/' "[breakdown-fold]"
+    broken '/PERF: breakdown issue/ s/exposed=.*/exposed=0 (0%)/' "[breakdown-cores]"
+    broken '/core2: breakdown warps/d' "'breakdown warps' is missing"
+    broken '/PERF: breakdown first/ s/tcu=0/tcu=-1/' "not in its exact form"
+}
+
+@test "the HTML report is one page, with the logs' text as text" {
+    sed 's/^PASSED!/%Error: <script>/' "$logs/simx_demo_c1.log" >"<img>.log"
+    run -1 "$vxstall" verify --format html "<img>.log" "$logs"
+    says "<svg"
+    says "&lt;script&gt;"
+    never_says "<script"
+    never_says "<img"
+}

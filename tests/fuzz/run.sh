@@ -13,12 +13,18 @@ status=0
 for target in "${targets[@]}"; do
     corpus=$(mktemp -d)
     case $target in
-    logs) cp expected/*/*vecadd*.log "$corpus" && cp --backup=t expected/*/*/*vecadd*.log "$corpus" ;;
+    logs) cp --backup=t expected/*/*vecadd*.log "$corpus" ;;
     tables) cp --backup=t expected/*/*.csv "$corpus" ;;
     anchors) cp patches/* "$corpus" ;;
     rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;
-    results) cp tests/fuzz/results/* "$corpus" ;;
-    esac 2>/dev/null
+    results)
+        echo "MICRO d 4 ok 1 2,3,4,5,6,7" >"$corpus/host"
+        for name in mixed one/int/rs1=lsu warps/first=alu,second=lsu no-stall; do
+            jq -c ".tests |= map(select(.name == \"attribution/$name\"))" \
+                expected/d76b7f24e-extended/micro-simx.json >"$corpus/${name%%/*}"
+        done
+        ;;
+    esac
     if output=$("build/fuzz/$target" "${limit[@]}" -max_len=8192 -timeout=20 \
         -artifact_prefix="build/fuzz/$target-" "$corpus" 2>&1); then
         echo "ok - fuzz $target: ${output##*$'\n'}"

@@ -13,6 +13,8 @@ enum Unit { ALU, LSU, SFU, FPU, TCU, UNITS };
 
 struct Warp {
     bool blocked = false;
+    bool unit_locked = false;
+    bool unit_full = false;
     // For rd, rs1, rs2 and rs3: the unit that will write it, if it is busy.
     std::array<std::optional<Unit>, 4> producer;
 };

@@ -1,28 +1,8 @@
 // Drives the patched stand-in: the rule, the CSR reads and the printer.
-#include "model.h"
-#include "vortex2_internal.h"
+#include "drive.h"
 
 #include <random>
 #include <string>
-
-using vortex::FUType;
-
-static const FUType fu_types[UNITS] = {FUType::ALU, FUType::LSU, FUType::SFU, FUType::FPU,
-                                       FUType::TCU};
-
-static void run_cycle(vortex::Core &core, const std::vector<Warp> &warps)
-{
-    std::vector<vortex::instr_trace_t> traces(warps.size());
-    std::vector<vortex::instr_trace_t *> pointers;
-    for (size_t w = 0; w < warps.size(); w++) {
-        traces[w].blocked = warps[w].blocked;
-        for (const auto &unit : warps[w].producer)
-            if (unit)
-                traces[w].uses.push_back({fu_types[*unit]});
-        pointers.push_back(&traces[w]);
-    }
-    core.issue_slice(pointers);
-}
 
 static void test_rule()
 {

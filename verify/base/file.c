@@ -118,6 +118,6 @@ char *file_data_path(const char *name)
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
     g_autofree char *prefix = g_path_get_dirname(folder);
-    return g_build_filename(prefix, file_exists_in(prefix, "microtests") ? "" : "share/vxstall", name,
-                            NULL);
+    return g_build_filename(prefix, file_exists_in(prefix, "microtests") ? "" : "share/vxstall",
+                            name, NULL);
 }

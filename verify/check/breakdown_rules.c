@@ -6,7 +6,8 @@
 static const char miscounted[] = "a cause is missed or counted twice";
 
 /* Applies a test to each section, once the report is known to have a breakdown at all. */
-static enum outcome each_section(struct trial *trial, enum outcome (*test)(struct trial *, const struct section *))
+static enum outcome each_section(struct trial *trial,
+                                 enum outcome (*test)(struct trial *, const struct section *))
 {
     const struct report *report = trial->report;
     bool any = report->total.breakdown != NULL;
@@ -14,12 +15,14 @@ static enum outcome each_section(struct trial *trial, enum outcome (*test)(struc
         any = any || report_core(report, i)->breakdown;
     enum outcome outcome = any ? OUTCOME_PASSED : OUTCOME_IRRELEVANT;
     for (guint i = 0; i <= report->cores->len && outcome == OUTCOME_PASSED; i++) {
-        const struct section *section = i < report->cores->len ? report_core(report, i) : &report->total;
+        const struct section *section =
+            i < report->cores->len ? report_core(report, i) : &report->total;
         for (enum view view = 0; view < VIEW_COUNT; view++) {
             if (section->line && section->breakdown && section->breakdown->views[view].line)
                 continue;
             return trial->run->origin == ORIGIN_LOG
-                       ? trial_fail(trial, section->line, NULL, "the line 'breakdown %s' is missing", view_names[view])
+                       ? trial_fail(trial, section->line, NULL,
+                                    "the line 'breakdown %s' is missing", view_names[view])
                        : trial_skip(trial, "the extract lacks some breakdown lines");
         }
         outcome = test(trial, section);
@@ -38,13 +41,15 @@ static enum outcome test_sums(struct trial *trial, const struct section *section
                 continue;
             sum = capped_add(sum, figure->count);
             if (!rounding_allows(figure->share, figure->count, tally->total))
-                return trial_fail(trial, tally->line, NULL, "%s=%" PRIu64 " is not %" PRIu64 "%% of %" PRIu64,
-                                  view_figure_name(view, i), figure->count, figure->share, tally->total);
+                return trial_fail(
+                    trial, tally->line, NULL, "%s=%" PRIu64 " is not %" PRIu64 "%% of %" PRIu64,
+                    view_figure_name(view, i), figure->count, figure->share, tally->total);
         }
         uint64_t wanted = view == VIEW_FIRST ? section->stalls : tally->total;
         if (view != VIEW_ISSUE && (sum != wanted || tally->total != wanted))
             return trial_fail(trial, tally->line, miscounted,
-                              "the causes add up to %" PRIu64 " and total= is %" PRIu64 "; both should be %" PRIu64,
+                              "the causes add up to %" PRIu64 " and total= is %" PRIu64
+                              "; both should be %" PRIu64,
                               sum, tally->total, wanted);
     }
     return OUTCOME_PASSED;
@@ -60,9 +65,11 @@ static enum outcome test_fold(struct trial *trial, const struct section *section
     }
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         if (!rounding_allows(section->share[unit], counts[unit], section->stalls))
-            return trial_fail(trial, section->line, "the two sets of counters follow different rules",
-                              "the breakdown gives the %s %" PRIu64 " of %" PRIu64 " stalls, which is not %" PRIu64 "%%",
-                              unit_labels[unit], counts[unit], section->stalls, section->share[unit]);
+            return trial_fail(
+                trial, section->line, "the two sets of counters follow different rules",
+                "the breakdown gives the %s %" PRIu64 " of %" PRIu64
+                " stalls, which is not %" PRIu64 "%%",
+                unit_labels[unit], counts[unit], section->stalls, section->share[unit]);
     return OUTCOME_PASSED;
 }
 
@@ -72,22 +79,26 @@ static enum outcome test_bounds(struct trial *trial, const struct section *secti
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         if (views[VIEW_FIRST].figures[cause].count > views[VIEW_WARPS].figures[cause].count)
             return trial_fail(trial, views[VIEW_WARPS].line, miscounted,
-                              "%s is lower over all warps than for the first alone", cause_names[cause]);
+                              "%s is lower over all warps than for the first alone",
+                              cause_names[cause]);
     const struct figure *issue = views[VIEW_ISSUE].figures;
     if (issue[ISSUE_EXPOSED].count > MIN(section->stalls, issue[ISSUE_NONE].count))
-        return trial_fail(trial, views[VIEW_ISSUE].line, NULL, "more exposed stalls than stalls, or than cycles with no issue");
+        return trial_fail(trial, views[VIEW_ISSUE].line, NULL,
+                          "more exposed stalls than stalls, or than cycles with no issue");
     return OUTCOME_PASSED;
 }
 
 static enum outcome test_cores(struct trial *trial, const struct section *section)
 {
     const struct report *report = trial->report;
-    for (enum view view = 0; section == &report->total && report->cores->len && view < VIEW_COUNT; view++) {
+    for (enum view view = 0; section == &report->total && report->cores->len && view < VIEW_COUNT;
+         view++) {
         const struct tally_line *tally = &section->breakdown->views[view];
         for (int i = 0; i < view_size(view); i++) {
             uint64_t sum = 0;
             for (guint core = 0; core < report->cores->len; core++)
-                sum = capped_add(sum, report_core(report, core)->breakdown->views[view].figures[i].count);
+                sum = capped_add(
+                    sum, report_core(report, core)->breakdown->views[view].figures[i].count);
             if (sum != tally->figures[i].count)
                 return trial_fail(trial, tally->line, "the total is not accumulated over the cores",
                                   "the cores give %s=%" PRIu64 ", and the total %" PRIu64,

@@ -28,11 +28,11 @@ struct rule {
 };
 
 /* Each table ends with a row of zeros. */
-extern const struct rule run_rules[];    /* once a run */
-extern const struct rule report_rules[]; /* once for each of its reports */
+extern const struct rule run_rules[];       /* once a run */
+extern const struct rule report_rules[];    /* once for each of its reports */
 extern const struct rule breakdown_rules[]; /* likewise, if that has a breakdown */
-extern const struct rule app_rules[];    /* once a run with sound figures */
-extern const struct rule pair_rules[];   /* once for a SimX run and its rtlsim run */
+extern const struct rule app_rules[];       /* once a run with sound figures */
+extern const struct rule pair_rules[];      /* once for a SimX run and its rtlsim run */
 
 /* hint and reason must be static strings. */
 enum outcome trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)

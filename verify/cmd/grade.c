@@ -57,7 +57,8 @@ static void add_existing(json_t *list, const char *path)
     free(real);
 }
 
-static json_t *describe_setup(const struct request *request, const struct course *course, char **operands)
+static json_t *describe_setup(const struct request *request, const struct course *course,
+                              char **operands)
 {
     json_t *exposed = json_array();
     g_autofree char *tools = g_build_filename(g_get_home_dir(), "tools", NULL);
@@ -66,28 +67,33 @@ static json_t *describe_setup(const struct request *request, const struct course
         add_existing(exposed, *path);
     json_t *hidden = json_array();
     g_autofree char *data = file_data_path("");
-    const char *const secrets[] = {data, request->reference, request->out, request->checkout, request->marks, request->gradebook};
+    const char *const secrets[] = {data,           request->reference,
+                                   request->out,   request->checkout,
+                                   request->marks, request->gradebook};
     for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
         add_existing(hidden, secrets[i]);
     /* One submission has nobody to be hidden from. */
     for (char **operand = operands; *operand && (operands[1] || !request->gradescope); operand++)
         add_existing(hidden, *operand);
     g_autofree char *revision = source_revision(request->checkout);
-    json_t *setup = json_pack("{ss ss so so ss so so si si si}", "base", course->digest, "revision", revision,
-                              "prepare", json_text(request->prepare), "launcher", json_text(request->launcher),
-                              "sandbox", request->sandbox, "expose", exposed, "hide", hidden, "jobs",
-                              request->slurm ? 1 : request->jobs, "timeout", request->seconds, "memory", request->memory);
+    json_t *setup = json_pack("{ss ss so so ss so so si si si}", "base", course->digest, "revision",
+                              revision, "prepare", json_text(request->prepare), "launcher",
+                              json_text(request->launcher), "sandbox", request->sandbox, "expose",
+                              exposed, "hide", hidden, "jobs", request->slurm ? 1 : request->jobs,
+                              "timeout", request->seconds, "memory", request->memory);
     if (request->seed || request->self_check)
         json_object_set_new(setup, "seed", json_integer(request->seed ? request->seed : 1));
     return setup;
 }
 
-static bool grade_source(const struct request *request, struct grader *grader, char **operands, GError **err)
+static bool grade_source(const struct request *request, struct grader *grader, char **operands,
+                         GError **err)
 {
     g_autofree char *revision = source_revision(request->checkout);
     const char *wanted = grader->reference->revision;
     if (wanted && !g_str_equal(revision, "unknown") && !g_str_equal(revision, wanted))
-        return FAIL(err, "the reference was measured on %.9s, and %s is on %.9s", wanted, request->checkout, revision);
+        return FAIL(err, "the reference was measured on %.9s, and %s is on %.9s", wanted,
+                    request->checkout, revision);
     g_autofree char *work = g_build_filename(request->out, "work", NULL);
     g_autoptr(course_t) course = course_open(request->checkout, request->self_check, work, err);
     g_autoptr(json_t) setup = course ? describe_setup(request, course, operands) : NULL;
@@ -111,17 +117,28 @@ static int grade(const struct request *request, char **operands, GError **err)
         chmod(request->out, 0711);
     }
     g_autofree char *uploads = g_build_filename(request->out, "work/uploads", NULL);
-    g_autoptr(GPtrArray) students = load_rubric(request, &rubric, err) ? students_gather(operands, uploads, err) : NULL;
-    g_autoptr(csv_t) gradebook = students && request->gradebook ? canvas_read_gradebook(request->gradebook, students, err) : NULL;
-    g_autoptr(marks_t) marks = !*err && request->marks ? marks_load(request->marks, &rubric, students, err) : NULL;
+    g_autoptr(GPtrArray) students =
+        load_rubric(request, &rubric, err) ? students_gather(operands, uploads, err) : NULL;
+    g_autoptr(csv_t) gradebook = students && request->gradebook
+                                     ? canvas_read_gradebook(request->gradebook, students, err)
+                                     : NULL;
+    g_autoptr(marks_t) marks =
+        !*err && request->marks ? marks_load(request->marks, &rubric, students, err) : NULL;
     if (*err || !students)
         return EXIT_TROUBLE;
-    struct output output = {request->out, students, &rubric, marks, gradebook, request->gradescope,
+    struct output output = {request->out,
+                            students,
+                            &rubric,
+                            marks,
+                            gradebook,
+                            request->gradescope,
                             request->assignment ? request->assignment : "Assignment 1"};
-    struct grader grader = {reference, &output, request->part ? 1 : PART_COUNT, .with_series = !request->self_check};
+    struct grader grader = {reference, &output, request->part ? 1 : PART_COUNT,
+                            .with_series = !request->self_check};
     process_catch_signals();
     g_autofree char *summary = NULL;
-    bool done = (request->checkout ? grade_source(request, &grader, operands, err) : grader_run(&grader, err)) &&
+    bool done = (request->checkout ? grade_source(request, &grader, operands, err)
+                                   : grader_run(&grader, err)) &&
                 output_class(&output, &summary, err);
     file_remove_tree(uploads);
     if (done && request->self_check) {
@@ -143,7 +160,8 @@ static int run_task(const struct request *request, GError **err)
 {
     g_auto(GStrv) parts = g_strsplit(request->task, ":", 2);
     gint64 task;
-    if (g_strv_length(parts) != 2 || !g_ascii_string_to_signed(parts[1], 10, 0, G_MAXINT, &task, NULL))
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_signed(parts[1], 10, 0, G_MAXINT, &task, NULL))
         return USAGE(err, "--task is for the jobs that --slurm submits");
     process_catch_signals();
     return pool_task(request->out, parts[0], (int)task, err) ? EXIT_HOLDS : EXIT_TROUBLE;
@@ -165,8 +183,10 @@ static int act(struct request *request, int count, char **operands, GError **err
         request->checkout = g_strdup(operands[0]);
     if (!request->sandbox)
         request->sandbox = g_strdup(request->self_check ? "none" : "bwrap");
-    if (!request->out || !(request->reference || request->self_check) || !(count || request->checkout))
-        return USAGE(err, "grade needs --reference, --out and submissions; see 'vxstall grade --help'");
+    if (!request->out || !(request->reference || request->self_check) ||
+        !(count || request->checkout))
+        return USAGE(err,
+                     "grade needs --reference, --out and submissions; see 'vxstall grade --help'");
     if (!request->checkout != !request->prepare || !request->checkout != !request->launcher)
         return USAGE(err, "--checkout, --prepare and --launcher go together");
     if (request->part && !g_str_equal(request->part, "a"))
@@ -187,33 +207,45 @@ int cmd_grade(int argc, char **argv, GError **err)
 {
     struct request request = {.jobs = 1, .memory = DEFAULT_MEMORY_MB};
     const GOptionEntry options[] = {
-        OPTION_TEXT("reference", &request.reference, "Results of the series on the course's revision", "DIR"),
+        OPTION_TEXT("reference", &request.reference,
+                    "Results of the series on the course's revision", "DIR"),
         OPTION_TEXT("out", &request.out, "Where grades, feedback and measurements go", "DIR"),
         OPTION_TEXT("checkout", &request.checkout, "The course's Vortex, to grade source", "DIR"),
         OPTION_TEXT("prepare", &request.prepare, "Configures an empty build folder", "COMMAND"),
-        OPTION_TEXT("launcher", &request.launcher, "Vortex's launcher, as typed in the build folder", "COMMAND"),
-        OPTION_LIST("expose", &request.expose, "Show this, such as a toolchain, in the sandbox", "PATH"),
+        OPTION_TEXT("launcher", &request.launcher,
+                    "Vortex's launcher, as typed in the build folder", "COMMAND"),
+        OPTION_LIST("expose", &request.expose, "Show this, such as a toolchain, in the sandbox",
+                    "PATH"),
         OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
         OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
         OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
-        OPTION_TEXT("gradebook", &request.gradebook, "A Canvas gradebook export to fill in", "FILE.csv"),
-        OPTION_TEXT("assignment", &request.assignment, "Its column (default: Assignment 1)", "NAME"),
-        OPTION_TEXT("gradescope", &request.gradescope, "Also keep results.json up to date here", "FILE"),
+        OPTION_TEXT("gradebook", &request.gradebook, "A Canvas gradebook export to fill in",
+                    "FILE.csv"),
+        OPTION_TEXT("assignment", &request.assignment, "Its column (default: Assignment 1)",
+                    "NAME"),
+        OPTION_TEXT("gradescope", &request.gradescope, "Also keep results.json up to date here",
+                    "FILE"),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &request.jobs, "Builds at a time (default: 1)", "N"},
         OPTION_FLAG("slurm", &request.slurm, "Build in a Slurm job array"),
         OPTION_TEXT("sandbox", &request.sandbox, "bwrap (the default), user or none", "KIND"),
-        OPTION_INT("timeout", &request.seconds, "For each command (default: from the unpatched build)", "SECONDS"),
+        OPTION_INT("timeout", &request.seconds,
+                   "For each command (default: from the unpatched build)", "SECONDS"),
         OPTION_INT("memory", &request.memory, "For each process (default: 4096)", "MB"),
         OPTION_INT("seed", &request.seed, "Of the random tests (default: a secret one)", "N"),
-        OPTION_TEXT("self-check", &request.self_check, "Check your own checkout, which started from REF", "REF"),
+        OPTION_TEXT("self-check", &request.self_check,
+                    "Check your own checkout, which started from REF", "REF"),
         {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &request.task, NULL, NULL},
         {0},
     };
-    struct usage usage = {"SUBMISSION...",
-                          "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a Canvas download.\n"
-                          "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
-                          "vxstall grade --reference reference --out graded submissions.zip"};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc - 1, argv + 1, err) : EXIT_TROUBLE;
+    struct usage usage = {
+        "SUBMISSION...",
+        "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a Canvas "
+        "download.\n"
+        "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
+        "vxstall grade --reference reference --out graded submissions.zip"};
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(&request, argc - 1, argv + 1, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

@@ -13,7 +13,8 @@ struct request {
     char *output;
 };
 
-static int compare(const struct request *request, const struct history *history, struct document *document, GError **err)
+static int compare(const struct request *request, const struct history *history,
+                   struct document *document, GError **err)
 {
     const char *against = request->against ? request->against : "previous";
     struct comparison comparison = {history, history_find_revision(history, request->revision, err),
@@ -23,9 +24,11 @@ static int compare(const struct request *request, const struct history *history,
                                     .link = request->link};
     if (!comparison.revision)
         return EXIT_TROUBLE;
-    if (request->threshold && (!settings_number(request->threshold, &comparison.threshold) || comparison.threshold < 0))
+    if (request->threshold &&
+        (!settings_number(request->threshold, &comparison.threshold) || comparison.threshold < 0))
         return USAGE(err, "--threshold takes a percentage, such as 2.5");
-    g_autoptr(history_t) target = comparison.against == AGAINST_TARGET ? history_load(against, err) : NULL;
+    g_autoptr(history_t) target =
+        comparison.against == AGAINST_TARGET ? history_load(against, err) : NULL;
     if (*err)
         return EXIT_TROUBLE;
     comparison.target = target;
@@ -38,12 +41,15 @@ static int act(struct request *request, int argc, char **argv, GError **err)
 {
     const char *action = argc > 2 ? argv[1] : "";
     if (g_str_equal(action, "add") && argc == 4)
-        return history_add(argv[2], argv[3], err) ? EXIT_HOLDS : error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+        return history_add(argv[2], argv[3], err) ? EXIT_HOLDS
+               : error_is_refusal(*err)           ? EXIT_FINDING
+                                                  : EXIT_TROUBLE;
     bool showing = g_str_equal(action, "show");
     if (argc != 3 || (!showing && !g_str_equal(action, "compare")))
         return USAGE(err, "history takes add DIR RESULTS, show DIR or compare DIR");
     enum markup markup;
-    g_autoptr(history_t) history = markup_find(request->format, &markup, err) ? history_load(argv[2], err) : NULL;
+    g_autoptr(history_t) history =
+        markup_find(request->format, &markup, err) ? history_load(argv[2], err) : NULL;
     if (!history)
         return EXIT_TROUBLE;
     request->link = request->link ? request->link : g_strdup(HISTORY_DEFAULT_LINK);
@@ -63,19 +69,25 @@ int cmd_history(int argc, char **argv, GError **err)
 {
     struct request request = {0};
     const GOptionEntry options[] = {
-        OPTION_TEXT("against", &request.against, "previous (the default), best, or a target file", "WHAT"),
-        OPTION_TEXT("revision", &request.revision, "The result to compare (default: the newest)", "COMMIT"),
-        OPTION_TEXT("threshold", &request.threshold, "How much worse a figure may be (default: 0)", "PERCENT"),
+        OPTION_TEXT("against", &request.against, "previous (the default), best, or a target file",
+                    "WHAT"),
+        OPTION_TEXT("revision", &request.revision, "The result to compare (default: the newest)",
+                    "COMMIT"),
+        OPTION_TEXT("threshold", &request.threshold, "How much worse a figure may be (default: 0)",
+                    "PERCENT"),
         OPTION_TEXT("link", &request.link, "What goes before a commit in a link", "URL"),
-        OPTION_TEXT("format", &request.format, "text (the default), markdown, trac, csv or html", "FORMAT"),
+        OPTION_TEXT("format", &request.format, "text (the default), markdown, trac, csv or html",
+                    "FORMAT"),
         OPTION_TEXT("output", &request.output, "Write the report here", "FILE"),
         {0},
     };
-    struct usage usage = {"add DIR RESULTS | show DIR | compare DIR",
-                          "Records results by revision, shows them, and compares them.\n"
-                          "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
-                          "vxstall history compare history --against best --threshold 2"};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err) : EXIT_TROUBLE;
+    struct usage usage = {
+        "add DIR RESULTS | show DIR | compare DIR",
+        "Records results by revision, shows them, and compares them.\n"
+        "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
+        "vxstall history compare history --against best --threshold 2"};
+    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
+                                                              : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

@@ -26,10 +26,12 @@ struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **
         error_set(err, ERROR_OTHER, "unknown configuration '%s'", on);
         return NULL;
     }
-    g_autoptr(suite_t) suite = suite_new((struct suite_options){seed, (const char *const *)patterns, config});
+    g_autoptr(suite_t) suite =
+        suite_new((struct suite_options){seed, (const char *const *)patterns, config});
     for (char **pattern = patterns; *pattern; pattern++) {
         size_t i = 0;
-        while (i < json_array_size(suite->tests) && !test_matches(json_array_get(suite->tests, i), *pattern))
+        while (i < json_array_size(suite->tests) &&
+               !test_matches(json_array_get(suite->tests, i), *pattern))
             i++;
         if (i == json_array_size(suite->tests)) {
             error_set(err, ERROR_OTHER, "no test matches '%s'; see 'vxstall micro list'", *pattern);
@@ -148,7 +150,8 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     if (!generating && !g_str_equal(action, "list") && !g_str_equal(action, "run"))
         return USAGE(err,
                      "micro takes list, gen DIR, run or report DIR; see 'vxstall micro --help'");
-    g_autoptr(suite_t) suite = cmd_suite(argv + (generating ? 3 : 2), request->on, (guint32)request->seed, err);
+    g_autoptr(suite_t) suite =
+        cmd_suite(argv + (generating ? 3 : 2), request->on, (guint32)request->seed, err);
     if (!suite)
         return EXIT_TROUBLE;
     if (generating)

@@ -29,7 +29,9 @@ static int sweep(const char *clone, const char *range, const GPtrArray *patches,
     g_autoptr(GString) out = g_string_new("");
     int refused = placing_sweep(clone, range, patches, out, err);
     g_autofree char *text = text_printable(out->str);
-    return refused < 0 || !cmd_output(NULL, text, err) ? EXIT_TROUBLE : refused ? REFRESH_DOES_NOT_PLACE : EXIT_HOLDS;
+    return refused < 0 || !cmd_output(NULL, text, err) ? EXIT_TROUBLE
+           : refused                                   ? REFRESH_DOES_NOT_PLACE
+                                                       : EXIT_HOLDS;
 }
 
 static int report(const struct refresh *refresh, GError **err)
@@ -44,7 +46,8 @@ static int report(const struct refresh *refresh, GError **err)
     g_autofree char *summary = document_finish(refresh->documents[1]);
     g_autofree char *junit = junit_text(refresh->junit, "vxstall refresh");
     GError **first = *err ? NULL : err;
-    return file_write_in(refresh->out, "summary.md", summary, first) && file_write_in(refresh->out, "junit.xml", junit, first) &&
+    return file_write_in(refresh->out, "summary.md", summary, first) &&
+                   file_write_in(refresh->out, "junit.xml", junit, first) &&
                    cmd_output(NULL, text, first)
                ? (int)outcome
                : EXIT_TROUBLE;
@@ -66,28 +69,49 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
     g_autofree char *data = file_data_path("");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
-    g_autoptr(GPtrArray) patches = series_load(data, (struct selection){false, request->extended}, err);
+    g_autoptr(GPtrArray) patches =
+        series_load(data, (struct selection){false, request->extended}, err);
     if (!patches || request->sweep)
         return patches ? sweep(clone, request->sweep, patches, err) : EXIT_TROUBLE;
-    if (!request->out || request->seconds < 1 || (!request->place_only && (!request->prepare || !request->launcher || !request->history)))
-        return USAGE(err, "refresh needs --out, and --place-only or else --prepare, --launcher and --history");
+    if (!request->out || request->seconds < 1 ||
+        (!request->place_only && (!request->prepare || !request->launcher || !request->history)))
+        return USAGE(
+            err,
+            "refresh needs --out, and --place-only or else --prepare, --launcher and --history");
     if (request->table && !request->update && !g_file_test(request->table, G_FILE_TEST_EXISTS))
         return USAGE(err, "%s: no such table; --update would make it", request->table);
     struct matrix matrix = {request->drivers, request->cores, request->apps, NULL};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
-    g_autoptr(suite_t) suite = models && matrix_check(&matrix, err) ? choose_tests(request, err) : NULL;
+    g_autoptr(suite_t) suite =
+        models && matrix_check(&matrix, err) ? choose_tests(request, err) : NULL;
     if (!suite || process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
     g_autofree char *scratch = g_build_filename(out, "vxstall-scratch", NULL);
-    g_autofree char *table = request->table ? g_strdup(request->table) : g_build_filename(request->history, "expected.csv", NULL);
+    g_autofree char *table = request->table
+                                 ? g_strdup(request->table)
+                                 : g_build_filename(request->history, "expected.csv", NULL);
     g_autoptr(document_t) text = document_new(MARKUP_TEXT, NULL);
     g_autoptr(document_t) summary = document_new(MARKUP_MARKDOWN, "vxstall refresh");
     g_autoptr(junit_t) junit = junit_new();
     struct refresh refresh = {{clone, request->remote ? request->remote : "origin", scratch},
-                              argv[2], out, patches, request->extended, request->place_only, request->prepare,
-                              request->launcher, request->seconds, matrix, models, suite, request->history, table,
-                              request->update, request->force, {text, summary}, junit};
+                              argv[2],
+                              out,
+                              patches,
+                              request->extended,
+                              request->place_only,
+                              request->prepare,
+                              request->launcher,
+                              request->seconds,
+                              matrix,
+                              models,
+                              suite,
+                              request->history,
+                              table,
+                              request->update,
+                              request->force,
+                              {text, summary},
+                              junit};
     return report(&refresh, err);
 }
 
@@ -97,7 +121,8 @@ int cmd_refresh(int argc, char **argv, GError **err)
     const GOptionEntry options[] = {
         OPTION_TEXT("out", &request.out, "For the scratch copy, the logs and the reports", "DIR"),
         OPTION_TEXT("prepare", &request.prepare, "Configures an empty build folder", "COMMAND"),
-        OPTION_TEXT("launcher", &request.launcher, "Vortex's launcher, as typed in the build folder", "COMMAND"),
+        OPTION_TEXT("launcher", &request.launcher,
+                    "Vortex's launcher, as typed in the build folder", "COMMAND"),
         OPTION_TEXT("history", &request.history, "Where verified results are recorded", "DIR"),
         OPTION_TEXT("expect", &request.table, "Default: expected.csv in the history", "TABLE.csv"),
         OPTION_FLAG("update", &request.update, "Replace that table if the figures moved"),
@@ -105,21 +130,27 @@ int cmd_refresh(int argc, char **argv, GError **err)
         OPTION_TEXT("drivers", &request.drivers, "Default: simx,rtlsim", "LIST"),
         OPTION_TEXT("cores", &request.cores, "Default: 1,4", "LIST"),
         OPTION_TEXT("apps", &request.apps, "Default: demo,vecadd,sgemm", "LIST"),
-        OPTION_LIST("micro", &request.micro, "Microtests to run besides the attribution family", "TEST"),
-        OPTION_TEXT("on", &request.on, "Run only the microtests that fit this configuration", "CONFIG"),
+        OPTION_LIST("micro", &request.micro, "Microtests to run besides the attribution family",
+                    "TEST"),
+        OPTION_TEXT("on", &request.on, "Run only the microtests that fit this configuration",
+                    "CONFIG"),
         OPTION_FLAG("extended", &request.extended, "With the exact breakdown"),
-        OPTION_INT("timeout", &request.seconds, "The limit for each command (default: 3600)", "SECONDS"),
+        OPTION_INT("timeout", &request.seconds, "The limit for each command (default: 3600)",
+                   "SECONDS"),
         OPTION_FLAG("force", &request.force, "Verify even what was last verified"),
         OPTION_FLAG("place-only", &request.place_only, "Only see whether the series places"),
-        OPTION_TEXT("sweep", &request.sweep, "The same for each commit of a range in the clone", "A..B"),
+        OPTION_TEXT("sweep", &request.sweep, "The same for each commit of a range in the clone",
+                    "A..B"),
         {0},
     };
-    struct usage usage = {"CLONE REF",
-                          "Verifies the series where the clone's remote has REF now.\n"
-                          "Exit code: 0 figures unchanged, 1 a check fails, 2 trouble, 3 figures moved, 4 does not\n"
-                          "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
-                          "vxstall refresh --place-only --out refreshed ~/vortex v3.0"};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err) : EXIT_TROUBLE;
+    struct usage usage = {
+        "CLONE REF",
+        "Verifies the series where the clone's remote has REF now.\n"
+        "Exit code: 0 figures unchanged, 1 a check fails, 2 trouble, 3 figures moved, 4 does not\n"
+        "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
+        "vxstall refresh --place-only --out refreshed ~/vortex v3.0"};
+    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
+                                                              : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

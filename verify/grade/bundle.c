@@ -79,23 +79,27 @@ static bool is_archive(const char *name)
 static bool is_ballast(const char *name)
 {
     static GRegex *regex;
-    return matches(&regex,
-                   "(^|/)(\\.[^./][^/]*|__MACOSX|third_party|[^/]*obj_dir|obj|hw/syn|miscs)(/|$)|"
-                   "\\.(o|d|a|so|gch|elf|bin|vxbin|dump|vcd|fst|pdf|png|jpe?g|docx|cgltrace|orig|rej)$",
-                   name);
+    return matches(
+        &regex,
+        "(^|/)(\\.[^./][^/]*|__MACOSX|third_party|[^/]*obj_dir|obj|hw/syn|miscs)(/|$)|"
+        "\\.(o|d|a|so|gch|elf|bin|vxbin|dump|vcd|fst|pdf|png|jpe?g|docx|cgltrace|orig|rej)$",
+        name);
 }
 
-static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth, GError **err);
+static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+                      GError **err);
 
 /* Counts an entry against the limits, and sets *wanted if it is to be read. */
 static bool admit(struct bundle *bundle, const char *name, int64_t size, bool *wanted, GError **err)
 {
     bundle->unpacked += CLAMP(size, 0, BUNDLE_MAX_UNPACKED + 1);
     if (++bundle->entries > BUNDLE_MAX_ENTRIES || bundle->unpacked > BUNDLE_MAX_UNPACKED)
-        return REFUSE(err, "more than %d files or %lld GiB", BUNDLE_MAX_ENTRIES, BUNDLE_MAX_UNPACKED >> 30);
+        return REFUSE(err, "more than %d files or %lld GiB", BUNDLE_MAX_ENTRIES,
+                      BUNDLE_MAX_UNPACKED >> 30);
     *wanted = !is_ballast(name);
     if (*wanted && size > BUNDLE_MAX_FILE) {
-        g_ptr_array_add(bundle->notes, g_strdup_printf("left out %s: over %d MiB", name, BUNDLE_MAX_FILE >> 20));
+        g_ptr_array_add(bundle->notes,
+                        g_strdup_printf("left out %s: over %d MiB", name, BUNDLE_MAX_FILE >> 20));
         *wanted = false;
     }
     return true;
@@ -107,15 +111,18 @@ static bool damaged(struct archive *archive, const char *name, GError **err)
     return REFUSE(err, "%s: %s", name, reason ? reason : "the archive is damaged");
 }
 
-static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth, GError **err)
+static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
+                        GError **err)
 {
     if (depth >= BUNDLE_MAX_DEPTH)
         return REFUSE(err, "%s: archives are nested more than %d deep", name, BUNDLE_MAX_DEPTH);
     struct archive_entry *entry;
     int status;
-    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
         const char *inner = archive_entry_pathname(entry);
-        g_autofree char *path = g_strdelimit(g_strconcat(name, "/", inner ? inner : "?", NULL), "\\", '/');
+        g_autofree char *path =
+            g_strdelimit(g_strconcat(name, "/", inner ? inner : "?", NULL), "\\", '/');
         bool wanted;
         if (!admit(bundle, path, archive_entry_size(entry), &wanted, err))
             return false;
@@ -125,17 +132,20 @@ static bool add_archive(struct bundle *bundle, struct archive *archive, const ch
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         guint8 block[BLOCK];
         la_ssize_t got;
-        while ((got = archive_read_data(archive, block, sizeof block)) > 0 && bytes->len <= BUNDLE_MAX_FILE)
+        while ((got = archive_read_data(archive, block, sizeof block)) > 0 &&
+               bytes->len <= BUNDLE_MAX_FILE)
             g_byte_array_append(bytes, block, (guint)got);
         if (got)
             return damaged(archive, path, err);
-        if (!add_bytes(bundle, path, g_byte_array_free_to_bytes(g_steal_pointer(&bytes)), depth + 1, err))
+        if (!add_bytes(bundle, path, g_byte_array_free_to_bytes(g_steal_pointer(&bytes)), depth + 1,
+                       err))
             return false;
     }
     return status == ARCHIVE_EOF || damaged(archive, name, err);
 }
 
-static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth, GError **err)
+static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+                      GError **err)
 {
     g_autoptr(GBytes) bytes = taken;
     size_t size;
@@ -157,7 +167,8 @@ static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, in
     return true;
 }
 
-static bool add_path(struct bundle *bundle, const char *path, const char *name, bool named, GError **err)
+static bool add_path(struct bundle *bundle, const char *path, const char *name, bool named,
+                     GError **err)
 {
     struct stat info;
     /* A link that a student made could point at the solution. */
@@ -203,10 +214,11 @@ bool archive_visit(const char *path, archive_visitor *visit, void *data, GError 
         return damaged(archive, path, err);
     struct archive_entry *entry;
     int status;
-    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
         const char *name = archive_entry_pathname(entry);
-        if (name && archive_entry_filetype(entry) == AE_IFREG && !strstr(name, "__MACOSX") && !g_str_has_suffix(name, ".DS_Store") &&
-            !visit(name, archive, data, err))
+        if (name && archive_entry_filetype(entry) == AE_IFREG && !strstr(name, "__MACOSX") &&
+            !g_str_has_suffix(name, ".DS_Store") && !visit(name, archive, data, err))
             return false;
     }
     return status == ARCHIVE_EOF || damaged(archive, path, err);
@@ -218,5 +230,6 @@ bool archive_save(struct archive *archive, const char *path, GError **err)
     if (fd < 0)
         return FAIL_ERRNO(err, path);
     bool saved = archive_read_data_into_fd(archive, fd) == ARCHIVE_OK;
-    return (close(fd) == 0 && saved) || FAIL(err, "%s: %s", path, saved ? g_strerror(errno) : archive_error_string(archive));
+    return (close(fd) == 0 && saved) ||
+           FAIL(err, "%s: %s", path, saved ? g_strerror(errno) : archive_error_string(archive));
 }

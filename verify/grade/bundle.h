@@ -5,10 +5,10 @@
 #include "base/error.h"
 
 #define BUNDLE_MAX_ENTRIES 200000
-#define BUNDLE_MAX_DEPTH 3               /* of archives within archives */
-#define BUNDLE_MAX_FILE (32 << 20)       /* a larger file is left out */
-#define BUNDLE_MAX_KEPT (256 << 20)      /* of all files that could matter */
-#define BUNDLE_MAX_UNPACKED (8LL << 30)  /* of all files */
+#define BUNDLE_MAX_DEPTH 3              /* of archives within archives */
+#define BUNDLE_MAX_FILE (32 << 20)      /* a larger file is left out */
+#define BUNDLE_MAX_KEPT (256 << 20)     /* of all files that could matter */
+#define BUNDLE_MAX_UNPACKED (8LL << 30) /* of all files */
 
 struct bundle_file {
     char *path;

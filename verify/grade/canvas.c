@@ -45,7 +45,8 @@ static guint column_of(GPtrArray *header, const char *name)
 {
     for (guint c = 0; c < header->len; c++) {
         const char *rest = header->pdata[c];
-        if (text_skip(&rest, name) && g_regex_match_simple("^( \\(\\d+\\))?$", rest, G_REGEX_RAW, 0))
+        if (text_skip(&rest, name) &&
+            g_regex_match_simple("^( \\(\\d+\\))?$", rest, G_REGEX_RAW, 0))
             return c;
     }
     g_ptr_array_add(header, g_strdup(name));
@@ -66,11 +67,13 @@ static void fill(const struct sheet *sheet, GPtrArray *cells, const struct stude
     struct score score = rubric_score(sheet->output->rubric, sheet->output->marks, student);
     if (!isnan(score.total))
         text_replace((char **)&cells->pdata[sheet->score_column],
-                     output_points(score.maximum > 0 ? score.total / score.maximum * sheet->possible : score.total));
+                     output_points(score.maximum > 0 ? score.total / score.maximum * sheet->possible
+                                                     : score.total));
     g_autofree char *status = output_status(student);
     bool plain = g_str_equal(status, "graded");
-    g_autofree char *mark = g_strconcat(sheet->output->assignment, ": ", student->late ? "late" : "",
-                                        student->late && !plain ? ", " : "", plain ? "" : status, NULL);
+    g_autofree char *mark =
+        g_strconcat(sheet->output->assignment, ": ", student->late ? "late" : "",
+                    student->late && !plain ? ", " : "", plain ? "" : status, NULL);
     char **notes = (char **)&cells->pdata[sheet->notes_column];
     if ((student->late || !plain) && !strstr(*notes, mark))
         text_replace(notes, g_strconcat(*notes, **notes ? "; " : "", mark, NULL));
@@ -96,7 +99,8 @@ static void add_gradebook_rows(GString *out, struct sheet *sheet)
         char **points = (char **)&row->pdata[sheet->score_column];
         if (student)
             fill(sheet, row, student);
-        else if (g_str_equal(csv_cell(gradebook, r, "Student"), "Points Possible") && !settings_number(*points, &sheet->possible))
+        else if (g_str_equal(csv_cell(gradebook, r, "Student"), "Points Possible") &&
+                 !settings_number(*points, &sheet->possible))
             text_replace(points, output_points(sheet->possible));
         csv_append_row(out, row);
     }
@@ -105,11 +109,13 @@ static void add_gradebook_rows(GString *out, struct sheet *sheet)
 static void add_own_rows(GString *out, const struct sheet *sheet)
 {
     g_autofree char *possible = output_points(sheet->possible);
-    g_autoptr(GPtrArray) points = new_row(sheet->header->len, (char *[]){"Points Possible", "", "", possible}, 4);
+    g_autoptr(GPtrArray) points =
+        new_row(sheet->header->len, (char *[]){"Points Possible", "", "", possible}, 4);
     csv_append_row(out, points);
     for (guint i = 0; i < sheet->output->students->len; i++) {
         const struct student *student = sheet->output->students->pdata[i];
-        char *const known[] = {student->name ? student->name : student->id, student->canvas_id ? student->canvas_id : ""};
+        char *const known[] = {student->name ? student->name : student->id,
+                               student->canvas_id ? student->canvas_id : ""};
         g_autoptr(GPtrArray) row = new_row(sheet->header->len, known, 2);
         fill(sheet, row, student);
         csv_append_row(out, row);
@@ -124,7 +130,9 @@ char *canvas_import(const struct output *output)
     struct sheet sheet = {output, header, column_of(header, output->assignment), 0, 0};
     sheet.notes_column = column_of(header, "Notes");
     for (guint i = 0; i < output->students->len; i++)
-        sheet.possible = MAX(sheet.possible, rubric_score(output->rubric, output->marks, output->students->pdata[i]).maximum);
+        sheet.possible =
+            MAX(sheet.possible,
+                rubric_score(output->rubric, output->marks, output->students->pdata[i]).maximum);
     GString *out = g_string_new("");
     csv_append_row(out, header);
     if (given)

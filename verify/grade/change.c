@@ -103,7 +103,8 @@ static bool conflict(const char *path, GError **err)
     return REFUSE(err, "the change to %s does not carry over to the course's revision", path);
 }
 
-static bool take_file(const struct extraction *extraction, const char *path, const char *text, GError **err)
+static bool take_file(const struct extraction *extraction, const char *path, const char *text,
+                      GError **err)
 {
     g_autofree char *current = file_read_in(extraction->course->base, path);
     g_hash_table_add(extraction->whole, g_strdup(path));
@@ -121,7 +122,9 @@ static bool take_file(const struct extraction *extraction, const char *path, con
         return true;
     g_autoptr(GPtrArray) lacking = diff_own_lines(origin ? origin : "", text);
     extraction->student->foreign = extraction->student->foreign || lacking->len > FOREIGN_LINES;
-    char *merged = origin == current || !current ? g_strdup(text) : course_rebase(extraction->course, current, origin, text);
+    char *merged = origin == current || !current
+                       ? g_strdup(text)
+                       : course_rebase(extraction->course, current, origin, text);
     if (!merged)
         return conflict(path, err);
     if (origin != current && current)
@@ -136,18 +139,22 @@ static void leave_out(const struct extraction *extraction, const char *path)
 }
 
 /* top is where a whole checkout starts in the bundle's paths, or NULL. */
-static bool add_file(const struct extraction *extraction, const struct bundle_file *file, const char *top, GError **err)
+static bool add_file(const struct extraction *extraction, const struct bundle_file *file,
+                     const char *top, GError **err)
 {
     g_autofree char *text = bundle_text(file);
     const char *name = base_name(file->path);
     if (!text || (top && !g_str_has_prefix(file->path, top)))
         return true;
-    g_autofree char *path = top ? g_strdup(file->path + strlen(top)) : locate(extraction, file->path, text);
+    g_autofree char *path =
+        top ? g_strdup(file->path + strlen(top)) : locate(extraction, file->path, text);
     if (path && source_is_code(path))
         return take_file(extraction, path, text, err);
-    g_autofree char *current = path && !strstr(path, "..") ? file_read_in(extraction->course->base, path) : NULL;
+    g_autofree char *current =
+        path && !strstr(path, "..") ? file_read_in(extraction->course->base, path) : NULL;
     if (current ? diff_distance(text, current) != 0
-                : !top && g_regex_match_simple("^(Makefile.*|.*\\.(mk|sh)|VX_config.toml)$", name, G_REGEX_RAW, 0))
+                : !top && g_regex_match_simple("^(Makefile.*|.*\\.(mk|sh)|VX_config.toml)$", name,
+                                               G_REGEX_RAW, 0))
         leave_out(extraction, path ? path : name);
     else if (!path && has_code_name(name))
         g_hash_table_insert(extraction->strays, without_copy_number(name), g_steal_pointer(&text));
@@ -159,22 +166,26 @@ static char *apply_elsewhere(const struct extraction *extraction, const char *pa
 {
     const GPtrArray *versions = course_versions(extraction->course, path);
     for (guint i = 0; i < versions->len && !*err; i++) {
-        g_autofree char *changed = diff_apply(versions->pdata[i], section, false, extraction->course->scratch, err);
+        g_autofree char *changed =
+            diff_apply(versions->pdata[i], section, false, extraction->course->scratch, err);
         if (!changed)
             continue;
         note(extraction, "rebased %s from another revision", path);
-        return course_rebase(extraction->course, tree_get(extraction->tree, path), versions->pdata[i], changed);
+        return course_rebase(extraction->course, tree_get(extraction->tree, path),
+                             versions->pdata[i], changed);
     }
     return NULL;
 }
 
-static bool add_section(const struct extraction *extraction, const struct diff_section *section, GError **err)
+static bool add_section(const struct extraction *extraction, const struct diff_section *section,
+                        GError **err)
 {
     g_autoptr(GString) kept = g_string_new(section->hunks->str);
     g_string_replace(kept, "\n-", "\n", 0);
     g_autofree char *path = locate(extraction, section->path, kept->str);
     const char *current = path && source_is_code(path) ? tree_get(extraction->tree, path) : NULL;
-    if (section->deletes || (path ? !source_is_code(path) : !section->creates || !has_code_name(section->path))) {
+    if (section->deletes ||
+        (path ? !source_is_code(path) : !section->creates || !has_code_name(section->path))) {
         leave_out(extraction, path ? path : section->path);
         return true;
     }
@@ -184,10 +195,12 @@ static bool add_section(const struct extraction *extraction, const struct diff_s
     g_autoptr(GError) error = NULL;
     /* A series and its squashed diff often come together. */
     g_autofree char *undone = current && text_in(extraction->tree->changed, path)
-                                  ? diff_apply(current, section, true, scratch, NULL) : NULL;
+                                  ? diff_apply(current, section, true, scratch, NULL)
+                                  : NULL;
     if (undone)
         return true;
-    char *changed = diff_apply(current && !section->creates ? current : "", section, false, scratch, &error);
+    char *changed =
+        diff_apply(current && !section->creates ? current : "", section, false, scratch, &error);
     if (!changed && current && !error)
         changed = apply_elsewhere(extraction, path, section, &error);
     if (error) {
@@ -207,20 +220,23 @@ static bool add_section(const struct extraction *extraction, const struct diff_s
 static void place_strays(const struct extraction *extraction)
 {
     const GPtrArray *changed = extraction->tree->changed;
-    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(extraction->strays), (GCompareFunc)strcmp);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(extraction->strays), (GCompareFunc)strcmp);
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     /* The list grows as we go, so a new header may name another. */
     for (guint i = 0; i < changed->len; i++) {
         for (const GList *item = names; item; item = item->next) {
             const char *name = item->data;
-            g_autofree char *mention = g_strndup(name, g_str_has_suffix(name, ".sv") ? strlen(name) - 3 : strlen(name));
+            g_autofree char *mention =
+                g_strndup(name, g_str_has_suffix(name, ".sv") ? strlen(name) - 3 : strlen(name));
             g_autofree char *folder = g_path_get_dirname(changed->pdata[i]);
             g_autofree char *path = g_build_filename(folder, name, NULL);
             if (!source_is_code(path) || tree_get(extraction->tree, path) ||
                 !strstr(tree_get(extraction->tree, changed->pdata[i]), mention) ||
                 (g_str_has_suffix(name, ".sv") && g_hash_table_contains(placed, name)))
                 continue;
-            tree_set(extraction->tree, path, g_strdup(g_hash_table_lookup(extraction->strays, name)));
+            tree_set(extraction->tree, path,
+                     g_strdup(g_hash_table_lookup(extraction->strays, name)));
             g_hash_table_add(placed, item->data);
         }
     }
@@ -283,15 +299,18 @@ bool change_extract(const struct bundle *bundle, struct course *course, struct t
 
 char *change_likeness(struct tree *tree, enum part part)
 {
-    g_autoptr(GRegex) comments = g_regex_new("//[^\\n]*|/\\*.*?\\*/", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) comments =
+        g_regex_new("//[^\\n]*|/\\*.*?\\*/", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < tree->changed->len; i++) {
         const char *path = tree->changed->pdata[i];
         if (!change_belongs(path, part) || g_str_equal(path, VORTEX_TYPES))
             continue;
         g_autofree char *before = tree->read(tree->source, path);
-        g_autofree char *old = g_regex_replace_literal(comments, before ? before : "", -1, 0, "", 0, NULL);
-        g_autofree char *new = g_regex_replace_literal(comments, tree_get(tree, path), -1, 0, "", 0, NULL);
+        g_autofree char *old =
+            g_regex_replace_literal(comments, before ? before : "", -1, 0, "", 0, NULL);
+        g_autofree char *new =
+            g_regex_replace_literal(comments, tree_get(tree, path), -1, 0, "", 0, NULL);
         g_autoptr(GPtrArray) own = diff_own_lines(new ? new : tree_get(tree, path), old ? old : "");
         if (own->len)
             g_ptr_array_add(pieces, text_join(own, ""));

@@ -25,9 +25,12 @@ static bool copy_checkout(const char *checkout, const char *work, const char *co
         const char *name = names->pdata[i];
         g_autofree char *path = g_build_filename(checkout, name, NULL);
         g_autofree char *inside = g_strconcat(path, "/", NULL);
-        if (g_str_equal(name, ".git") || file_exists_in(path, "config.mk") || g_str_has_prefix(work, inside))
+        if (g_str_equal(name, ".git") || file_exists_in(path, "config.mk") ||
+            g_str_has_prefix(work, inside))
             continue;
-        if (!succeeds(NULL, ARGV("cp", "-RP", "--preserve=mode,timestamps", "--reflink=auto", path, copy), err))
+        if (!succeeds(NULL,
+                      ARGV("cp", "-RP", "--preserve=mode,timestamps", "--reflink=auto", path, copy),
+                      err))
             return false;
     }
     return succeeds(NULL, ARGV("chmod", "-R", "u+w,go+rX,go-w", copy), err);
@@ -35,8 +38,14 @@ static bool copy_checkout(const char *checkout, const char *work, const char *co
 
 static bool revert_to(const char *checkout, const char *ref, const char *copy, GError **err)
 {
-    g_autofree char *changed = process_output(checkout, ARGV("git", "diff", "--name-only", "--no-renames", ref, "--"), err);
-    g_autofree char *added = changed ? process_output(checkout, ARGV("git", "ls-files", "-o", "--exclude-standard", "sim", "sw", "hw"), err) : NULL;
+    g_autofree char *changed = process_output(
+        checkout, ARGV("git", "diff", "--name-only", "--no-renames", ref, "--"), err);
+    g_autofree char *added =
+        changed
+            ? process_output(checkout,
+                             ARGV("git", "ls-files", "-o", "--exclude-standard", "sim", "sw", "hw"),
+                             err)
+            : NULL;
     if (!added)
         return false;
     g_autofree char *all = g_strconcat(changed, "\n", added, NULL);
@@ -64,7 +73,8 @@ static bool remove_series(const char *copy, GError **err)
     g_autoptr(GPtrArray) names = file_list(copy, err);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(copy, names->pdata[i], NULL);
-        if (g_regex_match_simple("^(\\.pc|patches|.*\\.(patch|diff))$", names->pdata[i], G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^(\\.pc|patches|.*\\.(patch|diff))$", names->pdata[i],
+                                 G_REGEX_RAW, 0))
             file_remove_tree(path);
     }
     return names != NULL;
@@ -95,7 +105,8 @@ struct course *course_open(const char *checkout, const char *ref, const char *wo
     course->checkout = checkout;
     course->base = g_build_filename(work, "base", NULL);
     course->scratch = g_build_filename(work, "scratch", NULL);
-    course->versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    course->versions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     bool made = make_base(course, ref, work, err);
     course->code = source_code_paths(course->base);
     course->digest = source_digest(course->base);
@@ -124,19 +135,25 @@ const GPtrArray *course_versions(struct course *course, const char *path)
         return texts;
     texts = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_insert(course->versions, g_strdup(path), texts);
-    g_autofree char *log = file_exists_in(course->checkout, ".git")
-        ? process_output(course->checkout, ARGV("git", "log", "HEAD", "--format=%H", MAX_VERSIONS, "--", path), NULL) : NULL;
+    g_autofree char *log =
+        file_exists_in(course->checkout, ".git")
+            ? process_output(course->checkout,
+                             ARGV("git", "log", "HEAD", "--format=%H", MAX_VERSIONS, "--", path),
+                             NULL)
+            : NULL;
     g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
     for (guint i = 0; i < commits->len; i++) {
         g_autofree char *object = g_strconcat(commits->pdata[i], ":", path, NULL);
-        g_autofree char *text = process_output(course->checkout, ARGV("git", "cat-file", "blob", object), NULL);
+        g_autofree char *text =
+            process_output(course->checkout, ARGV("git", "cat-file", "blob", object), NULL);
         if (text)
             g_ptr_array_add(texts, g_strconcat(text, "\n", NULL));
     }
     return texts;
 }
 
-char *course_rebase(const struct course *course, const char *current, const char *version, const char *changed)
+char *course_rebase(const struct course *course, const char *current, const char *version,
+                    const char *changed)
 {
     const char *const texts[] = {current, version, changed};
     const char *const names[] = {"current", "version", "changed"};

@@ -25,6 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 const GPtrArray *course_versions(struct course *course, const char *path);
 
 /* Carries the change from version to changed over to current. NULL on a conflict. */
-char *course_rebase(const struct course *course, const char *current, const char *version, const char *changed);
+char *course_rebase(const struct course *course, const char *current, const char *version,
+                    const char *changed);
 
 #endif

@@ -101,7 +101,8 @@ static void name(struct inquiry *inquiry, const char *mistake, const struct samp
 }
 
 /* Names the mistake if a test of the glob fails, and sets aside those of explains. */
-static bool blame(struct inquiry *inquiry, const char *glob, const char *mistake, const char *explains)
+static bool blame(struct inquiry *inquiry, const char *glob, const char *mistake,
+                  const char *explains)
 {
     const struct sample *sample = first_failure(inquiry, glob);
     if (sample) {
@@ -152,12 +153,15 @@ static bool examine_timing(struct inquiry *inquiry, const json_t *unpatched)
         for (guint i = 0; (sample = next(inquiry, "*", &i));) {
             const json_t *before = results_find(unpatched, json_get_text(sample->test, "name"));
             double wanted = program_total(before, test_program(before, -1), -1, watched[c]);
-            double got = program_total(sample->test, test_program(sample->test, -1), -1, watched[c]);
+            double got =
+                program_total(sample->test, test_program(sample->test, -1), -1, watched[c]);
             if (got == wanted)
                 continue;
             bool total = g_str_equal(watched[c], "stalls");
-            findings_add(inquiry->findings, inquiry->part, total ? "total-changed" : "timing-changed",
-                         PREFIX "%s: %.0f %s, and %.0f without the change", sample->name, got, watched[c], wanted);
+            findings_add(inquiry->findings, inquiry->part,
+                         total ? "total-changed" : "timing-changed",
+                         PREFIX "%s: %.0f %s, and %.0f without the change", sample->name, got,
+                         watched[c], wanted);
             if (!total)
                 return false;
             sample->explained = true;
@@ -214,7 +218,9 @@ static bool examine_units(struct inquiry *inquiry)
         double stray = 0;
         goes_to[unit] = sample ? response(sample, 1, &stray) : unit;
         reached |= 1U << goes_to[unit];
-        most_stray = fmax(most_stray, sample ? stray / (double)json_get_int(test_program(sample->test, 0), "iterations") : 0);
+        most_stray = fmax(
+            most_stray,
+            sample ? stray / (double)json_get_int(test_program(sample->test, 0), "iterations") : 0);
     }
     bool straight = memcmp(goes_to, inquiry->goes_to, sizeof goes_to) == 0;
     if (most_stray > inquiry->margin + 1) {
@@ -231,7 +237,9 @@ static bool examine_units(struct inquiry *inquiry)
     }
     for (enum unit unit = 0; unit < UNIT_COUNT && !straight; unit++)
         if (goes_to[unit] != unit)
-            name(inquiry, goes_to[unit] == UNIT_ALU && reached != 15 ? "unit-dropped" : "units-swapped", proof);
+            name(inquiry,
+                 goes_to[unit] == UNIT_ALU && reached != 15 ? "unit-dropped" : "units-swapped",
+                 proof);
     memcpy(inquiry->goes_to, goes_to, sizeof goes_to);
     return !blame(inquiry, "one/int/rs1=*", "wrong-unit", "*");
 }
@@ -254,7 +262,7 @@ static void examine_operands(struct inquiry *inquiry)
     blame(inquiry, "one/*/rs2=*", "source-ignored", "*rs2=*");
     /* Every later test waits on rs1. */
     blame(inquiry, "one/*/rs1=*", "source-ignored", "*");
-    const char *mistake = only_overcounts(inquiry, "two/*")     ? "per-operand"
+    const char *mistake = only_overcounts(inquiry, "two/*")      ? "per-operand"
                           : !first_failure(inquiry, "two/*/rs*") ? "rd-last"
                           : has_favourite(inquiry)               ? "unit-priority"
                                                                  : "last-operand";
@@ -271,7 +279,8 @@ static bool warps_interfere(const struct inquiry *inquiry)
         const char *cause = json_get_text(test_program(sample->test, 1), "cause");
         enum unit got = response(sample, 1, &stray);
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-            if (g_str_equal(cause, unit_names[unit]) && got != inquiry->goes_to[unit] && !inquiry->margin)
+            if (g_str_equal(cause, unit_names[unit]) && got != inquiry->goes_to[unit] &&
+                !inquiry->margin)
                 return true;
     }
     return false;
@@ -282,7 +291,10 @@ static void examine_warps(struct inquiry *inquiry)
     blame(inquiry, "warps/only-*", "first-warp-only", "warps/*");
     bool shared = warps_interfere(inquiry);
     blame(inquiry, "warps/*",
-          shared ? "shared-warps" : only_overcounts(inquiry, "warps/*") ? "per-warp" : "highest-warp", "warps/*");
+          shared                                ? "shared-warps"
+          : only_overcounts(inquiry, "warps/*") ? "per-warp"
+                                                : "highest-warp",
+          "warps/*");
     blame(inquiry, "slices/*", "one-slice", "slices/*");
     blame(inquiry, "cores/*", "one-core", "cores/*");
 }
@@ -292,7 +304,10 @@ void diagnose_rule(const struct evidence_set *set, enum part part, GArray *findi
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(struct sample));
     g_array_set_clear_func(samples, sample_clear);
     g_autoptr(GArray) own = findings_new();
-    struct inquiry inquiry = {part, own, samples, results_margin(set->unpatched),
+    struct inquiry inquiry = {part,
+                              own,
+                              samples,
+                              results_margin(set->unpatched),
                               {UNIT_ALU, UNIT_FPU, UNIT_LSU, UNIT_SFU}};
     const json_t *tests = json_object_get(set->student, "tests");
     for (size_t i = 0; i < json_array_size(tests); i++) {

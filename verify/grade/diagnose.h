@@ -8,8 +8,8 @@
 
 struct evidence_set {
     const json_t *student;
-    const json_t *unpatched;   /* the same tests without any change, for the timing */
-    GHashTable *excluded;      /* names of tests that the reference does not pass */
+    const json_t *unpatched; /* the same tests without any change, for the timing */
+    GHashTable *excluded;    /* names of tests that the reference does not pass */
 };
 
 void diagnose_rule(const struct evidence_set *set, enum part part, GArray *findings);

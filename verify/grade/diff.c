@@ -37,13 +37,13 @@ static void read_hunks(const GPtrArray *lines, guint *next, struct diff_section 
     for (; *next < lines->len; ++*next) {
         const char *line = lines->pdata[*next];
         const char *cursor = line;
-        if (!old && !new && *line != '\\') {
+        if (!old && !new &&*line != '\\') {
             if (!read_count(&cursor, "@@ -", &old) || !read_count(&cursor, " +", &new))
                 return;
             section->creates = section->creates || g_str_has_prefix(line, "@@ -0,0 ");
         } else if (*line != '\\') {
             old -= old && *line != '+';
-            new -= new && *line != '-';
+            new -= new &&*line != '-';
         }
         g_string_append_printf(section->hunks, "%s\n", *line ? line : " ");
     }
@@ -57,11 +57,13 @@ GArray *diff_split(const char *text)
         return sections;
     g_autoptr(GPtrArray) lines = text_lines(text);
     for (guint i = 0; i + 2 < lines->len;) {
-        if (!g_str_has_prefix(lines->pdata[i], "--- ") || !g_str_has_prefix(lines->pdata[i + 1], "+++ ")) {
+        if (!g_str_has_prefix(lines->pdata[i], "--- ") ||
+            !g_str_has_prefix(lines->pdata[i + 1], "+++ ")) {
             i++;
             continue;
         }
-        struct diff_section section = {.path = header_path(lines->pdata[i + 1]), .hunks = g_string_new("")};
+        struct diff_section section = {.path = header_path(lines->pdata[i + 1]),
+                                       .hunks = g_string_new("")};
         section.deletes = g_str_equal(section.path, "/dev/null");
         if (section.deletes)
             text_replace(&section.path, header_path(lines->pdata[i]));
@@ -81,8 +83,10 @@ char *diff_apply(const char *text, const struct diff_section *section, bool reve
     if (!file_write_in(scratch, "old", text, err) || !file_write_in(scratch, "diff", diff, err))
         return NULL;
     g_autoptr(GError) error = NULL;
-    g_autofree char *said = process_output(
-        scratch, ARGV("patch", reverse ? "-R" : "-N", "-u", "-f", "-l", "-F0", "-r-", "-i", "diff", "-o", "new", "old"), &error);
+    g_autofree char *said = process_output(scratch,
+                                           ARGV("patch", reverse ? "-R" : "-N", "-u", "-f", "-l",
+                                                "-F0", "-r-", "-i", "diff", "-o", "new", "old"),
+                                           &error);
     if (error && (error->domain != VXSTALL_ERROR || file_disk_is_full(scratch)))
         g_propagate_error(err, g_steal_pointer(&error));
     return said ? file_read_in(scratch, "new") : NULL;

@@ -45,7 +45,8 @@ static void take_logs(const struct grader *grader, struct student *student, cons
     student->basis = BASIS_LOGS;
     for (enum part part = 0; (int)part < grader->parts; part++) {
         student->graded[part] = logs_can_grade(grader->reference->runs, part);
-        g_autofree char *foreign = logs_grade(runs, grader->reference->runs, part, student->findings, &student->coverage[part]);
+        g_autofree char *foreign = logs_grade(runs, grader->reference->runs, part,
+                                              student->findings, &student->coverage[part]);
         if (foreign)
             decline(student, "different revision", foreign);
     }
@@ -66,7 +67,8 @@ static void examine_addresses(struct student *student, const char *types)
 }
 
 /* Returns whether the submission changes anything. */
-static bool take_source(const struct grader *grader, struct student *student, const struct bundle *bundle)
+static bool take_source(const struct grader *grader, struct student *student,
+                        const struct bundle *bundle)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(tree_t) tree = tree_new(file_read_in, grader->course->base);
@@ -79,10 +81,13 @@ static bool take_source(const struct grader *grader, struct student *student, co
         if (student->likeness[part])
             student->pending[part] = workshop_submit(grader->pool.workshop, part, tree, &error);
         else
-            findings_add(student->findings, part, "absent", "no source file of this part is changed");
+            findings_add(student->findings, part, "absent",
+                         "no source file of this part is changed");
     }
     if (error)
-        decline(student, error_is_refusal(error) ? "different revision" : "a fault of the grading machine", error->message);
+        decline(student,
+                error_is_refusal(error) ? "different revision" : "a fault of the grading machine",
+                error->message);
     return true;
 }
 
@@ -115,7 +120,8 @@ static void take_submission(const struct grader *grader, struct student *student
         decline(student, "no change and no log was found", NULL);
 }
 
-static void take_measurement(const struct grading *grading, struct student *student, enum part part, const json_t *result)
+static void take_measurement(const struct grading *grading, struct student *student, enum part part,
+                             const json_t *result)
 {
     const char *problem = json_get_text(result, "problem");
     guint before = student->findings->len;
@@ -124,14 +130,18 @@ static void take_measurement(const struct grading *grading, struct student *stud
                               : strstr(problem, "output")   ? "floods"
                               : strstr(problem, "launcher") ? "crashes"
                                                             : "does-not-build";
-        findings_add(student->findings, part, mistake, "%s%s", problem, json_get_text(result, "errors"));
+        findings_add(student->findings, part, mistake, "%s%s", problem,
+                     json_get_text(result, "errors"));
     } else {
-        struct evidence_set set = {result, grading->unpatched[part], grading->grader->reference->excluded[part]};
+        struct evidence_set set = {result, grading->unpatched[part],
+                                   grading->grader->reference->excluded[part]};
         diagnose_rule(&set, part, student->findings);
     }
     /* Another revision's files, taken for the student's own edits, fail in just these ways. */
-    if (student->foreign && student->findings->len > before && findings_credit(student->findings, part, ITEM_TIMING, 1) == 0)
-        decline(student, "different revision", "the files differ widely from the course's, and do not behave as those do");
+    if (student->foreign && student->findings->len > before &&
+        findings_credit(student->findings, part, ITEM_TIMING, 1) == 0)
+        decline(student, "different revision",
+                "the files differ widely from the course's, and do not behave as those do");
     if (!*problem && part == PART_A)
         diagnose_printer(result, student->findings);
     text_replace(&student->pending[part], NULL);
@@ -158,7 +168,8 @@ static bool on_measured(const char *key, void *data, GError **err)
 }
 
 /* Measures what a grade rests on. *trouble is why it cannot be had, which is nobody's mistake. */
-static json_t *measure_foundation(const struct grader *grader, const char *key, const char *what, char **trouble, GError **err)
+static json_t *measure_foundation(const struct grader *grader, const char *key, const char *what,
+                                  char **trouble, GError **err)
 {
     const struct workshop *workshop = grader->pool.workshop;
     struct pool pool = {workshop, 1, grader->pool.slurm, NULL, NULL};
@@ -175,8 +186,10 @@ static json_t *measure_foundation(const struct grader *grader, const char *key, 
         whole = whole && test_is_measured(json_array_get(tests, i));
     if (whole)
         return g_steal_pointer(&result);
-    progress("vxstall: %s does not build and run: %s%s\nThe log is %s/measured/%s.launch. A toolchain outside /usr needs --expose.",
-             what, json_get_text(result, "problem"), json_get_text(result, "errors"), workshop->out, key);
+    progress("vxstall: %s does not build and run: %s%s\nThe log is %s/measured/%s.launch. A "
+             "toolchain outside /usr needs --expose.",
+             what, json_get_text(result, "problem"), json_get_text(result, "errors"), workshop->out,
+             key);
     workshop_forget(workshop, key);
     *trouble = g_strconcat(what, " does not build on the grading machine", NULL);
     return NULL;
@@ -189,8 +202,10 @@ static bool lay_foundation(struct grading *grading, enum part part, char **troub
     grading->unpatched[part] = measure_foundation(grader, key, "the unpatched tree", trouble, err);
     if (!grading->unpatched[part] || !grader->with_series)
         return !*err;
-    g_autoptr(json_t) ours = measure_foundation(grader, grading->our_key[part], "the reference", trouble, err);
-    if (ours && reference_exclude_failures(grader->reference, part, ours) < json_array_size(json_object_get(ours, "tests")) / 2)
+    g_autoptr(json_t) ours =
+        measure_foundation(grader, grading->our_key[part], "the reference", trouble, err);
+    if (ours && reference_exclude_failures(grader->reference, part, ours) <
+                    json_array_size(json_object_get(ours, "tests")) / 2)
         *trouble = g_strdup("the reference fails most of the tests");
     return !*err;
 }
@@ -199,7 +214,8 @@ static bool submit_series(struct grading *grading, GError **err)
 {
     const struct grader *grader = grading->grader;
     g_autofree char *data = file_data_path("");
-    g_autoptr(GPtrArray) patches = series_load(data, (struct selection){grader->parts == 1, false}, err);
+    g_autoptr(GPtrArray) patches =
+        series_load(data, (struct selection){grader->parts == 1, false}, err);
     g_autoptr(tree_t) tree = tree_new(file_read_in, grader->course->base);
     g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
     for (enum part part = 0; texts && (int)part < grader->parts; part++) {
@@ -220,10 +236,13 @@ static void flag_copies(const struct grading *grading, enum part part)
             continue;
         struct student *other = g_hash_table_lookup(first, student->likeness[part]);
         if (!g_strcmp0(student->likeness[part], grading->our_likeness[part])) {
-            g_ptr_array_add(student->flags, g_strdup_printf("Part %c equals the reference", 'A' + part));
+            g_ptr_array_add(student->flags,
+                            g_strdup_printf("Part %c equals the reference", 'A' + part));
         } else if (other) {
-            g_ptr_array_add(student->flags, g_strdup_printf("Part %c equals %s", 'A' + part, other->id));
-            g_ptr_array_add(other->flags, g_strdup_printf("Part %c equals %s", 'A' + part, student->id));
+            g_ptr_array_add(student->flags,
+                            g_strdup_printf("Part %c equals %s", 'A' + part, other->id));
+            g_ptr_array_add(other->flags,
+                            g_strdup_printf("Part %c equals %s", 'A' + part, student->id));
         } else {
             g_hash_table_insert(first, student->likeness[part], student);
         }
@@ -237,7 +256,8 @@ static bool grade_part(struct grading *grading, enum part part, GError **err)
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < students->len; i++) {
         const struct student *student = students->pdata[i];
-        if (student->pending[part] && !student->not_graded && !text_in(keys, student->pending[part]))
+        if (student->pending[part] && !student->not_graded &&
+            !text_in(keys, student->pending[part]))
             g_ptr_array_add(keys, g_strdup(student->pending[part]));
     }
     /* With no submission at all, the foundation is laid for later calls. */
@@ -249,7 +269,8 @@ static bool grade_part(struct grading *grading, enum part part, GError **err)
     if (trouble && !students->len)
         return FAIL(err, "%s", trouble);
     for (guint i = 0; i < keys->len && !trouble; i++)
-        if (workshop_has_result(grader->pool.workshop, keys->pdata[i]) && !on_measured(keys->pdata[i], grading, err))
+        if (workshop_has_result(grader->pool.workshop, keys->pdata[i]) &&
+            !on_measured(keys->pdata[i], grading, err))
             return false;
     grader->pool.done = on_measured;
     grader->pool.data = grading;

@@ -13,7 +13,7 @@ struct grader {
     int parts;             /* 1 for Part A alone */
     struct course *course; /* NULL if only logs can be graded; then so is the pool's workshop */
     struct pool pool;
-    bool with_series;      /* false in a student's own check, which has no solution to build */
+    bool with_series; /* false in a student's own check, which has no solution to build */
 };
 
 /* Writes each student's files as it gets there. A student's own faults never make it fail. */

@@ -49,9 +49,12 @@ static struct run *find_run(const GPtrArray *runs, const struct run *wanted)
 static const char *mistake_of(const struct check *check)
 {
     static const char *const by_hint[][2] = {
-        {"each blocked warp", "per-warp"},       {"of the cycles", "shares-of-cycles"},
-        {"never incremented", "never-counted"},  {"never initialised", "uninitialised"},
-        {"stale", "does-not-build"},             {"compiler's errors", "does-not-build"},
+        {"each blocked warp", "per-warp"},
+        {"of the cycles", "shares-of-cycles"},
+        {"never incremented", "never-counted"},
+        {"never initialised", "uninitialised"},
+        {"stale", "does-not-build"},
+        {"compiler's errors", "does-not-build"},
     };
     for (size_t i = 0; check->hint && i < G_N_ELEMENTS(by_hint); i++)
         if (strstr(check->hint, by_hint[i][0]))
@@ -62,7 +65,8 @@ static const char *mistake_of(const struct check *check)
 }
 
 /* The reference's figures are never shown: they are the answer. */
-static void compare(const struct run *run, const struct run *wanted, enum part part, GArray *findings)
+static void compare(const struct run *run, const struct run *wanted, enum part part,
+                    GArray *findings)
 {
     const struct report *got = run_report(run);
     const struct report *right = run_report(wanted);
@@ -70,7 +74,8 @@ static void compare(const struct run *run, const struct run *wanted, enum part p
     for (guint core = 0; core < MIN(got->cores->len, right->cores->len); core++)
         same = same && has_same_shares(report_core(got, core), report_core(right, core));
     if (!same)
-        findings_add(findings, part, got->total.stalls == right->total.stalls ? "differs" : "total-changed",
+        findings_add(findings, part,
+                     got->total.stalls == right->total.stalls ? "differs" : "total-changed",
                      "%s: the figures differ from the reference's", run->path);
 }
 
@@ -88,7 +93,8 @@ static bool examine(struct run *run, const struct run *wanted, enum part part, G
             continue;
         g_autofree char *description = check_describe(check);
         const char *mistake = mistake_of(check);
-        bool broken = g_strv_contains((const char *const[]){"ran", "complete", "passed", NULL}, check->rule);
+        bool broken =
+            g_strv_contains((const char *const[]){"ran", "complete", "passed", NULL}, check->rule);
         if (broken || !g_strcmp0(mistake, "no-line")) {
             g_string_append_printf(unusable, "%s\n", description);
             return false;
@@ -96,9 +102,11 @@ static bool examine(struct run *run, const struct run *wanted, enum part part, G
         if (!mistake)
             continue;
         /* Both parts share the printer, which is Part A's. */
-        bool counters = g_strv_contains((const char *const[]){"per-warp", "never-counted", "uninitialised", NULL}, mistake);
+        bool counters = g_strv_contains(
+            (const char *const[]){"per-warp", "never-counted", "uninitialised", NULL}, mistake);
         findings_add(findings, counters ? part : PART_A, mistake, "%s", description);
-        explained = explained || !(g_str_equal(mistake, "misplaced") || g_str_equal(mistake, "no-per-core"));
+        explained = explained ||
+                    !(g_str_equal(mistake, "misplaced") || g_str_equal(mistake, "no-per-core"));
     }
     if (!run_figures(run))
         findings_add(findings, part, "differs", "%s: the shares cannot be read", run->path);
@@ -107,8 +115,8 @@ static bool examine(struct run *run, const struct run *wanted, enum part part, G
     return true;
 }
 
-char *logs_grade(const GPtrArray *runs, const GPtrArray *reference, enum part part, GArray *findings,
-                 double *coverage)
+char *logs_grade(const GPtrArray *runs, const GPtrArray *reference, enum part part,
+                 GArray *findings, double *coverage)
 {
     g_autoptr(GString) unusable = g_string_new("");
     int asked = 0;
@@ -126,11 +134,13 @@ char *logs_grade(const GPtrArray *runs, const GPtrArray *reference, enum part pa
         if (got && got->summary_line && !run->faults[FAULT_APP].text &&
             (got->cycles != right->cycles || got->instrs != right->instrs))
             return g_strdup_printf("the cycles or instructions in %s are not those of the course's "
-                                   "revision and toolchain", run->path);
+                                   "revision and toolchain",
+                                   run->path);
         if (run)
             handed_in += examine(run, wanted, part, findings, unusable);
         else
-            g_string_append_printf(unusable, "no log of %s on %" PRIu64 " core(s)\n", wanted->app, wanted->cores);
+            g_string_append_printf(unusable, "no log of %s on %" PRIu64 " core(s)\n", wanted->app,
+                                   wanted->cores);
     }
     *coverage = asked ? (double)handed_in / asked : 0;
     if (unusable->len)

@@ -8,9 +8,9 @@ struct output {
     const char *folder;
     const GPtrArray *students;
     const struct rubric *rubric;
-    const struct marks *marks;   /* may be NULL, as may the two below */
+    const struct marks *marks; /* may be NULL, as may the two below */
     const struct csv *gradebook;
-    const char *gradescope;      /* one more place for a single student's results.json */
+    const char *gradescope; /* one more place for a single student's results.json */
     const char *assignment;
 };
 

@@ -27,7 +27,8 @@ static bool collect(struct tally *tally, const char *key, GError **err)
     g_ptr_array_remove(tally->open, (void *)key);
     guint done = tally->total - tally->open->len;
     long left = (long)(g_timer_elapsed(tally->timer, NULL) / done * tally->open->len);
-    progress("[%u/%u] built and measured; about %ld:%02ld left", done, tally->total, left / 60, left % 60);
+    progress("[%u/%u] built and measured; about %ld:%02ld left", done, tally->total, left / 60,
+             left % 60);
     return !tally->pool->done || tally->pool->done(key, tally->pool->data, err);
 }
 
@@ -40,7 +41,8 @@ static pid_t start_worker(const struct pool *pool, const char *key)
     /* If the grader is killed, the worker still ends its build and clears its folders. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     GError *error = NULL;
-    if (getppid() == parent && !workshop_measure(pool->workshop, key, &error) && !process_interruption())
+    if (getppid() == parent && !workshop_measure(pool->workshop, key, &error) &&
+        !process_interruption())
         progress("vxstall: %s", error->message);
     _exit(0);
 }
@@ -59,11 +61,13 @@ static bool run_locally(struct tally *tally, GError **err)
             continue;
         }
         void *key;
-        if (g_hash_table_steal_extended(running, GINT_TO_POINTER(waitpid(-1, NULL, WNOHANG)), NULL, &key))
+        if (g_hash_table_steal_extended(running, GINT_TO_POINTER(waitpid(-1, NULL, WNOHANG)), NULL,
+                                        &key))
             going = going && collect(tally, key, err);
         else
             g_usleep(20000);
-        going = going && (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
+        going = going &&
+                (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
         g_autoptr(GList) pids = going ? NULL : g_hash_table_get_keys(running);
         for (const GList *pid = pids; pid; pid = pid->next)
             kill(GPOINTER_TO_INT(pid->data), SIGTERM);
@@ -80,10 +84,14 @@ static char *submit_array(const struct tally *tally, GError **err)
     g_autofree char *program = g_file_read_link("/proc/self/exe", err);
     g_autofree char *array = g_strdup_printf("--array=0-%u", MIN(tally->open->len, MAX_ARRAY) - 1);
     if (!program || !file_write_in(folder, list, keys, err) ||
-        !file_write_in(folder, "task.sh", "#!/bin/sh\nexec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n", err))
+        !file_write_in(
+            folder, "task.sh",
+            "#!/bin/sh\nexec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n", err))
         return NULL;
-    char *id = process_output(folder, ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", array,
-                                           "--output=%A_%a.out", "task.sh", program, out, list), err);
+    char *id = process_output(folder,
+                              ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", array,
+                                   "--output=%A_%a.out", "task.sh", program, out, list),
+                              err);
     return id ? g_strdelimit(id, ";", '\0') : NULL;
 }
 
@@ -91,8 +99,10 @@ static char *submit_array(const struct tally *tally, GError **err)
 static bool is_queued(const char *id)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *tasks = process_output(NULL, ARGV("squeue", "--noheader", "--jobs", id), &error);
-    return tasks ? *tasks != '\0' : error->domain == VXSTALL_ERROR && !strstr(error->message, "Invalid job id");
+    g_autofree char *tasks =
+        process_output(NULL, ARGV("squeue", "--noheader", "--jobs", id), &error);
+    return tasks ? *tasks != '\0'
+                 : error->domain == VXSTALL_ERROR && !strstr(error->message, "Invalid job id");
 }
 
 static bool run_array(struct tally *tally, GError **err)
@@ -108,7 +118,8 @@ static bool run_array(struct tally *tally, GError **err)
         queued = is_queued(id);
         for (guint i = tally->open->len; i-- > 0 && going;)
             going = collect(tally, tally->open->pdata[i], err);
-        going = going && (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
+        going = going &&
+                (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
     }
     if (!going)
         g_free(process_output(NULL, ARGV("scancel", id), NULL));

@@ -8,8 +8,10 @@
 const char *diagnose_check(const struct check *check)
 {
     static const char *const mistakes[][2] = {
-        {"form", "wrong-form"},           {"place", "misplaced"},
-        {"per-core", "no-per-core"},      {"core-sums", "totals-not-summed"},
+        {"form", "wrong-form"},
+        {"place", "misplaced"},
+        {"per-core", "no-per-core"},
+        {"core-sums", "totals-not-summed"},
         {"core-shares", "totals-not-summed"},
     };
     if (g_str_equal(check->rule, "present"))
@@ -53,7 +55,8 @@ static bool shows(const struct section *section, const json_t *test, int core, d
 }
 
 /* NULL if the section is absent or right. */
-static const char *examine_section(const struct section *section, const json_t *test, int core, int slices)
+static const char *examine_section(const struct section *section, const json_t *test, int core,
+                                   int slices)
 {
     const json_t *program = test_program(test, -1);
     double cycles = program_total(test, program, core, "cycles");
@@ -92,11 +95,13 @@ void diagnose_printer(const json_t *student, GArray *findings)
     bool cores_right = false;
     for (int index = 0; index <= (int)report->cores->len; index++) {
         int core = index < (int)report->cores->len ? index : -1;
-        const struct section *section = core < 0 ? &report->total : report_core(report, (guint)core);
+        const struct section *section =
+            core < 0 ? &report->total : report_core(report, (guint)core);
         const char *mistake = examine_section(section, test, core, config->slices);
         if (mistake) {
             findings_add(findings, PART_A, core < 0 && cores_right ? "totals-not-summed" : mistake,
-                         "attribution/mixed printed '%.200s'", printed_line(printed, section->line));
+                         "attribution/mixed printed '%.200s'",
+                         printed_line(printed, section->line));
             return;
         }
         cores_right = cores_right || section->line;

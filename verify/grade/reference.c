@@ -64,7 +64,8 @@ static bool read_folder(struct reference *reference, const char *folder, GError 
         measured = reference_exclude_failures(reference, part, results) || measured;
     }
     return read_logs(reference, folder, err) &&
-           (measured || reference->runs->len || FAIL(err, "%s holds no log and no microtest result", folder));
+           (measured || reference->runs->len ||
+            FAIL(err, "%s holds no log and no microtest result", folder));
 }
 
 struct reference *reference_load(const char *folder, GError **err)

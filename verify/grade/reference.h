@@ -7,8 +7,8 @@
 
 typedef struct reference {
     GPtrArray *runs;
-    char *revision;                    /* NULL if the folder does not record it */
-    GHashTable *excluded[PART_COUNT];  /* names of the microtests that do not count */
+    char *revision;                   /* NULL if the folder does not record it */
+    GHashTable *excluded[PART_COUNT]; /* names of the microtests that do not count */
 } reference_t;
 
 /* With no folder, an empty reference. Refuses logs that do not pass `vxstall verify`. */
@@ -17,6 +17,7 @@ void reference_free(struct reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reference_t, reference_free)
 
 /* Excludes the tests that these results fail. Returns how many they pass. */
-guint reference_exclude_failures(struct reference *reference, enum part part, const json_t *results);
+guint reference_exclude_failures(struct reference *reference, enum part part,
+                                 const json_t *results);
 
 #endif

@@ -16,7 +16,8 @@ const char *rubric_line_name(int line)
     if (!names[line][0] && line >= FIRST_QUESTION)
         g_snprintf(names[line], sizeof names[line], "q%d", line - FIRST_QUESTION + 1);
     else if (!names[line][0])
-        g_snprintf(names[line], sizeof names[line], "%s.%s", part_names[line / ITEM_COUNT], item_names[line % ITEM_COUNT]);
+        g_snprintf(names[line], sizeof names[line], "%s.%s", part_names[line / ITEM_COUNT],
+                   item_names[line % ITEM_COUNT]);
     return names[line];
 }
 
@@ -36,15 +37,16 @@ bool rubric_parse(struct rubric *rubric, const char *path, const char *text, GEr
     for (guint i = 0; settings && i < settings->len; i++) {
         const struct setting *setting = &g_array_index(settings, struct setting, i);
         bool bare = !*setting->section || g_str_equal(setting->section, "questions");
-        g_autofree char *name = g_strconcat(bare ? "" : setting->section, bare ? "" : ".", setting->name, NULL);
+        g_autofree char *name =
+            g_strconcat(bare ? "" : setting->section, bare ? "" : ".", setting->name, NULL);
         bool fraction = g_str_equal(name, "unproven");
         int line = find_line(name);
         double value;
         if (line < 0 && !fraction)
             return REFUSE(err, "%s:%ld: the rubric has no item '%.60s'", path, setting->line, name);
         if (!settings_number(setting->value, &value) || value < 0 || (fraction && value > 1))
-            return REFUSE(err, "%s:%ld: '%.40s' is not a number %s", path, setting->line, setting->value,
-                          fraction ? "from 0 to 1" : "of points");
+            return REFUSE(err, "%s:%ld: '%.40s' is not a number %s", path, setting->line,
+                          setting->value, fraction ? "from 0 to 1" : "of points");
         *(fraction ? &rubric->unproven : &rubric->points[line]) = value;
         sum += fraction ? 0 : value;
     }
@@ -65,21 +67,26 @@ static bool check_row(const struct csv *csv, guint row, const struct rubric *rub
         const char *cell = csv_cell(csv, row, column);
         int line = find_line(column);
         double value;
-        if (!g_ascii_strcasecmp(column, "submission") || !g_ascii_strcasecmp(column, "comment") || !*cell)
+        if (!g_ascii_strcasecmp(column, "submission") || !g_ascii_strcasecmp(column, "comment") ||
+            !*cell)
             continue;
         if (line < 0 && g_ascii_strcasecmp(column, "override"))
-            return REFUSE(err, "%s: the column '%.60s' is no rubric item, 'override' or 'comment'", csv->path, column);
-        if (!settings_number(cell, &value) || value < 0 || (line >= 0 && value > rubric->points[line]))
-            return REFUSE(err, "%s:%ld: %s '%.40s' is not a number within the rubric's points", csv->path,
-                          csv_line(csv, row), column, cell);
+            return REFUSE(err, "%s: the column '%.60s' is no rubric item, 'override' or 'comment'",
+                          csv->path, column);
+        if (!settings_number(cell, &value) || value < 0 ||
+            (line >= 0 && value > rubric->points[line]))
+            return REFUSE(err, "%s:%ld: %s '%.40s' is not a number within the rubric's points",
+                          csv->path, csv_line(csv, row), column, cell);
     }
     return true;
 }
 
-struct marks *marks_load(const char *path, const struct rubric *rubric, const GPtrArray *students, GError **err)
+struct marks *marks_load(const char *path, const struct rubric *rubric, const GPtrArray *students,
+                         GError **err)
 {
     g_autofree char *text = tidy_read(path, err);
-    struct csv *csv = text ? csv_parse(path, text, (const char *const[]){"submission", NULL}, err) : NULL;
+    struct csv *csv =
+        text ? csv_parse(path, text, (const char *const[]){"submission", NULL}, err) : NULL;
     if (!csv)
         return NULL;
     struct marks *marks = g_new0(struct marks, 1);
@@ -93,7 +100,8 @@ struct marks *marks_load(const char *path, const struct rubric *rubric, const GP
     for (guint row = 0; row < csv->rows->len; row++) {
         const char *id = csv_cell(csv, row, "submission");
         /* grades.csv puts an apostrophe before a name that looks like a formula. */
-        struct student *student = g_hash_table_lookup(known, id + (*id == '\'' && !g_hash_table_contains(known, id)));
+        struct student *student =
+            g_hash_table_lookup(known, id + (*id == '\'' && !g_hash_table_contains(known, id)));
         if (!student || !g_hash_table_insert(marks->rows, student, GUINT_TO_POINTER(row + 1)))
             error_set(err, ERROR_REFUSED, "%s:%ld: '%.80s' %s", path, csv_line(csv, row), id,
                       student ? "has a second row" : "is none of the submissions");
@@ -105,7 +113,8 @@ struct marks *marks_load(const char *path, const struct rubric *rubric, const GP
     return marks;
 }
 
-static const char *mark_of(const struct marks *marks, const struct student *student, const char *column)
+static const char *mark_of(const struct marks *marks, const struct student *student,
+                           const char *column)
 {
     guint row = marks ? GPOINTER_TO_UINT(g_hash_table_lookup(marks->rows, student)) : 0;
     return row ? csv_cell(marks->csv, row - 1, column) : "";
@@ -117,7 +126,8 @@ static bool was_graded(const struct student *student, enum part part, enum item 
     return student->graded[part] && (item != ITEM_ADDRESSES || student->basis != BASIS_LOGS);
 }
 
-struct score rubric_score(const struct rubric *rubric, const struct marks *marks, const struct student *student)
+struct score rubric_score(const struct rubric *rubric, const struct marks *marks,
+                          const struct student *student)
 {
     struct score score = {.comment = mark_of(marks, student, "comment")};
     for (int line = 0; line < RUBRIC_LINES; line++) {
@@ -127,16 +137,20 @@ struct score rubric_score(const struct rubric *rubric, const struct marks *marks
         enum part part = (enum part)(line / ITEM_COUNT);
         enum item item = (enum item)(line % ITEM_COUNT);
         bool marked = settings_number(mark_of(marks, student, name), &score.earned[line]);
-        bool graded = line >= FIRST_QUESTION ? marks && csv_column(marks->csv, name) >= 0 : was_graded(student, part, item);
+        bool graded = line >= FIRST_QUESTION ? marks && csv_column(marks->csv, name) >= 0
+                                             : was_graded(student, part, item);
         score.possible[line] = graded || marked ? rubric->points[line] : 0;
         if (graded && !marked && line < FIRST_QUESTION)
-            score.earned[line] = round(100 * rubric->points[line] * student->coverage[part] *
-                                       findings_credit(student->findings, part, item, rubric->unproven)) / 100;
+            score.earned[line] =
+                round(100 * rubric->points[line] * student->coverage[part] *
+                      findings_credit(student->findings, part, item, rubric->unproven)) /
+                100;
         score.total += score.earned[line];
         score.maximum += score.possible[line];
     }
     score.overridden = settings_number(mark_of(marks, student, "override"), &score.total);
-    if (!score.overridden && (student->not_graded || student->missing || student_is_pending(student)))
+    if (!score.overridden &&
+        (student->not_graded || student->missing || student_is_pending(student)))
         score.total = NAN;
     return score;
 }

@@ -25,7 +25,8 @@ typedef struct marks {
 } marks_t;
 
 /* Refuses a row that names no student, an unknown column, and a mark that is out of range. */
-struct marks *marks_load(const char *path, const struct rubric *rubric, const GPtrArray *students, GError **err);
+struct marks *marks_load(const char *path, const struct rubric *rubric, const GPtrArray *students,
+                         GError **err);
 void marks_free(struct marks *marks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(marks_t, marks_free)
 
@@ -39,6 +40,7 @@ struct score {
 };
 
 /* marks may be NULL. */
-struct score rubric_score(const struct rubric *rubric, const struct marks *marks, const struct student *student);
+struct score rubric_score(const struct rubric *rubric, const struct marks *marks,
+                          const struct student *student);
 
 #endif

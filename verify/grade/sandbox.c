@@ -14,7 +14,9 @@ static bool is_mode(const struct confinement *confinement, const char *mode)
 /* Root is exempt from the limit on processes, so each build becomes a user of its own. */
 static long own_user(const struct confinement *confinement)
 {
-    return geteuid() == 0 && !confinement->trusted && !is_mode(confinement, "none") ? 50000 + getpid() % 10000 : 0;
+    return geteuid() == 0 && !confinement->trusted && !is_mode(confinement, "none")
+               ? 50000 + getpid() % 10000
+               : 0;
 }
 
 static void add(GPtrArray *words, const char *const *more)
@@ -27,7 +29,8 @@ static char *outer_path(const struct confinement *confinement, const char *name)
 {
     if (g_str_equal(name, "cache"))
         return g_strdup(confinement->cache);
-    return g_str_equal(name, "wrapper") ? g_strdup(confinement->wrapper) : g_build_filename(confinement->job, name, NULL);
+    return g_str_equal(name, "wrapper") ? g_strdup(confinement->wrapper)
+                                        : g_build_filename(confinement->job, name, NULL);
 }
 
 char *sandbox_path(const struct confinement *confinement, const char *name)
@@ -37,7 +40,8 @@ char *sandbox_path(const struct confinement *confinement, const char *name)
     return g_strconcat(g_str_equal(name, "tmp") ? "/" : "/vxstall/", name, NULL);
 }
 
-static void bind_own(GPtrArray *words, const struct confinement *confinement, const char *name, bool writable)
+static void bind_own(GPtrArray *words, const struct confinement *confinement, const char *name,
+                     bool writable)
 {
     g_autofree char *outer = outer_path(confinement, name);
     g_autofree char *inner = sandbox_path(confinement, name);
@@ -60,15 +64,24 @@ static void expose(GPtrArray *words, const char *path, const json_t *hidden)
     for (size_t i = 0; i < json_array_size(hidden); i++) {
         const char *secret = json_string_value(json_array_get(hidden, i));
         if (is_within(secret, path))
-            add(words, file_is_folder(secret) ? ARGV("--tmpfs", secret) : ARGV("--ro-bind", "/dev/null", secret));
+            add(words, file_is_folder(secret) ? ARGV("--tmpfs", secret)
+                                              : ARGV("--ro-bind", "/dev/null", secret));
     }
 }
 
 static void add_bubblewrap(GPtrArray *words, const struct confinement *confinement)
 {
-    static const char *const system[] = {
-        "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
-        "/etc/os-release", "/etc/passwd", "/etc/group"};
+    static const char *const system[] = {"/usr",
+                                         "/bin",
+                                         "/sbin",
+                                         "/lib",
+                                         "/lib32",
+                                         "/lib64",
+                                         "/etc/alternatives",
+                                         "/etc/ld.so.cache",
+                                         "/etc/os-release",
+                                         "/etc/passwd",
+                                         "/etc/group"};
     const json_t *hidden = json_object_get(confinement->setup, "hide");
     const json_t *exposed = json_object_get(confinement->setup, "expose");
     add(words, ARGV("bwrap", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
@@ -98,7 +111,8 @@ GPtrArray *sandbox_words(const struct confinement *confinement)
     }
     add(words, ARGV("prlimit", "--core=0"));
     g_ptr_array_add(words, g_strdup_printf("--fsize=%lld", SANDBOX_FILE_BYTES));
-    g_ptr_array_add(words, g_strdup_printf("--data=%" PRId64, json_get_int(confinement->setup, "memory") << 20));
+    g_ptr_array_add(words, g_strdup_printf("--data=%" PRId64,
+                                           json_get_int(confinement->setup, "memory") << 20));
     if (!is_mode(confinement, "none"))
         g_ptr_array_add(words, g_strdup_printf("--nproc=%d", SANDBOX_PROCESSES));
     add(words, ARGV("env", "-C"));
@@ -111,8 +125,10 @@ bool sandbox_hand_over(const struct confinement *confinement, GError **err)
     if (!own_user(confinement))
         return true;
     g_autofree char *owner = g_strdup_printf("%ld", own_user(confinement));
-    g_autofree char *output = process_output(confinement->job, ARGV("chown", "-hR", owner, "build", "tmp"), err);
-    g_autofree char *top = output ? process_output(confinement->job, ARGV("chown", owner, "."), err) : NULL;
+    g_autofree char *output =
+        process_output(confinement->job, ARGV("chown", "-hR", owner, "build", "tmp"), err);
+    g_autofree char *top =
+        output ? process_output(confinement->job, ARGV("chown", owner, "."), err) : NULL;
     return top != NULL;
 }
 
@@ -123,15 +139,20 @@ bool sandbox_probe(const struct confinement *confinement, GError **err)
     if (is_mode(confinement, "user") && geteuid() != 0)
         return FAIL(err, "--sandbox user needs root, to change to an unprivileged user");
     g_autoptr(GPtrArray) words = sandbox_words(confinement);
-    add(words, ARGV("sh", "-c", "for p; do { [ -d \"$p\" ] && ls -A \"$p\" || head -c 1 \"$p\"; } 2>/dev/null | grep -q '' && echo \"$p\"; done; true", "sh"));
+    add(words, ARGV("sh", "-c",
+                    "for p; do { [ -d \"$p\" ] && ls -A \"$p\" || head -c 1 \"$p\"; } 2>/dev/null "
+                    "| grep -q '' && echo \"$p\"; done; true",
+                    "sh"));
     const json_t *hidden = json_object_get(confinement->setup, "hide");
     for (size_t i = 0; i < json_array_size(hidden); i++)
         add(words, ARGV(json_string_value(json_array_get(hidden, i))));
     g_ptr_array_add(words, NULL);
     g_autofree char *visible = process_output(NULL, (const char *const *)words->pdata, err);
     if (!visible) {
-        g_prefix_error(err, "no sandbox can start (--sandbox none runs students' code without one): ");
+        g_prefix_error(err,
+                       "no sandbox can start (--sandbox none runs students' code without one): ");
         return false;
     }
-    return !*visible || FAIL(err, "students' code could read %s; close it to other users", g_strdelimit(visible, "\n", '\0'));
+    return !*visible || FAIL(err, "students' code could read %s; close it to other users",
+                             g_strdelimit(visible, "\n", '\0'));
 }

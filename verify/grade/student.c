@@ -28,9 +28,9 @@ struct student *student_new(const char *id)
 static void student_free(void *data)
 {
     struct student *student = data;
-    char *const strings[] = {student->id,         student->file_name,  student->canvas_id,   student->name,
-                             student->not_graded, student->pending[0], student->pending[1],
-                             student->likeness[0], student->likeness[1]};
+    char *const strings[] = {student->id,         student->file_name,   student->canvas_id,
+                             student->name,       student->not_graded,  student->pending[0],
+                             student->pending[1], student->likeness[0], student->likeness[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_ptr_array_unref(student->paths);
@@ -59,7 +59,8 @@ static struct student *add_student(struct gathering *gathering, const char *id)
 {
     g_autofree char *unique = claim(gathering->taken, 'i', id);
     struct student *student = student_new(unique);
-    g_autofree char *plain = g_strcanon(g_strndup(unique, 100), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
+    g_autofree char *plain =
+        g_strcanon(g_strndup(unique, 100), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
     student->file_name = claim(gathering->taken, 'f', plain);
     g_ptr_array_add(gathering->students, student);
     return student;
@@ -79,7 +80,8 @@ static void add_upload(struct gathering *gathering, const char *name, char *path
     }
     student->late = student->late || *parts[2];
     /* In order of upload, so that a later copy of a file replaces an earlier one. */
-    char *ordered = g_strdup_printf("%020" PRIu64 "/%s", (uint64_t)g_ascii_strtoull(parts[4], NULL, 10), parts[5]);
+    char *ordered = g_strdup_printf("%020" PRIu64 "/%s",
+                                    (uint64_t)g_ascii_strtoull(parts[4], NULL, 10), parts[5]);
     guint place = student->names->len;
     while (place && strcmp(student->names->pdata[place - 1], ordered) > 0)
         place--;
@@ -87,7 +89,8 @@ static void add_upload(struct gathering *gathering, const char *name, char *path
     g_ptr_array_insert(student->paths, (int)place, path);
 }
 
-static bool is_upload(const char *name, struct archive *archive G_GNUC_UNUSED, void *data, GError **err G_GNUC_UNUSED)
+static bool is_upload(const char *name, struct archive *archive G_GNUC_UNUSED, void *data,
+                      GError **err G_GNUC_UNUSED)
 {
     struct gathering *gathering = data;
     gathering->saved++;
@@ -127,7 +130,8 @@ static bool add_operand(struct gathering *gathering, const char *operand, GError
     if (folder && add_canvas_folder(gathering, operand))
         return true;
     if (!folder && archive_visit(operand, is_upload, gathering, NULL) && gathering->saved > before)
-        return file_make_folder(gathering->scratch, err) && archive_visit(operand, save_upload, gathering, err);
+        return file_make_folder(gathering->scratch, err) &&
+               archive_visit(operand, save_upload, gathering, err);
     g_autofree char *absolute = g_canonicalize_filename(operand, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *id = g_strdup(name);
@@ -147,7 +151,8 @@ GPtrArray *students_gather(char *const *operands, const char *scratch, GError **
     g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func(student_free);
     g_autoptr(GHashTable) by_canvas_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) canvas = g_regex_new("^([^/]+?)((?:_LATE|_late)?)_(\\d+)_(\\d+)_([^/]+)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) canvas =
+        g_regex_new("^([^/]+?)((?:_LATE|_late)?)_(\\d+)_(\\d+)_([^/]+)$", G_REGEX_RAW, 0, NULL);
     struct gathering gathering = {students, by_canvas_id, taken, canvas, scratch, 0};
     for (char *const *operand = operands; *operand; operand++)
         if (!add_operand(&gathering, *operand, err))

@@ -18,12 +18,12 @@ struct student {
     GPtrArray *names;
 
     enum basis basis;
-    char *not_graded;             /* why there is no score, or NULL */
-    bool graded[PART_COUNT];      /* whether the part counts in max_score */
-    double coverage[PART_COUNT];  /* the share of the part that was handed in */
-    char *pending[PART_COUNT];    /* the measurement that the part waits for, or NULL */
-    char *likeness[PART_COUNT];   /* a digest of the change that ignores layout, or NULL */
-    bool foreign;                 /* its files lack much that the course's have */
+    char *not_graded;            /* why there is no score, or NULL */
+    bool graded[PART_COUNT];     /* whether the part counts in max_score */
+    double coverage[PART_COUNT]; /* the share of the part that was handed in */
+    char *pending[PART_COUNT];   /* the measurement that the part waits for, or NULL */
+    char *likeness[PART_COUNT];  /* a digest of the change that ignores layout, or NULL */
+    bool foreign;                /* its files lack much that the course's have */
     GArray *findings;
     GPtrArray *notes; /* for the student */
     GPtrArray *flags; /* for the instructor alone */

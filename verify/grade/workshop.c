@@ -19,7 +19,8 @@
 /* One configuration a part: two cores show the printer, and two slices the sum over them. */
 static const char *const part_configs[PART_COUNT] = {"wide", "slices"};
 
-static char *path_of(const struct workshop *workshop, const char *folder, const char *key, const char *suffix)
+static char *path_of(const struct workshop *workshop, const char *folder, const char *key,
+                     const char *suffix)
 {
     return g_strconcat(workshop->out, "/", folder, "/", key, suffix, NULL);
 }
@@ -56,17 +57,19 @@ static bool make_folders(const struct workshop *workshop, GError **err)
     static const struct {
         const char *name;
         mode_t mode;
-    } folders[] = {{"measured", 0700}, {"work", 0711},       {"work/changes", 0700},
+    } folders[] = {{"measured", 0700},  {"work", 0711},       {"work/changes", 0700},
                    {"work/jobs", 0711}, {"work/cache", 0755}, {"work/wrapper", 0755}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(workshop->out, folders[i].name, NULL);
-        if (!file_make_folder(path, err) || (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
+        if (!file_make_folder(path, err) ||
+            (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
             return false;
     }
     g_autofree char *data = file_data_path("grading");
     g_autofree char *script = file_read_in(data, "compiler.sh");
     g_autofree char *wrapper = path_of(workshop, "work/wrapper", "g++", "");
-    return (script || FAIL(err, "%s/compiler.sh cannot be read", data)) && file_write(wrapper, script, err) &&
+    return (script || FAIL(err, "%s/compiler.sh cannot be read", data)) &&
+           file_write(wrapper, script, err) &&
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
@@ -75,26 +78,33 @@ struct workshop *workshop_create(const char *out, json_t *setup, GError **err)
     g_autoptr(workshop_t) earlier = NULL;
     if (file_exists_in(out, "measured/setup.json") && !(earlier = workshop_open(out, err)))
         return NULL;
-    g_autoptr(workshop_t) workshop = workshop_new(out, stored_new(WORKSHOP_FORMAT, WORKSHOP_VERSION));
+    g_autoptr(workshop_t) workshop =
+        workshop_new(out, stored_new(WORKSHOP_FORMAT, WORKSHOP_VERSION));
     json_object_set_new(workshop->setup, "seed",
-                        json_integer(earlier ? json_get_int(earlier->setup, "seed") : g_random_int_range(2, G_MAXINT32)));
+                        json_integer(earlier ? json_get_int(earlier->setup, "seed")
+                                             : g_random_int_range(2, G_MAXINT32)));
     json_object_update(workshop->setup, setup);
     g_autoptr(suite_t) suite = part_suite(workshop, PART_A);
-    g_autoptr(json_t) inputs = json_pack("[OOOO]", json_object_get(setup, "base"), json_object_get(setup, "prepare"),
-                                         json_object_get(setup, "launcher"), suite->tests);
+    g_autoptr(json_t) inputs =
+        json_pack("[OOOO]", json_object_get(setup, "base"), json_object_get(setup, "prepare"),
+                  json_object_get(setup, "launcher"), suite->tests);
     g_autofree char *text = stored_text(inputs);
     g_autofree char *digest = text_digest(text);
     json_object_set_new(workshop->setup, "digest", json_string(digest));
     g_autofree char *path = path_of(workshop, "measured", "setup", ".json");
-    return make_folders(workshop, err) && stored_save(path, workshop->setup, err) ? g_steal_pointer(&workshop) : NULL;
+    return make_folders(workshop, err) && stored_save(path, workshop->setup, err)
+               ? g_steal_pointer(&workshop)
+               : NULL;
 }
 
 char *workshop_baseline_key(const struct workshop *workshop, enum part part)
 {
-    return g_strconcat(part_names[part], "-unpatched-", json_get_text(workshop->setup, "digest"), NULL);
+    return g_strconcat(part_names[part], "-unpatched-", json_get_text(workshop->setup, "digest"),
+                       NULL);
 }
 
-char *workshop_submit(const struct workshop *workshop, enum part part, struct tree *tree, GError **err)
+char *workshop_submit(const struct workshop *workshop, enum part part, struct tree *tree,
+                      GError **err)
 {
     g_autoptr(GString) all = g_string_new(json_get_text(workshop->setup, "digest"));
     g_autoptr(tree_t) own = tree_new(tree->read, tree->source);
@@ -104,13 +114,16 @@ char *workshop_submit(const struct workshop *workshop, enum part part, struct tr
         if (!change_belongs(path, part))
             continue;
         tree_set(own, path, g_strdup(tree_get(tree, path)));
-        g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, tree_get(tree, path), -1);
+        g_autofree char *digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, tree_get(tree, path), -1);
         g_string_append_printf(all, "\n%s %s", path, digest);
     }
     g_autofree char *digest = text_digest(all->str);
     g_autofree char *key = g_strconcat(part_names[part], "-", digest, NULL);
     g_autofree char *folder = path_of(workshop, "work/changes", key, "");
-    return workshop_has_result(workshop, key) || tree_write(own, folder, err) ? g_steal_pointer(&key) : NULL;
+    return workshop_has_result(workshop, key) || tree_write(own, folder, err)
+               ? g_steal_pointer(&key)
+               : NULL;
 }
 
 static json_t *limits_of(const struct workshop *workshop)
@@ -155,10 +168,15 @@ typedef struct job {
 
 static struct job job_start(const struct workshop *workshop, const char *key)
 {
-    struct job job = {workshop, key[0] == 'b' ? PART_B : PART_A, path_of(workshop, "work/jobs", key, ""),
-                      path_of(workshop, "work", "cache", ""), path_of(workshop, "work", "wrapper", ""),
-                      path_of(workshop, "measured", key, ".launch"), {0}};
-    job.confinement = (struct confinement){workshop->setup, job.folder, job.cache, job.wrapper, strstr(key, "-unpatched-")};
+    struct job job = {workshop,
+                      key[0] == 'b' ? PART_B : PART_A,
+                      path_of(workshop, "work/jobs", key, ""),
+                      path_of(workshop, "work", "cache", ""),
+                      path_of(workshop, "work", "wrapper", ""),
+                      path_of(workshop, "measured", key, ".launch"),
+                      {0}};
+    job.confinement = (struct confinement){workshop->setup, job.folder, job.cache, job.wrapper,
+                                           strstr(key, "-unpatched-")};
     file_remove_tree(job.folder);
     unlink(job.log);
     return job;
@@ -176,8 +194,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_t, job_clear)
 
 static bool shell(const struct job *job, const char *script, const char *argument, GError **err)
 {
-    g_autofree char *output = file_make_folder(job->folder, err)
-        ? process_output(job->folder, ARGV("sh", "-ec", script, "sh", argument), err) : NULL;
+    g_autofree char *output =
+        file_make_folder(job->folder, err)
+            ? process_output(job->folder, ARGV("sh", "-ec", script, "sh", argument), err)
+            : NULL;
     return output != NULL;
 }
 
@@ -194,11 +214,12 @@ static bool lay_out(const struct job *job, const char *key, GError **err)
 {
     if (job->confinement.trusted)
         return shell(job, "mkdir build tmp; ln -s ../../base source", "", err);
-    return shell(job,
-                 "umask 022; chmod 700 .; mkdir build tmp; cp -al ../../base source\n"
-                 "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" source\n"
-                 "kernels=../../kernels-${1%%-*}; [ ! -d $kernels ] || cp -a $kernels build/" MICRO_APP,
-                 key, err);
+    return shell(
+        job,
+        "umask 022; chmod 700 .; mkdir build tmp; cp -al ../../base source\n"
+        "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" source\n"
+        "kernels=../../kernels-${1%%-*}; [ ! -d $kernels ] || cp -a $kernels build/" MICRO_APP,
+        key, err);
 }
 
 /* A counter at another address is one mistake, so the tests follow it there. */
@@ -231,25 +252,34 @@ static GStrv build_settings(const struct job *job)
     g_autofree char *tmp = sandbox_path(&job->confinement, "tmp");
     g_autofree char *build = sandbox_path(&job->confinement, "build");
     g_autofree char *top = g_path_get_dirname(build);
-    guint threads = MAX(g_get_num_processors() / (guint)MAX(json_get_int(job->workshop->setup, "jobs"), 1), 1);
+    guint threads =
+        MAX(g_get_num_processors() / (guint)MAX(json_get_int(job->workshop->setup, "jobs"), 1), 1);
     g_autofree char *all = g_strdup_printf(
-        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\nCCACHE_DIR=%s\nCCACHE_TEMPDIR=%s\n"
+        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\nCCACHE_DIR=%"
+        "s\nCCACHE_TEMPDIR=%s\n"
         "CCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\nCCACHE_NOSTATS=1\nCCACHE_UMASK=022\n"
         "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n%s=1",
-        wrapper, g_getenv("PATH"), g_get_home_dir(), tmp, threads, threads, threads, cache, tmp, top,
-        job->confinement.trusted ? "CCACHE_COMPRESS" : "CCACHE_READONLY");
+        wrapper, g_getenv("PATH"), g_get_home_dir(), tmp, threads, threads, threads, cache, tmp,
+        top, job->confinement.trusted ? "CCACHE_COMPRESS" : "CCACHE_READONLY");
     return g_strsplit(all, "\n", -1);
 }
 
-static bool build_and_run(const struct job *job, const struct plan *plan, char **problem, GError **err)
+static bool build_and_run(const struct job *job, const struct plan *plan, char **problem,
+                          GError **err)
 {
     const json_t *setup = job->workshop->setup;
     g_autoptr(GPtrArray) words = sandbox_words(&job->confinement);
     g_autofree char *source = sandbox_path(&job->confinement, "source");
     g_autofree char *build = sandbox_path(&job->confinement, "build");
     g_auto(GStrv) settings = build_settings(job);
-    struct site site = {json_get_text(setup, "prepare"), json_get_text(setup, "launcher"), source, build,
-                        time_limit(job), WORKSHOP_MAX_OUTPUT, words, (const char *const *)settings};
+    struct site site = {json_get_text(setup, "prepare"),
+                        json_get_text(setup, "launcher"),
+                        source,
+                        build,
+                        time_limit(job),
+                        WORKSHOP_MAX_OUTPUT,
+                        words,
+                        (const char *const *)settings};
     /* Nothing is written into the build folder once the student's code has had it. */
     g_autofree char *app = g_build_filename(job->folder, "build", MICRO_APP, NULL);
     struct process_end end;
@@ -258,7 +288,8 @@ static bool build_and_run(const struct job *job, const struct plan *plan, char *
         return false;
     if (command_succeeded(&end))
         return runner_launch(plan, &site, part_drivers[job->part], job->log, problem, err);
-    *problem = g_strdup(end.ending == ENDING_TIME_LIMIT ? "the prepare command did not end in time" : "the prepare command failed");
+    *problem = g_strdup(end.ending == ENDING_TIME_LIMIT ? "the prepare command did not end in time"
+                                                        : "the prepare command failed");
     return true;
 }
 
@@ -268,14 +299,18 @@ static json_t *first_errors(const char *log)
     g_autofree char *text = file_read_in(log, NULL);
     g_autoptr(GPtrArray) lines = text_lines(text ? text : "");
     g_autoptr(GString) errors = g_string_new("");
-    g_autoptr(GRegex) error = g_regex_new(": (fatal )?error: |^%Error|undefined reference|^\\w*Error: |Assertion ", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) error =
+        g_regex_new(": (fatal )?error: |^%Error|undefined reference|^\\w*Error: |Assertion ",
+                    G_REGEX_RAW, 0, NULL);
     for (int pass = 0, shown = 0; pass < 2 && !shown; pass++) {
-        for (guint i = pass ? lines->len - MIN(lines->len, 3) : 0; i < lines->len && shown < MAX_ERROR_LINES; i++) {
+        for (guint i = pass ? lines->len - MIN(lines->len, 3) : 0;
+             i < lines->len && shown < MAX_ERROR_LINES; i++) {
             const char *line = lines->pdata[i];
             if (!pass && !g_regex_match(error, line, 0, NULL))
                 continue;
             const char *inside = strstr(line, "/source/");
-            g_string_append_printf(errors, "\n%.300s", inside && !pass ? inside + strlen("/source/") : line);
+            g_string_append_printf(errors, "\n%.300s",
+                                   inside && !pass ? inside + strlen("/source/") : line);
             shown++;
         }
     }
@@ -297,12 +332,16 @@ static bool measure(const struct workshop *workshop, const char *key, GError **e
     if (file_disk_is_full(job.folder))
         return FAIL(err, "the disk of %s is full", workshop->out);
     g_autofree char *base = path_of(workshop, "work", "base", "");
-    g_autoptr(json_t) provenance = json_pack("{sO}", "revision", json_object_get(workshop->setup, "revision"));
-    g_autoptr(json_t) result = results_new(part_drivers[job.part], suite->options.seed, provenance, base);
+    g_autoptr(json_t) provenance =
+        json_pack("{sO}", "revision", json_object_get(workshop->setup, "revision"));
+    g_autoptr(json_t) result =
+        results_new(part_drivers[job.part], suite->options.seed, provenance, base);
     json_object_update_new(result, json_pack("{sO si so}", "tests", suite->tests, "seconds",
-                                             (int)g_timer_elapsed(timer, NULL), "limits", limits_of(workshop)));
+                                             (int)g_timer_elapsed(timer, NULL), "limits",
+                                             limits_of(workshop)));
     if (problem)
-        json_object_update_new(result, json_pack("{ss so}", "problem", problem, "errors", first_errors(job.log)));
+        json_object_update_new(
+            result, json_pack("{ss so}", "problem", problem, "errors", first_errors(job.log)));
     else
         unlink(job.log);
     if (job.confinement.trusted && !problem &&

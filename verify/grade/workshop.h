@@ -30,7 +30,8 @@ bool workshop_probe(const struct workshop *workshop, GError **err);
 char *workshop_baseline_key(const struct workshop *workshop, enum part part);
 
 /* Sets aside a part's changed files to be measured, and returns their key. */
-char *workshop_submit(const struct workshop *workshop, enum part part, struct tree *tree, GError **err);
+char *workshop_submit(const struct workshop *workshop, enum part part, struct tree *tree,
+                      GError **err);
 
 /* The stored measurement, or NULL if there is none yet. */
 json_t *workshop_result(const struct workshop *workshop, const char *key);

@@ -21,12 +21,15 @@ static bool differ(const char *a, const char *b)
 
 const char *entry_obstacle(const struct entry *a, const struct entry *b)
 {
-    return differ(a->toolchain, b->toolchain) ? "another toolchain" : differ(a->digest, b->digest) ? "the test changed" : NULL;
+    return differ(a->toolchain, b->toolchain) ? "another toolchain"
+           : differ(a->digest, b->digest)     ? "the test changed"
+                                              : NULL;
 }
 
 double entry_loss(const struct entry *entry, const struct entry *base)
 {
-    double change = entry->value == base->value ? 0 : 100 * (entry->value - base->value) / fabs(base->value);
+    double change =
+        entry->value == base->value ? 0 : 100 * (entry->value - base->value) / fabs(base->value);
     return g_str_equal(entry->metric, "bytes_per_cycle") ? -change : change;
 }
 
@@ -62,7 +65,8 @@ static bool is_better_base(const struct comparison *comparison, const struct ent
 static GHashTable *index_candidates(const struct comparison *comparison)
 {
     const struct history *source = comparison->target ? comparison->target : comparison->history;
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < source->entries->len; i++) {
         const struct entry *entry = history_entry(source, i);
         if (!comparison->target && g_str_equal(entry->revision, comparison->revision))
@@ -75,12 +79,14 @@ static GHashTable *index_candidates(const struct comparison *comparison)
     return index;
 }
 
-static void add_row(const struct comparison *comparison, struct document *document, const struct entry *entry,
-                    const struct entry *base, const char *verdict)
+static void add_row(const struct comparison *comparison, struct document *document,
+                    const struct entry *entry, const struct entry *base, const char *verdict)
 {
     document_row(document);
     document_revision(document, entry->revision, comparison->link);
-    for (const char *const *cell = (const char *const[]){entry->driver, entry->config, entry->test, entry->metric, NULL}; *cell; cell++)
+    for (const char *const *cell =
+             (const char *const[]){entry->driver, entry->config, entry->test, entry->metric, NULL};
+         *cell; cell++)
         document_cell(document, "%s", *cell);
     document_cell(document, "%.10g", entry->value);
     document_revision(document, *base->revision ? base->revision : "target", comparison->link);
@@ -94,7 +100,8 @@ struct changes history_compare(const struct comparison *comparison, struct docum
 {
     struct changes changes = {0};
     g_autoptr(GHashTable) index = index_candidates(comparison);
-    document_table(document, "revision|driver|config|test|figure|>value|against|>was|>change %|verdict");
+    document_table(document,
+                   "revision|driver|config|test|figure|>value|against|>was|>change %|verdict");
     for (guint i = 0; i < comparison->history->entries->len; i++) {
         const struct entry *entry = history_entry(comparison->history, i);
         if (!g_str_equal(entry->revision, comparison->revision) || !entry_is_ranked(entry))
@@ -103,11 +110,14 @@ struct changes history_compare(const struct comparison *comparison, struct docum
         const GPtrArray *candidates = g_hash_table_lookup(index, key);
         const struct entry *base = NULL;
         for (guint c = 0; candidates && c < candidates->len; c++)
-            base = is_better_base(comparison, entry, candidates->pdata[c], base) ? candidates->pdata[c] : base;
+            base = is_better_base(comparison, entry, candidates->pdata[c], base)
+                       ? candidates->pdata[c]
+                       : base;
         if (!base)
             continue;
         if (entry_obstacle(entry, base)) {
-            g_autofree char *verdict = g_strconcat("not comparable: ", entry_obstacle(entry, base), NULL);
+            g_autofree char *verdict =
+                g_strconcat("not comparable: ", entry_obstacle(entry, base), NULL);
             add_row(comparison, document, entry, base, verdict);
             changes.incomparable++;
             continue;
@@ -118,9 +128,14 @@ struct changes history_compare(const struct comparison *comparison, struct docum
         changes.better += loss < -comparison->threshold;
         if (loss != 0)
             add_row(comparison, document, entry, base,
-                    fabs(loss) <= comparison->threshold ? "within the threshold" : loss > 0 ? "WORSE" : "better");
+                    fabs(loss) <= comparison->threshold ? "within the threshold"
+                    : loss > 0                          ? "WORSE"
+                                                        : "better");
     }
-    document_paragraph(document, "%u figures compared at a threshold of %g%%: %u worse, %u better; %u not comparable",
-                       changes.compared, comparison->threshold, changes.worse, changes.better, changes.incomparable);
+    document_paragraph(
+        document,
+        "%u figures compared at a threshold of %g%%: %u worse, %u better; %u not comparable",
+        changes.compared, comparison->threshold, changes.worse, changes.better,
+        changes.incomparable);
     return changes;
 }

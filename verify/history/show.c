@@ -30,28 +30,38 @@ static bool same_result(const struct entry *a, const struct entry *b)
     return a->test == b->test;
 }
 
-static void add_apps(const struct history *history, const GPtrArray *predecessors, const char *link, struct document *document)
+static void add_apps(const struct history *history, const GPtrArray *predecessors, const char *link,
+                     struct document *document)
 {
     document_heading(document, "Apps");
-    document_table(document, "revision|date|driver|config|app|>stalls|>alu %|>fpu %|>lsu %|>sfu %|>scrb %|>cycles|>instrs|note");
+    document_table(document, "revision|date|driver|config|app|>stalls|>alu %|>fpu %|>lsu %|>sfu "
+                             "%|>scrb %|>cycles|>instrs|note");
     for (guint i = 0; i < history->entries->len; i++) {
         const struct entry *entry = history_entry(history, i);
         if (!is_app(entry) || (i && same_result(entry, history_entry(history, i - 1))))
             continue;
         g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(entry->date);
-        g_autofree char *date = time && entry->date ? g_date_time_format(time, "%F") : g_strdup("-");
+        g_autofree char *date =
+            time && entry->date ? g_date_time_format(time, "%F") : g_strdup("-");
         document_row(document);
         document_revision(document, entry->revision, link);
-        for (const char *const *cell = (const char *const[]){date, entry->driver, entry->config, entry->test, NULL}; *cell; cell++)
+        for (const char *const *cell =
+                 (const char *const[]){date, entry->driver, entry->config, entry->test, NULL};
+             *cell; cell++)
             document_cell(document, "%s", *cell);
         for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
             double value = NAN;
-            for (guint j = i; j < history->entries->len && same_result(entry, history_entry(history, j)); j++)
-                value = g_str_equal(history_entry(history, j)->metric, table_column(cell)) ? history_entry(history, j)->value : value;
+            for (guint j = i;
+                 j < history->entries->len && same_result(entry, history_entry(history, j)); j++)
+                value = g_str_equal(history_entry(history, j)->metric, table_column(cell))
+                            ? history_entry(history, j)->value
+                            : value;
             document_number(document, value, 0);
         }
-        const char *obstacle = predecessors->pdata[i] ? entry_obstacle(entry, predecessors->pdata[i]) : NULL;
-        document_cell(document, "%s%s", obstacle ? "not comparable: " : "", obstacle ? obstacle : "");
+        const char *obstacle =
+            predecessors->pdata[i] ? entry_obstacle(entry, predecessors->pdata[i]) : NULL;
+        document_cell(document, "%s%s", obstacle ? "not comparable: " : "",
+                      obstacle ? obstacle : "");
     }
 }
 
@@ -65,7 +75,8 @@ struct block {
     double loss;
 };
 
-static void add_blocks(const struct history *history, const GPtrArray *predecessors, const char *link, struct document *document)
+static void add_blocks(const struct history *history, const GPtrArray *predecessors,
+                       const char *link, struct document *document)
 {
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -74,7 +85,8 @@ static void add_blocks(const struct history *history, const GPtrArray *predecess
         const struct entry *before = predecessors->pdata[i];
         if (is_app(entry) || !before)
             continue;
-        g_autofree char *key = g_strdup_printf("%s %s %.*s", entry->revision, entry->driver, (int)strcspn(entry->test, "/"), entry->test);
+        g_autofree char *key = g_strdup_printf("%s %s %.*s", entry->revision, entry->driver,
+                                               (int)strcspn(entry->test, "/"), entry->test);
         struct block *block = g_hash_table_lookup(index, key);
         if (!block) {
             g_ptr_array_add(blocks, block = g_new0(struct block, 1));
@@ -94,7 +106,9 @@ static void add_blocks(const struct history *history, const GPtrArray *predecess
         const struct block *block = blocks->pdata[b];
         if (!b) {
             document_heading(document, "Blocks, against the revision before");
-            document_table(document, "revision|driver|block|>tests|>moved|>not comparable|largest move|>worse by %");
+            document_table(
+                document,
+                "revision|driver|block|>tests|>moved|>not comparable|largest move|>worse by %");
         }
         document_row(document);
         document_revision(document, block->first->revision, link);
@@ -109,21 +123,28 @@ static void add_blocks(const struct history *history, const GPtrArray *predecess
 }
 
 /* A point is marked where it cannot be compared with the one before. */
-static void add_trend(const struct history *history, const GPtrArray *predecessors, const struct entry *subject, struct document *document)
+static void add_trend(const struct history *history, const GPtrArray *predecessors,
+                      const struct entry *subject, struct document *document)
 {
-    g_autofree char *title = g_strdup_printf("Scoreboard stalls of %s, %s, by revision", subject->test, subject->config);
+    g_autofree char *title =
+        g_strdup_printf("Scoreboard stalls of %s, %s, by revision", subject->test, subject->config);
     g_autoptr(chart_t) chart = chart_new(title, model_names, MODEL_COUNT);
     double values[MODEL_COUNT] = {NAN, NAN};
     bool broken = false;
     for (guint i = 0; i < history->entries->len; i++) {
         const struct entry *entry = history_entry(history, i);
-        if (g_str_equal(entry->test, subject->test) && g_str_equal(entry->config, subject->config) && g_str_equal(entry->metric, subject->metric)) {
+        if (g_str_equal(entry->test, subject->test) &&
+            g_str_equal(entry->config, subject->config) &&
+            g_str_equal(entry->metric, subject->metric)) {
             values[g_str_equal(entry->driver, "simx") ? MODEL_SIMX : MODEL_RTL] = entry->value;
-            broken = broken || (predecessors->pdata[i] && entry_obstacle(entry, predecessors->pdata[i]));
+            broken =
+                broken || (predecessors->pdata[i] && entry_obstacle(entry, predecessors->pdata[i]));
         }
-        if (i + 1 < history->entries->len && g_str_equal(entry->revision, history_entry(history, i + 1)->revision))
+        if (i + 1 < history->entries->len &&
+            g_str_equal(entry->revision, history_entry(history, i + 1)->revision))
             continue;
-        g_autofree char *label = g_strdup_printf("%.9s%s", entry->revision, broken ? " (not comparable)" : "");
+        g_autofree char *label =
+            g_strdup_printf("%.9s%s", entry->revision, broken ? " (not comparable)" : "");
         chart_add(chart, "", label, values);
         values[MODEL_SIMX] = values[MODEL_RTL] = NAN;
         broken = false;

@@ -23,10 +23,12 @@ static char *toolchain_name(const json_t *origin)
 }
 
 /* The tests of the record for a configuration, which is made if records lacks it. */
-static json_t *tests_of(json_t *records, const json_t *origin, const char *driver, const char *config)
+static json_t *tests_of(json_t *records, const json_t *origin, const char *driver,
+                        const char *config)
 {
     g_autofree char *toolchain = toolchain_name(origin);
-    g_autofree char *stem = g_strdup_printf("%.12s/%s-%.80s-%s", json_get_text(origin, "revision"), driver, config, toolchain);
+    g_autofree char *stem = g_strdup_printf("%.12s/%s-%.80s-%s", json_get_text(origin, "revision"),
+                                            driver, config, toolchain);
     g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "=-_/", '_');
     g_strdelimit(strchr(stem, '/') + 1, "/", '_');
     if (!json_object_get(records, stem)) {
@@ -34,8 +36,9 @@ static json_t *tests_of(json_t *records, const json_t *origin, const char *drive
         for (const char *const *key = ARGV("revision", "date", "series", "toolchain"); *key; key++)
             if (json_object_get(origin, *key))
                 json_object_set(record, *key, json_object_get(origin, *key));
-        json_object_update_new(record, json_pack("{ss so so s{}}", "toolchain_id", origin ? toolchain : "", "driver",
-                                                 json_text(driver), "config", json_text(config), "tests"));
+        json_object_update_new(
+            record, json_pack("{ss so so s{}}", "toolchain_id", origin ? toolchain : "", "driver",
+                              json_text(driver), "config", json_text(config), "tests"));
         json_object_set_new(records, stem, record);
     }
     return json_object_get(json_object_get(records, stem), "tests");
@@ -48,9 +51,12 @@ static void add_runs(json_t *records, const json_t *origin, const GPtrArray *run
         const struct run *run = runs->pdata[i];
         if (!run->app || !run->driver)
             continue;
-        g_autofree char *config = g_strdup_printf("c%" PRIu64 "%s%s", run->cores, *run->variant ? " " : "", run->variant);
+        g_autofree char *config =
+            g_strdup_printf("c%" PRIu64 "%s%s", run->cores, *run->variant ? " " : "", run->variant);
         g_autofree char *log = g_path_get_basename(run->path);
-        json_t *figures = json_pack("{ss}", "digest", json_get_text(json_object_get(json_object_get(origin, "logs"), log), "app"));
+        json_t *figures =
+            json_pack("{ss}", "digest",
+                      json_get_text(json_object_get(json_object_get(origin, "logs"), log), "app"));
         for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
             uint64_t value;
             if (table_cell(run_figures(run), cell, &value))
@@ -87,19 +93,24 @@ static json_t *micro_figure(const json_t *test, double value)
 {
     g_autoptr(GString) programs = g_string_new("");
     for (int p = 0; test_program(test, p); p++)
-        g_string_append_printf(programs, "%s %" PRId64, json_get_text(test_program(test, p), "digest"),
+        g_string_append_printf(programs, "%s %" PRId64,
+                               json_get_text(test_program(test, p), "digest"),
                                json_get_int(test_program(test, p), "iterations"));
     g_autofree char *digest = text_digest(programs->str);
     const char *metric = json_get_text(test, "metric");
-    return json_pack("{ss sf}", "digest", digest, *metric ? metric : "stalls", round(value * 1e4) / 1e4);
+    return json_pack("{ss sf}", "digest", digest, *metric ? metric : "stalls",
+                     round(value * 1e4) / 1e4);
 }
 
 static bool gather_micro(json_t *records, const char *results, GError **err)
 {
-    if (!file_exists_in(results, "micro-simx.json") && !file_exists_in(results, "micro-rtlsim.json"))
+    if (!file_exists_in(results, "micro-simx.json") &&
+        !file_exists_in(results, "micro-rtlsim.json"))
         return true;
     g_autoptr(micro_table_t) table = micro_table_load(results, err);
-    if (!table || (table->counts[STATUS_FAILED] && !REFUSE(err, "only verified results are recorded: a microtest in %s fails", results)))
+    if (!table ||
+        (table->counts[STATUS_FAILED] &&
+         !REFUSE(err, "only verified results are recorded: a microtest in %s fails", results)))
         return false;
     for (guint i = 0; i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);
@@ -108,8 +119,9 @@ static bool gather_micro(json_t *records, const char *results, GError **err)
                 continue;
             const json_t *test = results_find(table->results[model], row->name);
             g_autofree char *config = g_strconcat("micro-", json_get_text(test, "config"), NULL);
-            json_object_set_new(tests_of(records, table->results[model], model_names[model], config), row->name,
-                                micro_figure(test, row->models[model].value));
+            json_object_set_new(
+                tests_of(records, table->results[model], model_names[model], config), row->name,
+                micro_figure(test, row->models[model].value));
         }
     }
     return true;
@@ -135,7 +147,8 @@ static bool merge(const char *folder, const char *stem, json_t *record, GError *
 bool history_add(const char *folder, const char *results, GError **err)
 {
     g_autoptr(json_t) records = json_object();
-    if (!gather_runs(records, results, err) || !gather_micro(records, results, err) || !file_make_folder(folder, err))
+    if (!gather_runs(records, results, err) || !gather_micro(records, results, err) ||
+        !file_make_folder(folder, err))
         return false;
     if (!json_object_size(records))
         return FAIL(err, "%s holds no results of 'vxstall run' or 'vxstall micro run'", results);
@@ -159,13 +172,15 @@ static bool read_records(json_t *records, const char *path, GError **err)
         for (guint i = 0; names && i < names->len; i++) {
             g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
             /* What a crash leaves has another ending, and the top holds no records. */
-            if (g_str_has_suffix(file, ".json") && strchr(names->pdata[i], '/') && !read_records(records, file, err))
+            if (g_str_has_suffix(file, ".json") && strchr(names->pdata[i], '/') &&
+                !read_records(records, file, err))
                 return false;
         }
         return names != NULL;
     }
     if (g_str_has_suffix(path, ".json"))
-        return json_object_set_new_nocheck(records, path, stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err)) == 0;
+        return json_object_set_new_nocheck(
+                   records, path, stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err)) == 0;
     g_autoptr(GPtrArray) rows = run_array_new();
     if (!table_read(path, rows, err))
         return false;
@@ -176,7 +191,8 @@ static bool read_records(json_t *records, const char *path, GError **err)
 static void add_entries(GArray *entries, const json_t *record)
 {
     struct entry entry = {json_get_text(record, "revision"), json_get_int(record, "date"),
-                          json_get_text(record, "toolchain_id"), .driver = json_get_text(record, "driver"),
+                          json_get_text(record, "toolchain_id"),
+                          .driver = json_get_text(record, "driver"),
                           .config = json_get_text(record, "config")};
     json_t *figures;
     json_object_foreach (json_object_get(record, "tests"), entry.test, figures) {

@@ -25,7 +25,8 @@ typedef struct history {
     GArray *entries; /* oldest revision first */
 } history_t;
 
-/* Files what `vxstall run` and `vxstall micro run` wrote. Refuses results that fail their checks. */
+/* Files what `vxstall run` and `vxstall micro run` wrote. Refuses results that fail their checks.
+ */
 bool history_add(const char *folder, const char *results, GError **err);
 
 /* Reads a folder, one of its files, or a table in the handout's form. */

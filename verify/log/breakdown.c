@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-const char *const cause_names[CAUSE_COUNT] = {"alu", "fpu", "lsu", "sfu", "tcu", "fcsr", "structural"};
+const char *const cause_names[CAUSE_COUNT] = {"alu", "fpu",  "lsu",       "sfu",
+                                              "tcu", "fcsr", "structural"};
 const char *const view_names[VIEW_COUNT] = {"first", "warps", "issue"};
 
 int view_size(enum view view)

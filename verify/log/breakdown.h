@@ -6,7 +6,16 @@
 #include <stdint.h>
 
 /* Why a warp waits. The first four are the handout's units, in their order. */
-enum cause { CAUSE_ALU, CAUSE_FPU, CAUSE_LSU, CAUSE_SFU, CAUSE_TCU, CAUSE_FCSR, CAUSE_STRUCTURAL, CAUSE_COUNT };
+enum cause {
+    CAUSE_ALU,
+    CAUSE_FPU,
+    CAUSE_LSU,
+    CAUSE_SFU,
+    CAUSE_TCU,
+    CAUSE_FCSR,
+    CAUSE_STRUCTURAL,
+    CAUSE_COUNT
+};
 extern const char *const cause_names[CAUSE_COUNT];
 
 enum view { VIEW_FIRST, VIEW_WARPS, VIEW_ISSUE, VIEW_COUNT };

@@ -14,7 +14,8 @@ static double growth(const json_t *test, int step, const char *view, const char 
 }
 
 /* The first step may mix causes, so the answers are for what the later steps add to it. */
-static char *check_view(const json_t *test, const char *view, const char *total, bool apart, double slack)
+static char *check_view(const json_t *test, const char *view, const char *total, bool apart,
+                        double slack)
 {
     double wanted[CAUSE_COUNT];
     judge_ladder(test, -1, total, wanted);
@@ -23,12 +24,16 @@ static char *check_view(const json_t *test, const char *view, const char *total,
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (cause == CAUSE_STRUCTURAL && apart)
             continue;
-        double got = growth(test, -1, view, cause_names[cause]) - growth(test, 0, view, cause_names[cause]);
+        double got =
+            growth(test, -1, view, cause_names[cause]) - growth(test, 0, view, cause_names[cause]);
         sum += growth(test, -1, view, cause_names[cause]);
         if (!(fabs(got - wanted[cause]) <= slack))
-            return g_strdup_printf("%s%s gains %.0f; the rule gives %.0f", view, cause_names[cause], got, wanted[cause]);
+            return g_strdup_printf("%s%s gains %.0f; the rule gives %.0f", view, cause_names[cause],
+                                   got, wanted[cause]);
     }
-    return sum == growth(test, -1, total, "") ? NULL : g_strdup_printf("the %s counters do not add up to %s", view, total);
+    return sum == growth(test, -1, total, "")
+               ? NULL
+               : g_strdup_printf("the %s counters do not add up to %s", view, total);
 }
 
 char *judge_breakdown(const json_t *test, int margin)

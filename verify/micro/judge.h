@@ -29,7 +29,8 @@ double judge_waits(const json_t *test, int core);
 void judge_ladder(const json_t *test, int core, const char *total, double wanted[CAUSE_COUNT]);
 enum cause program_cause(const json_t *program);
 
-/* What is wrong with the extended counters, to be freed; NULL if nothing is, or they were not read. */
+/* What is wrong with the extended counters, to be freed; NULL if nothing is, or they were not read.
+ */
 char *judge_breakdown(const json_t *test, int margin);
 
 /* Why the two models' runs of one test contradict each other, or NULL. */

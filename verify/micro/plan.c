@@ -66,7 +66,7 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
             const char *digest = json_get_text(program, "digest");
             g_autofree char *name = g_strconcat(digest, ".S", NULL);
             if (!file_update_in(folder, name, g_hash_table_lookup(plan->suite->sources, digest),
-                                  err))
+                                err))
                 return false;
             for (int times = 1; times <= 2; times++) {
                 bool report = json_object_get(test, "report") && times == 2 &&

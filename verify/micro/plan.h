@@ -9,7 +9,7 @@ struct plan {
     json_t *tests;       /* some of the suite's, or copies; all of one configuration */
     int breakdown_class; /* of the extended counters, or 0 */
     int seconds;         /* for each kernel */
-    int moved[3]; /* other addresses for the FPU, LSU and SFU counts, or 0 */
+    int moved[3];        /* other addresses for the FPU, LSU and SFU counts, or 0 */
 };
 
 /* Kernels that are there already are kept, with what was built from them. */

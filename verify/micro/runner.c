@@ -174,7 +174,8 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
         g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
     g_autofree char *problem = NULL;
     unlink(log);
-    if (!plan_write(plan, app_folder, err) || !runner_launch(plan, &site, driver, log, &problem, err))
+    if (!plan_write(plan, app_folder, err) ||
+        !runner_launch(plan, &site, driver, log, &problem, err))
         return false;
     if (problem)
         progress("    %s; see %s", problem, log);
@@ -198,8 +199,8 @@ bool runner_run(const struct runner *runner, const struct suite *suite, const ch
         for (size_t i = 0; i < json_array_size(open); i++)
             if (g_str_equal(json_get_text(json_array_get(open, i), "config"), config->name))
                 json_array_append(tests, json_array_get(open, i));
-        struct plan plan = {suite, tests, (int)json_get_int(results, "breakdown_class"),
-                            MICRO_KERNEL_SECONDS, {0}};
+        struct plan plan = {
+            suite, tests, (int)json_get_int(results, "breakdown_class"), MICRO_KERNEL_SECONDS, {0}};
         if (json_array_size(tests) &&
             (!run_config(runner, &plan, config, driver, err) || !stored_save(path, results, err)))
             return false;

@@ -66,7 +66,8 @@ GRand *suite_random(const struct suite *suite, const json_t *test)
 
 bool test_matches(const json_t *test, const char *pattern)
 {
-    return test_in_family(test, pattern) || g_pattern_match_simple(pattern, json_get_text(test, "name"));
+    return test_in_family(test, pattern) ||
+           g_pattern_match_simple(pattern, json_get_text(test, "name"));
 }
 
 static bool is_selected(const struct suite *suite, const json_t *test)
@@ -83,7 +84,8 @@ static bool is_selected(const struct suite *suite, const json_t *test)
 struct suite *suite_new(struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {attribution_tests, fpu_tests,  fetch_tests,
-                                                       memory_tests,      copy_tests, random_tests, tensor_tests};
+                                                       memory_tests,      copy_tests, random_tests,
+                                                       tensor_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = json_array();

@@ -13,7 +13,7 @@
 struct suite_options {
     guint32 seed;
     const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
-    const struct config *on;     /* if set, only its own tests, and the attribution tests that fit it */
+    const struct config *on; /* if set, only its own tests, and the attribution tests that fit it */
 };
 
 typedef struct suite {

@@ -18,8 +18,7 @@ static void add_row(struct micro_table *table, const json_t *test)
     const json_t *tests[MODEL_COUNT];
     for (enum model model = 0; model < MODEL_COUNT; model++) {
         tests[model] = results_find(table->results[model], row.name);
-        row.models[model] = judge_test(
-            tests[model], results_margin(table->results[model]));
+        row.models[model] = judge_test(tests[model], results_margin(table->results[model]));
         table->counts[row.models[model].status] += table->results[model] != NULL;
     }
     row.contradiction = judge_models(tests[MODEL_SIMX], tests[MODEL_RTL]);

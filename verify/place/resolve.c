@@ -31,7 +31,8 @@ static void add_row(GArray *rows, char sign, char *text)
 }
 
 /* Added lines end as the anchor's line does, so that a CRLF checkout stays one. */
-static void add_hunk(GArray *rows, const struct hunk *hunk, const char *anchor_line, const GPtrArray *names)
+static void add_hunk(GArray *rows, const struct hunk *hunk, const char *anchor_line,
+                     const GPtrArray *names)
 {
     for (guint i = 0; i < hunk->lines->len; i++) {
         GString *line = g_string_new(hunk->lines->pdata[i]);
@@ -54,13 +55,15 @@ static bool capture(GPtrArray *names, const struct hunk *hunk, const char *line,
     return true;
 }
 
-static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hunks, guint count, GPtrArray *names, GError **err)
+static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hunks, guint count,
+                      GPtrArray *names, GError **err)
 {
     g_autoptr(GPtrArray) lines = text_lines(contents);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(guint));
     for (guint h = 0; h < count; h++) {
         guint index;
-        if (!anchor_locate(hunks[h], lines, &index, err) || (hunks[h]->capture && !capture(names, hunks[h], lines->pdata[index], err)))
+        if (!anchor_locate(hunks[h], lines, &index, err) ||
+            (hunks[h]->capture && !capture(names, hunks[h], lines->pdata[index], err)))
             return false;
         if (index + 1 == lines->len && !g_str_has_suffix(contents, "\n"))
             return REFUSE(err, "%s: anchor '%s' is on a last line that has no line ending",
@@ -75,12 +78,12 @@ static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hu
             if (hunks[h]->action == HUNK_DELETE)
                 sign = '-';
             if (hunks[h]->action == HUNK_BEFORE)
- add_hunk(rows, hunks[h], lines->pdata[i], names);
+                add_hunk(rows, hunks[h], lines->pdata[i], names);
         }
         add_row(rows, sign, g_strdup(lines->pdata[i]));
         for (guint h = 0; h < count; h++)
             if (g_array_index(places, guint, h) == i && hunks[h]->action != HUNK_BEFORE)
- add_hunk(rows, hunks[h], lines->pdata[i], names);
+                add_hunk(rows, hunks[h], lines->pdata[i], names);
     }
     row_at(rows, rows->len - 1)->unterminated = !g_str_has_suffix(contents, "\n");
     return true;

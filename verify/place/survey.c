@@ -119,7 +119,8 @@ static bool check_slots(const char *types, GError **err)
         int64_t address = survey_counters[i / 2].address + (i % 2 ? 0x80 : 0);
         g_autofree char *owner = survey_slot_owner(types, address);
         if (owner)
-            return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s", (uint64_t)address, owner);
+            return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s",
+                          (uint64_t)address, owner);
     }
     return true;
 }

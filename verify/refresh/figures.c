@@ -7,7 +7,8 @@ static const struct run *find_run(const GPtrArray *runs, const struct run *like,
 {
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        if (run->cores == like->cores && !g_strcmp0(run->app, like->app) && !g_strcmp0(run->driver, driver))
+        if (run->cores == like->cores && !g_strcmp0(run->app, like->app) &&
+            !g_strcmp0(run->driver, driver))
             return run;
     }
     return NULL;
@@ -31,15 +32,17 @@ char *figures_timing_change(const GPtrArray *unpatched, const GPtrArray *patched
             if (same_timing(a, b))
                 continue;
             g_autofree char *label = run_label(run);
-            return g_strdup_printf("%s: cycles=%" PRIu64 " instrs=%" PRIu64 " scrb=%" PRIu64 "%% with the series, and %" PRIu64
-                                   ", %" PRIu64 " and %" PRIu64 "%% without",
-                                   label, a->cycles, a->instrs, a->scrb, b->cycles, b->instrs, b->scrb);
+            return g_strdup_printf(
+                "%s: cycles=%" PRIu64 " instrs=%" PRIu64 " scrb=%" PRIu64
+                "%% with the series, and %" PRIu64 ", %" PRIu64 " and %" PRIu64 "%% without",
+                label, a->cycles, a->instrs, a->scrb, b->cycles, b->instrs, b->scrb);
         }
     }
     return NULL;
 }
 
-guint figures_add_changes(struct document *document, const GPtrArray *runs, const GPtrArray *expected)
+guint figures_add_changes(struct document *document, const GPtrArray *runs,
+                          const GPtrArray *expected)
 {
     guint changes = 0;
     for (guint i = 0; i < runs->len; i++) {
@@ -86,12 +89,14 @@ static void add_count(struct document *document, const struct section *figures, 
     document_cell(document, "%s", digits->str);
 }
 
-static void add_row(struct document *document, const struct run *run, const struct section *models[2], GString *prose)
+static void add_row(struct document *document, const struct run *run,
+                    const struct section *models[2], GString *prose)
 {
     document_row(document);
     document_cell(document, "%s", run->app);
     document_cell(document, "%" PRIu64, run->cores);
-    g_string_append_printf(prose, "%s%s on %" PRIu64 ":", prose->len ? "; " : "", run->app, run->cores);
+    g_string_append_printf(prose, "%s%s on %" PRIu64 ":", prose->len ? "; " : "", run->app,
+                           run->cores);
     for (int m = 0; m < 2; m++) {
         add_count(document, models[m], CELL_STALLS);
         if (!models[m]) {
@@ -99,8 +104,10 @@ static void add_row(struct document *document, const struct run *run, const stru
             continue;
         }
         const uint64_t *share = models[m]->share;
-        document_cell(document, "%" PRIu64 " / %" PRIu64 " / %" PRIu64 " / %" PRIu64, share[0], share[1], share[2], share[3]);
-        g_string_append_printf(prose, " %" PRIu64 "%% (%s)", models[m]->scrb, m ? "rtlsim" : "SimX");
+        document_cell(document, "%" PRIu64 " / %" PRIu64 " / %" PRIu64 " / %" PRIu64, share[0],
+                      share[1], share[2], share[3]);
+        g_string_append_printf(prose, " %" PRIu64 "%% (%s)", models[m]->scrb,
+                               m ? "rtlsim" : "SimX");
     }
     add_count(document, models[0], CELL_CYCLES);
     add_count(document, models[1], CELL_CYCLES);
@@ -111,13 +118,17 @@ char *figures_markdown(const GPtrArray *runs)
 {
     g_autoptr(document_t) document = document_new(MARKUP_MARKDOWN, NULL);
     g_autoptr(GString) prose = g_string_new("");
-    document_table(document, "app|>cores|>SimX stalls|alu / fpu / lsu / sfu|>rtlsim stalls|alu / fpu / lsu / sfu|>SimX cycles|>rtlsim cycles|>instrs");
+    document_table(document, "app|>cores|>SimX stalls|alu / fpu / lsu / sfu|>rtlsim stalls|alu / "
+                             "fpu / lsu / sfu|>SimX cycles|>rtlsim cycles|>instrs");
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         const struct run *simx = find_run(runs, run, "simx");
         const struct run *rtl = find_run(runs, run, "rtlsim");
         if (run == (simx ? simx : rtl))
-            add_row(document, run, (const struct section *[]){simx ? run_figures(simx) : NULL, rtl ? run_figures(rtl) : NULL}, prose);
+            add_row(document, run,
+                    (const struct section *[]){simx ? run_figures(simx) : NULL,
+                                               rtl ? run_figures(rtl) : NULL},
+                    prose);
     }
     document_paragraph(document, "scrb= by app and cores is %s.", prose->str);
     return document_finish(document);

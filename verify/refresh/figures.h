@@ -9,7 +9,8 @@
 char *figures_timing_change(const GPtrArray *unpatched, const GPtrArray *patched);
 
 /* Adds a row for each cell of the runs that the expected rows do not have. Returns their number. */
-guint figures_add_changes(struct document *document, const GPtrArray *runs, const GPtrArray *expected);
+guint figures_add_changes(struct document *document, const GPtrArray *runs,
+                          const GPtrArray *expected);
 
 /* Whether each expected row has its run. */
 bool figures_cover(const GPtrArray *runs, const GPtrArray *expected);

@@ -41,7 +41,8 @@ static void say(const struct refresh *refresh, const char *text)
             document_paragraph(refresh->documents[d], "%s", g_strstrip(lines->pdata[i]));
 }
 
-static enum refreshed conclude(const struct refresh *refresh, enum refreshed outcome, const char *commit, const char *detail)
+static enum refreshed conclude(const struct refresh *refresh, enum refreshed outcome,
+                               const char *commit, const char *detail)
 {
     static const char *const sentences[] = {
         [REFRESH_UNCHANGED] = "verified, figures unchanged",
@@ -53,11 +54,13 @@ static enum refreshed conclude(const struct refresh *refresh, enum refreshed out
         [REFRESH_TIMING_CHANGED] = "the series changed the timing",
     };
     bool placed_only = refresh->place_only && outcome == REFRESH_UNCHANGED;
-    g_autofree char *text = g_strdup_printf("%s is at %.9s: %s.\n%s", refresh->ref, commit,
-                                            placed_only ? "the series places" : sentences[outcome], detail);
+    g_autofree char *text =
+        g_strdup_printf("%s is at %.9s: %s.\n%s", refresh->ref, commit,
+                        placed_only ? "the series places" : sentences[outcome], detail);
     say(refresh, text);
     bool verified = outcome == REFRESH_UNCHANGED || outcome == REFRESH_FIGURES_MOVED;
-    junit_add(refresh->junit, "refresh", "the series holds on the ref", verified ? NULL : text, NULL);
+    junit_add(refresh->junit, "refresh", "the series holds on the ref", verified ? NULL : text,
+              NULL);
     return outcome;
 }
 
@@ -67,9 +70,10 @@ static json_t *inputs_of(const struct refresh *refresh, const char *commit)
     const struct matrix *matrix = &refresh->matrix;
     g_autofree char *series = series_digest(refresh->patches);
     g_autofree char *table = file_read_in(refresh->table, NULL);
-    g_autoptr(json_t) asked = json_pack("[ooooooO]", json_text(refresh->prepare), json_text(refresh->launcher),
-                                        json_text(matrix->drivers), json_text(matrix->cores), json_text(matrix->apps),
-                                        json_text(table), refresh->suite->tests);
+    g_autoptr(json_t) asked =
+        json_pack("[ooooooO]", json_text(refresh->prepare), json_text(refresh->launcher),
+                  json_text(matrix->drivers), json_text(matrix->cores), json_text(matrix->apps),
+                  json_text(table), refresh->suite->tests);
     g_autofree char *text = stored_text(asked);
     g_autofree char *digest = text_digest(text);
     return json_pack("{ss ss ss}", "revision", commit, "series", series, "request", digest);
@@ -82,7 +86,8 @@ static enum refreshed recall(const struct refresh *refresh, const char *commit)
     g_autoptr(json_t) state = stored_load(path, STATE_FORMAT, STATE_VERSION, NULL);
     g_autoptr(json_t) inputs = inputs_of(refresh, commit);
     bool moved = json_is_true(json_object_get(state, "moved"));
-    if (refresh->force || (moved && refresh->update) || !json_equal(inputs, json_object_get(state, "inputs")))
+    if (refresh->force || (moved && refresh->update) ||
+        !json_equal(inputs, json_object_get(state, "inputs")))
         return REFRESH_TROUBLE;
     g_autoptr(json_t) toolchain = toolchain_versions(json_object_get(state, "tools"));
     if (!json_equal(toolchain, json_object_get(state, "toolchain")))
@@ -90,37 +95,46 @@ static enum refreshed recall(const struct refresh *refresh, const char *commit)
     return moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
 }
 
-static bool remember(const struct refresh *refresh, const char *commit, const struct build *build, bool moved, GError **err)
+static bool remember(const struct refresh *refresh, const char *commit, const struct build *build,
+                     bool moved, GError **err)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
     g_autoptr(json_t) state = stored_new(STATE_FORMAT, STATE_VERSION);
-    json_object_update_new(state, json_pack("{so sO sO sb}", "inputs", inputs_of(refresh, commit), "tools", build->tools,
-                                            "toolchain", build->toolchain, "moved", moved));
+    json_object_update_new(state,
+                           json_pack("{so sO sO sb}", "inputs", inputs_of(refresh, commit), "tools",
+                                     build->tools, "toolchain", build->toolchain, "moved", moved));
     return stored_save(path, state, err);
 }
 
 /* Each side gets an empty build folder, so that no library of the other can stand in. */
-static bool run_side(const struct refresh *refresh, const char *commit, const char *name, struct side *side, GError **err)
+static bool run_side(const struct refresh *refresh, const char *commit, const char *name,
+                     struct side *side, GError **err)
 {
     g_autofree char *build = g_build_filename(refresh->upstream.scratch, "build", NULL);
     side->folder = g_strdup_printf("%s/%.12s/%s", refresh->out, commit, name);
     side->runs = run_array_new();
     g_autofree char *log = g_build_filename(side->folder, "prepare.launch", NULL);
-    struct site site = {.prepare = refresh->prepare, .launcher = refresh->launcher, .source = refresh->upstream.scratch,
-                        .build = build, .seconds = refresh->seconds};
+    struct site site = {.prepare = refresh->prepare,
+                        .launcher = refresh->launcher,
+                        .source = refresh->upstream.scratch,
+                        .build = build,
+                        .seconds = refresh->seconds};
     struct process_end end;
     progress("preparing the %s tree", name);
     file_remove_tree(build);
     file_remove_tree(side->folder);
-    if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) || !command_prepare(&site, log, &end, err))
+    if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) ||
+        !command_prepare(&site, log, &end, err))
         return false;
     if (!command_succeeded(&end)) {
         side->problem = g_strdup_printf("The prepare command failed; see %s.", log);
         return true;
     }
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(json_t) provenance = (side->build = build_open(build, err)) ? build_provenance(side->build) : NULL;
-    if (!provenance || !matrix_run(&refresh->matrix, &site, provenance, side->folder, true, logs, err))
+    g_autoptr(json_t) provenance =
+        (side->build = build_open(build, err)) ? build_provenance(side->build) : NULL;
+    if (!provenance ||
+        !matrix_run(&refresh->matrix, &site, provenance, side->folder, true, logs, err))
         return false;
     for (guint i = 0; i < logs->len; i++) {
         guint before = side->runs->len;
@@ -132,7 +146,8 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
     return !file_disk_is_full(build) || FAIL(err, "the disk of %s is full", build);
 }
 
-/* The first finding that says a run did not take place; with only_build, that it did not compile. */
+/* The first finding that says a run did not take place; with only_build, that it did not compile.
+ */
 static char *broken_run(const struct side *side, bool only_build)
 {
     if (side->problem)
@@ -141,17 +156,21 @@ static char *broken_run(const struct side *side, bool only_build)
     for (guint i = 0; i < verdict->checks->len; i++) {
         const struct check *check = verdict_check(verdict, i);
         const struct evidence *faults = check->run->faults;
-        bool unbuilt = faults[FAULT_DRIVER_BUILD].text || faults[FAULT_RUNTIME_BUILD].text || faults[FAULT_COMPILE].text;
-        if (check->status == STATUS_FAILED && (unbuilt || !only_build) && g_strv_contains(ARGV("ran", "complete", "passed"), check->rule))
+        bool unbuilt = faults[FAULT_DRIVER_BUILD].text || faults[FAULT_RUNTIME_BUILD].text ||
+                       faults[FAULT_COMPILE].text;
+        if (check->status == STATUS_FAILED && (unbuilt || !only_build) &&
+            g_strv_contains(ARGV("ran", "complete", "passed"), check->rule))
             return check_describe(check);
     }
     return NULL;
 }
 
 /* Sets *failure to the first microtest that fails. */
-static bool run_microtests(const struct refresh *refresh, const struct side *side, char **failure, GError **err)
+static bool run_microtests(const struct refresh *refresh, const struct side *side, char **failure,
+                           GError **err)
 {
-    struct runner runner = {refresh->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
+    struct runner runner = {
+        refresh->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
     for (char **model = refresh->models; *model; model++)
         if (!runner_run(&runner, refresh->suite, *model, err))
             return false;
@@ -160,20 +179,23 @@ static bool run_microtests(const struct refresh *refresh, const struct side *sid
         const struct micro_row *row = micro_table_row(table, i);
         for (enum model model = 0; model < MODEL_COUNT; model++) {
             const struct judgement *judgement = &row->models[model];
-            const char *wrong = judgement->status == STATUS_FAILED ? judgement->message : row->contradiction;
+            const char *wrong =
+                judgement->status == STATUS_FAILED ? judgement->message : row->contradiction;
             g_autofree char *name = g_strconcat(model_names[model], " ", row->name, NULL);
             if (table->results[model])
                 junit_add(refresh->junit, "microtests", name, wrong,
-                          !wrong && judgement->status == STATUS_SKIPPED ? judgement->message : NULL);
+                          !wrong && judgement->status == STATUS_SKIPPED ? judgement->message
+                                                                        : NULL);
             if (wrong && !*failure)
-                *failure = g_strdup_printf("%s: %s\n'vxstall micro report %s' shows them all.", name, wrong, side->folder);
+                *failure = g_strdup_printf("%s: %s\n'vxstall micro report %s' shows them all.",
+                                           name, wrong, side->folder);
         }
     }
     return table != NULL;
 }
 
-static enum refreshed record(const struct refresh *refresh, const char *commit, const struct side *side,
-                             const GPtrArray *expected, GError **err)
+static enum refreshed record(const struct refresh *refresh, const char *commit,
+                             const struct side *side, const GPtrArray *expected, GError **err)
 {
     g_autofree char *csv = table_format(side->runs);
     g_autofree char *markdown = figures_markdown(side->runs);
@@ -187,30 +209,37 @@ static enum refreshed record(const struct refresh *refresh, const char *commit, 
         !file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
         return REFRESH_TROUBLE;
     if (replace && !figures_cover(side->runs, expected)) {
-        error_set(err, ERROR_OTHER, "%s has rows that were not run, and is not replaced", refresh->table);
+        error_set(err, ERROR_OTHER, "%s has rows that were not run, and is not replaced",
+                  refresh->table);
         return REFRESH_TROUBLE;
     }
-    if ((replace && !file_write(refresh->table, csv, err)) || !remember(refresh, commit, side->build, moved && !replace, err))
+    if ((replace && !file_write(refresh->table, csv, err)) ||
+        !remember(refresh, commit, side->build, moved && !replace, err))
         return REFRESH_TROUBLE;
-    g_autofree char *detail = g_strdup_printf("The new table is %s/scoreboard_attribution.csv and .md. %s %s.", refresh->out,
-                                              replace ? "It has replaced" : "With --update it replaces", refresh->table);
-    enum refreshed outcome = conclude(refresh, moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED, commit, moved ? detail : "");
+    g_autofree char *detail = g_strdup_printf(
+        "The new table is %s/scoreboard_attribution.csv and .md. %s %s.", refresh->out,
+        replace ? "It has replaced" : "With --update it replaces", refresh->table);
+    enum refreshed outcome = conclude(refresh, moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED,
+                                      commit, moved ? detail : "");
     for (size_t d = 0; d < G_N_ELEMENTS(refresh->documents); d++)
         figures_add_changes(refresh->documents[d], side->runs, expected);
     return outcome;
 }
 
-static enum refreshed verify(const struct refresh *refresh, const char *commit, const GPtrArray *expected, GError **err)
+static enum refreshed verify(const struct refresh *refresh, const char *commit,
+                             const GPtrArray *expected, GError **err)
 {
     g_auto(side_t) unpatched = {0};
     g_auto(side_t) patched = {0};
-    if (!upstream_check_out(&refresh->upstream, commit, err) || !run_side(refresh, commit, "unpatched", &unpatched, err))
+    if (!upstream_check_out(&refresh->upstream, commit, err) ||
+        !run_side(refresh, commit, "unpatched", &unpatched, err))
         return REFRESH_TROUBLE;
     g_autofree char *failure = broken_run(&unpatched, false);
     if (failure)
         return conclude(refresh, REFRESH_UPSTREAM_BROKEN, commit, failure);
     g_autofree char *apply = file_data_path("apply.sh");
-    g_autofree char *applied = process_output(NULL, ARGV(apply, refresh->extended ? "--extended" : "--", refresh->upstream.scratch), err);
+    g_autofree char *applied = process_output(
+        NULL, ARGV(apply, refresh->extended ? "--extended" : "--", refresh->upstream.scratch), err);
     if (!applied || !run_side(refresh, commit, "patched", &patched, err))
         return REFRESH_TROUBLE;
     if ((failure = broken_run(&patched, true)))
@@ -223,28 +252,34 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit, 
         failure = check_describe(verdict_first_finding(verdict));
     else if (!run_microtests(refresh, &patched, &failure, err))
         return REFRESH_TROUBLE;
-    return failure ? conclude(refresh, REFRESH_CHECK_FAILED, commit, failure) : record(refresh, commit, &patched, expected, err);
+    return failure ? conclude(refresh, REFRESH_CHECK_FAILED, commit, failure)
+                   : record(refresh, commit, &patched, expected, err);
 }
 
 enum refreshed refresh_run(const struct refresh *refresh, GError **err)
 {
     g_autoptr(GPtrArray) expected = run_array_new();
-    if (!refresh->place_only && g_file_test(refresh->table, G_FILE_TEST_EXISTS) && !table_read(refresh->table, expected, err))
+    if (!refresh->place_only && g_file_test(refresh->table, G_FILE_TEST_EXISTS) &&
+        !table_read(refresh->table, expected, err))
         return REFRESH_TROUBLE;
     g_autofree char *commit = upstream_resolve(&refresh->upstream, refresh->ref, err);
     if (!commit)
         return REFRESH_TROUBLE;
     enum refreshed known = refresh->place_only ? REFRESH_TROUBLE : recall(refresh, commit);
     if (known != REFRESH_TROUBLE)
-        return conclude(refresh, known, commit, "The commit, the series and the toolchain are those last verified; nothing was run.");
+        return conclude(
+            refresh, known, commit,
+            "The commit, the series and the toolchain are those last verified; nothing was run.");
     if (!upstream_fetch(&refresh->upstream, refresh->ref, commit, err))
         return REFRESH_TROUBLE;
     /* Placing takes no build, so it comes first. */
     g_autofree char *problem = placing_problem(refresh->upstream.scratch, commit, refresh->patches);
     if (problem) {
-        g_autofree char *culprit = placing_culprit(refresh->upstream.scratch, commit, refresh->patches);
+        g_autofree char *culprit =
+            placing_culprit(refresh->upstream.scratch, commit, refresh->patches);
         g_autofree char *detail = g_strconcat(problem, "\n", culprit, NULL);
         return conclude(refresh, REFRESH_DOES_NOT_PLACE, commit, detail);
     }
-    return refresh->place_only ? conclude(refresh, REFRESH_UNCHANGED, commit, "") : verify(refresh, commit, expected, err);
+    return refresh->place_only ? conclude(refresh, REFRESH_UNCHANGED, commit, "")
+                               : verify(refresh, commit, expected, err);
 }

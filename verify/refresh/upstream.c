@@ -5,7 +5,8 @@
 #include "place/resolve.h"
 #include "run/process.h"
 
-#define GIT(folder, err, ...) process_output(folder, ARGV("env", "GIT_TERMINAL_PROMPT=0", "git", __VA_ARGS__), err)
+#define GIT(folder, err, ...) \
+    process_output(folder, ARGV("env", "GIT_TERMINAL_PROMPT=0", "git", __VA_ARGS__), err)
 #define MAX_SUSPECTS "--max-count=300"
 
 static bool went_well(char *output)
@@ -20,7 +21,8 @@ char *upstream_resolve(const struct upstream *upstream, const char *ref, GError 
     g_autofree char *peeled = g_strconcat("refs/tags/", ref, "^{}", NULL);
     g_autofree char *tag = g_strconcat("refs/tags/", ref, NULL);
     g_autofree char *branch = g_strconcat("refs/heads/", ref, NULL);
-    g_autofree char *answer = GIT(upstream->clone, err, "ls-remote", "--", upstream->remote, peeled, tag, branch);
+    g_autofree char *answer =
+        GIT(upstream->clone, err, "ls-remote", "--", upstream->remote, peeled, tag, branch);
     if (!answer) {
         g_prefix_error(err, "cannot ask the remote '%s' where %s points: ", upstream->remote, ref);
         return NULL;
@@ -34,11 +36,15 @@ char *upstream_resolve(const struct upstream *upstream, const char *ref, GError 
     return NULL;
 }
 
-bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit, GError **err)
+bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit,
+                    GError **err)
 {
     const char *scratch = upstream->scratch;
-    g_autofree char *objects = GIT(upstream->clone, err, "rev-parse", "--path-format=absolute", "--git-path", "objects");
-    g_autofree char *url = objects ? GIT(upstream->clone, err, "ls-remote", "--get-url", "--", upstream->remote) : NULL;
+    g_autofree char *objects =
+        GIT(upstream->clone, err, "rev-parse", "--path-format=absolute", "--git-path", "objects");
+    g_autofree char *url =
+        objects ? GIT(upstream->clone, err, "ls-remote", "--get-url", "--", upstream->remote)
+                : NULL;
     if (!url)
         return false;
     /* A remote that is a folder is named from the clone. */
@@ -52,7 +58,8 @@ bool upstream_fetch(const struct upstream *upstream, const char *ref, const char
         !went_well(GIT(scratch, err, "config", "remote.origin.url", url)))
         return false;
     return went_well(GIT(scratch, NULL, "cat-file", "-e", commit)) ||
-           (went_well(GIT(scratch, err, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--", "origin", ref)) &&
+           (went_well(GIT(scratch, err, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--",
+                          "origin", ref)) &&
             went_well(GIT(scratch, err, "cat-file", "-e", commit)));
 }
 
@@ -67,7 +74,8 @@ bool upstream_check_out(const struct upstream *upstream, const char *commit, GEr
     }
     return names && went_well(GIT(scratch, err, "checkout", "-q", "-f", "--detach", commit)) &&
            went_well(GIT(scratch, err, "submodule", "-q", "sync")) &&
-           went_well(GIT(scratch, err, "submodule", "-q", "update", "--init", "--recursive", "--force"));
+           went_well(
+               GIT(scratch, err, "submodule", "-q", "update", "--init", "--recursive", "--force"));
 }
 
 /* source is the commit, a colon and the repository. */
@@ -75,7 +83,8 @@ static char *read_from_commit(const char *source, const char *path)
 {
     const char *colon = strchr(source, ':');
     g_autofree char *object = g_strdup_printf("%.*s:%s", (int)(colon - source), source, path);
-    g_autofree char *text = process_output(colon + 1, ARGV("git", "cat-file", "blob", object), NULL);
+    g_autofree char *text =
+        process_output(colon + 1, ARGV("git", "cat-file", "blob", object), NULL);
     return text ? g_strconcat(text, "\n", NULL) : NULL;
 }
 
@@ -89,7 +98,8 @@ char *placing_problem(const char *repository, const char *commit, const GPtrArra
 }
 
 /* git's arguments, then every path that the series names. */
-static char *git_on_our_paths(const char *repository, const char *const *first, const GPtrArray *patches, GError **err)
+static char *git_on_our_paths(const char *repository, const char *const *first,
+                              const GPtrArray *patches, GError **err)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     for (; *first; first++)
@@ -106,7 +116,9 @@ static char *git_on_our_paths(const char *repository, const char *const *first, 
 char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches)
 {
     g_autofree char *log = git_on_our_paths(
-        repository, ARGV("git", "log", "--first-parent", MAX_SUSPECTS, "--format=%H %as %s", commit, "--"), patches, NULL);
+        repository,
+        ARGV("git", "log", "--first-parent", MAX_SUSPECTS, "--format=%H %as %s", commit, "--"),
+        patches, NULL);
     g_autoptr(GPtrArray) lines = text_lines(log ? log : "");
     for (guint i = 1; i < lines->len; i++) {
         g_autofree char *earlier = g_strndup(lines->pdata[i], strcspn(lines->pdata[i], " "));
@@ -114,12 +126,15 @@ char *placing_culprit(const char *repository, const char *commit, const GPtrArra
         if (!problem)
             return g_strconcat("It placed until upstream's commit ", lines->pdata[i - 1], NULL);
     }
-    return g_strdup("It places on no earlier commit within reach: the ref has moved back, or the history is shallow.");
+    return g_strdup("It places on no earlier commit within reach: the ref has moved back, or the "
+                    "history is shallow.");
 }
 
-int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out, GError **err)
+int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out,
+                  GError **err)
 {
-    g_autofree char *list = GIT(repository, err, "rev-list", "--reverse", "--end-of-options", range, "--");
+    g_autofree char *list =
+        GIT(repository, err, "rev-list", "--reverse", "--end-of-options", range, "--");
     g_autoptr(GPtrArray) commits = text_lines(list ? list : "");
     if (!list || (!commits->len && !FAIL(err, "the range %s holds no commit", range)))
         return -1;
@@ -128,17 +143,19 @@ int placing_sweep(const char *repository, const char *range, const GPtrArray *pa
     int refused = 0;
     for (guint i = 0; i < commits->len; i++) {
         const char *commit = commits->pdata[i];
-        g_autofree char *files = git_on_our_paths(repository, ARGV("git", "ls-tree", "--full-tree", commit, "--"), patches, err);
+        g_autofree char *files = git_on_our_paths(
+            repository, ARGV("git", "ls-tree", "--full-tree", commit, "--"), patches, err);
         if (!files)
             return -1;
         if (!g_hash_table_contains(answers, files))
-            g_hash_table_insert(answers, g_strdup(files), placing_problem(repository, commit, patches));
+            g_hash_table_insert(answers, g_strdup(files),
+                                placing_problem(repository, commit, patches));
         const char *problem = g_hash_table_lookup(answers, files);
         refused += problem != NULL;
         g_string_append_printf(out, "%.9s %s%.*s\n", commit, problem ? "refused: " : "places",
                                problem ? (int)strcspn(problem, "\n") : 0, problem ? problem : "");
     }
-    g_string_append_printf(out, "%u commits: the series places on %u, and refuses %d\n", commits->len,
-                           commits->len - (guint)refused, refused);
+    g_string_append_printf(out, "%u commits: the series places on %u, and refuses %d\n",
+                           commits->len, commits->len - (guint)refused, refused);
     return refused;
 }

@@ -14,7 +14,8 @@ struct upstream {
 char *upstream_resolve(const struct upstream *upstream, const char *ref, GError **err);
 
 /* Makes the commit available in the scratch repository. */
-bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit, GError **err);
+bool upstream_fetch(const struct upstream *upstream, const char *ref, const char *commit,
+                    GError **err);
 
 /* Leaves the scratch folder a clean checkout of the commit, with its submodules. */
 bool upstream_check_out(const struct upstream *upstream, const char *commit, GError **err);
@@ -26,6 +27,7 @@ char *placing_problem(const char *repository, const char *commit, const GPtrArra
 char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches);
 
 /* Appends a line for each commit of a range, oldest first. Returns how many were refused, or -1. */
-int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out, GError **err);
+int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out,
+                  GError **err);
 
 #endif

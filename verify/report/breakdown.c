@@ -5,14 +5,16 @@
 static const struct tally_line *tally_of(const struct run *run, enum view view)
 {
     const struct section *figures = run_figures(run);
-    return figures && figures->breakdown && figures->breakdown->views[view].line ? &figures->breakdown->views[view] : NULL;
+    return figures && figures->breakdown && figures->breakdown->views[view].line
+               ? &figures->breakdown->views[view]
+               : NULL;
 }
 
 static void add_view(struct document *document, const GPtrArray *runs, enum view view)
 {
-    static const char *const titles[VIEW_COUNT] = {"Stall cycles by cause, for the lowest blocked warp",
-                                                   "Warp-cycles by cause, over all blocked warps",
-                                                   "Issue slots in which nothing issued"};
+    static const char *const titles[VIEW_COUNT] = {
+        "Stall cycles by cause, for the lowest blocked warp",
+        "Warp-cycles by cause, over all blocked warps", "Issue slots in which nothing issued"};
     g_autoptr(chart_t) chart = chart_new(titles[view], cause_names, CAUSE_COUNT);
     for (guint r = 0; r < runs->len; r++) {
         const struct tally_line *tally = tally_of(runs->pdata[r], view);
@@ -20,8 +22,9 @@ static void add_view(struct document *document, const GPtrArray *runs, enum view
             continue;
         if (!chart->rows->len) {
             document_heading(document, titles[view]);
-            document_table(document, view == VIEW_ISSUE ? "run|>total|>no issue|>exposed stalls"
-                                                        : "run|>total|>alu|>fpu|>lsu|>sfu|>tcu|>fcsr|>structural");
+            document_table(document, view == VIEW_ISSUE
+                                         ? "run|>total|>no issue|>exposed stalls"
+                                         : "run|>total|>alu|>fpu|>lsu|>sfu|>tcu|>fcsr|>structural");
         }
         g_autofree char *label = run_label(runs->pdata[r]);
         double shares[CAUSE_COUNT] = {0};
@@ -32,7 +35,8 @@ static void add_view(struct document *document, const GPtrArray *runs, enum view
             const struct figure *figure = &tally->figures[i];
             shares[i] = (double)figure->share;
             if (figure->standing == STANDING_PART)
-                document_cell(document, "%" PRIu64 " (%" PRIu64 "%%)", figure->count, figure->share);
+                document_cell(document, "%" PRIu64 " (%" PRIu64 "%%)", figure->count,
+                              figure->share);
             else if (figure->standing == STANDING_APART)
                 document_cell(document, "%" PRIu64 " (apart)", figure->count);
             else

@@ -14,8 +14,12 @@ static json_t *breakdown_json(const struct breakdown *breakdown)
         json_t *counts = json_pack("{so}", "total", json_count(tally->total));
         for (int i = 0; i < view_size(view); i++) {
             const struct figure *figure = &tally->figures[i];
-            g_autofree char *key = g_strconcat(view_figure_name(view, i), figure->standing == STANDING_APART ? "_apart" : "", NULL);
-            json_object_set_new(counts, key, figure->standing == STANDING_NOT_COUNTED ? json_null() : json_count(figure->count));
+            g_autofree char *key =
+                g_strconcat(view_figure_name(view, i),
+                            figure->standing == STANDING_APART ? "_apart" : "", NULL);
+            json_object_set_new(
+                counts, key,
+                figure->standing == STANDING_NOT_COUNTED ? json_null() : json_count(figure->count));
         }
         json_object_set_new(views, view_names[view], counts);
     }

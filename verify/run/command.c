@@ -76,8 +76,8 @@ static GStrv base_environment(const struct site *site)
 bool command_prepare(const struct site *site, const char *log, struct process_end *end,
                      GError **err)
 {
-    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(site), log, end,
-                     err);
+    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(site), log,
+                     end, err);
 }
 
 bool command_launch(const struct site *site, const struct launch *launch, const char *log,

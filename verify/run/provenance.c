@@ -12,8 +12,10 @@ json_t *toolchain_versions(json_t *tools)
     const char *name;
     json_t *path;
     json_object_foreach (tools, name, path) {
-        g_autofree char *text = process_output(NULL, ARGV(json_get_text(tools, name), "--version"), NULL);
-        json_object_set_new(versions, name, json_text(text ? g_strdelimit(text, "\n", '\0') : "absent"));
+        g_autofree char *text =
+            process_output(NULL, ARGV(json_get_text(tools, name), "--version"), NULL);
+        json_object_set_new(versions, name,
+                            json_text(text ? g_strdelimit(text, "\n", '\0') : "absent"));
     }
     return versions;
 }
@@ -137,10 +139,12 @@ json_t *build_provenance(const struct build *build)
 {
     g_autofree char *revision = source_revision(build->source);
     g_autofree char *sources = source_digest(build->source);
-    g_autofree char *date = process_output(build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
-    return json_pack("{so sI so so sO}", "revision", json_text(revision), "date", (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0), "series",
-                     applied_series(build->source), "sources", json_text(sources),
-                     "toolchain", build->toolchain);
+    g_autofree char *date = process_output(
+        build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
+    return json_pack("{so sI so so sO}", "revision", json_text(revision), "date",
+                     (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0), "series",
+                     applied_series(build->source), "sources", json_text(sources), "toolchain",
+                     build->toolchain);
 }
 
 const char *provenance_difference(const json_t *a, const json_t *b)

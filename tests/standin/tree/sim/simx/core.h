@@ -1,7 +1,7 @@
 #ifndef STANDIN_CORE_H
 #define STANDIN_CORE_H
 
-#include "scoreboard.h"
+#include "instr_trace.h" // stand-in
 
 namespace vortex
 { // stand-in

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#define VX_CFG_NUM_WARPS 32
+#define VX_CFG_DISPATCH_QUEUE_SIZE 4
+
 namespace vortex
 { // stand-in
 
@@ -17,6 +20,15 @@ struct Use {
 struct instr_trace_t {
     bool blocked;
     std::vector<Use> uses;
+    bool unit_locked;
+    bool unit_full;
+
+    void log_once(bool)
+    {
+    }
+    void fetch_operands()
+    {
+    }
 };
 
 struct Scoreboard {

@@ -11,7 +11,7 @@ module VX_csr_data import VX_gpu_pkg::*; (
     always_comb begin // stand-in
         read_data_ro_w = 0;
     `ifdef PERF_ENABLE // stand-in
-        case (read_class)
+        if (`VX_CSR_MPM_USER <= read_addr) case (read_class)
         `VX_DCR_MPM_CLASS_CORE : begin
             case ((read_addr))
             `CSR_READ_64(`VX_CSR_MPM_STALL_SCRB,read_data_ro_w,pipeline_perf.issue.scb_stalls);

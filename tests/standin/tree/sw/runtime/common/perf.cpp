@@ -6,6 +6,7 @@ static int calc_percent(uint64_t count, uint64_t whole)
 }
 
 struct CoreCounters { // stand-in
+    uint64_t cycles{0};
     uint64_t stall_scrb{0};
 };
 
@@ -18,9 +19,10 @@ int standin_report(const Device &hdevice, FILE *stream, uint64_t cycles)
 {
     const uint32_t mpm_class = 1;
     const uint64_t cores = hdevice.size();
-    CoreCounters tot{};
+    [[maybe_unused]] const uint64_t issue_width = 1;
+    CoreCounters tot{cycles * cores};
     for (uint32_t core_id = 0; core_id < cores; core_id++) {
-        CoreCounters c{};
+        CoreCounters c{cycles};
         vx_device_mpm_query(hdevice, mpm_class, VX_CSR_MPM_STALL_SCRB, core_id, &c.stall_scrb);
         if (cores > 1) {
             char prefix[32];

@@ -1,0 +1,47 @@
+# Installing and packaging. Included by the Makefile.
+PREFIX ?= /usr/local
+DIST ?= build
+VERSION := $(shell sed -n 's/.*VXSTALL_VERSION "\(.*\)"/\1/p' verify/base/version.h)
+TO = $(DESTDIR)$(PREFIX)
+ARCHIVE = tar --sort=name --owner=0 --group=0 -czf
+COMPLETIONS = $(TO)/share/bash-completion/completions
+
+.PHONY: install uninstall dist dist-student deb
+
+install: build/vxstall
+	install -D build/vxstall '$(TO)/bin/vxstall'
+	install -d '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
+	cp -R apply.sh series patches microtests grading expected '$(TO)/share/vxstall'
+	cp -R README.md LICENSE docs '$(TO)/share/doc/vxstall'
+	chmod -R u+w,go=rX '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
+	ln -sf ../share/vxstall/apply.sh '$(TO)/bin/vxstall-apply'
+	install -D -m 644 packaging/completion.bash '$(COMPLETIONS)/vxstall'
+	ln -sf vxstall '$(COMPLETIONS)/vxstall-apply'
+	umask 022 && packaging/man.sh '$(TO)/share/man/man1'
+
+uninstall:
+	rm -rf '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
+	rm -f '$(TO)/bin/vxstall' '$(TO)/bin/vxstall-apply' '$(COMPLETIONS)/vxstall' \
+		'$(COMPLETIONS)/vxstall-apply' '$(TO)/share/man/man1/vxstall.1.gz' '$(TO)'/share/man/man1/vxstall-*.1.gz
+
+dist:
+	mkdir -p '$(DIST)'
+	git archive --prefix=vxstall-$(VERSION)/ -o '$(DIST)/vxstall-$(VERSION).tar.gz' HEAD
+
+# A list of what goes in, so that nothing new can leak a solution by default.
+dist-student:
+	mkdir -p '$(DIST)'
+	$(ARCHIVE) '$(DIST)/vxstall-student-$(VERSION).tar.gz' --transform 's|^docs/student.md|README.md|' \
+		--transform 's|^|vxstall-student-$(VERSION)/|' LICENSE Makefile docs/student.md verify microtests \
+		grading/compiler.sh grading/rubric.ini scripts/deps.sh
+
+deb: build/vxstall
+	rm -rf build/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=build/deb/root
+	strip build/deb/root/usr/bin/vxstall
+	install -d build/deb/debian build/deb/root/DEBIAN
+	echo 'Source: vxstall' >build/deb/debian/control
+	libraries=$$(cd build/deb && dpkg-shlibdeps -O root/usr/bin/vxstall 2>/dev/null) && \
+		sed "s/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$$(dpkg --print-architecture)/; s/@LIBRARIES@/$${libraries#*=}/" \
+		packaging/control >build/deb/root/DEBIAN/control
+	dpkg-deb --root-owner-group --build build/deb/root '$(DIST)'

@@ -1,0 +1,33 @@
+# Helpers for the tests that grade source on the stand-in.
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+# Makes the course's checkout, and a right solution in solved/.
+new_course() {
+    new_kit
+    new_tree course
+    touch course/configure
+    commit_all course
+    mkdir reference
+    cp "$logs"/*.log reference
+    git clone -q course solved
+    "$apply" solved >/dev/null
+    rm -r solved/.pc solved/patches
+    git -C solved add -A
+    sandbox=none
+    ! bwrap --ro-bind / / --unshare-net --unshare-pid true 2>/dev/null || sandbox=bwrap
+    grade=("$vxstall" grade --reference reference --out out --checkout course --seed 1
+        --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" --expose "$kit" --sandbox "$sandbox")
+}
+
+# steered NAME WORDS: writes NAME.diff, the right solution with a comment for the launcher.
+steered() {
+    steer solved "$2"
+    git -C solved diff HEAD >"$1.diff"
+    git -C solved checkout -q .
+}
+
+# row ID: that submission's line of grades.csv, in $output.
+row() {
+    run -0 grep "^$1," out/grades.csv
+}

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    grade=("$vxstall" grade --reference "$logs" --out out)
+}
+
+# hand_in FOLDER [SED]: the eight logs that students make.
+hand_in() {
+    mkdir -p "$1"
+    cp "$logs"/*_c1.log "$logs"/*_sgemm_c4.log "$1"
+    sed -i -E "${2-}" "$1"/*.log
+}
+
+row() {
+    run -0 grep "^$1," out/grades.csv
+}
+
+new_download() {
+    hand_in right
+    mkdir download
+    (cd right && zip -q "../download/studenta_101_9001_my logs.zip" ./*)
+    for log in right/simx*; do cp "$log" "download/studentb_LATE_102_9002_${log#*/}"; done
+    tar czf "download/=cmd_103_9003_logs.tar.gz" right
+    (cd download && zip -q ../submissions.zip ./*)
+}
+
+@test "logs are graded at once, and each mistake costs its own item" {
+    hand_in right
+    hand_in swapped 's/alu=33%, fpu=0%, lsu=67%/alu=30%, fpu=0%, lsu=70%/'
+    hand_in never 's/\(alu=.*/(alu=100%, fpu=0%, lsu=0%, sfu=0%)/'
+    hand_in totals 's/(PERF: scoreboard stalls=5[46].... ).*/\1(alu=100%, fpu=0%, lsu=0%, sfu=0%)/'
+    hand_in cores '/core.: scoreboard/d'
+    hand_in older 's/cycles=6667/cycles=6668/'
+    hand_in stale '1a sw/runtime/common/perf.cpp:1:1: error: oops'
+    hand_in part
+    rm part/rtlsim* part/simx_demo*
+    run -1 "${grade[@]}" right swapped never totals cores older stale part
+    says "Logs can be copied, and prove less"
+    for wanted in "right,82,82,graded,logs,,," "swapped,68,82,.*,a:differs," "never,14,82,.*a:never-counted b:never-counted" \
+        "totals,78,82,.*,a:totals-not-summed," "cores,78,82,.*,a:no-per-core," "older,,82,not graded: different revision" \
+        "stale,0,82," "part,34.5,82,"; do
+        grep -q "^$wanted" out/grades.csv
+    done
+    run -1 grep "67%" out/feedback/swapped.txt
+}
+
+@test "a Canvas download fills the gradebook, with late and missing work marked" {
+    new_download
+    printf '%s\r\n' 'Student,ID,SIS User ID,Section,Quiz (7),Stalls (8)' '    Points Possible,,,,10.00,41.00' \
+        '"A, Student",101,x,S1,9.00,' '"B, Student",102,y,S1,8.00,' '"D, Student",104,z,S2,7.00,' >book.csv
+    run -0 "${grade[@]}" --gradebook book.csv --assignment Stalls submissions.zip
+    says "not in the gradebook"
+    diff out/canvas.csv - <<'EOF'
+Student,ID,SIS User ID,Section,Quiz (7),Stalls (8),Notes
+Points Possible,,,,10.00,41.00,
+"A, Student",101,x,S1,9.00,41,
+"B, Student",102,y,S1,8.00,23,Stalls: late
+"D, Student",104,z,S2,7.00,,Stalls: missing
+EOF
+    row "'=cmd_103"
+    cp out/grades.csv zipped.csv
+    "${grade[@]}" --gradebook book.csv --assignment Stalls download
+    diff <(sort out/grades.csv) <(sort zipped.csv)
+}
+
+@test "manual marks and overrides survive a rubric edit, however the files were saved" {
+    new_download
+    printf '%s\r\n' 'Marks;;;' 'Submission;Q1;override;comment' 'studenta_101;1,5;;"Good; thanks"' '102;;40;' >marks.csv
+    "${grade[@]}" --marks marks.csv submissions.zip
+    row studenta_101
+    says "101,83.5,84,"
+    grep -q "From the instructor: Good; thanks" out/feedback/studenta_101.txt
+    { echo '```' && sed 's/^q1 = 2/Q1=4/; s/$/ \r/' out/rubric.ini && echo '```'; } | iconv -t UTF-16 | gzip >rubric
+    "${grade[@]}" --marks marks.csv --rubric rubric submissions.zip
+    row studenta_101
+    says "101,83.5,86,"
+    row studentb_102
+    says "102,40,86,"
+    [ "$(head -n 1 out/canvas.csv)" = "Student,ID,Section,Assignment 1,Notes" ]
+}
+
+@test "a bad rubric or mark is refused with its line" {
+    hand_in right
+    printf '[a]\nwrap = 3\n' >rubric
+    run -2 "${grade[@]}" --rubric rubric right
+    says "rubric:2: the rubric has no item 'a.wrap'"
+    printf 'submission,q1\nright,3\n' >marks.csv
+    run -2 "${grade[@]}" --marks marks.csv right
+    says "marks.csv:2: q1 '3'"
+    printf 'submission,q1\nrihgt,1\n' >marks.csv
+    run -2 "${grade[@]}" --marks marks.csv right
+    says "is none of the submissions"
+}
+
+@test "archives write nothing, and their limits hold" {
+    hand_in right
+    tar cPf escape.tar --transform "s|^|../../|" right
+    cp escape.tar 0.tar
+    for depth in 1 2 3; do tar cf "$depth.tar" "$((depth - 1)).tar"; done
+    truncate -s 9G huge
+    tar cSf bomb.tar huge
+    head -c 900 escape.tar >cut.tar
+    mkdir links
+    ln -s "$logs"/*.log links
+    run -1 "${grade[@]}" escape.tar 3.tar bomb.tar cut.tar links
+    row escape
+    says "escape,82,82"
+    [ ! -e ../../right ] && [ ! -e out/right ]
+    grep -q "nested more than 3 deep" out/feedback/3.txt
+    grep -q "8 GiB" out/feedback/bomb.txt
+    grep -q "cannot be read" out/feedback/cut.txt
+    grep -q "no change and no log" out/feedback/links.txt
+}
+
+@test "a reference that does not verify is refused" {
+    hand_in bad '/^PASSED/d'
+    run -2 "$vxstall" grade --reference bad --out out bad
+    says "the reference does not pass"
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+@test "lists at least 300 tests, each once, in every family" {
+    "$vxstall" micro list >names
+    (($(wc -l <names) >= 300))
+    [ -z "$(sort names | uniq -d)" ]
+    [ "$(cut -d / -f 1 names | uniq | xargs)" = "attribution fpu fetch memory copy random tensor" ]
+    run -0 "$vxstall" micro list 'attribution/one/fp/rs3=*'
+    [ "${#lines[@]}" = 2 ]
+    run -2 "$vxstall" micro list nothing
+}
+
+@test "every generated kernel assembles with the shipped Makefile" {
+    "$vxstall" micro gen tests
+    [ -f "tests/attribution/one/int/rs1=lsu/plan" ]
+    for xlen in 32 64; do
+        mkdir "all$xlen"
+        echo "XLEN = $xlen" >"all$xlen/config.mk"
+        cp "$root/microtests/Makefile" "all$xlen"
+    done
+    find tests -name '*.S' ! -path '*/xlen64/*' -exec cp -n -t all32 {} +
+    find tests -name '*.S' -path '*/xlen64/*' -exec cp -n -t all64 {} +
+    for xlen in 32 64; do
+        make -s -j 2 -C "all$xlen" kernels VORTEX_BUILD=.
+        [ "$(find "all$xlen" -name '*.bin' -size +0 | wc -l)" = "$(find "all$xlen" -name '*.S' | wc -l)" ]
+    done
+}
+
+@test "a seed reproduces the random programs, and another changes them" {
+    "$vxstall" micro gen a random/3 --seed 7
+    "$vxstall" micro gen b random --seed 7
+    "$vxstall" micro gen c random/3 --seed 8
+    diff -r a/random/3 b/random/3
+    run -1 diff -rq a c
+}
+
+@test "the recorded results are of today's tests, and all pass on both models" {
+    run -0 "$vxstall" micro report "$logs"
+    says " 0 failed, 0 skipped"
+    "$vxstall" micro gen tests
+    for model in simx rtlsim; do
+        diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs/micro-$model.json" | sort -u) \
+            <(find tests -name '*.S' | sort)
+    done
+}
+
+@test "the recorded results of the extended series pass" {
+    run -0 "$vxstall" micro report "$logs-extended"
+    says " 0 failed, 0 skipped"
+    mkdir edited
+    jq '.tests[0].programs[-1].long[0][6] += 1' "$logs-extended/micro-rtlsim.json" >edited/micro-rtlsim.json
+    run -1 "$vxstall" micro report edited
+    says "first_alu gains"
+}
+
+@test "the attribution family fails each wrong version of the rule, on each model that it edits" {
+    run -0 "$vxstall" micro report "$root/tests/wrong/results/right"
+    caught=0
+    for edit in "$root"/tests/wrong/*.edit; do
+        # These change the printer, the map or the total, and leave the rule right.
+        ! grep -q '^edit \(sw/\|VX_types\)\|^names total-changed' "$edit" || continue
+        run -1 "$vxstall" micro report "$root/tests/wrong/results/$(basename "$edit" .edit)"
+        ! grep -q '^edit sim/' "$edit" || says "FAILED on simx"
+        ! grep -q '^edit hw/' "$edit" || says "FAILED on rtlsim"
+        caught=$((caught + 1))
+    done
+    ((caught >= 20))
+}
+
+@test "a wrong instruction count, cache count or result is a finding" {
+    edited() {
+        mkdir -p edited
+        cp "$logs/micro-simx.json" edited
+        jq "(.tests[] | select(.name == \"$1\") | .programs[-1]) |= ($2)" "$logs/micro-rtlsim.json" >edited/micro-rtlsim.json
+        run -1 "$vxstall" micro report edited
+        says "$3"
+    }
+    edited random/0 '.long[0][1] += 1' "instructions, not"
+    edited random/0 '.memory[1] += 1' "different results in memory"
+    edited memory/default/load/l1/stride32,coalesced '.long[0][9] += 4' "l1_read_misses is"
+    edited copy/default/same-bank,write-back=loads '.long[0][11] -= 1' "l1_write_backs is"
+}
+
+@test "the report puts the largest disagreement first, in every format" {
+    run -0 "$vxstall" micro report --format csv "$logs"
+    [ "${lines[0]}" = "test,simx,rtlsim,ratio,note" ]
+    [[ ${lines[1]} == *=alu* ]]
+    "$vxstall" micro report --format html --output report.html "$logs"
+    [ "$(grep -c '^<svg' report.html)" = 3 ]
+    run -1 grep -E 'src=|href=|<script' report.html
+}
+
+@test "run calls the launcher once for each configuration, resumes, and skips an absent one" {
+    new_build
+    command=("$vxstall" micro run --build build --launcher "$kit/launcher.sh" --out out)
+    run -0 "${command[@]}" attribution 'fpu/*/sqrt/*'
+    says " 0 failed, 32 skipped"
+    [ "$(wc -l <calls)" = 4 ]
+    "${command[@]}" attribution
+    [ "$(wc -l <calls)" = 4 ]
+    run -0 "$vxstall" micro report out
+    says "needs an XLEN 64 build folder"
+    run -2 "${command[@]}" attribution --seed 2
+    says "measured with other --seed"
+}
+
+@test "a stale runtime or a silent launcher gives no results" {
+    new_build
+    steer tree no-runtime
+    run -1 "$vxstall" micro run --build build --launcher "$kit/launcher.sh" --out out --drivers simx attribution
+    says "the runtime did not compile"
+    says " 0 results passed"
+    run -1 "$vxstall" micro run --build build --launcher true --out out --drivers simx attribution
+    says "ran no microtest"
+}

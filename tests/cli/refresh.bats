@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    new_kit
+    new_tree upstream
+    move_tag first
+    git clone -q upstream clone
+    export STANDIN_CALLS=$PWD/calls
+    grep -v ',rtlsim,\|,4,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*$' "$table" >expected.csv
+    refresh=("$vxstall" refresh --out out --history history --expect expected.csv --drivers simx --cores 1
+        --on default --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" clone v3.0)
+}
+
+move_tag() {
+    day=$((${day-10} + 1))
+    GIT_COMMITTER_DATE="2026-01-${day}T00:00:00Z" commit_all upstream "$1"
+    git -C upstream tag -f -a -m v3.0 v3.0 >/dev/null
+}
+
+# Upstream's next commit makes demo take so many cycles.
+move_cycles() {
+    git -C upstream checkout -q "$(git -C upstream rev-list --max-parents=0 HEAD)" -- .
+    steer upstream "edit s/cycles=6667/cycles=$1/"
+    move_tag "cycles $1"
+}
+
+@test "verifies, then answers at once until the commit or the toolchain changes" {
+    before=$(snapshot clone)
+    run -0 "${refresh[@]}"
+    says "verified, figures unchanged"
+    xmllint --noout out/junit.xml
+    rm calls
+    run -0 "${refresh[@]}"
+    says "nothing was run"
+    [ ! -e calls ]
+    sed -i s/1/2/ "$kit/compiler"
+    run -0 "${refresh[@]}"
+    never_says "nothing was run"
+    move_tag second
+    run -0 "${refresh[@]}"
+    says "$(git -C upstream rev-parse --short=9 HEAD): verified"
+    [ "$(snapshot clone)" = "$before" ]
+}
+
+@test "moved figures are written out, and replace the table only when asked" {
+    move_cycles 6700
+    cp expected.csv before.csv
+    run -3 "${refresh[@]}"
+    says "verified, figures moved"
+    grep -q '^| demo | 1 | 5,271 | 33 / 0 / 67 / 0 | - | - | 6,700 | - | 2,444 |' out/scoreboard_attribution.md
+    grep -q '^| simx demo c1 | cycles | 6667 | 6700 |' out/summary.md
+    run -3 "${refresh[@]}"
+    diff expected.csv before.csv
+    run -3 "${refresh[@]}" --update
+    diff expected.csv out/scoreboard_attribution.csv
+    run -0 "${refresh[@]}"
+    run -2 "${refresh[@]}" --update --expect "$(cp "$table" whole.csv && echo whole.csv)"
+    says "rows that were not run"
+}
+
+@test "a series that no longer places names patch, anchor, candidates and commit" {
+    sed -i s/any_scrb_blocked/some_scrb_blocked/ upstream/sim/simx/core.cpp
+    move_tag "rename the flag"
+    echo "// later" >>upstream/sim/simx/core.h
+    move_tag "something later"
+    run -4 "$vxstall" refresh --place-only --out out clone v3.0
+    says 0003-simx-attribution.patch
+    says "@after bool any_scrb_blocked"
+    says "bool some_scrb_blocked"
+    says "rename the flag"
+    run -4 "${refresh[@]}"
+    run -4 "$vxstall" refresh --sweep main upstream
+    says "3 commits: the series places on 1, and refuses 2"
+}
+
+@test "each way to fail has its own exit code, and is not recorded" {
+    fails() {
+        git -C upstream checkout -q origin -- .
+        steer upstream "$2"
+        move_tag "$2"
+        run "-$1" "${refresh[@]}"
+        says "$3"
+        grep -q '<failure' out/junit.xml
+        [ ! -e history ]
+    }
+    git -C upstream branch origin
+    fails 5 fail "upstream is broken"
+    fails 6 patched-no-runtime "the patched tree does not build"
+    fails 7 "patched-edit s/cycles=6667/cycles=6668/" "changed the timing"
+    fails 1 "patched-edit s/alu=33%/alu=3%/" "no counts that add up"
+    jq '.tests[0].programs[-1].long[0][4] += 1' "$logs/micro-simx.json" >"$kit/expected/micro-simx.json"
+    fails 1 nothing "attribution/one/int/rd=alu: charged"
+}
+
+@test "an unreachable remote or a missing ref is an error, never unchanged" {
+    "${refresh[@]}"
+    run -2 "$vxstall" refresh --place-only --out out clone v9
+    says "no tag or branch 'v9'"
+    mv upstream gone
+    run -2 "${refresh[@]}"
+    says "cannot ask the remote"
+}
+
+@test "history catches slow creep against the best, and marks another toolchain" {
+    "${refresh[@]}"
+    run -3 "$vxstall" history compare history
+    for cycles in 6680 6700; do
+        move_cycles $cycles
+        run -3 "${refresh[@]}"
+    done
+    run -0 "$vxstall" history compare history --threshold 0.4
+    says "within the threshold"
+    run -1 "$vxstall" history compare history --threshold 0.4 --against best
+    says "6700"
+    says WORSE
+    run -1 "$vxstall" history compare history --against "$table"
+    run -0 "$vxstall" history compare history --against "$table" --revision "$(git -C clone rev-parse --short HEAD)"
+    commit=$(git -C upstream rev-parse HEAD)
+    for wanted in "markdown ](https://github.com/vortexgpgpu/vortex/commit/$commit)" \
+        "trac || [changeset:$commit" "csv commit/$commit,2026-01-13,simx,c1,demo,5271" "html <polyline"; do
+        run -0 "$vxstall" history show history --format "${wanted%% *}"
+        says "${wanted#* }"
+    done
+    sed -i s/1/2/ "$kit/compiler"
+    move_cycles 6690
+    run -3 "${refresh[@]}"
+    run -3 "$vxstall" history compare history
+    says "not comparable: another toolchain"
+}
+
+@test "history takes two writers, ignores a crash's leftovers, and marks a changed test" {
+    "${refresh[@]}"
+    results=(out/*/patched)
+    for half in 0 1; do
+        mkdir "half$half"
+        jq ".tests |= [to_entries[] | select(.key % 2 == $half) | .value]" "${results[0]}/micro-simx.json" \
+            >"half$half/micro-simx.json"
+    done
+    "$vxstall" history add both half0 &
+    "$vxstall" history add both half1
+    wait $!
+    diff <(jq -S . both/*/*micro*) <(jq -S . history/*/*micro*)
+    echo '{"cut' >"$(echo both/*)/simx.json.ABC123"
+    jq '.revision = "abcdef0123" | .date += 1 | .tests[0].programs[0].digest = "0"' half0/micro-simx.json >half1/micro-simx.json
+    "$vxstall" history add both half1
+    run -0 "$vxstall" history compare both
+    says "not comparable: the test changed"
+    sed -i 's/"version": 1/"version": 2/' both/abcdef0123/*
+    run -2 "$vxstall" history show both
+    says "needs a newer vxstall"
+}

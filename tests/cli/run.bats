@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    new_build
+    command=("$vxstall" run --build build --launcher "$kit/launcher.sh" --out out)
+}
+
+@test "runs the twelve, one configuration after another, records them and verifies" {
+    CONFIGS=-DSTRAY run -0 "${command[@]}" --expect "$table"
+    says "[12/12] rtlsim_sgemm_c4.log"
+    says " 0 failed, 0 skipped"
+    [ "$(head -n 1 calls)" = "--driver=simx --app=demo --cores=1 --perf=1 CONFIGS= in build" ]
+    [ "$(cut -d ' ' -f 1,3 calls | uniq | wc -l)" = 4 ]
+    jq -e --arg revision "$(git -C tree rev-parse HEAD)" --arg series "$("$vxstall" place --digest)" \
+        '.revision == $revision and .series == $series and .toolchain.host == "compiler 1"' out/run.json
+}
+
+@test "a runtime that did not compile fails, although the launcher exits 0" {
+    steer tree no-runtime
+    run -1 "${command[@]}" --drivers simx --cores 1 --apps demo
+    says "the runtime did not compile"
+}
+
+@test "a launcher that does not exist is a finding with its exit code" {
+    run -1 "$vxstall" run --build build --launcher ./missing --out out --cores 1 --apps demo
+    says "exited with 127"
+}
+
+@test "the time limit ends the whole process group" {
+    steer tree hang
+    run -1 "${command[@]}" --drivers simx --cores 1 --apps demo --timeout 1
+    says "did not end in time"
+    wait_for is_gone "$(sed -n 's/^child //p' out/simx_demo_c1.log)"
+}
+
+@test "resumes after an interrupt, and repeats nothing" {
+    touch block
+    steer tree "run while [ -e $PWD/block ]; do sleep 0.1; done; false" hw/rtl/core/VX_issue.sv
+    "${command[@]}" 3>&- &
+    wait_for grep -q rtlsim calls
+    run -2 "${command[@]}"
+    says "another vxstall is at work"
+    kill -TERM $!
+    wait $! || [ $? = 143 ]
+    rm block
+    run -0 "${command[@]}"
+    says "simx_sgemm_c4.log is already done"
+    [ "$(grep -c simx calls)" = 6 ]
+}
+
+@test "logs of other sources, or of unknown origin, are not overwritten unasked" {
+    "${command[@]}" --cores 1
+    echo "// edited" >>tree/sim/simx/core.h
+    run -2 "${command[@]}" --cores 1
+    says "measured with other sources"
+    run -0 "${command[@]}" --cores 1 --fresh
+    rm out/run.json
+    run -2 "${command[@]}" --cores 1
+    says "unknown origin"
+}
+
+@test "names never become shell text, and bad options stop it before any run" {
+    run -2 "${command[@]}" --apps 'demo;id'
+    run -2 "${command[@]}" --configs '-DA="`id`"'
+    run -2 "${command[@]}" --cores 0
+    run -2 "${command[@]}" --expect missing.csv
+    run -2 "$vxstall" run --build tree --launcher true --out out
+    says "no config.mk"
+    [ ! -e calls ]
+}

@@ -1,0 +1,22 @@
+#include "fuzz.h"
+
+#include "base/tidy.h"
+#include "grade/diff.h"
+#include "grade/rubric.h"
+
+/* The grader's own text inputs: a rubric, marks, and a student's diff. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *path = memory_file(data, size);
+    g_autofree char *text = tidy_read(path, NULL);
+    g_autoptr(GPtrArray) students = g_ptr_array_new();
+    struct rubric rubric;
+    if (!text)
+        return 0;
+    rubric_parse(&rubric, "fuzz", text, NULL);
+    g_array_unref(diff_split(text));
+    struct marks *marks = marks_load(path, &rubric, students, NULL);
+    if (marks)
+        marks_free(marks);
+    return 0;
+}

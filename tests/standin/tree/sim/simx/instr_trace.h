@@ -1,0 +1,1 @@
+#include "scoreboard.h" // stand-in
