@@ -11,7 +11,7 @@ setup() {
     export STANDIN_CALLS=$PWD/calls
     grep -v ',rtlsim,\|,4,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*,[0-9]*$' "$table" >expected.csv
     refresh=("$vxstall" refresh --out out --history history --expect expected.csv --drivers simx --cores 1
-        --on default --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" clone v3.0)
+        --on wide --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" clone v3.0)
 }
 
 move_tag() {
@@ -91,7 +91,8 @@ move_cycles() {
     fails 6 patched-no-runtime "the patched tree does not build"
     fails 7 "patched-edit s/cycles=6667/cycles=6668/" "changed the timing"
     fails 1 "patched-edit s/alu=33%/alu=3%/" "no counts that add up"
-    jq '.tests[0].programs[-1].long[0][4] += 1' "$logs/micro-simx.json" >"$kit/expected/micro-simx.json"
+    jq '.tests[0].programs[-1].long[0][4] += 1' "$root/tests/wrong/results/right/micro-simx.json" \
+        >"$kit/results/right/micro-simx.json"
     fails 1 nothing "attribution/one/int/rd=alu: charged"
 }
 

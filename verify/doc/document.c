@@ -13,7 +13,8 @@ static const char html_head[] =
     "padding:0 1em}\ntable{border-collapse:collapse;margin:1em "
     "0;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2em .7em;text-align:left;border-bottom:1px solid #ddd;vertical-align:top}\n"
-    "th{border-color:#555}\n.n{text-align:right}\nsvg{max-width:100%;height:auto}\n</style>\n";
+    "th{border-color:#555}\n.n{text-align:right}\n.n,td:first-child{white-space:nowrap}\nsvg{max-"
+    "width:100%;height:auto}\n</style>\n";
 
 bool markup_find(const char *name, enum markup *markup, GError **err)
 {

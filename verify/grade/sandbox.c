@@ -139,10 +139,9 @@ bool sandbox_probe(const struct confinement *confinement, GError **err)
     if (is_mode(confinement, "user") && geteuid() != 0)
         return FAIL(err, "--sandbox user needs root, to change to an unprivileged user");
     g_autoptr(GPtrArray) words = sandbox_words(confinement);
-    add(words, ARGV("sh", "-c",
-                    "for p; do { [ -d \"$p\" ] && ls -A \"$p\" || head -c 1 \"$p\"; } 2>/dev/null "
-                    "| grep -q '' && echo \"$p\"; done; true",
-                    "sh"));
+    const char *script = "for p; do { [ -d \"$p\" ] && ls -A \"$p\" || head -c 1 \"$p\"; } "
+                         "2>/dev/null | grep -q '' && echo \"$p\"; done; true";
+    add(words, ARGV("sh", "-c", script, "sh"));
     const json_t *hidden = json_object_get(confinement->setup, "hide");
     for (size_t i = 0; i < json_array_size(hidden); i++)
         add(words, ARGV(json_string_value(json_array_get(hidden, i))));

@@ -69,20 +69,22 @@ static bool make_folders(const struct workshop *workshop, GError **err)
     g_autofree char *script = file_read_in(data, "compiler.sh");
     g_autofree char *wrapper = path_of(workshop, "work/wrapper", "g++", "");
     return (script || FAIL(err, "%s/compiler.sh cannot be read", data)) &&
-           file_write(wrapper, script, err) &&
+           file_update_in(wrapper, NULL, script, err) &&
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
 struct workshop *workshop_create(const char *out, json_t *setup, GError **err)
 {
-    g_autoptr(workshop_t) earlier = NULL;
-    if (file_exists_in(out, "measured/setup.json") && !(earlier = workshop_open(out, err)))
-        return NULL;
-    g_autoptr(workshop_t) workshop =
-        workshop_new(out, stored_new(WORKSHOP_FORMAT, WORKSHOP_VERSION));
-    json_object_set_new(workshop->setup, "seed",
-                        json_integer(earlier ? json_get_int(earlier->setup, "seed")
-                                             : g_random_int_range(2, G_MAXINT32)));
+    json_int_t seed = g_random_int_range(2, G_MAXINT32);
+    if (file_exists_in(out, "measured/setup.json")) {
+        struct workshop *earlier = workshop_open(out, err);
+        if (!earlier)
+            return NULL;
+        seed = json_get_int(earlier->setup, "seed");
+        workshop_free(earlier);
+    }
+    struct workshop *workshop = workshop_new(out, stored_new(WORKSHOP_FORMAT, WORKSHOP_VERSION));
+    json_object_set_new(workshop->setup, "seed", json_integer(seed));
     json_object_update(workshop->setup, setup);
     g_autoptr(suite_t) suite = part_suite(workshop, PART_A);
     g_autoptr(json_t) inputs =
@@ -92,9 +94,10 @@ struct workshop *workshop_create(const char *out, json_t *setup, GError **err)
     g_autofree char *digest = text_digest(text);
     json_object_set_new(workshop->setup, "digest", json_string(digest));
     g_autofree char *path = path_of(workshop, "measured", "setup", ".json");
-    return make_folders(workshop, err) && stored_save(path, workshop->setup, err)
-               ? g_steal_pointer(&workshop)
-               : NULL;
+    if (make_folders(workshop, err) && stored_save(path, workshop->setup, err))
+        return workshop;
+    workshop_free(workshop);
+    return NULL;
 }
 
 char *workshop_baseline_key(const struct workshop *workshop, enum part part)
@@ -257,7 +260,8 @@ static GStrv build_settings(const struct job *job)
     g_autofree char *all = g_strdup_printf(
         "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\nCCACHE_DIR=%"
         "s\nCCACHE_TEMPDIR=%s\n"
-        "CCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\nCCACHE_NOSTATS=1\nCCACHE_UMASK=022\n"
+        "CCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\nCCACHE_NOSTATS=1\nCCACHE_COMPILERCHECK="
+        "content\nCCACHE_UMASK=022\n"
         "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n%s=1",
         wrapper, g_getenv("PATH"), g_get_home_dir(), tmp, threads, threads, threads, cache, tmp,
         top, job->confinement.trusted ? "CCACHE_COMPRESS" : "CCACHE_READONLY");

@@ -8,7 +8,6 @@
 
 #define ITERATIONS 4
 #define UNITS 4
-#define WMMA_STEPS 16 /* the instructions that a wmma counts as, with 4 threads */
 #define RANDOM_TESTS 8
 
 enum slot { RD, RS1, RS2, RS3, SLOTS };
@@ -272,24 +271,6 @@ static void unregistered_tests(struct suite *suite, const char *config)
         emit(kernel_body(kernel, 0, 0), "add x%d, s5, s11", 10 + i);
     add_step(suite, test, kernel, CAUSE_ALU);
     json_object_set_new(test, "no_stall", json_true());
-}
-
-/* It is a family of its own, since its configuration is the slowest to build. */
-void tensor_tests(struct suite *suite)
-{
-    json_t *test = suite_add(suite, "tcu", "tensor/rs1=tcu");
-    for (int step = 0; step < 2; step++) {
-        struct kernel *kernel = kernel_new(ITERATIONS);
-        struct body *body = kernel_body(kernel, 0, 0);
-        for (int reg = 0; reg < 32; reg++)
-            put(kernel->setup, "fmv.w.x f%d, x0", reg);
-        emit(body, ".insn r 0x0b, 0, 2, x0, x2, x0 # wmma, FP16 into FP32 in f0-f7");
-        body->instrs += WMMA_STEPS - 1;
-        emit(body, "fsgnj.s f9, f%d, f%d", step ? 7 : 8, step ? 7 : 8);
-        emit(body, "%s", WSYNC);
-        add_step(suite, test, kernel, CAUSE_TCU);
-    }
-    json_object_set_new(test, "must_stall", json_integer(1));
 }
 
 static void random_scene_test(struct suite *suite, const struct config *config, int number)

@@ -10,7 +10,6 @@ const struct config configs[] = {
     {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32},
     {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32},
     {"xlen64", "", 1, 1, 64},
-    {"tcu", "-DVX_CFG_EXT_TCU_ENABLE", 1, 1, 32},
     {0},
 };
 

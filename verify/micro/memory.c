@@ -23,6 +23,7 @@ struct situation {
     enum level level;
     enum pattern pattern;
     bool scattered; /* each thread has its own lines, so nothing coalesces */
+    bool chained;   /* loads share one register, so each waits for the last */
 };
 
 /* Dirties every way of the sets from first_set on, with lines that no test touches. */
@@ -79,14 +80,22 @@ static void claim_level(json_t *test, const struct situation *s, int lines, int 
 static void memory_test(struct suite *suite, const char *config, const struct situation *s)
 {
     json_t *test = suite_add(suite, config, "memory/%s/%s/%s/%s,%s", config,
-                             s->store ? "store" : "load", level_names[s->level],
-                             pattern_names[s->pattern], s->scattered ? "scattered" : "coalesced");
+                             s->store     ? "store"
+                             : s->chained ? "chained-load"
+                                          : "load",
+                             level_names[s->level], pattern_names[s->pattern],
+                             s->scattered ? "scattered" : "coalesced");
     int stride = stride_of(s);
     int window = ACCESSES * stride;
     int span = footprint_of(s->level) / (s->scattered ? MICRO_THREADS : 1);
-    /* A hit test's short run makes a whole pass. A miss test's long run makes only one. */
+    /*
+     * A hit test's short run makes a whole pass, and for L2 a second in which the first one's
+     * misses drain. A miss test's long run makes only one.
+     */
     int pass = span / window;
-    struct kernel *kernel = kernel_new(s->level >= MISS ? pass / 2 : MAX(pass, 4));
+    struct kernel *kernel = kernel_new(s->level >= MISS ? pass / 2
+                                       : s->level == L2 ? 2 * pass
+                                                        : MAX(pass, 4));
     put(kernel->setup, "li s7, 1");
     int dirty = s->level == WRITE_BACK ? put_dirtying(kernel->setup, 0, WAY_BYTES / LINE) : 0;
     put(kernel->setup, "%s", s->level == LOCAL ? "csrr s8, 0xfc3" : "mv s8, s1");
@@ -107,7 +116,11 @@ static void memory_test(struct suite *suite, const char *config, const struct si
     emit(body, "add s10, s8, s6");
     emit(body, "add s6, s6, s9");
     for (int i = 0; i < ACCESSES; i++)
-        emit(body, "%s f%d, %d(s10)", s->store ? "fsw" : "flw", s->store ? 28 : i, offsets[i]);
+        emit(body, "%s f%d, %d(s10)", s->store ? "fsw" : "flw",
+             s->store     ? 28
+             : s->chained ? 0
+                          : i,
+             offsets[i]);
     emit(body, "and s6, s6, s7");
     int lines = MIN(ACCESSES, window / LINE) * (s->scattered ? MICRO_THREADS : 1);
     claim_level(test, s, lines, kernel->iterations, dirty);
@@ -126,11 +139,16 @@ void memory_tests(struct suite *suite)
         {"lsuq2", MISS},   {"clock2", MISS},        {"clock2", WRITE_BACK},
         {"clock4", MISS},  {"clock4", WRITE_BACK},
     };
-    for (size_t p = 0; p < G_N_ELEMENTS(places); p++)
-        for (int i = 0; i < 4 * PATTERNS; i++)
+    for (size_t p = 0; p < G_N_ELEMENTS(places); p++) {
+        /* Latency is measured once for each level, in the first rows. */
+        int kinds = p < LEVELS ? 3 : 2;
+        for (int i = 0; i < kinds * 2 * PATTERNS; i++) {
+            int kind = i / (2 * PATTERNS);
             memory_test(suite, places[p].config,
-                        &(struct situation){i / (2 * PATTERNS), places[p].level,
-                                            (enum pattern)(i / 2 % PATTERNS), i % 2});
+                        &(struct situation){kind == 1, places[p].level,
+                                            (enum pattern)(i / 2 % PATTERNS), i % 2, kind == 2});
+        }
+    }
 }
 
 /*

@@ -12,7 +12,6 @@ static const struct family {
     const char *meaning;
 } families[] = {
     {"attribution", "Stall cycles an iteration. Each is charged as the rule says, unless marked."},
-    {"tensor", "Stall cycles an iteration, on the tensor core."},
     {"fpu", "Cycles, relative to as many independent FP additions."},
     {"fetch", "Cycles, relative to as many independent integer instructions."},
     {"memory", "Cycles per access."},
@@ -125,8 +124,8 @@ static void add_family(struct document *document, const struct micro_table *tabl
     document_heading(document, family->name);
     document_paragraph(document, "%s", family->meaning);
     if (g_str_equal(family->name, "memory")) {
-        add_chart(document, table, "Cycles per coalesced load, by level and stride",
-                  "^memory/(?:default|l2)/load/([^/]+)/(\\w+),coalesced$");
+        add_chart(document, table, "Cycles per chained load, by level and stride",
+                  "^memory/(?:default|l2)/chained-load/([^/]+)/(\\w+),coalesced$");
         add_chart(document, table,
                   "Cycles per scattered load that misses, by buffer size and stride",
                   "^memory/(default|mshr4|lsuq2)/load/miss/(\\w+),scattered$");

@@ -100,10 +100,13 @@ static bool same_programs(const json_t *a, const json_t *b)
 {
     const json_t *ours = json_object_get(a, "programs");
     const json_t *theirs = json_object_get(b, "programs");
-    for (size_t i = 0; i < MAX(json_array_size(ours), json_array_size(theirs)); i++)
-        if (!json_equal(json_object_get(json_array_get(ours, i), "digest"),
-                        json_object_get(json_array_get(theirs, i), "digest")))
+    for (size_t i = 0; i < MAX(json_array_size(ours), json_array_size(theirs)); i++) {
+        const json_t *one = json_array_get(ours, i);
+        const json_t *other = json_array_get(theirs, i);
+        if (!json_equal(json_object_get(one, "digest"), json_object_get(other, "digest")) ||
+            json_get_int(one, "iterations") != json_get_int(other, "iterations"))
             return false;
+    }
     return json_equal(json_object_get(a, "config"), json_object_get(b, "config"));
 }
 

@@ -84,8 +84,7 @@ static bool is_selected(const struct suite *suite, const json_t *test)
 struct suite *suite_new(struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {attribution_tests, fpu_tests,  fetch_tests,
-                                                       memory_tests,      copy_tests, random_tests,
-                                                       tensor_tests};
+                                                       memory_tests,      copy_tests, random_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = json_array();

@@ -56,7 +56,6 @@ void test_measure(json_t *test, const char *metric, int work);
 GRand *suite_random(const struct suite *suite, const json_t *test);
 
 void attribution_tests(struct suite *suite);
-void tensor_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

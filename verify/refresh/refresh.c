@@ -197,6 +197,7 @@ static bool run_microtests(const struct refresh *refresh, const struct side *sid
 static enum refreshed record(const struct refresh *refresh, const char *commit,
                              const struct side *side, const GPtrArray *expected, GError **err)
 {
+    g_assert(side->build);
     g_autofree char *csv = table_format(side->runs);
     g_autofree char *markdown = figures_markdown(side->runs);
     g_autoptr(document_t) changes = document_new(MARKUP_MARKDOWN, NULL);
