@@ -4,7 +4,7 @@ source "$BATS_TEST_DIRNAME/class.bash"
 
 # A one-node cluster of the test's own, on loopback.
 setup() {
-    [ "$(id -u)" = 0 ] && command -v slurmctld >/dev/null || skip "needs root and Slurm"
+    [[ $(id -u) = 0 && -n $(command -v slurmctld) ]] || skip "needs root and Slurm"
     cd "$BATS_TEST_TMPDIR" || return
     local port=$((20000 + RANDOM % 10000))
     mkdir state spool

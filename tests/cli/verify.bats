@@ -194,7 +194,7 @@ essence() {
     says "not counted"
     says "(apart)"
     broken() {
-        sed -E "$1" "$logs-extended/rtlsim_vecadd_c4.log" >broken.log
+        sed -E "$1" "$logs-extended/simx_vecadd_c4.log" >broken.log
         run -1 "$vxstall" verify broken.log
         says "$2"
     }
