@@ -208,6 +208,7 @@ EOF
 @test "after kill -9 the next call recovers" {
     # shellcheck disable=SC2016 # expanded by the sabotaged command
     sabotage_copy 'kill -KILL $APPLY_PID; exit 1'
+    # shellcheck disable=SC2016 # expanded by the inner shell
     PATH=$PWD/bin:$PATH run -137 bash -c 'export APPLY_PID=$$; exec "$0" tree' "$apply"
     "$apply" tree
     "$apply" --undo tree

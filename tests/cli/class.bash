@@ -16,6 +16,7 @@ new_course() {
     git -C solved add -A
     sandbox=none
     ! bwrap --ro-bind / / --unshare-net --unshare-pid true 2>/dev/null || sandbox=bwrap
+    # shellcheck disable=SC2034 # used by the tests
     grade=("$vxstall" grade --reference reference --out out --checkout course --seed 1
         --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" --expose "$kit" --sandbox "$sandbox")
 }

@@ -64,6 +64,7 @@ setup() {
 
 @test "names never become shell text, and bad options stop it before any run" {
     run -2 "${command[@]}" --apps 'demo;id'
+    # shellcheck disable=SC2016 # must stay text
     run -2 "${command[@]}" --configs '-DA="`id`"'
     run -2 "${command[@]}" --cores 0
     run -2 "${command[@]}" --expect missing.csv

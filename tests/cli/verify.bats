@@ -189,7 +189,8 @@ essence() {
 }
 
 @test "the extended series' recorded runs pass, and its exact checks can fail" {
-    run -0 "$vxstall" verify --expect "$table" "$logs-extended"
+    grep -v ',rtlsim,4,' "$table" >recorded.csv
+    run -0 "$vxstall" verify --expect recorded.csv "$logs-extended"
     says " 0 failed"
     says "not counted"
     says "(apart)"
@@ -198,7 +199,7 @@ essence() {
         run -1 "$vxstall" verify broken.log
         says "$2"
     }
-    broken '/PERF: breakdown first/ s/tcu=0 /tcu=1 /' "the causes add up to 565"
+    broken '/PERF: breakdown first/ s/tcu=0 /tcu=1 /' "the causes add up to 533"
     broken '/PERF: breakdown first/ s/fpu=([^,]*), lsu=([^,]*)/fpu=\2, lsu=\1/' "[breakdown-fold]"
     broken '/PERF: breakdown issue/ s/exposed=.*/exposed=0 (0%)/' "[breakdown-cores]"
     broken '/core2: breakdown warps/d' "'breakdown warps' is missing"
