@@ -151,6 +151,19 @@ setup() {
     says "second,14,60"
 }
 
+@test "a build that is ended just before the grader is not the student's failure" {
+    steered cut "run [ ! -e $kit/go ] && touch $kit/ended"
+    "${grade[@]}" --sandbox none --part a cut.diff >said 2>&1 3>&- &
+    grader=$!
+    wait_for test -e "$kit/ended"
+    sleep 0.2
+    kill "$grader"
+    wait "$grader" || true
+    touch "$kit/go"
+    run -0 "${grade[@]}" --sandbox none --part a cut.diff
+    says "1 with full marks"
+}
+
 @test "a student's own check needs no solution, and dist-student holds none" {
     make -s -C "$root" dist-student DIST="$PWD"
     tar xf vxstall-student-*.tar.gz

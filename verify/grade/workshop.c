@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define KERNEL_SECONDS 20
+#define SIGNAL_SECONDS 2
 #define MIN_SECONDS 120
 #define MAX_ERROR_LINES 8
 
@@ -333,6 +334,11 @@ static bool measure(const struct workshop *workshop, const char *key, GError **e
     follow_addresses(&job, &plan);
     if (!build_and_run(&job, &plan, &problem, err))
         return false;
+    /* Slurm, or a shutdown, may signal the build before us. Such an end is not the student's. */
+    if (problem)
+        g_usleep((gulong)SIGNAL_SECONDS * G_USEC_PER_SEC);
+    if (process_interruption())
+        return FAIL(err, "interrupted; the same command resumes");
     if (file_disk_is_full(job.folder))
         return FAIL(err, "the disk of %s is full", workshop->out);
     g_autofree char *base = path_of(workshop, "work", "base", "");
