@@ -37,6 +37,12 @@ static struct run *parse_printed(const json_t *printed, const struct config *con
     return run;
 }
 
+/* False for NaN too, which stands for a counter that was not read. */
+static bool is_count(double value)
+{
+    return value >= 0 && value < 0x1p64;
+}
+
 /* Whether the section shows the counts of a core (-1: of all) as shares of whole. */
 static bool shows(const struct section *section, const json_t *test, int core, double whole)
 {
@@ -49,7 +55,8 @@ static bool shows(const struct section *section, const json_t *test, int core, d
     }
     /* Counts above the total are the rule's mistake, and have no right share. */
     for (enum unit unit = 0; unit < UNIT_COUNT && counts[UNIT_ALU] >= 0; unit++)
-        if (!rounding_allows(section->share[unit], (uint64_t)counts[unit], (uint64_t)whole))
+        if (!is_count(counts[unit]) || !is_count(whole) ||
+            !rounding_allows(section->share[unit], (uint64_t)counts[unit], (uint64_t)whole))
             return false;
     return (double)section->stalls == total;
 }

@@ -32,8 +32,9 @@ static double reading(const json_t *test, const json_t *program, const char *len
     const char *name = json_get_text(test, "counters");
     while (!text_skip(&name, counter) || (*name && *name != ',')) {
         name = strchr(name, ',');
-        if (!name++)
+        if (!name)
             return NAN;
+        name++;
         column++;
     }
     const json_t *cores = json_object_get(program, length);
