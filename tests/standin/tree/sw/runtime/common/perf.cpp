@@ -20,9 +20,11 @@ int standin_report(const Device &hdevice, FILE *stream, uint64_t cycles)
     const uint32_t mpm_class = 1;
     const uint64_t cores = hdevice.size();
     [[maybe_unused]] const uint64_t issue_width = 1;
-    CoreCounters tot{cycles * cores};
+    CoreCounters tot;
+    tot.cycles = cycles * cores;
     for (uint32_t core_id = 0; core_id < cores; core_id++) {
-        CoreCounters c{cycles};
+        CoreCounters c;
+        c.cycles = cycles;
         vx_device_mpm_query(hdevice, mpm_class, VX_CSR_MPM_STALL_SCRB, core_id, &c.stall_scrb);
         if (cores > 1) {
             char prefix[32];
