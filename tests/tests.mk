@@ -3,7 +3,10 @@ SANITISE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
-TESTS ?= $(wildcard tests/cli/*.bats) tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
+# The longest start first, so that no core waits at the end.
+SLOWEST := tests/cli/series.bats tests/cli/grade.bats
+TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST),$(wildcard tests/cli/*.bats)) \
+	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
 C_FILES := $(shell find verify microtests tests -name '*.[ch]' -o -name '*.cpp')
 SCRIPTS := apply.sh .ci/run grading/run_autograder \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
