@@ -45,7 +45,9 @@ bool change_is_present(const struct bundle *bundle)
         if (g_str_has_suffix(file->path, ".log"))
             continue;
         g_autofree char *text = bundle_text(file);
-        if (has_code_name(file->path) || (text && strstr(text, "\n+++ ") && strstr(text, "\n@@ -")))
+        g_autofree char *plain = text && strstr(text, "+++ ") ? tidy_colour(text) : NULL;
+        if (has_code_name(file->path) ||
+            (plain && strstr(plain, "\n+++ ") && strstr(plain, "\n@@ -")))
             return true;
     }
     return false;
