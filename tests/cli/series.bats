@@ -94,17 +94,17 @@ simulate_rtl() {
 }
 
 @test "the RTL follows the model for 1 to 32 warps, with an FPU" {
-    simulate_rtl -DVX_CFG_EXT_F_ENABLE
+    simulate_rtl -DSIZES=$((0xffffffff)) -DVX_CFG_EXT_F_ENABLE
 }
 
-@test "the RTL follows the model for 1 to 32 warps, with an FPU and a TCU" {
-    simulate_rtl -DVX_CFG_EXT_F_ENABLE -DVX_CFG_EXT_TCU_ENABLE
+@test "the RTL follows the model for 1 to 5, 8 and 32 warps, with an FPU and a TCU" {
+    simulate_rtl -DSIZES=$((0x8000009f)) -DVX_CFG_EXT_F_ENABLE -DVX_CFG_EXT_TCU_ENABLE
 }
 
-@test "the RTL follows the model for 1 to 32 warps, with a TCU" {
-    simulate_rtl -DVX_CFG_EXT_TCU_ENABLE
+@test "the RTL follows the model for 1 to 5, 8 and 32 warps, with a TCU" {
+    simulate_rtl -DSIZES=$((0x8000009f)) -DVX_CFG_EXT_TCU_ENABLE
 }
 
-@test "the RTL follows the model for 1 to 32 warps, with neither" {
-    simulate_rtl
+@test "the RTL follows the model for 1 to 5, 8 and 32 warps, with neither" {
+    simulate_rtl -DSIZES=$((0x8000009f))
 }

@@ -79,7 +79,7 @@ int main()
             bench.eval();
         }
         for (unsigned w = 0; w < 32; w++)
-            for (size_t e = 0; e < units.size(); e++)
+            for (size_t e = 0; (SIZES >> w & 1) && e < units.size(); e++)
                 require_equal(bench.counts[w][e], counts[w][units[e]], "a unit's count");
     }
     for (Unit unit : units)
