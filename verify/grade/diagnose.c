@@ -241,7 +241,9 @@ static bool examine_units(struct inquiry *inquiry)
                  goes_to[unit] == UNIT_ALU && reached != 15 ? "unit-dropped" : "units-swapped",
                  proof);
     memcpy(inquiry->goes_to, goes_to, sizeof goes_to);
-    return !blame(inquiry, "one/int/rs1=*", "wrong-unit", "*");
+    /* One busy register may be two operands of an instruction, and so be counted twice. */
+    bool twice = only_overcounts(inquiry, "one/int/rs1=*") && only_overcounts(inquiry, "two/*");
+    return !blame(inquiry, "one/int/rs1=*", twice ? "per-operand" : "wrong-unit", "*");
 }
 
 /* Whether some unit is right whenever it is first: it wins by its name, not by its place. */
