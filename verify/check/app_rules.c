@@ -51,13 +51,23 @@ static enum outcome demo_has_no_fpu(struct trial *trial)
     return outcome;
 }
 
+/*
+ * Until upstream unrolled its loop (e5b6c22e5), sgemm branched after each of a warp's
+ * multiply-adds. That branch outlasts the FPU, so the older kernel waits for its loads instead.
+ */
+static bool is_unrolled_sgemm(const struct trial *trial)
+{
+    const uint64_t multiply_adds = 64 * 64 * 64 / 4;
+    return g_str_equal(trial->run->app, "sgemm") && trial->report->total.branches < multiply_adds;
+}
+
 static enum outcome top_unit(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
     enum outcome outcome = OUTCOME_PASSED;
     if (!is_handout_run(trial, (const char *const[]){"demo", "sgemm", NULL}, &outcome))
         return outcome;
-    enum unit wanted = g_str_equal(trial->run->app, "demo") ? UNIT_LSU : UNIT_FPU;
+    enum unit wanted = is_unrolled_sgemm(trial) ? UNIT_FPU : UNIT_LSU;
     enum unit top = section_top_unit(total);
     if (total->share[top] == total->share[wanted])
         return OUTCOME_PASSED;
@@ -144,7 +154,7 @@ static enum outcome matches_row(struct trial *trial)
 const struct rule app_rules[] = {
     {"counted", "the handout's apps wait for the FPU or the LSU", counted, false},
     {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, false},
-    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, false},
+    {"top-unit", "the top unit is LSU for demo and FPU for the unrolled sgemm", top_unit, false},
     {"core-spread", "each core's shares are near the total's", core_spread, false},
     {"expected", "every figure equals the table's", matches_row, false},
     {0},

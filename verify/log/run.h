@@ -26,6 +26,7 @@ struct section {
     long summary_line; /* "instrs=N, cycles=N" */
     uint64_t instrs;
     uint64_t cycles;
+    uint64_t branches;           /* 0 without its line */
     struct breakdown *breakdown; /* NULL without the extended series */
 };
 
