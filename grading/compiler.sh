@@ -1,30 +1,80 @@
 #!/bin/bash
 # Stands first on PATH, as g++, while the grader builds a submission. It turns on the C++ library's
-# assertions, optimises lightly (the tests are tiny; compiling is the cost), and splits a command
-# that compiles and links several sources, so that ccache can serve each one.
+# assertions, and makes compiling cheap, since the tests are tiny and compiling is the cost:
+# - It optimises lightly.
+# - It splits a command that compiles and links several sources, so that ccache can serve each one.
+# - SimX sources that the student left alone, but that ccache lacks because a header changed, are
+#   compiled as one unit when they are linked. The student's own sources never are.
 set -u
 PATH=${PATH#*:}
 extra=(-Og -D_GLIBCXX_ASSERTIONS)
+mark="put off until the link"
 given=("$@")
-flags=() sources=() rest=() linking=yes
+flags=() sources=() objects=() rest=() mode=link output=a.out
 while (($#)); do
     case $1 in
-    -c | -E | -S | -M*) linking= ;;
+    -c) mode=${mode/link/compile} ;;
+    -E | -S | -M | -MM) mode=other ;;
+    -MD | -MMD | -MP) ;;
+    -M[FTQ]) shift ;;
+    -o) output=$2 && shift ;;
     *.cpp | *.cc) sources+=("$1") ;;
-    -o) rest+=("$1" "$2") && shift ;;
-    -l* | -L* | -Wl,* | -shared | *.o | *.a | *.so) rest+=("$1") ;;
+    *.o) objects+=("$1") ;;
+    -l* | -L* | -Wl,* | -shared | *.a | *.so) rest+=("$1") ;;
     *) flags+=("$1") ;;
     esac
     shift
 done
-if [[ -z $linking || ${#sources[@]} == 0 ]] || ! command -v ccache >/dev/null; then
+
+# An unchanged source is a second link to the course's file.
+is_untouched_simx() {
+    local path
+    path=$(realpath "$1") && [[ $path == "${VXSTALL_SOURCE-}"/sim/simx/* ]] && (($(stat -c %h "$path") > 1))
+}
+
+if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
+    printf '%s\n' "$mark" "$(realpath "${sources[0]}")" "$PWD" "${flags[@]}" >"$output"
+    exit
+fi
+late=() ready=()
+for object in "${objects[@]}"; do
+    if cmp -sn ${#mark} "$object" <(echo "$mark"); then late+=("$object"); else ready+=("$object"); fi
+done
+if [[ $mode != link ]] || ((${#sources[@]} + ${#late[@]} == 0)); then
     exec g++ "${given[@]}" "${extra[@]}"
 fi
 
-objects=$(mktemp -d) || exit
-trap 'rm -rf "$objects"' EXIT
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
+
+# compile_late NOTE SOURCE OBJECT: in the folder and with the flags of a note.
+compile_late() {
+    local note
+    mapfile -t note <"$1"
+    env -C "${note[2]}" g++ "${note[@]:3}" "${extra[@]}" -c "${2:-${note[1]}}" -o "$3"
+}
+
+merge_late() {
+    local object
+    for object in "${late[@]}"; do
+        cmp -s <(tail -n +3 "${late[0]}") <(tail -n +3 "$object") || return
+        echo "#include \"$(sed -n 2p "$object")\""
+    done >"$scratch/merged.cpp"
+    compile_late "${late[0]}" "$scratch/merged.cpp" "$scratch/merged.o" 2>/dev/null
+}
+
+if ((${#late[@]})) && merge_late; then
+    ready+=("$scratch/merged.o")
+else
+    # Only the errors of a source compiled alone are the student's.
+    for i in "${!late[@]}"; do
+        compile_late "${late[i]}" "" "$scratch/late$i.o" || exit
+        ready+=("$scratch/late$i.o")
+    done
+fi
+cache=$(command -v ccache)
 for i in "${!sources[@]}"; do
-    ccache g++ "${flags[@]}" "${extra[@]}" -c "${sources[i]}" -o "$objects/$i.o" || exit
-    sources[i]=$objects/$i.o
+    ${cache:+"$cache"} g++ "${flags[@]}" "${extra[@]}" -c "${sources[i]}" -o "$scratch/$i.o" || exit
+    sources[i]=$scratch/$i.o
 done
-g++ "${flags[@]}" "${sources[@]}" "${rest[@]}"
+g++ "${flags[@]}" "${sources[@]}" "${ready[@]}" "${rest[@]}" -o "$output"

@@ -73,7 +73,7 @@ EOF
     row studenta_101
     says "101,83.5,84,"
     grep -q "From the instructor: Good; thanks" out/feedback/studenta_101.txt
-    { echo '```' && sed 's/^q1 = 2/Q1=4/; s/$/ \r/' out/rubric.ini && echo '```'; } | iconv -t UTF-16 | gzip >rubric
+    { echo '```' && sed 's/^q1 = 2/Q1=\xc2\xa0"4"/; s/$/ \r/' out/rubric.ini && echo '```'; } | iconv -t UTF-16 | gzip >rubric
     "${grade[@]}" --marks marks.csv --rubric rubric submissions.zip
     row studenta_101
     says "101,83.5,86,"

@@ -62,9 +62,9 @@ setup() {
 @test "work on an older revision is rebased where that is clean, and otherwise not graded" {
     git -C solved diff HEAD >clean.diff
     cp -R solved files
-    sed -i 's/static const Scoreboard board;/static Scoreboard board;/' solved/sim/simx/core.cpp
+    sed -i 's/> ready_set;/> ready_set(0);/' solved/sim/simx/core.cpp
     git -C solved diff HEAD >clash.diff
-    sed -i 's/static const Scoreboard board;/static const Scoreboard board{};/' course/sim/simx/core.cpp
+    sed -i 's/> ready_set;/> ready_set{};/' course/sim/simx/core.cpp
     commit_all course
     run -1 "${grade[@]}" clean.diff files clash.diff
     says "2 with full marks"

@@ -41,7 +41,11 @@ static bool add(GArray *settings, long number, const char *section, char *line, 
         return REFUSE(err, "expected 'name = value' or a [section]");
     *value++ = '\0';
     g_autofree char *name = g_ascii_strdown(g_strstrip(line), -1);
-    g_strstrip(value);
+    size_t length = strlen(g_strstrip(value));
+    if (length > 1 && strchr("\"'", *value) && value[length - 1] == *value) {
+        value[length - 1] = '\0';
+        value++;
+    }
     if (g_str_equal(name, "format"))
         return g_ascii_string_to_signed(value, 10, 1, version, NULL, NULL) ||
                REFUSE(err, "format '%.20s' is not one that this vxstall reads", value);
@@ -58,7 +62,11 @@ GArray *settings_parse(const char *path, const char *text, int version, GError *
 {
     g_autoptr(GArray) settings = g_array_new(false, false, sizeof(struct setting));
     g_array_set_clear_func(settings, setting_clear);
-    g_autoptr(GPtrArray) lines = text_lines(text);
+    /* Text copied from a web page has no-break spaces. */
+    g_autofree char *spaced = g_strdup(text);
+    for (char *p = spaced; (p = strstr(p, "\xc2\xa0"));)
+        p[0] = p[1] = ' ';
+    g_autoptr(GPtrArray) lines = text_lines(spaced);
     g_autofree char *section = g_strdup("");
     for (guint i = 0; i < lines->len; i++) {
         char *line = g_strstrip(g_strdelimit(lines->pdata[i], "#", '\0'));

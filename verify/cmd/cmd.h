@@ -67,4 +67,13 @@ int cmd_verify_paths(char *const *paths, const char *table, const char *format, 
         name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL \
     }
 
+/* The options that several commands have. */
+#define OPTION_PREPARE(target) \
+    OPTION_TEXT("prepare", target, "Configures an empty build folder", "COMMAND")
+#define OPTION_LAUNCHER(target) \
+    OPTION_TEXT("launcher", target, "Vortex's launcher, as typed in the build folder", "COMMAND")
+#define OPTION_DRIVERS(target) OPTION_TEXT("drivers", target, "Default: simx,rtlsim", "LIST")
+#define OPTION_CORES(target) OPTION_TEXT("cores", target, "Default: 1,4", "LIST")
+#define OPTION_APPS(target) OPTION_TEXT("apps", target, "Default: demo,vecadd,sgemm", "LIST")
+
 #endif

@@ -164,12 +164,11 @@ int cmd_micro(int argc, char **argv, GError **err)
     struct request request = {
         .seed = SUITE_DEFAULT_SEED, .seconds = CMD_DEFAULT_SECONDS, .margin = -1};
     const GOptionEntry options[] = {
-        OPTION_TEXT("launcher", &request.launcher,
-                    "Vortex's launcher, as typed in the build folder", "COMMAND"),
+        OPTION_LAUNCHER(&request.launcher),
         OPTION_LIST("build", &request.builds, "The build folder; or one for a configuration",
                     "[CONFIG=]DIR"),
         OPTION_TEXT("out", &request.out, "Where the results go", "DIR"),
-        OPTION_TEXT("drivers", &request.drivers, "Default: simx,rtlsim", "LIST"),
+        OPTION_DRIVERS(&request.drivers),
         OPTION_TEXT("on", &request.on, "Only the tests that fit this configuration, all on it",
                     "CONFIG"),
         OPTION_INT("seed", &request.seed, "Of the random tests (default: 1)", "N"),

@@ -15,13 +15,12 @@ int cmd_run(int argc, char **argv, GError **err)
     int seconds = CMD_DEFAULT_SECONDS;
     gboolean fresh = false;
     const GOptionEntry options[] = {
-        OPTION_TEXT("launcher", &launcher, "Vortex's launcher, as typed in the build folder",
-                    "COMMAND"),
+        OPTION_LAUNCHER(&launcher),
         OPTION_TEXT("build", &folder, "The build folder (default: the current one)", "DIR"),
         OPTION_TEXT("out", &out, "Where the logs go", "DIR"),
-        OPTION_TEXT("drivers", &drivers, "Default: simx,rtlsim", "LIST"),
-        OPTION_TEXT("cores", &cores, "Default: 1,4", "LIST"),
-        OPTION_TEXT("apps", &apps, "Default: demo,vecadd,sgemm", "LIST"),
+        OPTION_DRIVERS(&drivers),
+        OPTION_CORES(&cores),
+        OPTION_APPS(&apps),
         OPTION_TEXT("configs", &defines, "More hardware settings, as -DNAME=VALUE", "DEFINES"),
         OPTION_TEXT("expect", &table, "Verify against this table", "TABLE.csv"),
         OPTION_INT("timeout", &seconds, "The limit for each run, with its build (default: 3600)",

@@ -259,13 +259,12 @@ static GStrv build_settings(const struct job *job)
     guint threads =
         MAX(g_get_num_processors() / (guint)MAX(json_get_int(job->workshop->setup, "jobs"), 1), 1);
     g_autofree char *all = g_strdup_printf(
-        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\nCCACHE_DIR=%"
-        "s\nCCACHE_TEMPDIR=%s\n"
-        "CCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\nCCACHE_NOSTATS=1\nCCACHE_COMPILERCHECK="
-        "content\nCCACHE_UMASK=022\n"
-        "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n%s=1",
+        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\n"
+        "CCACHE_DIR=%s\nCCACHE_TEMPDIR=%s\nCCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\n"
+        "CCACHE_NOSTATS=1\nCCACHE_COMPILERCHECK=content\nCCACHE_UMASK=022\n"
+        "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n%s",
         wrapper, g_getenv("PATH"), g_get_home_dir(), tmp, threads, threads, threads, cache, tmp,
-        top, job->confinement.trusted ? "CCACHE_COMPRESS" : "CCACHE_READONLY");
+        top, job->confinement.trusted ? "CCACHE_COMPRESS=1" : "CCACHE_READONLY=1\nVXSTALL_MERGE=1");
     return g_strsplit(all, "\n", -1);
 }
 

@@ -33,21 +33,6 @@ struct scene {
     int iterations;
 };
 
-/* A test's configuration, or NULL if it is being moved onto one that is too small. */
-static const struct config *home(const struct suite *suite, int cores, int slices)
-{
-    const struct config *on = suite->options.on;
-    if (on)
-        return on->cores >= cores && on->slices >= slices ? on : NULL;
-    return config_find(cores > 1 || slices > 1 ? "wide" : "default");
-}
-
-static void add_step(struct suite *suite, json_t *test, struct kernel *kernel, enum cause cause)
-{
-    json_object_set_new(test_add_program(suite, test, kernel), "cause",
-                        json_string(cause_names[cause]));
-}
-
 static void emit_producer(struct body *body, enum cause unit, bool fp, int reg)
 {
     if (unit == CAUSE_ALU)
@@ -60,17 +45,6 @@ static void emit_producer(struct body *body, enum cause unit, bool fp, int reg)
         emit(body, "%s%d, 0(s1)", fp ? "flw f" : "lw x", reg);
     else
         emit(body, "csrr x%d, 0xcc0", reg);
-}
-
-/*
- * A warp fetches more slowly than most units answer. Behind this wait for the FPU its buffer
- * fills, so that what follows issues back to back and even the fastest producer is waited for.
- */
-static void emit_gate(struct body *body)
-{
-    emit(body, "fdiv.s f30, f28, f29, rne");
-    emit(body, "fdiv.s f30, f30, f29, rne");
-    emit(body, "fsgnj.s f31, f30, f30");
 }
 
 /* The consumer, waiting for the scene's first count operands. */
@@ -114,7 +88,7 @@ static void add_scene(struct suite *suite, json_t *test, const struct scene *sce
     for (int count = 0; count <= scene->count; count++) {
         struct kernel *kernel = kernel_new(scene->iterations ? scene->iterations : ITERATIONS);
         emit_scene(kernel, scene, count);
-        add_step(suite, test, kernel, count ? scene->waits[count - 1].unit : CAUSE_FPU);
+        test_add_step(suite, test, kernel, count ? scene->waits[count - 1].unit : CAUSE_FPU);
     }
     /* A second producer that is done first adds nothing, and that is the test. */
     json_object_set_new(test, "must_stall", json_integer(1));
@@ -158,28 +132,27 @@ static void register_file_tests(struct suite *suite, const char *config)
                   .fp = true, .count = 1, .waits = {{RS1, CAUSE_FPU, 6}}, .decoy = "lw x6, 0(s1)"});
 }
 
-/* Two warps leave a barrier together, and each waits for its own x6. */
+struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting)
+{
+    struct kernel *kernel = kernel_new(ITERATIONS);
+    put(kernel->setup, "li s6, 2");
+    for (int i = 0; i < 2; i++) {
+        struct body *body = kernel_body(kernel, 0, warps[i]);
+        emit_meeting(body, i);
+        emit_producer(body, units[i], false, 6);
+        /* An ALU consumer could take the commit port from the other warp's producer. */
+        emit(body, "fmv.w.x f6, %s", waiting >> i & 1 ? "x6" : "x0");
+        emit(body, "%s", WSYNC);
+    }
+    return kernel;
+}
+
 static void add_warp_pair(struct suite *suite, json_t *test, const int warps[2],
                           const enum cause units[2])
 {
-    for (int waiting = 0; waiting <= 2; waiting++) {
-        struct kernel *kernel = kernel_new(ITERATIONS);
-        put(kernel->setup, "li s6, 2");
-        for (int i = 0; i < 2; i++) {
-            struct body *body = kernel_body(kernel, 0, warps[i]);
-            /* The same warp reaches the second barrier last in every step, which fixes the phase.
-             */
-            emit(body, "%s", BARRIER("s6"));
-            for (int delay = 0; delay < 2 * i; delay++)
-                emit(body, "nop");
-            emit(body, "%s", BARRIER("s6"));
-            emit_producer(body, units[i], false, 6);
-            /* An ALU consumer could take the commit port from the other warp's producer. */
-            emit(body, "fmv.w.x f6, %s", i < waiting ? "x6" : "x0");
-            emit(body, "%s", WSYNC);
-        }
-        add_step(suite, test, kernel, waiting ? units[waiting - 1] : CAUSE_ALU);
-    }
+    for (int count = 0; count <= 2; count++)
+        test_add_step(suite, test, attribution_pair(warps, units, (1U << count) - 1),
+                      count ? units[count - 1] : CAUSE_ALU);
     json_object_set_new(test, "must_stall", json_integer(1));
 }
 
@@ -229,7 +202,7 @@ static void mixed_test(struct suite *suite, const struct config *config)
                         kernel,
                         &(struct scene){core, .count = 1, .waits = {{RS1, (enum cause)unit, 6}}},
                         unit < step);
-        add_step(suite, test, kernel, step ? (enum cause)(step - 1) : CAUSE_FPU);
+        test_add_step(suite, test, kernel, step ? (enum cause)(step - 1) : CAUSE_FPU);
     }
     json_object_update_new(test, json_pack("{si sb}", "must_stall", UNITS, "report", true));
 }
@@ -250,7 +223,7 @@ static void add_unregistered(struct suite *suite, json_t *test, enum cause cause
             emit(body, "%s", line->str);
         }
         emit(body, "%s", WSYNC);
-        add_step(suite, test, kernel, step ? cause : CAUSE_FPU);
+        test_add_step(suite, test, kernel, step ? cause : CAUSE_FPU);
     }
 }
 
@@ -269,7 +242,7 @@ static void unregistered_tests(struct suite *suite, const char *config)
     struct kernel *kernel = kernel_new(ITERATIONS);
     for (int i = 0; i < 8; i++)
         emit(kernel_body(kernel, 0, 0), "add x%d, s5, s11", 10 + i);
-    add_step(suite, test, kernel, CAUSE_ALU);
+    test_add_step(suite, test, kernel, CAUSE_ALU);
     json_object_set_new(test, "no_stall", json_true());
 }
 
@@ -298,9 +271,9 @@ static void random_scene_test(struct suite *suite, const struct config *config, 
 
 void attribution_tests(struct suite *suite)
 {
-    const struct config *plain = home(suite, 1, 1);
-    const struct config *sliced = home(suite, 1, 2);
-    const struct config *cores = home(suite, 2, 1);
+    const struct config *plain = suite_home(suite, 1, 1);
+    const struct config *sliced = suite_home(suite, 1, 2);
+    const struct config *cores = suite_home(suite, 2, 1);
     operand_tests(suite, plain->name, false);
     operand_tests(suite, plain->name, true);
     register_file_tests(suite, plain->name);

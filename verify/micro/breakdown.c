@@ -1,61 +1,157 @@
-/* Known answers for the extended counters, from the same ladders as the attribution's. */
-#include "micro/judge.h"
+/*
+ * Known answers that the attribution ladders cannot give the extended counters: waits that overlap,
+ * waits that another warp hides, a locked unit, and the tensor core. Each answer comes from
+ * Vortex's own counters in the test's other programs.
+ */
+#include "micro/suite.h"
 
-#include "base/text.h"
+#define ITERATIONS 4
+#define PRODUCT_INSTRS 16 /* the micro-ops of one matrix product on 4 threads */
 
-#include <math.h>
+/* A bit for each of two warps that waits. */
+enum step { NEITHER, FIRST, SECOND, BOTH, STEPS };
 
-#define FLAG_STRUCTURAL_IN_TOTAL 2
+/* Warps 0 and 2 share a slice at issue width 1 and 2. */
+static const int warps[2] = {0, 2};
 
-static double growth(const json_t *test, int step, const char *view, const char *name)
+/* Adds to the answer for a counter of the last program what basis gains from one step to another.
+ */
+static void expect(json_t *test, const char *counter, const char *basis, int from, int to)
 {
-    g_autofree char *counter = g_strconcat(view, name, NULL);
-    return program_growth(test, test_program(test, step), -1, counter);
+    if (!json_object_get(test, "answers"))
+        json_object_set_new(test, "answers", json_object());
+    json_t *answers = json_object_get(test, "answers");
+    if (!json_object_get(answers, counter))
+        json_object_set_new(answers, counter, json_array());
+    json_array_append_new(json_object_get(answers, counter), json_pack("[sii]", basis, from, to));
 }
 
-/* The first step may mix causes, so the answers are for what the later steps add to it. */
-static char *check_view(const json_t *test, const char *view, const char *total, bool apart,
-                        double slack)
+/* Two warps that wait at once are blocked for as long as each is alone. */
+static void overlap_test(struct suite *suite, const char *config, const enum cause units[2])
 {
-    double wanted[CAUSE_COUNT];
-    judge_ladder(test, -1, total, wanted);
-    wanted[program_cause(test_program(test, 0))] -= growth(test, 0, total, "");
-    double sum = 0;
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (cause == CAUSE_STRUCTURAL && apart)
-            continue;
-        double got =
-            growth(test, -1, view, cause_names[cause]) - growth(test, 0, view, cause_names[cause]);
-        sum += growth(test, -1, view, cause_names[cause]);
-        if (!(fabs(got - wanted[cause]) <= slack))
-            return g_strdup_printf("%s%s gains %.0f; the rule gives %.0f", view, cause_names[cause],
-                                   got, wanted[cause]);
+    json_t *test = suite_add(suite, config, "breakdown/overlap/first=%s,second=%s",
+                             cause_names[units[0]], cause_names[units[1]]);
+    for (enum step step = 0; step < STEPS; step++)
+        test_add_program(suite, test, attribution_pair(warps, units, step));
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *counter = g_strconcat("warps_", cause_names[units[i]], NULL);
+        expect(test, counter, "stalls", NEITHER, FIRST << i);
+        expect(test, "warps", "stalls", NEITHER, FIRST << i);
     }
-    return sum == growth(test, -1, total, "")
-               ? NULL
-               : g_strdup_printf("the %s counters do not add up to %s", view, total);
 }
 
-char *judge_breakdown(const json_t *test, int margin)
+/* Two warps that start each iteration together, the second one last. */
+static struct kernel *pair_new(struct body *bodies[2])
 {
-    double flags = program_total(test, test_program(test, -1), 0, "flags");
-    if (isnan(flags))
-        return NULL;
-    bool apart = fmod(floor(flags / FLAG_STRUCTURAL_IN_TOTAL), 2) == 0;
-    double slack = margin * judge_waits(test, -1);
-    char *wrong = check_view(test, "first_", "stalls", apart, slack);
-    if (wrong || (wrong = check_view(test, "warps_", "warps", apart, slack)))
-        return wrong;
-    double stalls = growth(test, -1, "stalls", "");
-    double exposed = growth(test, -1, "exposed", "");
-    if (growth(test, -1, "issued", "") != growth(test, -1, "instrs", ""))
-        return g_strdup("the cycles that issued are not as many as the instructions");
-    /* With no other warp in its slice, nothing hides a stall, and no second warp adds to one. */
-    if (!json_object_get(test, "shares_slice") &&
-        (exposed != stalls || growth(test, -1, "warps", "") != stalls ||
-         growth(test, -1, "first_", "structural") != growth(test, -1, "warps_", "structural")))
-        return g_strdup("a lone warp's stalls, warp-cycles and exposed stalls are not equal");
-    if (json_object_get(test, "no_stall") && growth(test, -1, "warps_", "structural") != 0)
-        return g_strdup("independent instructions waited for a unit");
-    return exposed <= stalls ? NULL : g_strdup("more exposed stalls than stalls");
+    struct kernel *kernel = kernel_new(ITERATIONS);
+    put(kernel->setup, "li s6, 2");
+    for (int i = 0; i < 2; i++) {
+        bodies[i] = kernel_body(kernel, 0, warps[i]);
+        emit_meeting(bodies[i], i);
+    }
+    return kernel;
+}
+
+/* Each instruction that one warp issues during the other's wait takes one exposed cycle away. */
+static void hidden_test(struct suite *suite, const char *config)
+{
+    json_t *test = suite_add(suite, config, "breakdown/hidden");
+    for (int step = 0; step < 2; step++) {
+        struct body *bodies[2];
+        struct kernel *kernel = pair_new(bodies);
+        emit(bodies[0], "fdiv.s f6, f28, f29, rne");
+        emit(bodies[0], "fdiv.s f6, f6, f29, rne");
+        emit(bodies[0], "fdiv.s f6, f6, f29, rne");
+        emit(bodies[0], "fsgnj.s f7, f6, f6");
+        for (int i = 0; i < 2 + step; i++)
+            emit(bodies[1], "nop");
+        for (int i = 0; i < 2; i++)
+            emit(bodies[i], "%s", BARRIER("s6"));
+        test_add_program(suite, test, kernel);
+    }
+    expect(test, "exposed", "stalls", 0, 1);
+    expect(test, "exposed", "instrs", 1, 0);
+}
+
+/* A wgmma locks the unit from its first micro-op to its last, and a wmma does not. */
+static void emit_product(struct body *body, bool locks)
+{
+    emit(body, ".insn r 0x0b, %d, 2, x0, x2, x0 # %s, FP16 into FP32 in f0-f7", locks,
+         locks ? "wgmma" : "wmma");
+    body->instrs += PRODUCT_INSTRS - 1;
+}
+
+static void clear_operands(struct kernel *kernel)
+{
+    put(kernel->setup, "li a1, 0x100000 # a tile at the start of local memory, 16 bytes a row");
+    for (int reg = 0; reg < 32; reg++)
+        put(kernel->setup, "fmv.w.x f%d, x0", reg);
+}
+
+/* A ladder, so it also shows that the handout's counters leave this wait to the ALU. */
+static void tensor_test(struct suite *suite)
+{
+    json_t *test = suite_add(suite, "tcu", "breakdown/tensor/rs1=tcu");
+    for (int step = 0; step < 2; step++) {
+        struct kernel *kernel = kernel_new(ITERATIONS);
+        struct body *body = kernel_body(kernel, 0, 0);
+        clear_operands(kernel);
+        emit_product(body, false);
+        emit(body, "fsgnj.s f9, %s", step ? "f5, f7" : "f8, f8");
+        emit(body, "%s", WSYNC);
+        test_add_step(suite, test, kernel, CAUSE_TCU);
+    }
+    json_object_set_new(test, "must_stall", json_integer(1));
+}
+
+/*
+ * The first warp locks the unit, and its micro-op number pause then waits for a divide. The other
+ * warp arrives during that wait, and is held to the end. A late divide adds a cycle to the wait.
+ */
+static struct kernel *lock_kernel(int pause, bool late)
+{
+    struct body *bodies[2];
+    struct kernel *kernel = pair_new(bodies);
+    clear_operands(kernel);
+    emit_gate(bodies[0]);
+    for (int i = 0; i < 2; i++)
+        if (i == late)
+            emit(bodies[0], "fdiv.s f%d, f28, f29, rne", pause);
+        else
+            emit(bodies[0], "nop");
+    for (int i = 0; i < 6; i++)
+        emit(bodies[1], "nop");
+    for (int i = 0; i < 2; i++) {
+        emit_product(bodies[i], true);
+        emit(bodies[i], "%s", WSYNC);
+    }
+    return kernel;
+}
+
+static void lock_tests(struct suite *suite)
+{
+    /* While the first warp is stalled, the second one's hold counts in warp-cycles alone. */
+    json_t *test = suite_add(suite, "tcu", "breakdown/tensor/locked,longer-wait");
+    for (int step = 0; step < 2; step++)
+        test_add_program(suite, test, lock_kernel(1, step));
+    expect(test, "warps_structural", "stalls", 0, 1);
+    json_object_set_new(json_object_get(test, "answers"), "first_structural", json_array());
+
+    /* One more micro-op issues during the hold. A nop at the end is the measure of one. */
+    test = suite_add(suite, "tcu", "breakdown/tensor/locked,earlier-wait");
+    test_add_program(suite, test, lock_kernel(2, false));
+    struct kernel *kernel = lock_kernel(1, false);
+    emit(kernel_body(kernel, 0, warps[0]), "nop");
+    test_add_program(suite, test, kernel);
+    expect(test, "first_structural", "instrs", 0, 1);
+}
+
+void breakdown_tests(struct suite *suite)
+{
+    const char *config = suite_home(suite, 1, 1)->name;
+    for (enum cause unit = 0; unit <= CAUSE_SFU; unit++)
+        overlap_test(suite, config, (const enum cause[]){unit, (unit + 1) % (CAUSE_SFU + 1)});
+    hidden_test(suite, config);
+    tensor_test(suite);
+    lock_tests(suite);
 }

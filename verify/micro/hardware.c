@@ -9,6 +9,7 @@ const struct config configs[] = {
     {"lsuq2", "-DVX_CFG_LSU_PENDING_SIZE=2", 1, 1, 32},
     {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32},
     {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32},
+    {"tcu", "-DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_TCU_WGMMA_ENABLE", 1, 1, 32},
     {"xlen64", "", 1, 1, 64},
     {0},
 };

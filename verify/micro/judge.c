@@ -243,7 +243,9 @@ struct judgement judge_test(const json_t *test, int margin)
     struct judgement judgement = {.value = NAN};
     if (!check_ran(test, &judgement))
         return judgement;
-    if (test_has_ladder(test)) {
+    if (json_object_get(test, "answers")) {
+        judgement = judge_answers(test, margin);
+    } else if (test_has_ladder(test)) {
         (void)(check_attribution(test, margin, &judgement) && check_partition(test, &judgement) &&
                check_breakdown(test, margin, &judgement) && check_stalled(test, &judgement));
     } else if (check_partition(test, &judgement) && check_claims(test, "each", &judgement) &&

@@ -33,6 +33,9 @@ enum cause program_cause(const json_t *program);
  */
 char *judge_breakdown(const json_t *test, int margin);
 
+/* Judges a test that states answers for the extended counters. */
+struct judgement judge_answers(const json_t *test, int margin);
+
 /* Why the two models' runs of one test contradict each other, or NULL. */
 const char *judge_models(const json_t *simx, const json_t *rtl);
 

@@ -65,6 +65,21 @@ void emit(struct body *body, const char *format, ...)
     body->instrs++;
 }
 
+void emit_gate(struct body *body)
+{
+    emit(body, "fdiv.s f30, f28, f29, rne");
+    emit(body, "fdiv.s f30, f30, f29, rne");
+    emit(body, "fsgnj.s f31, f30, f30");
+}
+
+void emit_meeting(struct body *body, bool last)
+{
+    emit(body, "%s", BARRIER("s6"));
+    for (int delay = 0; last && delay < 2; delay++)
+        emit(body, "nop");
+    emit(body, "%s", BARRIER("s6"));
+}
+
 void put(GString *text, const char *format, ...)
 {
     va_list args;

@@ -41,6 +41,15 @@ struct body *kernel_body(struct kernel *kernel, int core, int warp);
 /* Adds one machine instruction. */
 void emit(struct body *body, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/*
+ * A warp fetches more slowly than most units answer. Behind this wait for the FPU its buffer
+ * fills, so that what follows issues back to back and even the fastest producer is waited for.
+ */
+void emit_gate(struct body *body);
+
+/* Lets two warps go on together, with 2 in s6. The last one arrives last, which fixes the phase. */
+void emit_meeting(struct body *body, bool last);
+
 /* Adds a line that is not counted. */
 void put(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

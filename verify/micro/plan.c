@@ -8,7 +8,7 @@ static const char *const lengths[2] = {"short", "long"};
 static bool reads(const struct plan *plan, const json_t *test, const struct counter *counter)
 {
     if (counter->group == GROUP_BREAKDOWN)
-        return plan->breakdown_class && test_has_ladder(test);
+        return plan->breakdown_class && (test_has_ladder(test) || json_object_get(test, "answers"));
     return counter->group == GROUP_CORE || json_object_get(test, "each");
 }
 

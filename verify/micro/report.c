@@ -18,6 +18,8 @@ static const struct family {
     {"copy", "Bytes per cycle."},
     {"random",
      "Cycles per instruction. Results and instruction counts must be equal on both models."},
+    {"breakdown",
+     "Stall cycles an iteration. The extended counters give the known answers, unless marked."},
 };
 
 static double ratio_of(const struct micro_row *row)

@@ -13,6 +13,14 @@ bool test_has_ladder(const json_t *test)
     return json_object_get(json_array_get(json_object_get(test, "programs"), 0), "cause");
 }
 
+const struct config *suite_home(const struct suite *suite, int cores, int slices)
+{
+    const struct config *on = suite->options.on;
+    if (on)
+        return on->cores >= cores && on->slices >= slices ? on : NULL;
+    return config_find(cores > 1 || slices > 1 ? "wide" : "default");
+}
+
 json_t *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
 {
     va_list args;
@@ -34,6 +42,12 @@ json_t *test_add_program(struct suite *suite, json_t *test, struct kernel *kerne
     g_hash_table_insert(suite->sources, digest, source);
     kernel_free(kernel);
     return program;
+}
+
+void test_add_step(struct suite *suite, json_t *test, struct kernel *kernel, enum cause cause)
+{
+    json_object_set_new(test_add_program(suite, test, kernel), "cause",
+                        json_string(cause_names[cause]));
 }
 
 static void add_claim(json_t *test, const char *list, const char *counter, double low, double high)
@@ -84,7 +98,8 @@ static bool is_selected(const struct suite *suite, const json_t *test)
 struct suite *suite_new(struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {attribution_tests, fpu_tests,  fetch_tests,
-                                                       memory_tests,      copy_tests, random_tests};
+                                                       memory_tests,      copy_tests, random_tests,
+                                                       breakdown_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = json_array();

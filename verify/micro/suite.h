@@ -13,7 +13,7 @@
 struct suite_options {
     guint32 seed;
     const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
-    const struct config *on; /* if set, only its own tests, and the attribution tests that fit it */
+    const struct config *on;     /* if set, only its own tests, and the known answers that fit it */
 };
 
 typedef struct suite {
@@ -36,12 +36,18 @@ bool test_has_ladder(const json_t *test);
 
 /* For the families. */
 
+/* A test's configuration, or NULL if it is being moved onto one that is too small. */
+const struct config *suite_home(const struct suite *suite, int cores, int slices);
+
 /* Starts a test; the suite owns it. */
 json_t *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Adds a program, and frees the kernel. The last program is the one under test. */
 json_t *test_add_program(struct suite *suite, json_t *test, struct kernel *kernel);
+
+/* Adds the next program of a ladder, whose added wait has that cause. */
+void test_add_step(struct suite *suite, json_t *test, struct kernel *kernel, enum cause cause);
 
 /* Claims that a cache counter grows by low to high in each iteration; -1 is no upper bound. */
 void test_claim(json_t *test, const char *counter, double low, double high);
@@ -55,7 +61,11 @@ void test_measure(json_t *test, const char *metric, int work);
 /* Seeded by the suite's seed and a name, so that one test's choices do not move another's. */
 GRand *suite_random(const struct suite *suite, const json_t *test);
 
+/* Two warps that each produce their own x6 together. Bit i of waiting makes warp i wait for it. */
+struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting);
+
 void attribution_tests(struct suite *suite);
+void breakdown_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

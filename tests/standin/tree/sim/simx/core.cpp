@@ -6,10 +6,9 @@
 
 using namespace vortex; // stand-in
 
-void Core::issue_slice(const std::vector<instr_trace_t *> &warps)
+void Core::issue_slice([[maybe_unused]] const Scoreboard *scoreboard_,
+                       const std::vector<instr_trace_t *> &warps)
 {
-    static const Scoreboard board;
-    [[maybe_unused]] const Scoreboard *scoreboard_ = &board;
     bool any_scrb_blocked{};
     [[maybe_unused]] const uint32_t iw = 0, fu = 0;
     std::bitset<VX_CFG_NUM_WARPS> ready_set;
