@@ -8,11 +8,15 @@ COMPLETIONS = $(TO)/share/bash-completion/completions
 
 .PHONY: install uninstall dist dist-student deb
 
+# The answers to the questions go into share/vxstall, which the grader hides from students' code.
 install: build/vxstall
 	install -D build/vxstall '$(TO)/bin/vxstall'
+	rm -rf '$(TO)/share/doc/vxstall'
 	install -d '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
 	cp -R apply.sh series patches microtests grading expected '$(TO)/share/vxstall'
 	cp -R README.md LICENSE docs '$(TO)/share/doc/vxstall'
+	mv '$(TO)/share/doc/vxstall/docs/questions.md' '$(TO)/share/vxstall'
+	ln -s ../../../vxstall/questions.md '$(TO)/share/doc/vxstall/docs'
 	chmod -R u+w,go=rX '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
 	ln -sf ../share/vxstall/apply.sh '$(TO)/bin/vxstall-apply'
 	install -D -m 644 packaging/completion.bash '$(COMPLETIONS)/vxstall'

@@ -104,6 +104,7 @@ setup() {
     says "right,,86,not graded: the unpatched tree does not build"
     jq -e 'has("score") | not' out/results.json
     run -0 "${grade[@]}" right.diff
+    jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution"]' out/measured/[ab]-*.json
     jq -e '.score == 86 and .output_format == "text" and (.tests | length) == 18' out/results.json
 }
 

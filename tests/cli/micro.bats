@@ -38,7 +38,8 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "the recorded results are of today's tests, and all pass on both models" {
     run -0 "$vxstall" micro report "$logs"
-    says " 0 failed, 0 skipped"
+    says " 0 failed, 14 skipped"
+    [ "$(grep -c '^breakdown/.*needs apply.sh --extended' <<<"$output")" = 7 ]
     "$vxstall" micro gen tests
     for model in simx rtlsim; do
         diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs/micro-$model.json" | sort -u) \
@@ -53,6 +54,28 @@ source "$BATS_TEST_DIRNAME/common.bash"
     jq '.tests[0].programs[-1].long[0][6] += 1' "$logs-extended/micro-rtlsim.json" >edited/micro-rtlsim.json
     run -1 "$vxstall" micro report edited
     says "first_alu gains"
+}
+
+@test "each extended counter has a known answer that a wrong count fails" {
+    mkdir edited
+    # wrong MODEL COUNTER VALUE: in every run, the counter reads as that jq expression.
+    wrong() {
+        jq --arg name "$2" '.tests[] |= ((.counters | split(",")) as $names
+            | (.programs[] | (.short, .long)[]) |= (def count($c): .[$names | index([$c])];
+                .[$names | index([$name])] = ('"$3"')))' "$logs-extended/micro-$1.json" >"edited/micro-$1.json"
+        run -1 "$vxstall" micro report edited
+        says "$2 gains"
+        rm edited/*
+    }
+    for model in simx rtlsim; do
+        for counter in {first,warps}_{alu,fpu,lsu,sfu,tcu,structural}; do wrong "$model" "$counter" 0; done
+        wrong "$model" warps 'count("stalls")'
+        wrong "$model" exposed 'count("stalls")'
+        wrong "$model" warps_structural 'count("first_structural")'
+        wrong "$model" first_structural 'count("warps_structural")'
+    done
+    wrong rtlsim first_fcsr 0
+    wrong rtlsim warps_fcsr 0
 }
 
 @test "the attribution family fails each wrong version of the rule, on each model that it edits" {

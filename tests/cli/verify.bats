@@ -189,8 +189,8 @@ essence() {
 }
 
 @test "the extended series' recorded runs pass, and its exact checks can fail" {
-    grep -v ',rtlsim,4,' "$table" >recorded.csv
-    run -0 "$vxstall" verify --expect recorded.csv "$logs-extended"
+    run -0 "$vxstall" verify --expect "$table" "$logs-extended"
+    says "19 runs"
     says " 0 failed"
     says "not counted"
     says "(apart)"

@@ -19,9 +19,9 @@ for target in "${targets[@]}"; do
     rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;
     results)
         echo "MICRO d 4 ok 1 2,3,4,5,6,7" >"$corpus/host"
-        for name in mixed one/int/rs1=lsu warps/first=alu,second=lsu no-stall; do
-            jq -c ".tests |= map(select(.name == \"attribution/$name\"))" \
-                expected/d76b7f24e-extended/micro-simx.json >"$corpus/${name%%/*}"
+        for name in attribution/{mixed,one/int/rs1=lsu,warps/first=alu\,second=lsu,no-stall} breakdown/hidden; do
+            jq -c ".tests |= map(select(.name == \"$name\"))" \
+                expected/d76b7f24e-extended/micro-simx.json >"$corpus/${name##*/}"
         done
         ;;
     esac

@@ -49,8 +49,8 @@ void workshop_free(struct workshop *workshop)
 
 static struct suite *part_suite(const struct workshop *workshop, enum part part)
 {
-    return suite_new((struct suite_options){(guint32)json_get_int(workshop->setup, "seed"), NULL,
-                                            config_find(part_configs[part])});
+    return suite_new((struct suite_options){(guint32)json_get_int(workshop->setup, "seed"),
+                                            ARGV("attribution"), config_find(part_configs[part])});
 }
 
 static bool make_folders(const struct workshop *workshop, GError **err)
