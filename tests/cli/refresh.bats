@@ -153,3 +153,12 @@ move_cycles() {
     run -2 "$vxstall" history show both
     says "needs a newer vxstall"
 }
+
+@test "the recorded history opens, and shows where the blocks changed" {
+    run -0 "$vxstall" history show "$root/expected/history"
+    grep -Eq '^7a1f9aebc +simx +memory +8 +8 +0 +memory/default/load/l1/' <<<"$output"
+    grep -Eq '^d76b7f24e +simx +memory +8 +0 ' <<<"$output"
+    grep -q '^7a1f9aebc.* sgemm .*not comparable: the test changed' <<<"$output"
+    run -0 "$vxstall" history compare "$root/expected/history"
+    run -1 "$vxstall" history compare "$root/expected/history" --against best --threshold 2
+}

@@ -71,7 +71,12 @@ static void draw_box(GString *svg, double x, double y, double width, double heig
 
 static void draw_value(GString *svg, double x, double y, const char *attributes, double value)
 {
-    g_autofree char *text = g_strdup_printf("%.*f", value < 10 ? 2 : value < 100 ? 1 : 0, value);
+    g_autofree char *text = g_strdup_printf("%.*f",
+                                            value == 0    ? 0
+                                            : value < 10  ? 2
+                                            : value < 100 ? 1
+                                                          : 0,
+                                            value);
     draw_text(svg, x, y, attributes, text);
 }
 
@@ -174,7 +179,7 @@ char *chart_lines(const struct chart *chart)
     const double bottom = 220;
     const double left = 90;
     double most = greatest(chart);
-    double scale = (bottom - TOP - 12) / most;
+    double scale = (bottom - TOP - 20) / most;
     double step = (WIDTH - left - 70) / MAX(chart->rows->len - 1.0, 1);
     GString *svg = g_string_new("");
     for (int tick = 0; tick <= 2; tick++) {
@@ -193,7 +198,14 @@ char *chart_lines(const struct chart *chart)
             if (isnan(y))
                 continue;
             g_string_append_printf(points, "%.1f,%.1f ", left + step * r, y);
-            draw_box(svg, left + step * r - 4, y - 4, 8, 8, s);
+            /* A later mark is smaller, and its figure is to the right, so that equal values both
+             * show. */
+            double size = s ? 7 : 13;
+            draw_box(svg, left + step * r - size / 2, y - size / 2, size, size, s);
+            if (chart->rows->len < 9)
+                draw_value(svg, left + step * r + (s ? 10 : -6), s ? y + 4 : y - 11,
+                           s ? "font-size=\"11\"" : "text-anchor=\"end\" font-size=\"11\"",
+                           row_at(chart, r)->values[s]);
         }
         g_string_append_printf(svg,
                                "<polyline points=\"%s\" fill=\"none\" stroke=\"%s\" "

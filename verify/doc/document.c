@@ -9,12 +9,12 @@
 static const char html_head[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width\">\n<style>\n"
-    "body{font:15px/1.45 sans-serif;color:#1a1a1a;background:#fff;max-width:62em;margin:2em auto;"
-    "padding:0 1em}\ntable{border-collapse:collapse;margin:1em "
-    "0;font-variant-numeric:tabular-nums}\n"
+    "body{font:15px/1.45 sans-serif;color:#1a1a1a;background:#fff;max-width:72em;margin:2em auto;"
+    "padding:0 1em}\n"
+    "table{border-collapse:collapse;margin:1em 0;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2em .7em;text-align:left;border-bottom:1px solid #ddd;vertical-align:top}\n"
-    "th{border-color:#555}\n.n{text-align:right}\n.n,td:first-child{white-space:nowrap}\nsvg{max-"
-    "width:100%;height:auto}\n</style>\n";
+    "th{border-color:#555}\n.n{text-align:right}\n.n,td:nth-child(-n+2){white-space:nowrap}\n"
+    "svg{display:block;max-width:100%;height:auto}\n</style>\n";
 
 bool markup_find(const char *name, enum markup *markup, GError **err)
 {

@@ -115,6 +115,16 @@ static void add_chart(struct document *document, const struct micro_table *table
     document_chart(document, chart_bars(chart));
 }
 
+static void add_charts(struct document *document, const struct micro_table *table)
+{
+    add_chart(document, table, "Cycles per chained load, by level and stride",
+              "^memory/(?:default|l2)/chained-load/([^/]+)/(\\w+),coalesced$");
+    add_chart(document, table, "Cycles per scattered load that misses, by buffer size and stride",
+              "^memory/(default|mshr4|lsuq2)/load/miss/(\\w+),scattered$");
+    add_chart(document, table, "Bytes copied per cycle, by memory clock",
+              "^copy/(\\w+)/other-bank,(.+)$");
+}
+
 static void add_family(struct document *document, const struct micro_table *table,
                        const struct family *family)
 {
@@ -125,16 +135,6 @@ static void add_family(struct document *document, const struct micro_table *tabl
         return;
     document_heading(document, family->name);
     document_paragraph(document, "%s", family->meaning);
-    if (g_str_equal(family->name, "memory")) {
-        add_chart(document, table, "Cycles per chained load, by level and stride",
-                  "^memory/(?:default|l2)/chained-load/([^/]+)/(\\w+),coalesced$");
-        add_chart(document, table,
-                  "Cycles per scattered load that misses, by buffer size and stride",
-                  "^memory/(default|mshr4|lsuq2)/load/miss/(\\w+),scattered$");
-    } else if (g_str_equal(family->name, "copy")) {
-        add_chart(document, table, "Bytes copied per cycle, by memory clock",
-                  "^copy/(\\w+)/other-bank,(.+)$");
-    }
     document_table(document, "test|>simx|>rtlsim|>rtlsim/simx|note");
     add_rows(document, table, family->name);
 }
@@ -158,6 +158,8 @@ char *micro_report(const struct micro_table *table, enum markup markup, bool bri
                                json_get_int(results, "margin"));
     }
     add_findings(document, table, brief ? MAX_BRIEF_FINDINGS : G_MAXUINT);
+    if (!brief)
+        add_charts(document, table);
     for (size_t f = 0; !brief && f < G_N_ELEMENTS(families); f++)
         add_family(document, table, &families[f]);
     document_paragraph(document, "%u tests: %u results passed, %u failed, %u skipped",
