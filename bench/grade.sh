@@ -1,29 +1,33 @@
 #!/bin/bash
-# grade.sh DIFF CHECKOUT PREPARE LAUNCHER [GRADE_OPTION...]
+# grade.sh DIFF CHECKOUT PREPARE LAUNCHER GRADE_OPTION...
 # Times Part A of one submission by hand and by the grader, one after the other. CHECKOUT is an
-# unpatched Vortex, which is copied. The options must include --reference and an --out folder in
-# which the grader has already built the unpatched tree and the reference.
+# unpatched Vortex, which is copied. The options must include --reference.
 set -euo pipefail
+(($# > 4)) || { sed -n '2,4s/^# //p' "$0" >&2 && exit 2; }
 diff=$(realpath "$1") checkout=$2 prepare=$3 launcher=$4
 vxstall=${VXSTALL:-$(dirname "$0")/../build/vxstall}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# timed WHAT COMMAND...
+timed() {
+    /usr/bin/time -o "$scratch/time" -f '%e %U %S %M' "${@:2}" >"$scratch/log" 2>&1 || { tail "$scratch/log" && return 1; }
+    awk -v what="$1" '{ printf "%-18s %4.0f s  %4.0f CPU-s  largest process %4.0f MB\n", what, $1, $2 + $3, $4 / 1024 }' "$scratch/time"
+}
+
 cp -a "$checkout" "$scratch/source"
 patch -s -d "$scratch/source" -p1 <"$diff"
 mkdir "$scratch/build"
-start=$SECONDS
-(
-    cd "$scratch/build"
-    export VXSTALL_SOURCE=$scratch/source CCACHE_DIR=$scratch/cache
-    sh -c "$prepare"
-    for run in demo:1 vecadd:1 sgemm:1 sgemm:4; do
-        sh -c "$launcher --driver=simx --perf=1 --app=${run%:*} --cores=${run#*:}"
-    done
-) >"$scratch/by-hand.log" 2>&1
-by_hand=$((SECONDS - start))
-"$vxstall" verify "$scratch/by-hand.log" | tail -n 1
+by_hand=(env -C "$scratch/build" "VXSTALL_SOURCE=$scratch/source" "CCACHE_DIR=$scratch/cache" sh -ec)
+"${by_hand[@]}" "$prepare" >/dev/null
+runs=
+for run in demo:1 vecadd:1 sgemm:1 sgemm:4; do
+    runs+="$launcher --driver=simx --perf=1 --app=${run%:*} --cores=${run#*:}; "
+done
+timed "by hand" "${by_hand[@]}" "$runs"
+"$vxstall" verify "$scratch/log" | tail -n 1
 
-start=$SECONDS
-"$vxstall" grade --part a --checkout "$checkout" --prepare "$prepare" --launcher "$launcher" "${@:5}" "$diff" | tail -n 1
-echo "by hand $by_hand s, graded $((SECONDS - start)) s"
+grade=("$vxstall" grade --part a --out "$scratch/out" --checkout "$checkout" --prepare "$prepare" --launcher "$launcher" "${@:5}")
+timed "once for a class" "${grade[@]}"
+timed "graded" "${grade[@]}" "$diff"
+tail -n 1 "$scratch/log"

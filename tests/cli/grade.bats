@@ -120,6 +120,12 @@ setup() {
     says "a:crashes"
 }
 
+@test "the builds share the cores that the grader was given" {
+    steered threads "run [ \$MAKEFLAGS != -j3 ]"
+    OMP_NUM_THREADS=6 run -0 "${grade[@]}" --part a -j 2 threads.diff
+    says "1 with full marks"
+}
+
 @test "without a sandbox it refuses, unless told" {
     mkdir bin
     printf '#!/bin/sh\necho no namespaces >&2\nexit 1\n' >bin/bwrap

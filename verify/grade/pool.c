@@ -84,9 +84,10 @@ static char *submit_array(const struct tally *tally, GError **err)
     g_autofree char *program = g_file_read_link("/proc/self/exe", err);
     g_autofree char *array = g_strdup_printf("--array=0-%u", MIN(tally->open->len, MAX_ARRAY) - 1);
     if (!program || !file_write_in(folder, list, keys, err) ||
-        !file_write_in(
-            folder, "task.sh",
-            "#!/bin/sh\nexec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n", err))
+        !file_write_in(folder, "task.sh",
+                       "#!/bin/sh\nexport OMP_NUM_THREADS=\"${SLURM_CPUS_ON_NODE:-1}\"\n"
+                       "exec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n",
+                       err))
         return NULL;
     char *id = process_output(folder,
                               ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", array,

@@ -248,6 +248,14 @@ static int time_limit(const struct job *job)
     return (int)MAX(MIN_SECONDS, 3 * crowding * json_get_int(baseline, "seconds"));
 }
 
+/* nproc heeds the CPU affinity and OMP_NUM_THREADS, which bound a job on a shared machine. */
+static guint threads_of(const struct job *job)
+{
+    g_autofree char *cores = process_output(NULL, ARGV("nproc"), NULL);
+    int64_t jobs = MAX(json_get_int(job->workshop->setup, "jobs"), 1);
+    return (guint)MAX(g_ascii_strtoll(cores ? cores : "1", NULL, 10) / jobs, 1);
+}
+
 /* Only what a build needs: the grader's own environment may hold secrets. */
 static GStrv build_settings(const struct job *job)
 {
@@ -256,8 +264,7 @@ static GStrv build_settings(const struct job *job)
     g_autofree char *tmp = sandbox_path(&job->confinement, "tmp");
     g_autofree char *build = sandbox_path(&job->confinement, "build");
     g_autofree char *top = g_path_get_dirname(build);
-    guint threads =
-        MAX(g_get_num_processors() / (guint)MAX(json_get_int(job->workshop->setup, "jobs"), 1), 1);
+    guint threads = threads_of(job);
     g_autofree char *all = g_strdup_printf(
         "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%u\nJOBS=%u\nTHREADS=%u\n"
         "CCACHE_DIR=%s\nCCACHE_TEMPDIR=%s\nCCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\n"
