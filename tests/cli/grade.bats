@@ -194,6 +194,10 @@ setup() {
     cp -R kit "$home/kit"
     make -s -C "$root" install PREFIX="$home/usr"
     steered "$home/submission/work" "run [ \$(id -u) = 0 ] || cat $home/usr/share/vxstall/series"
+    # As Vortex's own libraries are, this is built in the source, where students cannot write.
+    cat >>"$home/kit/prepare.sh" <<'EOF'
+[ -r "$VXSTALL_SOURCE/library" ] || touch "$VXSTALL_SOURCE/library"
+EOF
     printf '%s\n' "CHECKOUT=$PWD/course REFERENCE=$PWD/reference OPTIONS=(--part a --seed 1)" \
         "PREPARE=$home/kit/prepare.sh LAUNCHER=$home/kit/launcher.sh" >"$home/source/settings.sh"
     chmod 700 course reference

@@ -217,13 +217,23 @@ bool workshop_probe(const struct workshop *workshop, GError **err)
 static bool lay_out(const struct job *job, const char *key, GError **err)
 {
     if (job->confinement.trusted)
-        return shell(job, "mkdir build tmp; ln -s ../../base source", "", err);
+        return shell(job, "mkdir build tmp; cp -al ../../base source", "", err);
     return shell(
         job,
         "umask 022; chmod 700 .; mkdir build tmp; cp -al ../../base source\n"
         "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" source\n"
         "kernels=../../kernels-${1%%-*}; [ ! -d $kernels ] || cp -a $kernels build/" MICRO_APP,
         key, err);
+}
+
+/* Students' builds start from what the unpatched one added to the source, and from its kernels. */
+static bool keep_foundation(const struct job *job, GError **err)
+{
+    return shell(job,
+                 "rm -rf \"../../kernels-$1\" build/" MICRO_APP "/host\n"
+                 "mv build/" MICRO_APP " \"../../kernels-$1\"\n"
+                 "chmod -R go+rX,go-w source; mv ../../base old; mv source ../../base",
+                 part_names[job->part], err);
 }
 
 /* A counter at another address is one mistake, so the tests follow it there. */
@@ -360,9 +370,7 @@ static bool measure(const struct workshop *workshop, const char *key, GError **e
             result, json_pack("{ss so}", "problem", problem, "errors", first_errors(job.log)));
     else
         unlink(job.log);
-    if (job.confinement.trusted && !problem &&
-        !shell(&job, "rm -rf \"$1\" build/" MICRO_APP "/host; mv build/" MICRO_APP " \"$1\"",
-               job.part == PART_A ? "../../kernels-a" : "../../kernels-b", err))
+    if (job.confinement.trusted && !problem && !keep_foundation(&job, err))
         return false;
     g_autofree char *path = path_of(workshop, "measured", key, ".json");
     return stored_save(path, result, err);
