@@ -1,7 +1,7 @@
 #!/bin/bash
 # grade.sh DIFF CHECKOUT PREPARE LAUNCHER GRADE_OPTION...
 # Times Part A of one submission by hand and by the grader, one after the other. CHECKOUT is an
-# unpatched Vortex, which is copied. The options must include --reference.
+# unpatched Vortex, which is copied. The options must include --reference. Keep the machine idle.
 set -euo pipefail
 (($# > 4)) || { sed -n '2,4s/^# //p' "$0" >&2 && exit 2; }
 diff=$(realpath "$1") checkout=$2 prepare=$3 launcher=$4
@@ -9,10 +9,17 @@ vxstall=${VXSTALL:-$(dirname "$0")/../build/vxstall}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# The whole machine's, since a sandbox does not pass its processes' times on.
+cpu_seconds() {
+    awk -v tick="$(getconf CLK_TCK)" '$1 == "cpu" { printf "%.0f", ($2 + $3 + $4) / tick }' /proc/stat
+}
+
 # timed WHAT COMMAND...
 timed() {
-    /usr/bin/time -o "$scratch/time" -f '%e %U %S %M' "${@:2}" >"$scratch/log" 2>&1 || { tail "$scratch/log" && return 1; }
-    awk -v what="$1" '{ printf "%-18s %4.0f s  %4.0f CPU-s  largest process %4.0f MB\n", what, $1, $2 + $3, $4 / 1024 }' "$scratch/time"
+    local start=$SECONDS cpu
+    cpu=$(cpu_seconds)
+    "${@:2}" >"$scratch/log" 2>&1 || { tail "$scratch/log" && return 1; }
+    printf '%-18s %4d s  %4d CPU-s\n' "$1" $((SECONDS - start)) $(($(cpu_seconds) - cpu))
 }
 
 cp -a "$checkout" "$scratch/source"

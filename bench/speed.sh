@@ -17,12 +17,12 @@ seconds() {
 
 row() {
     awk -v what="$1" -v ours="$2" -v other="$3" -v theirs="$4" \
-        'BEGIN { printf "%-28s %7.3f s  %-22s %7.3f s  ratio %5.2f\n", what, ours, other, theirs, ours / theirs }'
+        'BEGIN { printf "%-30s %7.3f s  %-22s %7.3f s  ratio %5.2f\n", what, ours, other, theirs, ours / theirs }'
 }
 
 memory() {
     /usr/bin/time -o peak -f %M "${@:2}" >/dev/null
-    printf '%-28s %7d kB at most\n' "$1" "$(<peak)"
+    printf '%-30s %7d kB at most\n' "$1" "$(<peak)"
 }
 
 # trace NAME MEGABYTES: lines like a debug run's, around a real log.
@@ -58,6 +58,13 @@ class most 3000
 ours=$(seconds "'$vxstall' verify many")
 row "verify, 3,600 logs" "$ours" grep "$(seconds "grep -H '$pattern' many/*/*.log")"
 row "verify, 3,600 logs" "$ours" "360 logs" "$(seconds "'$vxstall' verify few")"
+awk 'BEGIN { for (i = 0; i < 40; i++) {
+    for (j = 0; j < 50; j++) printf "%s -DVX_CFG_SETTING_%d_ENABLE=%d", j ? "" : "g++", j, i
+    print " -c unit.cpp" } }' >compiling
+cp -R many cold
+sed -i '1r compiling' cold/*/*.log
+row "the same, with compiler lines" "$(seconds "'$vxstall' verify cold")" grep "$(seconds "grep -H '$pattern' cold/*/*.log")"
+rm -r cold
 
 grade="'$vxstall' grade --reference '$logs' --out out"
 ours=$(seconds "$grade many/*" "rm -rf out")

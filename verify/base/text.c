@@ -1,14 +1,5 @@
 #include "base/text.h"
 
-bool text_skip(const char **cursor, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    if (strncmp(*cursor, prefix, length) != 0)
-        return false;
-    *cursor += length;
-    return true;
-}
-
 bool text_number(const char **cursor, uint64_t *value)
 {
     bool fits = g_ascii_isdigit(**cursor);

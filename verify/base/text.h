@@ -7,8 +7,15 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Moves *cursor past prefix if it stands there. */
-bool text_skip(const char **cursor, const char *prefix);
+/* Moves *cursor past prefix if it stands there. Inline, so that a literal's length is known. */
+static inline bool text_skip(const char **cursor, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (strncmp(*cursor, prefix, length) != 0)
+        return false;
+    *cursor += length;
+    return true;
+}
 
 /* Reads decimal digits at *cursor and moves past them. False if there are none or too many. */
 bool text_number(const char **cursor, uint64_t *value);
