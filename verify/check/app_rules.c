@@ -154,7 +154,7 @@ static enum outcome matches_row(struct trial *trial)
 const struct rule app_rules[] = {
     {"counted", "the handout's apps wait for the FPU or the LSU", counted, false},
     {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, false},
-    {"top-unit", "the top unit is LSU for demo and FPU for the unrolled sgemm", top_unit, false},
+    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, false},
     {"core-spread", "each core's shares are near the total's", core_spread, false},
     {"expected", "every figure equals the table's", matches_row, false},
     {0},
