@@ -134,11 +134,10 @@ static void register_file_tests(struct suite *suite, const char *config)
 
 struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting)
 {
-    struct kernel *kernel = kernel_new(ITERATIONS);
-    put(kernel->setup, "li s6, 2");
+    struct body *bodies[2];
+    struct kernel *kernel = kernel_new_pair(ITERATIONS, warps, bodies);
     for (int i = 0; i < 2; i++) {
-        struct body *body = kernel_body(kernel, 0, warps[i]);
-        emit_meeting(body, i);
+        struct body *body = bodies[i];
         emit_producer(body, units[i], false, 6);
         /* An ALU consumer could take the commit port from the other warp's producer. */
         emit(body, "fmv.w.x f6, %s", waiting >> i & 1 ? "x6" : "x0");

@@ -40,25 +40,13 @@ static void overlap_test(struct suite *suite, const char *config, const enum cau
     }
 }
 
-/* Two warps that start each iteration together, the second one last. */
-static struct kernel *pair_new(struct body *bodies[2])
-{
-    struct kernel *kernel = kernel_new(ITERATIONS);
-    put(kernel->setup, "li s6, 2");
-    for (int i = 0; i < 2; i++) {
-        bodies[i] = kernel_body(kernel, 0, warps[i]);
-        emit_meeting(bodies[i], i);
-    }
-    return kernel;
-}
-
 /* Each instruction that one warp issues during the other's wait takes one exposed cycle away. */
 static void hidden_test(struct suite *suite, const char *config)
 {
     json_t *test = suite_add(suite, config, "breakdown/hidden");
     for (int step = 0; step < 2; step++) {
         struct body *bodies[2];
-        struct kernel *kernel = pair_new(bodies);
+        struct kernel *kernel = kernel_new_pair(ITERATIONS, warps, bodies);
         emit(bodies[0], "fdiv.s f6, f28, f29, rne");
         emit(bodies[0], "fdiv.s f6, f6, f29, rne");
         emit(bodies[0], "fdiv.s f6, f6, f29, rne");
@@ -111,7 +99,7 @@ static void tensor_test(struct suite *suite)
 static struct kernel *lock_kernel(int pause, bool late)
 {
     struct body *bodies[2];
-    struct kernel *kernel = pair_new(bodies);
+    struct kernel *kernel = kernel_new_pair(ITERATIONS, warps, bodies);
     clear_operands(kernel);
     emit_gate(bodies[0]);
     for (int i = 0; i < 2; i++)

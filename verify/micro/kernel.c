@@ -72,12 +72,18 @@ void emit_gate(struct body *body)
     emit(body, "fsgnj.s f31, f30, f30");
 }
 
-void emit_meeting(struct body *body, bool last)
+struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *bodies[2])
 {
-    emit(body, "%s", BARRIER("s6"));
-    for (int delay = 0; last && delay < 2; delay++)
-        emit(body, "nop");
-    emit(body, "%s", BARRIER("s6"));
+    struct kernel *kernel = kernel_new(iterations);
+    put(kernel->setup, "li s6, 2");
+    for (int i = 0; i < 2; i++) {
+        bodies[i] = kernel_body(kernel, 0, warps[i]);
+        emit(bodies[i], "%s", BARRIER("s6"));
+        for (int delay = 0; delay < 2 * i; delay++)
+            emit(bodies[i], "nop");
+        emit(bodies[i], "%s", BARRIER("s6"));
+    }
+    return kernel;
 }
 
 void put(GString *text, const char *format, ...)

@@ -47,8 +47,9 @@ void emit(struct body *body, const char *format, ...) G_GNUC_PRINTF(2, 3);
  */
 void emit_gate(struct body *body);
 
-/* Lets two warps go on together, with 2 in s6. The last one arrives last, which fixes the phase. */
-void emit_meeting(struct body *body, bool last);
+/* Two warps that meet at a barrier of s6 in each iteration. The second is last, to fix the phase.
+ */
+struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *bodies[2]);
 
 /* Adds a line that is not counted. */
 void put(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
