@@ -5,7 +5,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 INCLUDES := -std=c11 -D_GNU_SOURCE -Iverify \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
-SOURCES := $(wildcard verify/*/*.c)
+SOURCES := $(wildcard verify/*/*.c verify/*/*/*.c)
 RECORDED := expected/d76b7f24e
 
 .PHONY: all libraries deps demo clean
@@ -35,4 +35,4 @@ clean:
 # The students' copy has neither.
 -include packaging/packaging.mk
 -include tests/tests.mk
--include $(wildcard build/*/*/*/*.d)
+-include $(wildcard build/*/*/*/*.d build/*/*/*/*/*.d)

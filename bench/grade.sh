@@ -34,7 +34,7 @@ done
 timed "by hand" "${by_hand[@]}" "$runs"
 "$vxstall" verify "$scratch/log" | tail -n 1
 
-grade=("$vxstall" grade --part a --out "$scratch/out" --checkout "$checkout" --prepare "$prepare" --launcher "$launcher" "${@:5}")
+grade=("$vxstall" grade --part a -j "$(nproc)" --out "$scratch/out" --checkout "$checkout" --prepare "$prepare" --launcher "$launcher" "${@:5}")
 timed "once for a class" "${grade[@]}"
 timed "graded" "${grade[@]}" "$diff"
 tail -n 1 "$scratch/log"

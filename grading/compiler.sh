@@ -1,7 +1,7 @@
 #!/bin/bash
 # Stands first on PATH, as g++, while the grader builds a submission. It turns on the C++ library's
 # assertions, and makes compiling cheap, since the tests are tiny and compiling is the cost:
-# - It optimises lightly.
+# - It optimises lightly, except for the SimX sources that go into the cache.
 # - It splits a command that compiles and links several sources, so that ccache can serve each one.
 # - SimX sources that the student left alone, but that ccache lacks because a header changed, are
 #   compiled as one unit when they are linked. The student's own sources never are.
@@ -32,7 +32,12 @@ is_untouched_simx() {
     path=$(realpath "$1") && [[ $path == "${VXSTALL_SOURCE-}"/sim/simx/* ]] && (($(stat -c %h "$path") > 1))
 }
 
-if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
+if [[ $mode == compile && ${VXSTALL_CACHING-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
+    extra[0]=-O2
+fi
+# The tensor core's source has a name that the FPU's has too, so it stays alone.
+if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 && ${sources[0]} != */tcu/* ]] &&
+    is_untouched_simx "${sources[0]}"; then
     printf '%s\n' "$mark" "$(realpath "${sources[0]}")" "$PWD" "${flags[@]}" >"$output"
     exit
 fi

@@ -2,19 +2,24 @@
  * Runs the kernels of a plan on Vortex, each in a process of its own, since the models differ in
  * whether counters restart at a launch. Counters are read by address, not through the printer.
  *
- * A plan line:    KERNEL ITERATIONS SECONDS REPORT CLASS:ADDRESS,...
+ * A plan line:    KERNEL ITERATIONS SECONDS EXTRA CLASS:ADDRESS,...
  * A result line:  MICRO KERNEL ITERATIONS ok MEMORY_HASH COUNT,... (a list for each core)
- *            or:  MICRO KERNEL ITERATIONS failed REASON
- * With REPORT 1, Vortex's own report comes before the result line.
+ *            or:  MICRO KERNEL ITERATIONS failed|late REASON
+ * With EXTRA 1, Vortex's own report comes before the result line. With EXTRA 2, a line
+ * MICRO KERNEL ITERATIONS carry 0|1 may follow it: whether the stall counts have high halves.
+ * At the end come MICRO stopped, if runs were left out, and MICRO slowest MILLISECONDS.
  */
-#include <vortex2.h>
+#include "carry.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define CODE_ADDRESS 0x80000000U
@@ -24,6 +29,8 @@
 #define MAX_CODE_BYTES (1U << 20)
 #define MAX_JOBS 64
 #define ATTEMPTS 3
+#define FIRST_UNIT_COLUMN 3
+#define POLLER_NICENESS 10
 
 #define CALL(call) require((call) == VX_SUCCESS, #call)
 
@@ -31,11 +38,21 @@ struct entry {
     char kernel[64];
     char iterations[16];
     char seconds[16];
-    char report[2];
+    char extra[2];
     char counters[512];
     int attempt;
     pid_t pid;
+    long started;
 };
+
+static long slowest;
+
+static long milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 static void require(int holds, const char *what)
 {
@@ -72,6 +89,23 @@ static uint32_t capability(vx_device_h device, uint32_t id)
     return (uint32_t)value;
 }
 
+/*
+ * The runtime's thread polls without a pause while the model's thread works, which would take half
+ * of a busy machine. Once both exist, the older one gives way. Returns whether they did.
+ */
+static int slow_poller(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    long threads[3];
+    int count = 0;
+    for (struct dirent *task; tasks && count < 3 && (task = readdir(tasks));)
+        if (task->d_name[0] != '.')
+            threads[count++] = strtol(task->d_name, NULL, 10);
+    if (tasks)
+        closedir(tasks);
+    return count == 3 && setpriority(PRIO_PROCESS, (id_t)threads[1], POLLER_NICENESS) == 0;
+}
+
 /* Launches one block of all warps on each core. Returns a hash of the data that they leave. */
 static uint32_t launch(vx_device_h device, const struct entry *entry)
 {
@@ -97,7 +131,10 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     CALL(vx_buffer_reserve(device, DATA_ADDRESS, DATA_BYTES, VX_MEM_READ_WRITE, &data));
     CALL(vx_enqueue_write(queue, data, 0, words, sizeof words, 0, NULL, NULL));
     CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
-    CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, NULL));
+    vx_event_h done;
+    CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, &done));
+    while (vx_event_wait_value(done, 1, 500000) == VX_ERR_TIMEOUT && !slow_poller())
+        ;
     CALL(vx_queue_finish(queue, VX_TIMEOUT_INFINITE));
     uint32_t hash = 2166136261U;
     for (uint32_t i = 0; i < FILLED_WORDS; i++)
@@ -105,17 +142,41 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     return hash;
 }
 
+/* Reads the next CLASS:ADDRESS of a plan's list, and moves past it. */
+static int next_counter(const char **list, uint32_t *class, uint32_t *address)
+{
+    char *end;
+    if (!**list)
+        return 0;
+    *class = (uint32_t)strtoul(*list, &end, 0);
+    require(*end == ':', "the plan's counters are CLASS:ADDRESS");
+    *address = (uint32_t)strtoul(end + 1, &end, 0);
+    *list = end + (*end == ',');
+    return 1;
+}
+
 static void print_counters(FILE *out, vx_device_h device, uint32_t core, const char *list)
 {
-    for (char separator = ' '; *list; separator = ',') {
-        char *end;
-        uint32_t class = (uint32_t)strtoul(list, &end, 0);
-        require(*end == ':', "the plan's counters are CLASS:ADDRESS");
-        uint32_t address = (uint32_t)strtoul(end + 1, &end, 0);
-        list = end + (*end == ',');
+    uint32_t class;
+    uint32_t address;
+    for (char separator = ' '; next_counter(&list, &class, &address); separator = ',') {
         uint64_t value;
         CALL(vx_device_mpm_query(device, class, address, core, &value));
         (void)fprintf(out, "%c%" PRIu64, separator, value);
+    }
+}
+
+static void print_carry(vx_device_h device, const struct entry *entry)
+{
+    const char *list = entry->counters;
+    uint32_t class;
+    uint32_t address;
+    for (int column = 0; next_counter(&list, &class, &address); column++) {
+        enum carry carry =
+            column < FIRST_UNIT_COLUMN ? CARRY_NOT_FOUND : carry_probe(device, class, address);
+        if (carry != CARRY_NOT_FOUND)
+            dprintf(STDOUT_FILENO, "\nMICRO %s %s carry %d\n", entry->kernel, entry->iterations,
+                    carry == CARRY_KEPT);
     }
 }
 
@@ -133,18 +194,22 @@ static void run_entry(const struct entry *entry)
     CALL(vx_device_open(0, &device));
     uint32_t hash = launch(device, entry);
     (void)fputc('\n', out);
-    if (entry->report[0] == '1')
+    if (entry->extra[0] == '1')
         CALL(vx_device_dump_perf(device, out));
     (void)fprintf(out, "\nMICRO %s %s ok %" PRIu32, entry->kernel, entry->iterations, hash);
     for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++)
         print_counters(out, device, core, entry->counters);
     (void)fputc('\n', out);
     require(fclose(out) == 0 && fflush(stdout) == 0, "standard output");
-    _exit(write(STDOUT_FILENO, text, size) != (ssize_t)size);
+    require(write(STDOUT_FILENO, text, size) == (ssize_t)size, "standard output");
+    if (entry->extra[0] == '2')
+        print_carry(device, entry);
+    _exit(0);
 }
 
 static void start(struct entry *entry)
 {
+    entry->started = milliseconds();
     entry->pid = fork();
     require(entry->pid >= 0, "fork");
     if (!entry->pid)
@@ -171,8 +236,11 @@ static int reap(struct entry *places)
             break;
     }
     running->pid = 0;
+    if (milliseconds() - running->started > slowest)
+        slowest = milliseconds() - running->started;
     if (status)
-        printf("\nMICRO %s %s failed %s\n", running->kernel, running->iterations,
+        printf("\nMICRO %s %s %s %s\n", running->kernel, running->iterations,
+               late ? "late" : "failed",
                late                  ? "it did not end in time"
                : WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                      : "a call to the runtime failed");
@@ -184,7 +252,12 @@ int main(int argc, char **argv)
 {
     static struct entry running[MAX_JOBS];
     require(argc == 3 && getenv("VORTEX_DRIVER"), "usage: VORTEX_DRIVER=NAME host PLAN JOBS");
-    FILE *plan = fopen(argv[1], "r");
+    /* A model that calls exit() would move the position of a file that its process shares. */
+    FILE *file = fopen(argv[1], "r");
+    char *text = NULL;
+    size_t room = 0;
+    require(file && getdelim(&text, &room, '\0', file) > 0 && fclose(file) == 0, argv[1]);
+    FILE *plan = fmemopen(text, strlen(text), "r");
     require(plan != NULL, argv[1]);
     long jobs = strtol(argv[2], NULL, 10);
     jobs = jobs < 1 ? 1 : jobs > MAX_JOBS ? MAX_JOBS : jobs;
@@ -198,7 +271,7 @@ int main(int argc, char **argv)
     struct entry next = {0};
     /* A model that hangs on a few kernels will hang on the rest. */
     while (late < 2 && fscanf(plan, "%63s %15s %15s %1s %511s", next.kernel, next.iterations,
-                              next.seconds, next.report, next.counters) == 5) {
+                              next.seconds, next.extra, next.counters) == 5) {
         for (; active >= jobs; active--)
             late += reap(running);
         struct entry *place = running;
@@ -210,5 +283,8 @@ int main(int argc, char **argv)
     }
     for (; active; active--)
         reap(running);
-    return fclose(plan) != 0;
+    printf("%s\nMICRO slowest %ld\n", late < 2 ? "" : "\nMICRO stopped", slowest);
+    int status = fclose(plan) != 0;
+    free(text);
+    return status;
 }

@@ -2,9 +2,11 @@
 SANITISE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
+MODEL := tests/model/scoreboard.c tests/model/report.c
+LIBRARY := $(filter-out %/main.o,$(SOURCES:%.c=build/obj/%.o))
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 # The longest start first, so that no core waits at the end.
-SLOWEST := tests/cli/series.bats tests/cli/grade.bats
+SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
 TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST),$(wildcard tests/cli/*.bats)) \
 	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
 C_FILES := $(shell find verify microtests tests -name '*.[ch]' -o -name '*.cpp')
@@ -19,7 +21,7 @@ test:
 	@$(MAKE) -s $(JOBS) lint
 	@$(MAKE) -s $(JOBS) check
 
-check: build/vxstall build/vxstall-sanitised $(UNIT_TESTS) $(FUZZERS)
+check: build/vxstall build/vxstall-sanitised build/model build/mutate $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
 build/sanitised/%.o: %.c | libraries
@@ -29,9 +31,16 @@ build/sanitised/%.o: %.c | libraries
 build/vxstall-sanitised: $(SANITISED)
 	$(CC) $(SANITISE) $^ $(LIBS) -o $@
 
-build/unit/%: build/sanitised/tests/unit/%.o $(filter-out %/main.o,$(SANITISED))
+build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
+		$(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
 	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
+
+build/model: build/obj/tests/model/main.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+build/mutate: build/obj/tests/mutation/mutate.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 FUZZ_FLAGS := $(SANITISE) -fsanitize=fuzzer-no-link
 FUZZ_SECONDS ?= 600
@@ -51,6 +60,7 @@ build/fuzz/%: build/fuzzing/tests/fuzz/%.o $(filter-out %/main.o,$(SOURCES:%.c=b
 lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
+	tests/lint-bats.sh tests/cli/*
 
 build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

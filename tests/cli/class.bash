@@ -5,6 +5,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 # Makes the course's checkout, and a right solution in solved/.
 new_course() {
     new_kit
+    install "$root/build/model" "$kit"
     new_tree course
     touch course/configure
     commit_all course
@@ -21,9 +22,9 @@ new_course() {
         --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" --expose "$kit" --sandbox "$sandbox")
 }
 
-# steered NAME WORDS: writes NAME.diff, the right solution with a comment for the launcher.
+# steered NAME WORDS [FILE]: writes NAME.diff, the right solution with a comment for the launcher.
 steered() {
-    steer solved "$2"
+    steer solved "${@:2}"
     git -C solved diff HEAD >"$1.diff"
     git -C solved checkout -q .
 }

@@ -27,24 +27,48 @@ new_download() {
     (cd download && zip -q ../submissions.zip ./*)
 }
 
-@test "logs are graded at once, and each mistake costs its own item" {
+score() {
+    awk -F , -v id="$1" '$1 == id { printf "%d", 100 * $2 }' out/grades.csv
+}
+
+@test "logs are graded at once, and each mistake is named" {
     hand_in right
-    hand_in swapped 's/alu=33%, fpu=0%, lsu=67%/alu=30%, fpu=0%, lsu=70%/'
+    hand_in swapped '/scoreboard/s/fpu=([0-9]+)%, lsu=([0-9]+)%/fpu=\2%, lsu=\1%/'
     hand_in never 's/\(alu=.*/(alu=100%, fpu=0%, lsu=0%, sfu=0%)/'
     hand_in totals 's/(PERF: scoreboard stalls=5[46].... ).*/\1(alu=100%, fpu=0%, lsu=0%, sfu=0%)/'
+    hand_in twice '/scoreboard/s/alu=[0-9]+%, (fpu=[0-9]+%), lsu=[0-9]+/alu=0%, \1, lsu=120/'
     hand_in cores '/core.: scoreboard/d'
-    hand_in older 's/cycles=6667/cycles=6668/'
+    hand_in silent '/scoreboard stalls/d'
+    hand_in older 's/cycles=/cycles=1/'
     hand_in stale '1a sw/runtime/common/perf.cpp:1:1: error: oops'
     hand_in part
     rm part/rtlsim* part/simx_demo*
-    run -1 "${grade[@]}" right swapped never totals cores older stale part
+    run -1 "${grade[@]}" right swapped never totals twice cores silent older stale part
     says "Logs can be copied, and prove less"
-    for wanted in "right,82,82,graded,logs,,," "swapped,68,82,.*,a:differs," "never,14,82,.*a:never-counted b:never-counted" \
-        "totals,78,82,.*,a:totals-not-summed," "cores,78,82,.*,a:no-per-core," "older,,82,not graded: different revision" \
-        "stale,0,82," "part,34.5,82,"; do
+    for wanted in "right,82,82,graded,logs,,," "swapped,66,82,.*,a:units-swapped b:units-swapped," \
+        "never,10.25,82,.*,a:never-counted b:never-counted," "totals,78,82,.*,a:totals-not-summed," \
+        "twice,.*,a:counted-twice b:counted-twice," "cores,79,82,.*,a:no-per-core," \
+        "silent,0,82,.*,a:no-line b:no-line," "older,,82,not graded: different revision" \
+        "stale,0,82,.*a:does-not-build" "part,36.17,82,.*,a:logs-missing b:logs-missing,"; do
         grep -q "^$wanted" out/grades.csv
     done
-    run -1 grep "67%" out/feedback/swapped.txt
+}
+
+@test "marks from logs are in proportion to the mistake, and the feedback has the figures" {
+    hand_in typo 's/scoreboard stalls=/scoreboard stall=/'
+    hand_in misspelt 's/scoreboard stalls=/scorebaord stalls=/'
+    hand_in cycle 's/cycles=6575/cycles=6576/'
+    hand_in point 's/alu=33%, fpu=0%, lsu=67%/alu=32%, fpu=0%, lsu=68%/'
+    hand_in swapped '/scoreboard/s/fpu=([0-9]+)%, lsu=([0-9]+)%/fpu=\2%, lsu=\1%/'
+    hand_in zeros 's/\(alu=.*/(alu=0%, fpu=0%, lsu=0%, sfu=0%)/'
+    run -0 "${grade[@]}" typo misspelt cycle point swapped zeros
+    grep -q '^typo,80.5,82,.*,a:wrong-form,' out/grades.csv
+    grep -q '^cycle,81.5,82,.*,b:timing-changed,' out/grades.csv
+    (($(score misspelt) == $(score typo) && $(score typo) > $(score point)))
+    (($(score point) > $(score swapped) && $(score swapped) > $(score zeros) && $(score zeros) < 1400))
+    grep -q "has 5271 (alu=32%, fpu=0%, lsu=68%, sfu=0%); expected 5271 (alu=33%, fpu=0%, lsu=67%" out/feedback/point.txt
+    grep -q "cycles=6576 instrs=2444; expected 6575 and 2444" out/feedback/cycle.txt
+    grep -q "unproven share" out/feedback/point.txt
 }
 
 @test "a Canvas download fills the gradebook, with late and missing work marked" {
@@ -108,7 +132,8 @@ EOF
     run -1 "${grade[@]}" escape.tar 3.tar bomb.tar cut.tar links
     row escape
     says "escape,82,82"
-    [ ! -e ../../right ] && [ ! -e out/right ]
+    [ ! -e ../../right ]
+    [ ! -e out/right ]
     grep -q "nested more than 3 deep" out/feedback/3.txt
     grep -q "8 GiB" out/feedback/bomb.txt
     grep -q "cannot be read" out/feedback/cut.txt

@@ -7,31 +7,42 @@ setup() {
     new_course
 }
 
-@test "every wrong version loses marks, and its mistake alone is named" {
-    mkdir wrong
-    for edit in "$root"/tests/wrong/*.edit; do
-        name=$(basename "$edit" .edit)
-        "$root/tests/wrong/make.sh" "$name" solved
-        [ ! -f "$kit/results/$name/micro-simx.json" ] || steer solved "replay $name"
-        [ ! -f "$kit/results/$name/micro-rtlsim.json" ] || steer solved "replay $name" hw/rtl/core/VX_issue.sv
-        git -C solved diff HEAD >"wrong/$name.diff"
-        git -C solved checkout -q .
-    done
-    run -0 "${grade[@]}" -j 2 wrong/*
+@test "a mistake costs its own item, and the feedback lists the tests behind each mark" {
+    steer solved "flaw late-cycle" hw/rtl/core/VX_issue.sv
+    steered wrong "flaw highest-warp"
+    run -0 "${grade[@]}" -j 2 wrong.diff
+    row wrong
+    says "wrong,75.43,86,graded,source,,a:highest-warp b:late-cycle,"
+    run -0 cat out/feedback/wrong.txt
+    says "charges the highest-index blocked warp; the rule takes the lowest"
+    says "attribution/warps/first=alu,second=fpu: charged alu="
+    says "0 of 6: the lowest blocked warp decides"
+    says "attribution/warps/ only-warp2=fpu only-warp2=lsu only-warp2=sfu"
+    never_says ScrbAttribution
+    [ "$(grep -c '^\[[ab]\.' out/feedback/wrong.txt)" = 18 ]
+}
+
+@test "other figures on the handout's apps, or in one configuration, never keep full marks" {
+    steered app "edit s/alu=19%, fpu=81%/alu=94%, fpu=6%/"
+    steered narrow "flaw width-32"
+    steered no-f "run [[ \$CONFIGS == *F_DISABLE ]]" hw/rtl/core/VX_issue.sv
+    run -0 "${grade[@]}" -j 2 app.diff narrow.diff no-f.diff
     says "0 with full marks"
-    for edit in "$root"/tests/wrong/*.edit; do
-        mistake=$(sed -n 's/^names //p' "$edit")
-        wanted=()
-        ! grep -q '^edit [sV]' "$edit" || wanted+=("a:$mistake")
-        ! grep -q '^edit hw/' "$edit" || wanted+=("b:$mistake")
-        row "$(basename "$edit" .edit)"
-        says ",${wanted[*]},"
+    grep -q "app/sgemm: printed 609207 (alu=94%, fpu=6%.*expected 609207 (alu=19%, fpu=81%" out/feedback/app.txt
+    grep -q "bit 32" out/feedback/narrow.txt
+    grep -q "build/no-f: the launcher exited" out/feedback/no-f.txt
+}
+
+@test "a wrong address loses marks, and its solution does not equal the right one" {
+    steered right nothing
+    for edit in 'low s/0xB18/0xB17/' 'high s/0xB98/0xB97/'; do
+        sed -i "${edit#* }" solved/VX_types.toml
+        steered "${edit% *}" nothing
     done
-    row highest-warp
-    says "highest-warp,73,86,graded,source"
-    grep -q "charges the highest-index blocked warp; the rule takes the lowest" out/feedback/highest-warp.txt
-    grep -q "attribution/warps/.*the rule gives" out/feedback/highest-warp.txt
-    run -1 grep -r "ScrbAttribution\|scrb_attribution" out/feedback
+    run -0 "${grade[@]}" --part a right.diff low.diff high.diff
+    grep -q '^low,47,50,graded,source,,a:wrong-address,,' out/grades.csv
+    grep -q '^high,49,50,graded,source,,a:wrong-address,,' out/grades.csv
+    grep -q "it is at 0xB97; expected 0xB98" out/feedback/high.txt
 }
 
 @test "one solution gets full marks in every shape, and is built once" {
@@ -55,8 +66,42 @@ setup() {
     run -0 "${grade[@]}" in/*
     says "8 with full marks"
     says "Part A equals the reference"
-    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 4 ]
+    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 10 ]
     grep -q "left out configure" out/feedback/whole.txt
+}
+
+@test "two versions of one file are never settled silently" {
+    steered first nothing
+    sed -i 's/ScrbAttribution scrb_attribution;/ScrbAttribution scrb_attribution{};/' solved/sim/simx/core.cpp
+    mkdir -p files/tries diffs backup/orig download
+    git -C solved diff HEAD >diffs/second.diff
+    cp first.diff diffs
+    git -C solved diff --name-only HEAD | xargs -I {} cp solved/{} files
+    cp files/*.* backup
+    cp course/sim/simx/core.cpp backup/orig
+    git -C solved checkout -q .
+    cp solved/sim/simx/core.cpp files/tries
+    for file in files/*.*; do cp "$file" "download/again_7_1_${file#*/}"; done
+    cp files/tries/core.cpp download/again_7_2_core-1.cpp
+    run -1 "${grade[@]}" --part a files diffs backup download
+    grep -q '^files,,50,not graded: it holds two versions of one file,.*core.cpp and tries/core.cpp' out/grades.csv
+    grep -q '^diffs,,50,not graded: it holds two versions of one file' out/grades.csv
+    grep -q '^backup,50,50' out/grades.csv
+    grep -q '^again_7,50,50,.*uploaded twice' out/grades.csv
+}
+
+@test "logs beside source are compared with what that source prints" {
+    mkdir honest copied
+    steered honest/work nothing
+    steer solved "flaw highest-warp"
+    steered copied/work "edit s/alu=33%, fpu=0%, lsu=67%/alu=30%, fpu=0%, lsu=70%/"
+    cp "$logs"/simx*.log honest
+    cp "$logs"/simx*.log copied
+    run -0 "${grade[@]}" --part a honest copied
+    row copied
+    says "simx_demo_c1.log has 5271 (alu=33%, fpu=0%, lsu=67%, sfu=0%), and its source prints 5271 (alu=30%"
+    row honest
+    never_says ".log"
 }
 
 @test "work on an older revision is rebased where that is clean, and otherwise not graded" {
@@ -84,17 +129,18 @@ setup() {
     grep -q "core.cpp:1:1: error: <b>oops</b>" out/feedback/no-build.txt
 }
 
-@test "figures that are right for all but the random tests fail, and their seed is secret" {
-    mkdir "$kit/results/remembered"
-    jq '(.tests[] | select(.name | test("random")) | .programs[-1].long[0][4]) += 7' \
-        "$kit/results/right/micro-simx.json" >"$kit/results/remembered/micro-simx.json"
-    steered remembered "replay remembered"
-    run -0 "${grade[@]}" --part a remembered.diff
-    row remembered
-    says "a:differs"
+@test "the seed of the random tests is secret" {
     run -0 "$vxstall" grade --reference reference --out other --checkout course --part a \
         --prepare true --launcher true --sandbox none reference
     jq -e '.seed > 1' other/measured/setup.json
+}
+
+@test "apps that the reference cannot run are left out, and the instructor is told" {
+    steer course "edit /PASSED/d"
+    commit_all course
+    git -C solved diff HEAD >right.diff
+    run -0 "${grade[@]}" --part a right.diff
+    says "Part A was not tested on sgemm"
 }
 
 @test "a reference that does not build is nobody's zero" {
@@ -104,7 +150,7 @@ setup() {
     says "right,,86,not graded: the unpatched tree does not build"
     jq -e 'has("score") | not' out/results.json
     run -0 "${grade[@]}" right.diff
-    jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution"]' out/measured/[ab]-*.json
+    jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution", "oracle"]' out/measured/[ab]-*.json
     jq -e '.score == 86 and .output_format == "text" and (.tests | length) == 18' out/results.json
 }
 
@@ -135,42 +181,6 @@ setup() {
     says "no sandbox can start"
 }
 
-@test "after kill -9 the same command resumes, and a rubric edit builds nothing" {
-    steered first nothing
-    steered second "run [ -e $kit/go ] || sleep 1000; false"
-    "${grade[@]}" --part a first.diff second.diff 3>&- &
-    wait_for grep -q '^first,50' out/grades.csv
-    built=$(stat -c '%n %y' out/measured/a-*.json)
-    kill -KILL $!
-    touch "$kit/go"
-    wait_for flock -n out true
-    run -0 "${grade[@]}" --part a first.diff second.diff
-    says "[1/1] built"
-    [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 3 ]
-    sed -i 's/^addresses = 4/addresses = 14/' out/rubric.ini
-    run -0 "${grade[@]}" --part a first.diff second.diff
-    never_says built
-    row second
-    says "second,60,60"
-    steered second no-build
-    run -0 "${grade[@]}" --part a first.diff second.diff
-    row second
-    says "second,14,60"
-}
-
-@test "a build that is ended just before the grader is not the student's failure" {
-    steered cut "run [ ! -e $kit/go ] && touch $kit/ended"
-    "${grade[@]}" --sandbox none --part a cut.diff >said 2>&1 3>&- &
-    grader=$!
-    wait_for test -e "$kit/ended"
-    sleep 0.2
-    kill "$grader"
-    wait "$grader" || true
-    touch "$kit/go"
-    run -0 "${grade[@]}" --sandbox none --part a cut.diff
-    says "1 with full marks"
-}
-
 @test "a student's own check needs no solution, and dist-student holds none" {
     make -s -C "$root" dist-student DIST="$PWD"
     tar xf vxstall-student-*.tar.gz
@@ -181,8 +191,13 @@ setup() {
         --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" solved)
     run -0 "${check[@]}"
     says "solved: 50 of 50"
-    steer solved "replay last-operand"
+    steer solved "flaw last-operand"
     run -1 "${check[@]}"
+    says "charges a later busy operand"
+    commit_all solved
+    run -1 "${check[@]}"
+    says "takes the commit that you started from"
+    run -1 "${check[@]}" --self-check HEAD~
     says "charges a later busy operand"
 }
 

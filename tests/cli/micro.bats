@@ -82,14 +82,22 @@ source "$BATS_TEST_DIRNAME/common.bash"
     run -0 "$vxstall" micro report "$root/tests/wrong/results/right"
     caught=0
     for edit in "$root"/tests/wrong/*.edit; do
-        # These change the printer, the map or the total, and leave the rule right.
-        ! grep -q '^edit \(sw/\|VX_types\)\|^names total-changed' "$edit" || continue
+        # This one changes the total, and leaves the rule right.
+        ! grep -q '^names total-changed' "$edit" || continue
         run -1 "$vxstall" micro report "$root/tests/wrong/results/$(basename "$edit" .edit)"
         ! grep -q '^edit sim/' "$edit" || says "FAILED on simx"
         ! grep -q '^edit hw/' "$edit" || says "FAILED on rtlsim"
         caught=$((caught + 1))
     done
     ((caught >= 20))
+}
+
+@test "a margin lets no wrong choice of warp or operand pass" {
+    mkdir edited
+    for version in highest-warp last-operand; do
+        jq '.margin = 3' "$root/tests/wrong/results/$version/micro-simx.json" >edited/micro-simx.json
+        run -1 "$vxstall" micro report edited
+    done
 }
 
 @test "a wrong instruction count, cache count or result is a finding" {
@@ -127,6 +135,22 @@ source "$BATS_TEST_DIRNAME/common.bash"
     says "needs an XLEN 64 build folder"
     run -2 "${command[@]}" attribution --seed 2
     says "measured with other --seed"
+    run -2 "${command[@]}" attribution --launcher "$kit/launcher.sh --l2cache"
+    says "measured with other commands"
+}
+
+@test "results of release 1.0.0 stay in the file, and are measured again once they are asked for" {
+    new_build
+    command=("$vxstall" micro run --build build --launcher "$kit/launcher.sh" --out out --drivers simx)
+    "${command[@]}" attribution/one attribution/no-stall
+    jq 'del(.commands)' out/micro-simx.json >old
+    mv old out/micro-simx.json
+    run -0 "${command[@]}" attribution/no-stall
+    says "does not record its commands"
+    says "simx, default: 1 tests"
+    says "21 results passed"
+    run -0 "${command[@]}" attribution/one attribution/no-stall
+    says "simx, default: 20 tests"
 }
 
 @test "a stale runtime or a silent launcher gives no results" {

@@ -46,14 +46,15 @@ teardown() {
 }
 
 both_are_building() {
-    [ "$(squeue -h -r -t running | wc -l)" = 2 ] && [ "$(find out/work/jobs -name config.mk | wc -l)" = 2 ]
+    [ "$(squeue -h -r -t running | wc -l)" = 2 ] || return
+    [ "$(find out/work/jobs -path '*a-wide*' -name config.mk | wc -l)" = 2 ]
 }
 
 @test "a job array grades the class, though one task is lost and one requeued" {
     new_course
     steered lost "run [ -e $kit/go ] || sleep 1000; false"
     steered requeued "run [ -e $kit/go ] || sleep 999; false"
-    steered wrong "replay highest-warp"
+    steered wrong "flaw highest-warp"
     "${grade[@]}" --slurm --part a lost.diff requeued.diff wrong.diff >said 2>&1 3>&- &
     grader=$!
     wait_for both_are_building
@@ -64,7 +65,7 @@ both_are_building() {
     wait_for scontrol update "JobId=${array}_1" StartTime=now
     wait "$grader"
     grep -q "2 with full marks" said
-    [ "$(grep -c 'Slurm job array' said)" = 4 ]
+    [ "$(grep -c 'Slurm job array' said)" = 5 ]
     row wrong
     says "a:highest-warp"
 }

@@ -1,26 +1,41 @@
 #include "fuzz.h"
 
-#include "grade/diagnose.h"
+#include "grade/build/output.h"
+#include "grade/score/naming.h"
+#include "grade/score/source.h"
 #include "micro/judge.h"
-#include "micro/runner.h"
 
-/* Stored microtest results, and the host's output that they are made from. */
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void examine(json_t *record)
 {
-    g_autoptr(json_t) results = results_load(memory_file(data, size), NULL);
-    g_autoptr(GHashTable) excluded = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) findings = findings_new();
-    const json_t *tests = json_object_get(results, "tests");
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        struct judgement judgement = judge_test(json_array_get(tests, i), results_margin(results));
+    g_autoptr(measurement_t) measurement = measurement_from_json(record);
+    measurement->outcome = OUTCOME_PASSED;
+    for (guint i = 0; i < measurement->results->tests->len; i++) {
+        struct judgement judgement =
+            judge_test(measurement->results->tests->pdata[i], measurement->results->margin);
         judgement_clear(&judgement);
     }
-    diagnose_rule(&(struct evidence_set){results, results, excluded}, PART_A, findings);
-    diagnose_printer(results, findings);
+    struct standard standard = {.unpatched = {measurement}, .reference = {measurement}};
+    g_autoptr(sheet_t) sheet = sheet_new();
+    source_examine(sheet, PART_A, &standard, standard.reference, NULL);
+    naming_add_findings(sheet);
+    json_decref(measurement_to_json(measurement));
+}
 
-    g_autoptr(json_t) planned =
-        json_pack("[{s[{ss si}]}]", "programs", "digest", "d", "iterations", 4);
+/* Stored measurements, and the output that they are made from. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(json_t) record =
+        stored_load(memory_file(data, size), MICRO_STORED.format, MICRO_STORED.version, NULL);
+    if (record)
+        examine(record);
+
+    g_autoptr(json_t) planned = json_pack("{s[{ss s[{ss si}]}]}", "tests", "name", "a/b",
+                                          "programs", "digest", "d", "iterations", 4);
+    g_autoptr(measurement_t) measurement = measurement_from_json(planned);
     g_autofree char *log = g_strndup(size ? (const char *)data : "", size);
-    plan_read(&(struct plan){.tests = planned}, log);
+    plan_read(&(struct plan){.tests = measurement->results->tests}, log);
+    output_read_reports(measurement, log);
+    g_autoptr(json_t) read = measurement_to_json(measurement);
+    examine(read);
     return 0;
 }

@@ -18,7 +18,8 @@ for target in "${targets[@]}"; do
     anchors) cp patches/* "$corpus" ;;
     rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;
     results)
-        echo "MICRO d 4 ok 1 2,3,4,5,6,7" >"$corpus/host"
+        printf '%s\n' "MICRO d "{4,8}" ok 1 2,3,4,5,6,7" "REPORT plain" \
+            "PERF: core0: scoreboard stall 9: alu 5, fpu=1%, lsu=2%, sfu=3%" "REPORT plain ok" >"$corpus/host"
         for name in attribution/{mixed,one/int/rs1=lsu,warps/first=alu\,second=lsu,no-stall} breakdown/hidden; do
             jq -c ".tests |= map(select(.name == \"$name\"))" \
                 expected/d76b7f24e-extended/micro-simx.json >"$corpus/${name##*/}"

@@ -1,9 +1,12 @@
 #!/bin/bash
 # A launcher that builds nothing: it replays recorded runs, which lie in expected/ and results/
-# beside it. Comments of the form "STANDIN: WORD [ARGUMENT]" in the model's sources steer it:
+# beside it. If the toy model lies there too, that answers the microtests. Comments of the form
+# "STANDIN: WORD [ARGUMENT]" in the model's sources steer it:
 #   fail, no-build, no-runtime, hang, flood    go wrong in that way
 #   edit SED      change an app's log          replay NAME   use results/NAME
-#   run COMMAND   crash if COMMAND succeeds    patched-WORD  WORD, once the series is applied
+#   run COMMAND   crash if COMMAND succeeds    flaw NAME     put that fault into the toy model
+#   patched-WORD  WORD, once the series is applied
+# A file "broken" beside it stands for a fault of the machine.
 set -u
 here=$(dirname "$0")
 for argument; do
@@ -18,7 +21,8 @@ sources=("$VXSTALL_SOURCE"/{sim,sw})
 [[ $driver == simx ]] || sources=("$VXSTALL_SOURCE/hw")
 patched=false
 ! grep -rqE 'scrb_fpu|stall_units' "${sources[@]}" || patched=true
-edit='' version=right
+edit='' version=right flaws=()
+[[ ! -e $here/broken ]] || exit 1
 
 echo "CONFIGS=${CONFIGS:+$CONFIGS }-DVX_CFG_NUM_CORES=$cores -DPERF_ENABLE"
 while read -r word argument; do
@@ -30,6 +34,7 @@ while read -r word argument; do
     hang) sleep 1000 & echo "child $!" && wait ;;
     flood) yes ;;
     edit) edit=$argument ;;
+    flaw) flaws+=("$argument") ;;
     replay) version=$argument ;;
     run) ! bash -c "$argument" >/dev/null 2>&1 || exit 1 ;;
     esac
@@ -42,8 +47,13 @@ fi
 case $cores$CONFIGS in
 1) config=default ;;
 1*WIDTH=2) config=slices ;;
+1*F_DISABLE) config=no-f ;;
 *) config=wide ;;
 esac
+if [[ -x $here/model ]]; then
+    [[ $patched == true ]] || flaws+=(dead no-line)
+    exec env -C "$app" "$here/model" $config "${flaws[@]}"
+fi
 jq -r --arg config $config --argjson patched $patched '
     .tests[] | select(.config == $config) | (select($patched) | .printed // [] | .[]),
     (.programs[] | . as $program | range(2) as $i | [$program.short, $program.long][$i]

@@ -77,6 +77,22 @@ json_t *json_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
+json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, json_text(texts->pdata[i]));
+    return list;
+}
+
+void json_get_texts(const json_t *object, const char *key, GPtrArray *texts)
+{
+    const json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(list, i))));
+}
+
 json_t *json_count(uint64_t value)
 {
     return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);

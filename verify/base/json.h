@@ -22,6 +22,10 @@ bool stored_save(const char *path, json_t *object, GError **err);
 /* Any bytes as a JSON string, or null for NULL. */
 json_t *json_text(const char *text);
 
+/* An array of strings, and the way back: appends a copy of each string in a member to texts. */
+json_t *json_texts(const GPtrArray *texts);
+void json_get_texts(const json_t *object, const char *key, GPtrArray *texts);
+
 /* A count; beyond JSON's usual 63 bits, its digits as a string. */
 json_t *json_count(uint64_t value);
 

@@ -9,16 +9,16 @@
 static const char no_limit[] =
     "its limit belongs to one revision; give that one's table to --expect";
 
-/* Whether the run is of an app that a rule speaks of; otherwise *outcome is the rule's. */
-static bool is_handout_run(struct trial *trial, const char *const *apps, enum outcome *outcome)
+/* Whether the run is of an app that a rule speaks of; otherwise *ruling is the rule's. */
+static bool is_handout_run(struct trial *trial, const char *const *apps, enum ruling *ruling)
 {
     const struct run *run = trial->run;
     if (!run->app)
-        *outcome = trial_skip(trial, "neither the log nor its name gives the app");
+        *ruling = trial_skip(trial, "neither the log nor its name gives the app");
     else if (!g_strv_contains(apps, run->app))
-        *outcome = OUTCOME_IRRELEVANT;
+        *ruling = RULING_IRRELEVANT;
     else if (*run->variant || (run->cores > 1 && run->cores != 4))
-        *outcome = trial_skip(trial, "the settings are not the handout's");
+        *ruling = trial_skip(trial, "the settings are not the handout's");
     else
         return true;
     return false;
@@ -26,29 +26,30 @@ static bool is_handout_run(struct trial *trial, const char *const *apps, enum ou
 
 static const char *const all_apps[] = {"demo", "vecadd", "sgemm", NULL};
 
-static enum outcome counted(struct trial *trial)
+static enum ruling counted(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
-    enum outcome outcome = OUTCOME_PASSED;
-    if (is_handout_run(trial, all_apps, &outcome) && !total->share[UNIT_FPU] &&
+    enum ruling ruling = RULING_PASSED;
+    trial->check.suspect = SUSPECT_NEVER_COUNTED;
+    if (is_handout_run(trial, all_apps, &ruling) && !total->share[UNIT_FPU] &&
         !total->share[UNIT_LSU])
         return trial_fail(trial, total->line,
                           "the counters are never incremented or never read, which leaves "
                           "everything to the ALU",
                           "none of %" PRIu64 " stalls is charged to the FPU or the LSU",
                           total->stalls);
-    return outcome;
+    return ruling;
 }
 
-static enum outcome demo_has_no_fpu(struct trial *trial)
+static enum ruling demo_has_no_fpu(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
-    enum outcome outcome = OUTCOME_PASSED;
-    if (is_handout_run(trial, (const char *const[]){"demo", NULL}, &outcome) &&
+    enum ruling ruling = RULING_PASSED;
+    if (is_handout_run(trial, (const char *const[]){"demo", NULL}, &ruling) &&
         total->share[UNIT_FPU])
         return trial_fail(trial, total->line, "two units or two CSR addresses are swapped",
                           "fpu=%" PRIu64 "%% in an integer program", total->share[UNIT_FPU]);
-    return outcome;
+    return ruling;
 }
 
 /*
@@ -61,16 +62,16 @@ static bool is_unrolled_sgemm(const struct trial *trial)
     return g_str_equal(trial->run->app, "sgemm") && trial->report->total.branches < multiply_adds;
 }
 
-static enum outcome top_unit(struct trial *trial)
+static enum ruling top_unit(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
-    enum outcome outcome = OUTCOME_PASSED;
-    if (!is_handout_run(trial, (const char *const[]){"demo", "sgemm", NULL}, &outcome))
-        return outcome;
+    enum ruling ruling = RULING_PASSED;
+    if (!is_handout_run(trial, (const char *const[]){"demo", "sgemm", NULL}, &ruling))
+        return ruling;
     enum unit wanted = is_unrolled_sgemm(trial) ? UNIT_FPU : UNIT_LSU;
     enum unit top = section_top_unit(total);
     if (total->share[top] == total->share[wanted])
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(
         trial, total->line,
         "the stall goes to the waiting instruction's unit, or is not counted, or two "
@@ -79,29 +80,29 @@ static enum outcome top_unit(struct trial *trial)
         unit_labels[top], total->share[top], unit_labels[wanted], total->share[wanted]);
 }
 
-/* Whether the revision's limit is at hand; otherwise *outcome is the rule's. */
-static bool has_limit(struct trial *trial, enum limit limit, double *value, enum outcome *outcome)
+/* Whether the revision's limit is at hand; otherwise *ruling is the rule's. */
+static bool has_limit(struct trial *trial, enum limit limit, double *value, enum ruling *ruling)
 {
-    if (!is_handout_run(trial, all_apps, outcome))
+    if (!is_handout_run(trial, all_apps, ruling))
         return false;
     if (!trial->expectation || !expectation_limit(trial->expectation, trial->run, limit, value))
-        *outcome = trial_skip(trial, no_limit);
+        *ruling = trial_skip(trial, no_limit);
     else if (isnan(*value))
-        *outcome = OUTCOME_IRRELEVANT;
+        *ruling = RULING_IRRELEVANT;
     else
         return true;
     return false;
 }
 
-static enum outcome core_spread(struct trial *trial)
+static enum ruling core_spread(struct trial *trial)
 {
     const struct report *report = trial->report;
-    enum outcome outcome = OUTCOME_PASSED;
+    enum ruling ruling = RULING_PASSED;
     double limit;
     if (trial->run->cores == 1)
-        return OUTCOME_IRRELEVANT;
-    if (!has_limit(trial, LIMIT_CORE_SPREAD, &limit, &outcome))
-        return outcome;
+        return RULING_IRRELEVANT;
+    if (!has_limit(trial, LIMIT_CORE_SPREAD, &limit, &ruling))
+        return ruling;
     for (guint i = 0; i < MAX(report->cores->len, 1); i++) {
         const struct section *core = report->cores->len ? report_core(report, i) : NULL;
         if (!core || !core->line)
@@ -115,13 +116,13 @@ static enum outcome core_spread(struct trial *trial)
                     "%%; the limit is %g points",
                     i, unit_names[unit], core->share[unit], report->total.share[unit], limit);
     }
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome matches_row(struct trial *trial)
+static enum ruling matches_row(struct trial *trial)
 {
     if (!trial->expectation)
-        return OUTCOME_IRRELEVANT;
+        return RULING_IRRELEVANT;
     const struct run *row = expectation_row(trial->expectation, trial->run);
     if (!row)
         return trial_skip(trial, "the table has no row for this run");
@@ -147,7 +148,7 @@ static enum outcome matches_row(struct trial *trial)
         hint = "without cycles and instrs, another revision cannot be told from a mistake";
     if (differences->len)
         return trial_fail(trial, total->line, hint, "%s", differences->str);
-    return whole ? OUTCOME_PASSED
+    return whole ? RULING_PASSED
                  : trial_skip(trial, "the extract lacks some columns; those that it has agree");
 }
 
@@ -160,70 +161,70 @@ const struct rule app_rules[] = {
     {0},
 };
 
-static enum outcome same_instrs(struct trial *trial)
+static enum ruling same_instrs(struct trial *trial)
 {
     const struct section *simx = run_figures(trial->run);
     const struct section *rtl = run_figures(trial->peer);
     if (!simx->summary_line || !rtl->summary_line)
         return trial_skip(trial, "the extract has no instrs= line");
     if (simx->instrs == rtl->instrs)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(trial, simx->summary_line, "the two models ran different kernels or sizes",
                       "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", simx->instrs,
                       rtl->instrs, trial->peer->path);
 }
 
-static enum outcome same_top_unit(struct trial *trial)
+static enum ruling same_top_unit(struct trial *trial)
 {
     const struct section *simx = run_figures(trial->run);
     const struct section *rtl = run_figures(trial->peer);
-    enum outcome outcome = OUTCOME_PASSED;
-    if (!is_handout_run(trial, all_apps, &outcome))
-        return outcome;
+    enum ruling ruling = RULING_PASSED;
+    if (!is_handout_run(trial, all_apps, &ruling))
+        return ruling;
     enum unit a = section_top_unit(simx);
     enum unit b = section_top_unit(rtl);
     bool may_swap = g_str_equal(trial->run->app, "vecadd") && (a == UNIT_ALU || a == UNIT_LSU) &&
                     (b == UNIT_ALU || b == UNIT_LSU);
     if (may_swap || simx->share[a] == simx->share[b] || rtl->share[a] == rtl->share[b])
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(trial, simx->line, "the two models do not follow the same rule",
                       "the top unit is %s on SimX and %s on rtlsim (%s)", unit_labels[a],
                       unit_labels[b], trial->peer->path);
 }
 
-static enum outcome totals_gap(struct trial *trial)
+static enum ruling totals_gap(struct trial *trial)
 {
     const struct section *simx = run_figures(trial->run);
     const struct section *rtl = run_figures(trial->peer);
-    enum outcome outcome = OUTCOME_PASSED;
+    enum ruling ruling = RULING_PASSED;
     double limit;
     if (trial->run->cores != 1)
-        return OUTCOME_IRRELEVANT;
-    if (!has_limit(trial, LIMIT_TOTALS_GAP, &limit, &outcome))
-        return outcome;
+        return RULING_IRRELEVANT;
+    if (!has_limit(trial, LIMIT_TOTALS_GAP, &limit, &ruling))
+        return ruling;
     double gap =
         fabs((double)rtl->stalls - (double)simx->stalls) * 100 / (double)MAX(simx->stalls, 1);
     if (round(gap) <= limit)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(
         trial, simx->line, "the table is of another revision, or a model's timing changed",
         "%" PRIu64 " stalls on SimX and %" PRIu64 " on rtlsim differ by %.1f%%; the limit is %g%%",
         simx->stalls, rtl->stalls, gap, limit);
 }
 
-static enum outcome alu_gap(struct trial *trial)
+static enum ruling alu_gap(struct trial *trial)
 {
     const struct section *simx = run_figures(trial->run);
     const struct section *rtl = run_figures(trial->peer);
-    enum outcome outcome = OUTCOME_PASSED;
+    enum ruling ruling = RULING_PASSED;
     double least;
     double most;
-    if (!has_limit(trial, LIMIT_ALU_GAP_MIN, &least, &outcome) ||
-        !has_limit(trial, LIMIT_ALU_GAP_MAX, &most, &outcome))
-        return outcome;
+    if (!has_limit(trial, LIMIT_ALU_GAP_MIN, &least, &ruling) ||
+        !has_limit(trial, LIMIT_ALU_GAP_MAX, &most, &ruling))
+        return ruling;
     double gap = (double)rtl->share[UNIT_ALU] - (double)simx->share[UNIT_ALU];
     if (least <= gap && gap <= most)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(trial, simx->line,
                       "the table is of another revision, or the RTL reads wb_inuse_regs",
                       "rtlsim's ALU share is %+.0f points from SimX's; the limits are %+g to %+g",

@@ -6,15 +6,15 @@
 static const char miscounted[] = "a cause is missed or counted twice";
 
 /* Applies a test to each section, once the report is known to have a breakdown at all. */
-static enum outcome each_section(struct trial *trial,
-                                 enum outcome (*test)(struct trial *, const struct section *))
+static enum ruling each_section(struct trial *trial,
+                                enum ruling (*test)(struct trial *, const struct section *))
 {
     const struct report *report = trial->report;
     bool any = report->total.breakdown != NULL;
     for (guint i = 0; i < report->cores->len; i++)
         any = any || report_core(report, i)->breakdown;
-    enum outcome outcome = any ? OUTCOME_PASSED : OUTCOME_IRRELEVANT;
-    for (guint i = 0; i <= report->cores->len && outcome == OUTCOME_PASSED; i++) {
+    enum ruling ruling = any ? RULING_PASSED : RULING_IRRELEVANT;
+    for (guint i = 0; i <= report->cores->len && ruling == RULING_PASSED; i++) {
         const struct section *section =
             i < report->cores->len ? report_core(report, i) : &report->total;
         for (enum view view = 0; view < VIEW_COUNT; view++) {
@@ -25,12 +25,12 @@ static enum outcome each_section(struct trial *trial,
                                     "the line 'breakdown %s' is missing", view_names[view])
                        : trial_skip(trial, "the extract lacks some breakdown lines");
         }
-        outcome = test(trial, section);
+        ruling = test(trial, section);
     }
-    return outcome;
+    return ruling;
 }
 
-static enum outcome test_sums(struct trial *trial, const struct section *section)
+static enum ruling test_sums(struct trial *trial, const struct section *section)
 {
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         const struct tally_line *tally = &section->breakdown->views[view];
@@ -52,10 +52,10 @@ static enum outcome test_sums(struct trial *trial, const struct section *section
                               "; both should be %" PRIu64,
                               sum, tally->total, wanted);
     }
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome test_fold(struct trial *trial, const struct section *section)
+static enum ruling test_fold(struct trial *trial, const struct section *section)
 {
     uint64_t counts[UNIT_COUNT] = {0};
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -70,10 +70,10 @@ static enum outcome test_fold(struct trial *trial, const struct section *section
                 "the breakdown gives the %s %" PRIu64 " of %" PRIu64
                 " stalls, which is not %" PRIu64 "%%",
                 unit_labels[unit], counts[unit], section->stalls, section->share[unit]);
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome test_bounds(struct trial *trial, const struct section *section)
+static enum ruling test_bounds(struct trial *trial, const struct section *section)
 {
     const struct tally_line *views = section->breakdown->views;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -85,10 +85,10 @@ static enum outcome test_bounds(struct trial *trial, const struct section *secti
     if (issue[ISSUE_EXPOSED].count > MIN(section->stalls, issue[ISSUE_NONE].count))
         return trial_fail(trial, views[VIEW_ISSUE].line, NULL,
                           "more exposed stalls than stalls, or than cycles with no issue");
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome test_cores(struct trial *trial, const struct section *section)
+static enum ruling test_cores(struct trial *trial, const struct section *section)
 {
     const struct report *report = trial->report;
     for (enum view view = 0; section == &report->total && report->cores->len && view < VIEW_COUNT;
@@ -105,25 +105,25 @@ static enum outcome test_cores(struct trial *trial, const struct section *sectio
                                   view_figure_name(view, i), sum, tally->figures[i].count);
         }
     }
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome sums(struct trial *trial)
+static enum ruling sums(struct trial *trial)
 {
     return each_section(trial, test_sums);
 }
 
-static enum outcome fold(struct trial *trial)
+static enum ruling fold(struct trial *trial)
 {
     return each_section(trial, test_fold);
 }
 
-static enum outcome bounds(struct trial *trial)
+static enum ruling bounds(struct trial *trial)
 {
     return each_section(trial, test_bounds);
 }
 
-static enum outcome cores(struct trial *trial)
+static enum ruling cores(struct trial *trial)
 {
     return each_section(trial, test_cores);
 }

@@ -19,11 +19,11 @@ static bool has_core_lines(const struct report *report)
     return report->cores->len > 0;
 }
 
-static enum outcome present(struct trial *trial)
+static enum ruling present(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
     if (total->line)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     if (has_core_lines(trial->report))
         return trial_fail(trial, total->stalls_line ? total->stalls_line : trial->run->last_line,
                           "the printer is called for each core, but not for the total",
@@ -55,41 +55,47 @@ static struct range cycles_of(const struct trial *trial, const struct section *s
     return (struct range){section->cycles, capped_multiply(section->cycles, cores)};
 }
 
-static enum outcome bounded(struct trial *trial)
+static enum ruling bounded(struct trial *trial)
 {
     const struct report *report = trial->report;
     uint64_t width = trial->run->issue_width;
-    enum outcome outcome = OUTCOME_PASSED;
+    enum ruling ruling = RULING_PASSED;
     for (guint i = 0; i <= report->cores->len; i++) {
         const struct section *section = section_at(report, i);
         if (!section->line || !section->summary_line)
             continue;
         uint64_t cycles = cycles_of(trial, section).high;
         uint64_t most = capped_multiply(cycles, width ? width : MAX_ISSUE_WIDTH);
+        trial->check.suspect = SUSPECT_UNINITIALISED;
         if (section->stalls > most)
             return trial_fail(trial, section->line, "the counter was never initialised",
                               "more stalls than cycles: %" PRIu64 " stalls in %" PRIu64 " cycles",
                               section->stalls, cycles);
         if (!width && section->stalls > cycles)
-            outcome =
-                trial_skip(trial, "the stalls need an issue width above 1, and none is given");
+            ruling = trial_skip(trial, "the stalls need an issue width above 1, and none is given");
     }
-    return report->total.summary_line ? outcome
+    return report->total.summary_line ? ruling
                                       : trial_skip(trial, "the extract has no cycles= line");
 }
 
-static const char *partition_hint(const struct section *section, uint64_t sum)
+static enum suspect partition_suspect(const struct section *section, uint64_t sum)
 {
     if (sum > 102)
-        return "a stall is counted once for each blocked warp or busy register, not once a cycle";
+        return SUSPECT_COUNTED_TWICE;
     if (section->stalls_line && sum + 2 >= section->scrb && sum <= section->scrb + 2)
-        return "the shares are of the cycles, not of the stall total";
-    if (sum >= 96)
-        return "the shares are truncated, not rounded by calc_percent()";
-    return "ALU is not the remainder, or the shares are not of the stall total";
+        return SUSPECT_SHARES_OF_CYCLES;
+    return sum >= 96 ? SUSPECT_TRUNCATED : SUSPECT_NONE;
 }
 
-static enum outcome partition(struct trial *trial)
+static const char *const partition_hints[] = {
+    [SUSPECT_NONE] = "ALU is not the remainder, or the shares are not of the stall total",
+    [SUSPECT_COUNTED_TWICE] =
+        "a stall is counted once for each blocked warp or busy register, not once a cycle",
+    [SUSPECT_SHARES_OF_CYCLES] = "the shares are of the cycles, not of the stall total",
+    [SUSPECT_TRUNCATED] = "the shares are truncated, not rounded by calc_percent()",
+};
+
+static enum ruling partition(struct trial *trial)
 {
     for (guint i = 0; i <= trial->report->cores->len; i++) {
         const struct section *section = section_at(trial->report, i);
@@ -97,12 +103,13 @@ static enum outcome partition(struct trial *trial)
             continue;
         const uint64_t *share = section->share;
         uint64_t sum = capped_add(capped_add(share[0], share[1]), capped_add(share[2], share[3]));
-        return trial_fail(trial, section->line, partition_hint(section, sum),
+        trial->check.suspect = partition_suspect(section, sum);
+        return trial_fail(trial, section->line, partition_hints[trial->check.suspect],
                           "no counts that add up to %" PRIu64 " round to %" PRIu64 "/%" PRIu64
                           "/%" PRIu64 "/%" PRIu64 "%% (their sum is %" PRIu64 "%%)",
                           section->stalls, share[0], share[1], share[2], share[3], sum);
     }
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
 static bool scrb_fits(const struct section *section, struct range cycles, uint64_t width)
@@ -112,11 +119,11 @@ static bool scrb_fits(const struct section *section, struct range cycles, uint64
     return low <= section->stalls && section->stalls <= high;
 }
 
-static enum outcome agrees_with_scrb(struct trial *trial)
+static enum ruling agrees_with_scrb(struct trial *trial)
 {
     const struct report *report = trial->report;
     uint64_t width = trial->run->issue_width;
-    enum outcome outcome = OUTCOME_PASSED;
+    enum ruling ruling = RULING_PASSED;
     for (guint i = 0; i <= report->cores->len; i++) {
         const struct section *section = section_at(report, i);
         if (!section->line || !section->stalls_line || !section->summary_line)
@@ -128,7 +135,7 @@ static enum outcome agrees_with_scrb(struct trial *trial)
         for (uint64_t other = 2; other <= MAX_ISSUE_WIDTH; other *= 2)
             wider = wider || scrb_fits(section, cycles, other);
         if (wider && !width) {
-            outcome = trial_skip(trial, "scrb= fits an issue width above 1, and none is given");
+            ruling = trial_skip(trial, "scrb= fits an issue width above 1, and none is given");
             continue;
         }
         return trial_fail(trial, section->line,
@@ -141,10 +148,10 @@ static enum outcome agrees_with_scrb(struct trial *trial)
     }
     if (!report->total.stalls_line || !report->total.summary_line)
         return trial_skip(trial, "the extract lacks scrb= or cycles=");
-    return outcome;
+    return ruling;
 }
 
-static enum outcome per_core_lines(struct trial *trial)
+static enum ruling per_core_lines(struct trial *trial)
 {
     const struct report *report = trial->report;
     uint64_t cores = trial->run->cores;
@@ -155,25 +162,25 @@ static enum outcome per_core_lines(struct trial *trial)
         return trial_fail(trial, report->first_line, "print them only when there are several cores",
                           "one core, but per-core attribution lines");
     if (cores == 1)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     if (!report->cores->len && trial->run->origin != ORIGIN_LOG)
         return trial_skip(trial, "the input holds totals only");
     cores = cores ? cores : report->cores->len;
     if (found == cores && found == report->cores->len)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     return trial_fail(trial, report->total.line,
                       "print the line after each core's stalls: line too",
                       "%" PRIu64 " cores, but %u per-core attribution lines", cores, found);
 }
 
-/* Whether the rules on per-core figures have all that they need; otherwise *outcome is theirs. */
-static bool has_every_core(struct trial *trial, enum outcome *outcome)
+/* Whether the rules on per-core figures have all that they need; otherwise *ruling is theirs. */
+static bool has_every_core(struct trial *trial, enum ruling *ruling)
 {
     const struct report *report = trial->report;
     uint64_t cores = trial->run->cores;
     if (cores != 1 && has_core_lines(report) && (!cores || cores == report->cores->len))
         return true;
-    *outcome = cores == 1 ? OUTCOME_IRRELEVANT : trial_skip(trial, "per-core lines are missing");
+    *ruling = cores == 1 ? RULING_IRRELEVANT : trial_skip(trial, "per-core lines are missing");
     return false;
 }
 
@@ -185,13 +192,13 @@ static uint64_t sum_of_stalls(const struct report *report)
     return sum;
 }
 
-static enum outcome core_sums(struct trial *trial)
+static enum ruling core_sums(struct trial *trial)
 {
     const struct report *report = trial->report;
     const struct section *total = &report->total;
-    enum outcome outcome = OUTCOME_PASSED;
-    if (!has_every_core(trial, &outcome))
-        return outcome;
+    enum ruling ruling = RULING_PASSED;
+    if (!has_every_core(trial, &ruling))
+        return ruling;
     uint64_t stalls = sum_of_stalls(report);
     if (stalls != total->stalls || stalls == UINT64_MAX)
         return trial_fail(trial, total->line, "the total is not accumulated over the cores",
@@ -202,7 +209,7 @@ static enum outcome core_sums(struct trial *trial)
     for (guint i = 0; i < report->cores->len; i++) {
         const struct section *core = report_core(report, i);
         if (!core->summary_line || !total->summary_line)
-            return OUTCOME_PASSED;
+            return RULING_PASSED;
         instrs = capped_add(instrs, core->instrs);
         cycles = MAX(cycles, core->cycles);
     }
@@ -211,19 +218,19 @@ static enum outcome core_sums(struct trial *trial)
                           "the cores give instrs=%" PRIu64 " and cycles=%" PRIu64
                           ", and the summary %" PRIu64 " and %" PRIu64,
                           instrs, cycles, total->instrs, total->cycles);
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome core_shares(struct trial *trial)
+static enum ruling core_shares(struct trial *trial)
 {
     const struct report *report = trial->report;
-    enum outcome outcome = OUTCOME_PASSED;
-    if (!has_every_core(trial, &outcome))
-        return outcome;
+    enum ruling ruling = RULING_PASSED;
+    if (!has_every_core(trial, &ruling))
+        return ruling;
     if (sum_of_stalls(report) != report->total.stalls)
         return trial_skip(trial, "the cores' stalls do not add up to the total");
     if (rounding_combines(report))
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     double mean[UNIT_COUNT] = {0};
     for (guint i = 0; i < report->cores->len; i++) {
         const struct section *core = report_core(report, i);

@@ -4,11 +4,11 @@
 
 #include "check/verdict.h"
 
-enum outcome {
-    OUTCOME_PASSED,
-    OUTCOME_FAILED,
-    OUTCOME_SKIPPED,   /* the rule applies, and the input does not let it be checked */
-    OUTCOME_IRRELEVANT /* nothing is recorded */
+enum ruling {
+    RULING_PASSED,
+    RULING_FAILED,
+    RULING_SKIPPED,   /* the rule applies, and the input does not let it be checked */
+    RULING_IRRELEVANT /* nothing is recorded */
 };
 
 struct trial {
@@ -23,7 +23,7 @@ struct trial {
 struct rule {
     const char *id;
     const char *sentence;
-    enum outcome (*apply)(struct trial *trial);
+    enum ruling (*apply)(struct trial *trial);
     bool fatal; /* its failure leaves the run's figures meaningless */
 };
 
@@ -35,8 +35,8 @@ extern const struct rule app_rules[];       /* once a run with sound figures */
 extern const struct rule pair_rules[];      /* once for a SimX run and its rtlsim run */
 
 /* hint and reason must be static strings. */
-enum outcome trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
+enum ruling trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-enum outcome trial_skip(struct trial *trial, const char *reason);
+enum ruling trial_skip(struct trial *trial, const char *reason);
 
 #endif

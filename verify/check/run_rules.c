@@ -30,7 +30,7 @@ static const struct {
     [FAULT_IDENTITY] = {"a contradiction", "the log was renamed, or written by another command"},
 };
 
-static enum outcome first_fault(struct trial *trial, enum fault first, enum fault last)
+static enum ruling first_fault(struct trial *trial, enum fault first, enum fault last)
 {
     for (enum fault fault = first; fault <= last; fault++) {
         const struct evidence *evidence = &trial->run->faults[fault];
@@ -38,23 +38,23 @@ static enum outcome first_fault(struct trial *trial, enum fault first, enum faul
             return trial_fail(trial, evidence->line, faults[fault].hint, "%s: %s",
                               faults[fault].what, evidence->text);
     }
-    return trial->run->origin == ORIGIN_TABLE ? OUTCOME_IRRELEVANT : OUTCOME_PASSED;
+    return trial->run->origin == ORIGIN_TABLE ? RULING_IRRELEVANT : RULING_PASSED;
 }
 
-static enum outcome ran(struct trial *trial)
+static enum ruling ran(struct trial *trial)
 {
-    enum outcome outcome = first_fault(trial, FAULT_TIME_LIMIT, FAULT_V2);
-    if (outcome == OUTCOME_PASSED && trial->run->origin == ORIGIN_EXTRACT)
+    enum ruling ruling = first_fault(trial, FAULT_TIME_LIMIT, FAULT_V2);
+    if (ruling == RULING_PASSED && trial->run->origin == ORIGIN_EXTRACT)
         return trial_skip(trial, "an extract does not show build errors or crashes");
-    return outcome;
+    return ruling;
 }
 
-static enum outcome complete(struct trial *trial)
+static enum ruling complete(struct trial *trial)
 {
     const struct run *run = trial->run;
     const struct report *report = run_report(run);
     if (run->origin != ORIGIN_LOG || run->faults[FAULT_NUMBER].text)
-        return OUTCOME_IRRELEVANT;
+        return RULING_IRRELEVANT;
     if (!report && run->redirected)
         return trial_fail(trial, run->last_line, "--debug sends it to run.log; verify that file",
                           "the app's output is not in this log");
@@ -66,40 +66,40 @@ static enum outcome complete(struct trial *trial)
         return trial_fail(trial, run->last_line,
                           "the run was interrupted, or the copy is cut short",
                           "the log ends inside the report");
-    return OUTCOME_PASSED;
+    return RULING_PASSED;
 }
 
-static enum outcome passed(struct trial *trial)
+static enum ruling passed(struct trial *trial)
 {
     const struct run *run = trial->run;
     if (run->origin == ORIGIN_TABLE)
-        return OUTCOME_IRRELEVANT;
+        return RULING_IRRELEVANT;
     if (run->passed_line)
-        return OUTCOME_PASSED;
+        return RULING_PASSED;
     if (run->origin == ORIGIN_EXTRACT)
         return trial_skip(trial, "the extract has no PASSED! line");
     return trial_fail(trial, run->last_line, "the log is cut short; the exit code proves nothing",
                       "PASSED! is never printed");
 }
 
-static enum outcome identity(struct trial *trial)
+static enum ruling identity(struct trial *trial)
 {
     return first_fault(trial, FAULT_IDENTITY, FAULT_IDENTITY);
 }
 
-static enum outcome form(struct trial *trial)
+static enum ruling form(struct trial *trial)
 {
     return first_fault(trial, FAULT_NUMBER, FAULT_REPEATED);
 }
 
-static enum outcome place(struct trial *trial)
+static enum ruling place(struct trial *trial)
 {
     const struct section *figures = run_figures(trial->run);
-    enum outcome outcome = first_fault(trial, FAULT_MISPLACED, FAULT_MISPLACED);
-    if (outcome != OUTCOME_PASSED || (figures && figures->stalls_line))
-        return outcome;
+    enum ruling ruling = first_fault(trial, FAULT_MISPLACED, FAULT_MISPLACED);
+    if (ruling != RULING_PASSED || (figures && figures->stalls_line))
+        return ruling;
     if (!figures)
-        return OUTCOME_IRRELEVANT;
+        return RULING_IRRELEVANT;
     if (trial->run->origin == ORIGIN_EXTRACT)
         return trial_skip(trial, "the extract has no stalls: line");
     return trial_fail(trial, figures->line, faults[FAULT_MISPLACED].hint,

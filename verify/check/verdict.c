@@ -7,7 +7,7 @@ const char *const status_names[STATUS_COUNT] = {"passed", "failed", "skipped"};
 
 static const char broken[] = "an earlier finding leaves nothing to check";
 
-enum outcome trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
+enum ruling trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -16,13 +16,13 @@ enum outcome trial_fail(struct trial *trial, long line, const char *hint, const 
     trial->check.line = line;
     trial->check.hint = hint;
     trial->check.message = g_string_chunk_insert(trial->verdict->strings, message);
-    return OUTCOME_FAILED;
+    return RULING_FAILED;
 }
 
-enum outcome trial_skip(struct trial *trial, const char *reason)
+enum ruling trial_skip(struct trial *trial, const char *reason)
 {
     trial->check.message = reason;
-    return OUTCOME_SKIPPED;
+    return RULING_SKIPPED;
 }
 
 static void record(struct verdict *verdict, const struct check *check)
@@ -39,12 +39,12 @@ static const char *try_rules(struct trial *trial, const struct rule *rules, cons
     for (const struct rule *rule = rules; rule->id; rule++) {
         long line = trial->report ? trial->report->first_line : trial->run->first_line;
         trial->check = (struct check){rule->id, rule->sentence, .run = trial->run, .line = line};
-        enum outcome outcome = skip ? trial_skip(trial, skip) : rule->apply(trial);
-        if (outcome == OUTCOME_IRRELEVANT)
+        enum ruling ruling = skip ? trial_skip(trial, skip) : rule->apply(trial);
+        if (ruling == RULING_IRRELEVANT)
             continue;
-        trial->check.status = (enum status)outcome;
+        trial->check.status = (enum status)ruling;
         record(trial->verdict, &trial->check);
-        if (outcome == OUTCOME_FAILED && rule->fatal)
+        if (ruling == RULING_FAILED && rule->fatal)
             skip = broken;
     }
     return skip;

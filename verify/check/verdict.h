@@ -8,14 +8,25 @@
 enum status { STATUS_PASSED, STATUS_FAILED, STATUS_SKIPPED, STATUS_COUNT };
 extern const char *const status_names[STATUS_COUNT];
 
+/* The mistakes that a failed check can tell from all others. Its hint says the same in words. */
+enum suspect {
+    SUSPECT_NONE,
+    SUSPECT_COUNTED_TWICE,
+    SUSPECT_SHARES_OF_CYCLES,
+    SUSPECT_TRUNCATED,
+    SUSPECT_NEVER_COUNTED,
+    SUSPECT_UNINITIALISED
+};
+
 struct check {
     const char *rule;
     const char *sentence; /* what the rule demands */
     enum status status;
     const struct run *run; /* a row of the table if that has no run; NULL for an unread file */
     long line;
-    const char *message; /* the numbers, or why it was skipped; NULL if passed */
-    const char *hint;    /* the likely mistake, or NULL */
+    const char *message;  /* the numbers, or why it was skipped; NULL if passed */
+    const char *hint;     /* the likely mistake, or NULL */
+    enum suspect suspect; /* of no meaning unless it failed */
 };
 
 typedef struct verdict {

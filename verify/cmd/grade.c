@@ -2,9 +2,11 @@
 #include "base/text.h"
 #include "base/tidy.h"
 #include "cmd/cmd.h"
+#include "grade/build/job.h"
 #include "grade/grader.h"
+#include "grade/intake/gather.h"
+#include "grade/write/canvas.h"
 #include "run/process.h"
-#include "run/provenance.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -27,6 +29,7 @@ struct request {
     char *self_check;
     char *task;
     GStrv expose;
+    GStrv regrade;
     int jobs;
     int seconds;
     int memory;
@@ -49,23 +52,22 @@ static bool load_rubric(const struct request *request, struct rubric *rubric, GE
     return text && rubric_parse(rubric, path, text, err);
 }
 
-static void add_existing(json_t *list, const char *path)
+static void add_existing(GPtrArray *list, const char *path)
 {
     char *real = path ? realpath(path, NULL) : NULL;
     if (real)
-        json_array_append_new(list, json_string(real));
-    free(real);
+        g_ptr_array_add(list, real);
 }
 
-static json_t *describe_setup(const struct request *request, const struct course *course,
-                              char **operands)
+static struct workshop *open_workshop(const struct request *request, const struct course *course,
+                                      char **operands, GError **err)
 {
-    json_t *exposed = json_array();
+    g_autoptr(GPtrArray) exposed = g_ptr_array_new_with_free_func(free);
     g_autofree char *tools = g_build_filename(g_get_home_dir(), "tools", NULL);
     add_existing(exposed, tools);
     for (char **path = request->expose; path && *path; path++)
         add_existing(exposed, *path);
-    json_t *hidden = json_array();
+    g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(free);
     g_autofree char *data = file_data_path("");
     const char *const secrets[] = {data,           request->reference,
                                    request->out,   request->checkout,
@@ -75,34 +77,55 @@ static json_t *describe_setup(const struct request *request, const struct course
     /* One submission has nobody to be hidden from. */
     for (char **operand = operands; *operand && (operands[1] || !request->gradescope); operand++)
         add_existing(hidden, *operand);
-    g_autofree char *revision = source_revision(request->checkout);
-    json_t *setup = json_pack("{ss ss so so ss so so si si si}", "base", course->digest, "revision",
-                              revision, "prepare", json_text(request->prepare), "launcher",
-                              json_text(request->launcher), "sandbox", request->sandbox, "expose",
-                              exposed, "hide", hidden, "jobs", request->slurm ? 1 : request->jobs,
-                              "timeout", request->seconds, "memory", request->memory);
-    if (request->seed || request->self_check)
-        json_object_set_new(setup, "seed", json_integer(request->seed ? request->seed : 1));
-    return setup;
+    struct setup setup = {course->digest,
+                          course->revision,
+                          request->prepare,
+                          request->launcher,
+                          sandbox_find(request->sandbox),
+                          exposed,
+                          hidden,
+                          request->slurm ? 1 : request->jobs,
+                          request->seconds,
+                          request->memory,
+                          (guint32)(request->seed ? request->seed : request->self_check != NULL)};
+    return workshop_create(request->out, &setup, err);
 }
 
 static bool grade_source(const struct request *request, struct grader *grader, char **operands,
                          GError **err)
 {
-    g_autofree char *revision = source_revision(request->checkout);
-    const char *wanted = grader->reference->revision;
-    if (wanted && !g_str_equal(revision, "unknown") && !g_str_equal(revision, wanted))
-        return FAIL(err, "the reference was measured on %.9s, and %s is on %.9s", wanted,
-                    request->checkout, revision);
     g_autofree char *work = g_build_filename(request->out, "work", NULL);
     g_autoptr(course_t) course = course_open(request->checkout, request->self_check, work, err);
-    g_autoptr(json_t) setup = course ? describe_setup(request, course, operands) : NULL;
-    g_autoptr(workshop_t) workshop = course ? workshop_create(request->out, setup, err) : NULL;
-    if (!workshop || (!request->slurm && !workshop_probe(workshop, err)))
+    const char *wanted = grader->reference->revision;
+    if (course && wanted && !g_str_equal(course->revision, "unknown") &&
+        !g_str_equal(course->revision, wanted))
+        return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
+                    request->checkout, course->revision);
+    g_autoptr(workshop_t) workshop = course ? open_workshop(request, course, operands, err) : NULL;
+    if (!workshop || (!request->slurm && !job_probe(workshop, err)))
         return false;
     grader->course = course;
-    grader->pool = (struct pool){workshop, request->jobs, request->slurm, NULL, NULL};
+    grader->pool = (struct pool){workshop, request->jobs, request->slurm, .data = NULL};
     return grader_run(grader, err);
+}
+
+/* The students that --regrade names, by their submission or their Canvas id. */
+static GPtrArray *find_named(char *const *names, const GPtrArray *students, GError **err)
+{
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+    for (char *const *name = names; name && *name; name++) {
+        guint before = named->len;
+        for (guint i = 0; i < students->len; i++) {
+            struct student *student = students->pdata[i];
+            if (g_str_equal(student->id, *name) || !g_strcmp0(student->canvas_id, *name))
+                g_ptr_array_add(named, student);
+        }
+        if (named->len == before) {
+            error_set(err, ERROR_OTHER, "--regrade %s: that is none of the submissions", *name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&named);
 }
 
 static int grade(const struct request *request, char **operands, GError **err)
@@ -124,7 +147,9 @@ static int grade(const struct request *request, char **operands, GError **err)
                                      : NULL;
     g_autoptr(marks_t) marks =
         !*err && request->marks ? marks_load(request->marks, &rubric, students, err) : NULL;
-    if (*err || !students)
+    g_autoptr(GPtrArray) regrade =
+        !*err && students ? find_named(request->regrade, students, err) : NULL;
+    if (!regrade)
         return EXIT_TROUBLE;
     struct output output = {request->out,
                             students,
@@ -134,7 +159,7 @@ static int grade(const struct request *request, char **operands, GError **err)
                             request->gradescope,
                             request->assignment ? request->assignment : "Assignment 1"};
     struct grader grader = {reference, &output, request->part ? 1 : PART_COUNT,
-                            .with_series = !request->self_check};
+                            .with_series = !request->self_check, .regrade = regrade};
     process_catch_signals();
     g_autofree char *summary = NULL;
     bool done = (request->checkout ? grade_source(request, &grader, operands, err)
@@ -150,7 +175,9 @@ static int grade(const struct request *request, char **operands, GError **err)
         return EXIT_TROUBLE;
     for (guint i = 0; i < students->len; i++) {
         const struct student *student = students->pdata[i];
-        if (student->not_graded || (request->self_check && student->findings->len))
+        bool faulty =
+            student->sheets[PART_A]->findings->len || student->sheets[PART_B]->findings->len;
+        if (student->refusal || (request->self_check && faulty))
             return EXIT_FINDING;
     }
     return EXIT_HOLDS;
@@ -191,7 +218,7 @@ static int act(struct request *request, int count, char **operands, GError **err
         return USAGE(err, "--checkout, --prepare and --launcher go together");
     if (request->part && !g_str_equal(request->part, "a"))
         return USAGE(err, "--part takes only 'a'");
-    if (!g_strv_contains((const char *const[]){"bwrap", "user", "none", NULL}, request->sandbox))
+    if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
         return USAGE(err, "--sandbox takes bwrap, user or none");
     if (request->jobs < 1 || request->seconds < 0 || request->memory < 1)
         return USAGE(err, "-j, --timeout and --memory take numbers above 0");
@@ -218,6 +245,7 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
         OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
         OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
+        OPTION_LIST("regrade", &request.regrade, "Measure this submission again", "NAME"),
         OPTION_TEXT("gradebook", &request.gradebook, "A Canvas gradebook export to fill in",
                     "FILE.csv"),
         OPTION_TEXT("assignment", &request.assignment, "Its column (default: Assignment 1)",
@@ -228,7 +256,7 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_FLAG("slurm", &request.slurm, "Build in a Slurm job array"),
         OPTION_TEXT("sandbox", &request.sandbox, "bwrap (the default), user or none", "KIND"),
         OPTION_INT("timeout", &request.seconds,
-                   "For each command (default: from the unpatched build)", "SECONDS"),
+                   "For each command (default: from the reference's times)", "SECONDS"),
         OPTION_INT("memory", &request.memory, "For each process (default: 4096)", "MB"),
         OPTION_INT("seed", &request.seed, "Of the random tests (default: a secret one)", "N"),
         OPTION_TEXT("self-check", &request.self_check,

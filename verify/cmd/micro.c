@@ -22,18 +22,17 @@ struct request {
 struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **err)
 {
     const struct config *config = on ? config_find(on) : NULL;
-    if (on && !config) {
+    if (on && (!config || config->units == UNITS_NO_FPU)) {
         error_set(err, ERROR_OTHER, "unknown configuration '%s'", on);
         return NULL;
     }
     g_autoptr(suite_t) suite =
-        suite_new((struct suite_options){seed, (const char *const *)patterns, config});
+        suite_new((struct suite_options){seed, (const char *const *)patterns, config, false});
     for (char **pattern = patterns; *pattern; pattern++) {
-        size_t i = 0;
-        while (i < json_array_size(suite->tests) &&
-               !test_matches(json_array_get(suite->tests, i), *pattern))
+        guint i = 0;
+        while (i < suite->tests->len && !test_matches(suite->tests->pdata[i], *pattern))
             i++;
-        if (i == json_array_size(suite->tests)) {
+        if (i == suite->tests->len) {
             error_set(err, ERROR_OTHER, "no test matches '%s'; see 'vxstall micro list'", *pattern);
             return NULL;
         }
@@ -44,31 +43,30 @@ struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **
 static int list(const struct suite *suite, GError **err)
 {
     g_autoptr(GString) names = g_string_new("");
-    for (size_t i = 0; i < json_array_size(suite->tests); i++)
-        g_string_append_printf(names, "%s\n",
-                               json_get_text(json_array_get(suite->tests, i), "name"));
+    for (guint i = 0; i < suite->tests->len; i++)
+        g_string_append_printf(names, "%s\n", ((struct test *)suite->tests->pdata[i])->name);
     return cmd_output(NULL, names->str, err) ? EXIT_HOLDS : EXIT_TROUBLE;
 }
 
-static char *instructions(const json_t *test)
+static char *instructions(const struct test *test)
 {
-    const struct config *config = config_find(json_get_text(test, "config"));
+    const struct config *config = config_find(test->config);
     return g_strdup_printf(
         "%s\n\nThe kernel under test is %s.S; any others are its controls.\n"
         "In an XLEN %d build folder of Vortex, run\n\n"
         "    CONFIGS='%s' ./ci/blackbox.sh --driver=rtlsim --cores=%d --perf=1 "
         "--app=THIS_FOLDER\n\n"
         "For a waveform, keep only the last line of the file plan, and add --debug=3.\n",
-        json_get_text(test, "name"), json_get_text(test_program(test, -1), "digest"), config->xlen,
-        config->defines, config->cores);
+        test->name, test_program(test, -1)->digest, config->xlen, config->defines, config->cores);
 }
 
 static int generate(const struct suite *suite, const char *folder, GError **err)
 {
-    for (size_t i = 0; i < json_array_size(suite->tests); i++) {
-        json_t *test = json_array_get(suite->tests, i);
-        g_autoptr(json_t) tests = json_pack("[O]", test);
-        g_autofree char *path = g_build_filename(folder, json_get_text(test, "name"), NULL);
+    for (guint i = 0; i < suite->tests->len; i++) {
+        struct test *test = suite->tests->pdata[i];
+        g_autoptr(GPtrArray) tests = g_ptr_array_new();
+        g_ptr_array_add(tests, test);
+        g_autofree char *path = g_build_filename(folder, test->name, NULL);
         g_autofree char *readme = instructions(test);
         /* No time limit: a run that writes a waveform is slow. */
         if (!plan_write(&(struct plan){.suite = suite, .tests = tests}, path, err) ||
@@ -174,8 +172,7 @@ int cmd_micro(int argc, char **argv, GError **err)
         OPTION_INT("seed", &request.seed, "Of the random tests (default: 1)", "N"),
         OPTION_INT("timeout", &request.seconds, "The limit for each launcher call (default: 3600)",
                    "SECONDS"),
-        OPTION_INT("margin", &request.margin, "Cycles of each wait that may be charged wrongly",
-                   "N"),
+        OPTION_INT("margin", &request.margin, "Cycles of each wait that may go to the ALU", "N"),
         OPTION_FLAG("fresh", &request.fresh, "Drop the results that are in the folder"),
         OPTION_TEXT("format", &request.format, "text (the default), markdown, trac, csv or html",
                     "FORMAT"),

@@ -43,7 +43,7 @@ int cmd_run(int argc, char **argv, GError **err)
     g_autoptr(build_t) build = build_open(folder ? folder : ".", err);
     if (!build || process_lock(out, err) < 0)
         return EXIT_TROUBLE;
-    g_autoptr(json_t) provenance = build_provenance(build);
+    g_autoptr(json_t) provenance = build_provenance(build, launcher);
     struct site site = {
         .launcher = launcher, .source = build->source, .build = build->folder, .seconds = seconds};
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);

@@ -1,11 +1,11 @@
-/* Takes each student from what was handed in to findings. */
+/* Takes each student from what was handed in to a sheet for each part. */
 #ifndef VXSTALL_GRADE_GRADER_H
 #define VXSTALL_GRADE_GRADER_H
 
-#include "grade/course.h"
-#include "grade/output.h"
-#include "grade/pool.h"
-#include "grade/reference.h"
+#include "grade/build/pool.h"
+#include "grade/intake/course.h"
+#include "grade/score/reference.h"
+#include "grade/write/output.h"
 
 struct grader {
     struct reference *reference;
@@ -13,7 +13,8 @@ struct grader {
     int parts;             /* 1 for Part A alone */
     struct course *course; /* NULL if only logs can be graded; then so is the pool's workshop */
     struct pool pool;
-    bool with_series; /* false in a student's own check, which has no solution to build */
+    bool with_series;         /* false in a student's own check, which has no solution to build */
+    const GPtrArray *regrade; /* the students whose stored measurements are made again */
 };
 
 /* Writes each student's files as it gets there. A student's own faults never make it fail. */

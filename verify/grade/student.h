@@ -2,10 +2,24 @@
 #ifndef VXSTALL_GRADE_STUDENT_H
 #define VXSTALL_GRADE_STUDENT_H
 
-#include "base/error.h"
-#include "grade/mistake.h"
+#include "grade/sheet.h"
 
 enum basis { BASIS_NONE, BASIS_LOGS, BASIS_SOURCE };
+
+/* Why there is no score. */
+enum refusal {
+    REFUSAL_NONE,
+    REFUSAL_UNREADABLE,
+    REFUSAL_EMPTY,
+    REFUSAL_AMBIGUOUS,
+    REFUSAL_REVISION,
+    REFUSAL_NEEDS_CHECKOUT,
+    REFUSAL_NO_REFERENCE_LOGS,
+    REFUSAL_UNPATCHED_FAILS,
+    REFUSAL_REFERENCE_FAILS,
+    REFUSAL_MACHINE_FAULT,
+    REFUSAL_COUNT
+};
 
 struct student {
     char *id;        /* the "submission" column */
@@ -18,25 +32,28 @@ struct student {
     GPtrArray *names;
 
     enum basis basis;
-    char *not_graded;            /* why there is no score, or NULL */
-    bool graded[PART_COUNT];     /* whether the part counts in max_score */
-    double coverage[PART_COUNT]; /* the share of the part that was handed in */
-    char *pending[PART_COUNT];   /* the measurement that the part waits for, or NULL */
-    char *likeness[PART_COUNT];  /* a digest of the change that ignores layout, or NULL */
-    bool foreign;                /* its files lack much that the course's have */
-    GArray *findings;
-    GPtrArray *notes; /* for the student */
-    GPtrArray *flags; /* for the instructor alone */
+    enum refusal refusal;
+    bool graded[PART_COUNT];  /* whether the part counts in max_score */
+    bool pending[PART_COUNT]; /* whether it waits for a measurement */
+    struct sheet *sheets[PART_COUNT];
+    char *keys[STAGE_COUNT];    /* of its measurements; NULL where it has no change */
+    char *types;                /* its VX_types.toml */
+    char *likeness[PART_COUNT]; /* a digest of the change that ignores layout, or NULL */
+    bool foreign;               /* its files lack much that the course's have */
+    GPtrArray *runs;            /* the logs that came with its source */
+    GPtrArray *notes;           /* for the student */
+    GPtrArray *flags;           /* for the instructor alone */
 };
 
 struct student *student_new(const char *id);
-
-/*
- * A student for each operand, or for each user of a Canvas download, whose files are saved below
- * scratch. Returns an array that owns them.
- */
-GPtrArray *students_gather(char *const *operands, const char *scratch, GError **err);
+void student_free(struct student *student);
 
 bool student_is_pending(const struct student *student);
+
+/* Keeps the first refusal. detail is a note for the student, and may be NULL. */
+void student_refuse(struct student *student, enum refusal refusal, const char *detail);
+
+/* Adds a flag, unless the student has it. */
+void student_flag(struct student *student, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "log/log.h"
 #include "log/table.h"
-#include "micro/runner.h"
 #include "micro/table.h"
 #include "run/matrix.h"
 
@@ -89,16 +88,15 @@ static bool gather_runs(json_t *records, const char *results, GError **err)
     return origin != NULL;
 }
 
-static json_t *micro_figure(const json_t *test, double value)
+static json_t *micro_figure(const struct test *test, double value)
 {
     g_autoptr(GString) programs = g_string_new("");
-    for (int p = 0; test_program(test, p); p++)
-        g_string_append_printf(programs, "%s %" PRId64,
-                               json_get_text(test_program(test, p), "digest"),
-                               json_get_int(test_program(test, p), "iterations"));
+    for (int p = 0; p < (int)test->programs->len; p++)
+        g_string_append_printf(programs, "%s %d", test_program(test, p)->digest,
+                               test_program(test, p)->iterations);
     g_autofree char *digest = text_digest(programs->str);
-    const char *metric = json_get_text(test, "metric");
-    return json_pack("{ss sf}", "digest", digest, *metric ? metric : "stalls",
+    return json_pack("{ss sf}", "digest", digest,
+                     test->metric ? metric_names[test->metric] : "stalls",
                      round(value * 1e4) / 1e4);
 }
 
@@ -117,11 +115,11 @@ static bool gather_micro(json_t *records, const char *results, GError **err)
         for (enum model model = 0; model < MODEL_COUNT; model++) {
             if (row->models[model].status != STATUS_PASSED || isnan(row->models[model].value))
                 continue;
-            const json_t *test = results_find(table->results[model], row->name);
-            g_autofree char *config = g_strconcat("micro-", json_get_text(test, "config"), NULL);
+            const struct test *test = tests_find(table->results[model]->tests, row->name);
+            g_autofree char *config = g_strconcat("micro-", test->config, NULL);
             json_object_set_new(
-                tests_of(records, table->results[model], model_names[model], config), row->name,
-                micro_figure(test, row->models[model].value));
+                tests_of(records, table->results[model]->origin, model_names[model], config),
+                row->name, micro_figure(test, row->models[model].value));
         }
     }
     return true;

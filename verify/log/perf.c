@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <math.h>
+
 struct reader {
     struct run *run;
     const char *body;
@@ -28,9 +30,42 @@ static bool field(struct reader *reader, const char *before, uint64_t *value)
     return false;
 }
 
+/* The first number is the count, and each share follows its unit's name. */
+static bool read_loosely(const char *text, struct misworded *figures)
+{
+    const char *first_unit = text + strlen(text);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        const char *name = strcasestr(text, unit_names[unit]);
+        const char *number = name ? name + 3 + strspn(name + 3, " =:") : "";
+        char *end;
+        double share = g_ascii_strtod(number, &end);
+        if (end == number)
+            return false;
+        figures->share[unit] = share >= 0 && share < 1e18 ? (uint64_t)llround(share) : UINT64_MAX;
+        first_unit = MIN(first_unit, name);
+    }
+    const char *count = text + strcspn(text, "0123456789");
+    return count < first_unit && text_number(&count, &figures->stalls);
+}
+
+bool perf_resembles_attribution(const char *text)
+{
+    return read_loosely(text, &(struct misworded){0});
+}
+
+static void note_misworded(const struct reader *reader, const char *text, struct section *section,
+                           long previous, bool unrecognised)
+{
+    struct misworded figures = {reader->number, .misplaced = section->stalls_line != previous,
+                                .unrecognised = unrecognised};
+    if (!section->misworded.line && read_loosely(text, &figures))
+        section->misworded = figures;
+}
+
 static void read_attribution(struct reader *reader, struct section *section, long previous)
 {
     static const char *const before[UNIT_COUNT] = {" (alu=", "%, fpu=", "%, lsu=", "%, sfu="};
+    const char *text = reader->cursor;
     struct section read = *section;
     bool exact = field(reader, "scoreboard stalls=", &read.stalls);
     if (exact && g_str_has_prefix(reader->cursor, " (") && g_ascii_isdigit(reader->cursor[2]) &&
@@ -42,6 +77,7 @@ static void read_attribution(struct reader *reader, struct section *section, lon
         exact = exact && field(reader, before[unit], &read.share[unit]);
     if (!exact || !g_str_equal(reader->cursor, "%)")) {
         fault(reader, FAULT_FORM);
+        note_misworded(reader, text, section, previous, false);
     } else if (section->line) {
         fault(reader, FAULT_REPEATED);
     } else {
@@ -129,4 +165,6 @@ void perf_read_line(struct run *run, const char *body, long number, long previou
         read_breakdown(&reader, section);
     else if (is_attribution(reader.cursor))
         read_attribution(&reader, section, previous);
+    else if (!section->line && !g_str_has_prefix(reader.cursor, "inst_mix:"))
+        note_misworded(&reader, reader.cursor, section, previous, true);
 }

@@ -7,6 +7,9 @@
 /* Whether a line with this text after "PERF: " cannot belong to the report any more. */
 bool perf_opens_report(const struct report *report, const char *body);
 
+/* Whether a line has a count and a figure for each unit, however it is worded. */
+bool perf_resembles_attribution(const char *text);
+
 /*
  * Adds a line to the run's last report; what is wrong with it becomes a fault of the run.
  * previous is the number of the PERF line before it.

@@ -69,6 +69,25 @@ void run_add_fault(struct run *run, enum fault fault, long line, const char *tex
         run->faults[fault] = (struct evidence){line, g_strndup(text, MIN(strlen(text), 240))};
 }
 
+void run_accept_misworded(struct run *run)
+{
+    struct report *report = run_report(run);
+    for (guint i = 0; report && i <= report->cores->len; i++) {
+        struct section *section = i < report->cores->len ? report_core(report, i) : &report->total;
+        const struct misworded *misworded = &section->misworded;
+        if (section->line || !misworded->line)
+            continue;
+        section->line = misworded->line;
+        section->stalls = misworded->stalls;
+        memcpy(section->share, misworded->share, sizeof section->share);
+        if (misworded->unrecognised)
+            run_add_fault(run, FAULT_FORM, section->line, "a line that begins with other words");
+        if (misworded->misplaced)
+            run_add_fault(run, FAULT_MISPLACED, section->line,
+                          "it does not follow its stalls: line");
+    }
+}
+
 char *run_label(const struct run *run)
 {
     char cores[24] = "c?";

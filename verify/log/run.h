@@ -16,6 +16,15 @@ enum unit { UNIT_ALU, UNIT_FPU, UNIT_LSU, UNIT_SFU, UNIT_COUNT };
 extern const char *const unit_names[UNIT_COUNT];  /* "alu" */
 extern const char *const unit_labels[UNIT_COUNT]; /* "ALU" */
 
+/* The figures of a line that is meant as the attribution line, but is not in its form. */
+struct misworded {
+    long line;
+    uint64_t stalls;
+    uint64_t share[UNIT_COUNT];
+    bool misplaced;
+    bool unrecognised; /* it does not even begin as that line does */
+};
+
 /* The figures of one core, or of all. A line number of 0 means that the line is absent. */
 struct section {
     long stalls_line; /* "stalls: ... scrb=N%" */
@@ -28,6 +37,7 @@ struct section {
     uint64_t cycles;
     uint64_t branches;           /* 0 without its line */
     struct breakdown *breakdown; /* NULL without the extended series */
+    struct misworded misworded;
 };
 
 struct report {
@@ -98,6 +108,9 @@ const struct section *run_figures(const struct run *run);
 
 /* Keeps the first evidence of each kind. */
 void run_add_fault(struct run *run, enum fault fault, long line, const char *text);
+
+/* Takes the figures of misworded lines as if they were in form. FAULT_FORM still tells of them. */
+void run_accept_misworded(struct run *run);
 
 /* Such as "simx demo c1". */
 char *run_label(const struct run *run);

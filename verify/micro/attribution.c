@@ -83,7 +83,7 @@ static void emit_scene(struct kernel *kernel, const struct scene *scene, int cou
     emit(body, "%s", WSYNC);
 }
 
-static void add_scene(struct suite *suite, json_t *test, const struct scene *scene)
+static void add_scene(struct suite *suite, struct test *test, const struct scene *scene)
 {
     for (int count = 0; count <= scene->count; count++) {
         struct kernel *kernel = kernel_new(scene->iterations ? scene->iterations : ITERATIONS);
@@ -91,7 +91,7 @@ static void add_scene(struct suite *suite, json_t *test, const struct scene *sce
         test_add_step(suite, test, kernel, count ? scene->waits[count - 1].unit : CAUSE_FPU);
     }
     /* A second producer that is done first adds nothing, and that is the test. */
-    json_object_set_new(test, "must_stall", json_integer(1));
+    test->must_stall = 1;
 }
 
 static bool reaches(enum cause unit, enum slot slot, bool fp)
@@ -106,8 +106,8 @@ static void operand_tests(struct suite *suite, const char *config, bool fp)
         struct wait a = {(enum slot)(first / UNITS), (enum cause)(first % UNITS), 6};
         if (!reaches(a.unit, a.slot, fp))
             continue;
-        json_t *test = suite_add(suite, config, "attribution/one/%s/%s=%s", file,
-                                 slot_names[a.slot], cause_names[a.unit]);
+        struct test *test = suite_add(suite, config, "attribution/one/%s/%s=%s", file,
+                                      slot_names[a.slot], cause_names[a.unit]);
         add_scene(suite, test, &(struct scene){.fp = fp, .count = 1, .waits = {a}});
         for (int second = (int)(a.slot + 1) * UNITS; second < SLOTS * UNITS; second++) {
             struct wait b = {(enum slot)(second / UNITS), (enum cause)(second % UNITS), 7};
@@ -146,13 +146,13 @@ struct kernel *attribution_pair(const int warps[2], const enum cause units[2], u
     return kernel;
 }
 
-static void add_warp_pair(struct suite *suite, json_t *test, const int warps[2],
+static void add_warp_pair(struct suite *suite, struct test *test, const int warps[2],
                           const enum cause units[2])
 {
     for (int count = 0; count <= 2; count++)
         test_add_step(suite, test, attribution_pair(warps, units, (1U << count) - 1),
                       count ? units[count - 1] : CAUSE_ALU);
-    json_object_set_new(test, "must_stall", json_integer(1));
+    test->must_stall = 1;
 }
 
 static void warp_tests(struct suite *suite, const char *group, const struct config *config,
@@ -162,11 +162,10 @@ static void warp_tests(struct suite *suite, const char *group, const struct conf
         const enum cause units[2] = {(enum cause)(pair / UNITS), (enum cause)(pair % UNITS)};
         if (units[0] == units[1])
             continue;
-        json_t *test = suite_add(suite, config->name, "attribution/%s/first=%s,second=%s", group,
-                                 cause_names[units[0]], cause_names[units[1]]);
+        struct test *test = suite_add(suite, config->name, "attribution/%s/first=%s,second=%s",
+                                      group, cause_names[units[0]], cause_names[units[1]]);
         add_warp_pair(suite, test, (const int[]){first, second}, units);
-        if ((second - first) % config->slices == 0)
-            json_object_set_new(test, "shares_slice", json_true());
+        test->shares_slice = (second - first) % config->slices == 0;
     }
 }
 
@@ -181,12 +180,12 @@ static void lone_warp_tests(struct suite *suite, const char *place, const struct
 }
 
 /*
- * Every unit on every core, in shares that differ between cores and with the seed. Its report
- * from Vortex's printer is compared with the counts.
+ * Every unit on every core, in shares that differ between cores and with the seed. Vortex's own
+ * report of it is kept.
  */
 static void mixed_test(struct suite *suite, const struct config *config)
 {
-    json_t *test = suite_add(suite, config->name, "attribution/mixed");
+    struct test *test = suite_add(suite, config->name, "attribution/mixed");
     g_autoptr(GRand) random = suite_random(suite, test);
     int iterations = g_rand_int_range(random, 8, 16);
     int repeats[MICRO_MAX_CORES][UNITS];
@@ -203,12 +202,13 @@ static void mixed_test(struct suite *suite, const struct config *config)
                         unit < step);
         test_add_step(suite, test, kernel, step ? (enum cause)(step - 1) : CAUSE_FPU);
     }
-    json_object_update_new(test, json_pack("{si sb}", "must_stall", UNITS, "report", true));
+    test->must_stall = UNITS;
+    test->report = true;
 }
 
 /* Waits with no busy register. A model that has none of them must charge nothing. */
-static void add_unregistered(struct suite *suite, json_t *test, enum cause cause, const char *first,
-                             const char *follower, int followers)
+static void add_unregistered(struct suite *suite, struct test *test, enum cause cause,
+                             const char *first, const char *follower, int followers)
 {
     for (int step = 0; step < 2; step++) {
         struct kernel *kernel = kernel_new(ITERATIONS);
@@ -237,17 +237,17 @@ static void unregistered_tests(struct suite *suite, const char *config)
                      CAUSE_STRUCTURAL, divide, "fsgnj.s f#, f28, f29", 12);
     add_unregistered(suite, suite_add(suite, config, "attribution/full-queue/lsu"),
                      CAUSE_STRUCTURAL, "nop", "flw f#, 0(s1)", 12);
-    json_t *test = suite_add(suite, config, "attribution/no-stall");
+    struct test *test = suite_add(suite, config, "attribution/no-stall");
     struct kernel *kernel = kernel_new(ITERATIONS);
     for (int i = 0; i < 8; i++)
         emit(kernel_body(kernel, 0, 0), "add x%d, s5, s11", 10 + i);
     test_add_step(suite, test, kernel, CAUSE_ALU);
-    json_object_set_new(test, "no_stall", json_true());
+    test->no_stall = true;
 }
 
 static void random_scene_test(struct suite *suite, const struct config *config, int number)
 {
-    json_t *test = suite_add(suite, config->name, "attribution/random/%d", number);
+    struct test *test = suite_add(suite, config->name, "attribution/random/%d", number);
     g_autoptr(GRand) random = suite_random(suite, test);
     struct scene scene = {.count = 2};
     scene.warp = g_rand_int_range(random, 0, MICRO_WARPS);

@@ -16,34 +16,29 @@ static const int warps[2] = {0, 2};
 
 /* Adds to the answer for a counter of the last program what basis gains from one step to another.
  */
-static void expect(json_t *test, const char *counter, const char *basis, int from, int to)
+static void expect(struct test *test, enum counter counter, enum counter basis, int from, int to)
 {
-    if (!json_object_get(test, "answers"))
-        json_object_set_new(test, "answers", json_object());
-    json_t *answers = json_object_get(test, "answers");
-    if (!json_object_get(answers, counter))
-        json_object_set_new(answers, counter, json_array());
-    json_array_append_new(json_object_get(answers, counter), json_pack("[sii]", basis, from, to));
+    struct term term = {counter, basis, from, to};
+    g_array_append_val(test->terms, term);
 }
 
 /* Two warps that wait at once are blocked for as long as each is alone. */
 static void overlap_test(struct suite *suite, const char *config, const enum cause units[2])
 {
-    json_t *test = suite_add(suite, config, "breakdown/overlap/first=%s,second=%s",
-                             cause_names[units[0]], cause_names[units[1]]);
+    struct test *test = suite_add(suite, config, "breakdown/overlap/first=%s,second=%s",
+                                  cause_names[units[0]], cause_names[units[1]]);
     for (enum step step = 0; step < STEPS; step++)
         test_add_program(suite, test, attribution_pair(warps, units, step));
     for (int i = 0; i < 2; i++) {
-        g_autofree char *counter = g_strconcat("warps_", cause_names[units[i]], NULL);
-        expect(test, counter, "stalls", NEITHER, FIRST << i);
-        expect(test, "warps", "stalls", NEITHER, FIRST << i);
+        expect(test, COUNTER_BY_WARPS + units[i], COUNTER_STALLS, NEITHER, FIRST << i);
+        expect(test, COUNTER_WARPS, COUNTER_STALLS, NEITHER, FIRST << i);
     }
 }
 
 /* Each instruction that one warp issues during the other's wait takes one exposed cycle away. */
 static void hidden_test(struct suite *suite, const char *config)
 {
-    json_t *test = suite_add(suite, config, "breakdown/hidden");
+    struct test *test = suite_add(suite, config, "breakdown/hidden");
     for (int step = 0; step < 2; step++) {
         struct body *bodies[2];
         struct kernel *kernel = kernel_new_pair(ITERATIONS, warps, bodies);
@@ -57,8 +52,8 @@ static void hidden_test(struct suite *suite, const char *config)
             emit(bodies[i], "%s", BARRIER("s6"));
         test_add_program(suite, test, kernel);
     }
-    expect(test, "exposed", "stalls", 0, 1);
-    expect(test, "exposed", "instrs", 1, 0);
+    expect(test, COUNTER_EXPOSED, COUNTER_STALLS, 0, 1);
+    expect(test, COUNTER_EXPOSED, COUNTER_INSTRS, 1, 0);
 }
 
 /* A wgmma locks the unit from its first micro-op to its last, and a wmma does not. */
@@ -76,20 +71,24 @@ static void clear_operands(struct kernel *kernel)
         put(kernel->setup, "fmv.w.x f%d, x0", reg);
 }
 
+struct kernel *tensor_kernel(bool waits)
+{
+    struct kernel *kernel = kernel_new(ITERATIONS);
+    struct body *body = kernel_body(kernel, 0, 0);
+    clear_operands(kernel);
+    emit_product(body, false);
+    emit(body, "fsgnj.s f9, %s", waits ? "f5, f7" : "f8, f8");
+    emit(body, "%s", WSYNC);
+    return kernel;
+}
+
 /* A ladder, so it also shows that the handout's counters leave this wait to the ALU. */
 static void tensor_test(struct suite *suite)
 {
-    json_t *test = suite_add(suite, "tcu", "breakdown/tensor/rs1=tcu");
-    for (int step = 0; step < 2; step++) {
-        struct kernel *kernel = kernel_new(ITERATIONS);
-        struct body *body = kernel_body(kernel, 0, 0);
-        clear_operands(kernel);
-        emit_product(body, false);
-        emit(body, "fsgnj.s f9, %s", step ? "f5, f7" : "f8, f8");
-        emit(body, "%s", WSYNC);
-        test_add_step(suite, test, kernel, CAUSE_TCU);
-    }
-    json_object_set_new(test, "must_stall", json_integer(1));
+    struct test *test = suite_add(suite, "tcu", "breakdown/tensor/rs1=tcu");
+    for (int step = 0; step < 2; step++)
+        test_add_step(suite, test, tensor_kernel(step), CAUSE_TCU);
+    test->must_stall = 1;
 }
 
 /*
@@ -119,11 +118,11 @@ static struct kernel *lock_kernel(int pause, bool late)
 static void lock_tests(struct suite *suite)
 {
     /* While the first warp is stalled, the second one's hold counts in warp-cycles alone. */
-    json_t *test = suite_add(suite, "tcu", "breakdown/tensor/locked,longer-wait");
+    struct test *test = suite_add(suite, "tcu", "breakdown/tensor/locked,longer-wait");
     for (int step = 0; step < 2; step++)
         test_add_program(suite, test, lock_kernel(1, step));
-    expect(test, "warps_structural", "stalls", 0, 1);
-    json_object_set_new(json_object_get(test, "answers"), "first_structural", json_array());
+    expect(test, COUNTER_BY_WARPS + CAUSE_STRUCTURAL, COUNTER_STALLS, 0, 1);
+    expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_COUNT, 0, 0);
 
     /* One more micro-op issues during the hold. A nop at the end is the measure of one. */
     test = suite_add(suite, "tcu", "breakdown/tensor/locked,earlier-wait");
@@ -131,7 +130,7 @@ static void lock_tests(struct suite *suite)
     struct kernel *kernel = lock_kernel(1, false);
     emit(kernel_body(kernel, 0, warps[0]), "nop");
     test_add_program(suite, test, kernel);
-    expect(test, "first_structural", "instrs", 0, 1);
+    expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_INSTRS, 0, 1);
 }
 
 void breakdown_tests(struct suite *suite)

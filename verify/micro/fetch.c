@@ -13,14 +13,14 @@ static void emit_independent(struct body *body, int count)
 }
 
 /* The baseline is one long loop, whose cycles are scaled to the test's instruction count. */
-static void add_programs(struct suite *suite, json_t *test, struct kernel *kernel, bool cold)
+static void add_programs(struct suite *suite, struct test *test, struct kernel *kernel, bool cold)
 {
     struct kernel *baseline = kernel_new(2);
     emit_independent(kernel_body(baseline, 0, 0), BASELINE_INSTRS);
-    test_measure(test, "relative_by_instruction", kernel_instrs(kernel, 0));
+    test_measure(test, METRIC_RELATIVE_BY_INSTRUCTION, kernel_instrs(kernel, 0));
     test_add_program(suite, test, baseline);
     test_add_program(suite, test, kernel);
-    test_claim(test, "icache_misses", cold ? 1 : 0, cold ? 2 : 0);
+    test_claim(test, COUNTER_ICACHE_MISSES, cold ? 1 : 0, cold ? 2 : 0);
 }
 
 /*
@@ -54,9 +54,9 @@ static void branch_tests(struct suite *suite)
             bool forward = i & 4;
             bool taken = i & 2;
             bool cold = i & 1;
-            json_t *test = suite_add(suite, "default", "fetch/branch/place=%d,%s,%s,%s", places[p],
-                                     forward ? "forward" : "backward", taken ? "taken" : "untaken",
-                                     cold ? "cold" : "warm");
+            struct test *test = suite_add(suite, "default", "fetch/branch/place=%d,%s,%s,%s",
+                                          places[p], forward ? "forward" : "backward",
+                                          taken ? "taken" : "untaken", cold ? "cold" : "warm");
             add_programs(suite, test, branch_kernel(places[p], forward, taken, cold), cold);
         }
     }
@@ -66,8 +66,8 @@ static void density_tests(struct suite *suite)
 {
     for (int spacing = 1; spacing <= LINE_INSTRS; spacing *= 2) {
         for (int taken = 0; taken < 2; taken++) {
-            json_t *test = suite_add(suite, "default", "fetch/density/one-in-%d,%s", spacing,
-                                     taken ? "taken" : "untaken");
+            struct test *test = suite_add(suite, "default", "fetch/density/one-in-%d,%s", spacing,
+                                          taken ? "taken" : "untaken");
             struct kernel *kernel = kernel_new(4);
             struct body *body = kernel_body(kernel, 0, 0);
             for (int i = 0; i < 4 * LINE_INSTRS; i += spacing) {
@@ -83,8 +83,8 @@ static void loop_tests(struct suite *suite)
 {
     for (int size = 0; size <= 6; size++) {
         for (int across = 0; across < 2; across++) {
-            json_t *test = suite_add(suite, "default", "fetch/loop/body=%d,%s", size,
-                                     across ? "across-lines" : "in-one-line");
+            struct test *test = suite_add(suite, "default", "fetch/loop/body=%d,%s", size,
+                                          across ? "across-lines" : "in-one-line");
             struct kernel *kernel = kernel_new(ITERATIONS);
             kernel->loop_offset = across ? LINE_INSTRS - 1 : 0;
             emit_independent(kernel_body(kernel, 0, 0), size);

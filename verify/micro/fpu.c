@@ -63,14 +63,14 @@ void fpu_tests(struct suite *suite)
         for (int i = 0; i < OPERATIONS * 8; i++) {
             struct situation s = {(enum operation)(i / 8), formats[f].precision, i & 4, i & 2,
                                   i & 1};
-            json_t *test = suite_add(
+            struct test *test = suite_add(
                 suite, formats[f].config, "fpu/%s/%s/%s,%s,%s-rounding", formats[f].name,
                 names[s.operation], s.dependent ? "dependent" : "independent",
                 s.reads_flags ? "flags-read" : "flags-unread", s.dynamic ? "dynamic" : "static");
             test_add_program(suite, test,
                              fpu_kernel(&(struct situation){ADD, .precision = s.precision}));
             test_add_program(suite, test, fpu_kernel(&s));
-            test_measure(test, "relative", COPIES);
+            test_measure(test, METRIC_RELATIVE, COPIES);
         }
     }
 }

@@ -18,6 +18,7 @@ struct config {
     int cores;
     int slices;
     int xlen;
+    enum { UNITS_USUAL, UNITS_NO_FPU, UNITS_TENSOR } units;
 };
 
 /* Ends with a row of zeros. */
@@ -26,16 +27,42 @@ extern const struct config configs[];
 /* NULL for an unknown name. */
 const struct config *config_find(const char *name);
 
-enum counter_group { GROUP_CORE, GROUP_CACHE, GROUP_BREAKDOWN };
+enum counter {
+    COUNTER_CYCLES,
+    COUNTER_INSTRS,
+    COUNTER_STALLS, /* COUNTER_STALLS + unit is the counter of the FPU, the LSU or the SFU */
+    COUNTER_FPU,
+    COUNTER_LSU,
+    COUNTER_SFU,
+    COUNTER_ICACHE_MISSES, /* the first of the cache counters */
+    COUNTER_L1_READS,
+    COUNTER_L1_WRITES,
+    COUNTER_L1_READ_MISSES,
+    COUNTER_L1_WRITE_MISSES,
+    COUNTER_L1_WRITE_BACKS,
+    COUNTER_L2_READS,
+    COUNTER_L2_WRITES,
+    COUNTER_L2_READ_MISSES,
+    COUNTER_L2_WRITE_MISSES,
+    COUNTER_LOCAL_READS,
+    COUNTER_LOCAL_WRITES,
+    COUNTER_BY_FIRST, /* the first of the extended series' counters; add a cause, as to the next */
+    COUNTER_BY_WARPS = COUNTER_BY_FIRST + CAUSE_COUNT,
+    COUNTER_WARPS = COUNTER_BY_WARPS + CAUSE_COUNT,
+    COUNTER_ISSUED,
+    COUNTER_EXPOSED,
+    COUNTER_FLAGS,
+    COUNTER_COUNT
+};
 
-struct counter {
+struct counter_place {
     const char *name;
-    enum counter_group group;
     int perf_class; /* 0 where the tree decides it */
     int address;
 };
+extern const struct counter_place counters[COUNTER_COUNT];
 
-/* Ends with a row of zeros. Every test reads GROUP_CORE, and perhaps one other group. */
-extern const struct counter counters[];
+/* COUNTER_COUNT for an unknown name. */
+enum counter counter_find(const char *name);
 
 #endif

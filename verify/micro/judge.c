@@ -1,87 +1,28 @@
 #include "micro/judge.h"
 
-#include "base/text.h"
-#include "micro/plan.h"
+#include "micro/extended.h"
+#include "micro/ladder.h"
 
 #include <math.h>
 
 #define VERDICT(judgement, outcome, ...) \
     ((judgement)->status = (outcome), (judgement)->message = g_strdup_printf(__VA_ARGS__), false)
 
-static int program_count(const json_t *test)
+static double iterations_of(const struct test *test, int index)
 {
-    return (int)json_array_size(json_object_get(test, "programs"));
+    return test_program(test, index)->iterations;
 }
 
-const json_t *test_program(const json_t *test, int index)
+static bool check_program(const struct test *test, int index, struct judgement *judgement)
 {
-    return json_array_get(json_object_get(test, "programs"),
-                          (size_t)(index < 0 ? program_count(test) - 1 : index));
-}
-
-static int core_count(const json_t *program)
-{
-    return (int)json_array_size(json_object_get(program, "long"));
-}
-
-/* NaN if the test did not read that counter. */
-static double reading(const json_t *test, const json_t *program, const char *length, int core,
-                      const char *counter)
-{
-    size_t column = 0;
-    const char *name = json_get_text(test, "counters");
-    while (!text_skip(&name, counter) || (*name && *name != ',')) {
-        name = strchr(name, ',');
-        if (!name)
-            return NAN;
-        name++;
-        column++;
-    }
-    const json_t *cores = json_object_get(program, length);
-    double sum = 0;
-    for (size_t c = 0; c < json_array_size(cores); c++)
-        if (core < 0 || (size_t)core == c)
-            sum += json_number_value(json_array_get(json_array_get(cores, c), column));
-    return sum;
-}
-
-double program_total(const json_t *test, const json_t *program, int core, const char *counter)
-{
-    return reading(test, program, "long", core, counter);
-}
-
-double program_growth(const json_t *test, const json_t *program, int core, const char *counter)
-{
-    return reading(test, program, "long", core, counter) -
-           reading(test, program, "short", core, counter);
-}
-
-void program_charges(const json_t *test, const json_t *program, int core,
-                     double charges[UNIT_COUNT])
-{
-    charges[UNIT_ALU] = program_growth(test, program, core, "stalls");
-    for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++) {
-        charges[unit] = program_growth(test, program, core, unit_names[unit]);
-        charges[UNIT_ALU] -= charges[unit];
-    }
-}
-
-static double iterations_of(const json_t *program)
-{
-    return (double)json_get_int(program, "iterations");
-}
-
-static bool check_program(const json_t *test, const json_t *program, struct judgement *judgement)
-{
-    const struct config *config = config_find(json_get_text(test, "config"));
-    if (config && core_count(program) != config->cores)
-        return VERDICT(judgement, STATUS_FAILED, "it ran on %d cores, not %d", core_count(program),
+    const struct program *program = test_program(test, index);
+    const struct config *config = config_find(test->config);
+    if (config && program->cores != config->cores)
+        return VERDICT(judgement, STATUS_FAILED, "it ran on %d cores, not %d", program->cores,
                        config->cores);
-    for (int core = 0; core < core_count(program); core++) {
-        double wanted =
-            iterations_of(program) *
-            json_number_value(json_array_get(json_object_get(program, "instrs"), (size_t)core));
-        double got = program_growth(test, program, core, "instrs");
+    for (int core = 0; core < program->cores; core++) {
+        double wanted = iterations_of(test, index) * program->instrs[core];
+        double got = test_growth(test, index, core, COUNTER_INSTRS);
         if (got != wanted)
             return VERDICT(judgement, STATUS_FAILED, "core %d ran %.0f instructions, not %.0f",
                            core, got, wanted);
@@ -89,14 +30,13 @@ static bool check_program(const json_t *test, const json_t *program, struct judg
     return true;
 }
 
-static bool check_partition(const json_t *test, struct judgement *judgement)
+static bool check_partition(const struct test *test, struct judgement *judgement)
 {
-    const json_t *program = test_program(test, -1);
-    for (int core = 0; core < core_count(program); core++) {
-        double total = program_total(test, program, core, "stalls");
+    for (int core = 0; core < test_program(test, -1)->cores; core++) {
+        double total = test_total(test, -1, core, COUNTER_STALLS);
         double parts = 0;
-        for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-            parts += program_total(test, program, core, unit_names[unit]);
+        for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
+            parts += test_total(test, -1, core, counter);
         if (!(parts <= total))
             return VERDICT(judgement, STATUS_FAILED,
                            "FPU, LSU and SFU add up to %.0f, more than the %.0f stalls", parts,
@@ -105,151 +45,107 @@ static bool check_partition(const json_t *test, struct judgement *judgement)
     return true;
 }
 
-static bool check_claims(const json_t *test, const char *list, struct judgement *judgement)
+static bool check_claims(const struct test *test, struct judgement *judgement)
 {
-    const json_t *program = test_program(test, -1);
-    bool each = g_str_equal(list, "each");
-    const char *counter;
-    json_t *bounds;
-    json_object_foreach (json_object_get(test, list), counter, bounds) {
-        double low = json_number_value(json_array_get(bounds, 0));
-        double high = json_number_value(json_array_get(bounds, 1));
-        double got = each ? program_growth(test, program, 0, counter) / iterations_of(program)
-                          : program_total(test, program, 0, counter);
-        if (!(got >= low && (high < 0 || got <= high)))
+    for (guint i = 0; i < test->claims->len; i++) {
+        const struct claim *claim = &g_array_index(test->claims, struct claim, i);
+        double got = claim->each
+                         ? test_growth(test, -1, 0, claim->counter) / iterations_of(test, -1)
+                         : test_total(test, -1, 0, claim->counter);
+        if (!(got >= claim->low && (claim->high < 0 || got <= claim->high)))
             return VERDICT(judgement, STATUS_FAILED, "%s is %g %s, and the situation needs %s %g",
-                           counter, got, each ? "an iteration" : "in all",
-                           got < low ? "at least" : "at most", got < low ? low : high);
+                           counters[claim->counter].name, got,
+                           claim->each ? "an iteration" : "in all",
+                           got < claim->low ? "at least" : "at most",
+                           got < claim->low ? claim->low : claim->high);
     }
     return true;
 }
 
-enum cause program_cause(const json_t *program)
+static double stalls_an_iteration(const struct test *test)
 {
-    enum cause cause = CAUSE_COUNT - 1;
-    while (cause && !g_str_equal(cause_names[cause], json_get_text(program, "cause")))
-        cause--;
-    return cause;
+    return test_growth(test, -1, ALL_CORES, COUNTER_STALLS) / iterations_of(test, -1);
 }
 
-void judge_ladder(const json_t *test, int core, const char *total, double wanted[CAUSE_COUNT])
+static bool check_attribution(const struct test *test, int margin, struct judgement *judgement)
 {
-    double below = 0;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        wanted[cause] = 0;
-    for (int step = 0; step < program_count(test); step++) {
-        const json_t *program = test_program(test, step);
-        double stalls = program_growth(test, program, core, total);
-        wanted[program_cause(program)] += stalls - below;
-        below = stalls;
+    int cores = test_program(test, -1)->cores;
+    judgement->value = stalls_an_iteration(test);
+    for (int core = 0; core < cores; core++) {
+        if (charges_fit(ladder_charges(test, -1, core), ladder_answer(test, core),
+                        margin * ladder_waits(test, core)))
+            continue;
+        g_autofree char *got = charges_text(ladder_charges(test, -1, ALL_CORES));
+        g_autofree char *wanted = charges_text(ladder_answer(test, ALL_CORES));
+        return VERDICT(judgement, STATUS_FAILED, "charged %s; the rule gives %s%s", got, wanted,
+                       cores > 1 ? " (sums over the cores)" : "");
     }
-}
-
-double judge_waits(const json_t *test, int core)
-{
-    /* Of the ten instructions around a wait under test, two more wait at the gate. */
-    return ceil(program_growth(test, test_program(test, -1), core, "instrs") * 0.4);
-}
-
-static bool check_attribution(const json_t *test, int margin, struct judgement *judgement)
-{
-    const json_t *last = test_program(test, -1);
-    int wrong_core = -1;
-    for (int core = 0; core < core_count(last); core++) {
-        double causes[CAUSE_COUNT];
-        double got[UNIT_COUNT];
-        judge_ladder(test, core, "stalls", causes);
-        causes[CAUSE_ALU] += causes[CAUSE_TCU] + causes[CAUSE_FCSR] + causes[CAUSE_STRUCTURAL];
-        program_charges(test, last, core, got);
-        double slack = margin * judge_waits(test, core);
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-            judgement->wanted[unit] += causes[unit];
-            judgement->got[unit] += got[unit];
-            if (!(fabs(got[unit] - causes[unit]) <= slack))
-                wrong_core = core;
-        }
-    }
-    const double *got = judgement->got;
-    const double *wanted = judgement->wanted;
-    judgement->value = program_growth(test, last, -1, "stalls") / iterations_of(last);
-    if (wrong_core >= 0)
-        return VERDICT(judgement, STATUS_FAILED,
-                       "charged alu=%.0f fpu=%.0f lsu=%.0f sfu=%.0f; the rule gives alu=%.0f "
-                       "fpu=%.0f lsu=%.0f sfu=%.0f%s",
-                       got[0], got[1], got[2], got[3], wanted[0], wanted[1], wanted[2], wanted[3],
-                       core_count(last) > 1 ? " (sums over the cores)" : "");
-    if (json_object_get(test, "no_stall") && judgement->value != 0)
+    if (test->no_stall && judgement->value != 0)
         return VERDICT(judgement, STATUS_FAILED, "independent instructions stalled");
     return true;
 }
 
-static bool check_breakdown(const json_t *test, int margin, struct judgement *judgement)
+static bool check_extended(const struct test *test, int margin, struct judgement *judgement)
 {
-    judgement->message = judge_breakdown(test, margin);
+    judgement->message = extended_check_ladder(test, margin);
     judgement->status = judgement->message ? STATUS_FAILED : STATUS_PASSED;
     return !judgement->message;
 }
 
 /* A test in which the wait did not occur has proved nothing. */
-static bool check_stalled(const json_t *test, struct judgement *judgement)
+static bool check_stalled(const struct test *test, struct judgement *judgement)
 {
-    for (int step = 1; step <= json_get_int(test, "must_stall") && step < program_count(test);
-         step++)
-        if (!(program_growth(test, test_program(test, step), -1, "stalls") >
-              program_growth(test, test_program(test, step - 1), -1, "stalls")))
+    for (int step = 1; step <= test->must_stall && step < (int)test->programs->len; step++)
+        if (!(test_growth(test, step, ALL_CORES, COUNTER_STALLS) >
+              test_growth(test, step - 1, ALL_CORES, COUNTER_STALLS)))
             return VERDICT(judgement, STATUS_SKIPPED, "this model never waits for the %s here",
-                           json_get_text(test_program(test, step), "cause"));
+                           cause_names[test_program(test, step)->cause]);
     return true;
 }
 
-static double cycles_per(const json_t *test, const json_t *program, double work)
+static double cycles_per_work(const struct test *test, int index)
 {
-    return program_growth(test, program, 0, "cycles") / iterations_of(program) / work;
+    return test_growth(test, index, 0, COUNTER_CYCLES) / iterations_of(test, index) / test->work;
 }
 
-static double measure(const json_t *test)
+static double measure(const struct test *test)
 {
-    const char *metric = json_get_text(test, "metric");
-    const json_t *first = test_program(test, 0);
-    double work = (double)json_get_int(test, "work");
-    double cycles = cycles_per(test, test_program(test, -1), work);
-    if (g_str_equal(metric, "relative"))
-        return cycles / cycles_per(test, first, work);
-    if (g_str_equal(metric, "relative_by_instruction"))
-        return cycles * program_growth(test, first, 0, "instrs") /
-               program_growth(test, first, 0, "cycles");
-    return g_str_equal(metric, "bytes_per_cycle") ? 1 / cycles : cycles;
+    double cycles = cycles_per_work(test, -1);
+    if (test->metric == METRIC_RELATIVE)
+        return cycles / cycles_per_work(test, 0);
+    if (test->metric == METRIC_RELATIVE_BY_INSTRUCTION)
+        return cycles * test_growth(test, 0, 0, COUNTER_INSTRS) /
+               test_growth(test, 0, 0, COUNTER_CYCLES);
+    return test->metric == METRIC_BYTES_PER_CYCLE ? 1 / cycles : cycles;
 }
 
-static bool check_ran(const json_t *test, struct judgement *judgement)
+static bool check_ran(const struct test *test, struct judgement *judgement)
 {
-    for (int p = 0; p < program_count(test); p++) {
-        const char *failure = json_get_text(test_program(test, p), "failed");
-        if (*failure)
-            return VERDICT(judgement, STATUS_FAILED, "a kernel failed: %s", failure);
-    }
-    if (!test_is_measured(test)) {
-        const char *reason = json_get_text(test, "skipped");
-        return VERDICT(judgement, STATUS_SKIPPED, "%s", *reason ? reason : "not run yet");
-    }
-    for (int p = 0; p < program_count(test); p++)
-        if (!check_program(test, test_program(test, p), judgement))
+    if (test && test_failure(test))
+        return VERDICT(judgement, STATUS_FAILED, "a kernel failed: %s", test_failure(test));
+    if (!test || test_outcome(test) != OUTCOME_PASSED)
+        return VERDICT(judgement, STATUS_SKIPPED, "%s",
+                       test && test->skipped ? test->skipped : "not run yet");
+    if (test->oracle)
+        return VERDICT(judgement, STATUS_SKIPPED, "only another build can give its answer");
+    for (int p = 0; p < (int)test->programs->len; p++)
+        if (!check_program(test, p, judgement))
             return false;
     return true;
 }
 
-struct judgement judge_test(const json_t *test, int margin)
+struct judgement judge_test(const struct test *test, int margin)
 {
     struct judgement judgement = {.value = NAN};
     if (!check_ran(test, &judgement))
         return judgement;
-    if (json_object_get(test, "answers")) {
-        judgement = judge_answers(test, margin);
-    } else if (test_has_ladder(test)) {
+    if (test->terms->len) {
+        judgement.status = extended_check_terms(test, margin, &judgement.message);
+        judgement.value = judgement.message ? NAN : stalls_an_iteration(test);
+    } else if (test->ladder) {
         (void)(check_attribution(test, margin, &judgement) && check_partition(test, &judgement) &&
-               check_breakdown(test, margin, &judgement) && check_stalled(test, &judgement));
-    } else if (check_partition(test, &judgement) && check_claims(test, "each", &judgement) &&
-               check_claims(test, "total", &judgement)) {
+               check_extended(test, margin, &judgement) && check_stalled(test, &judgement));
+    } else if (check_partition(test, &judgement) && check_claims(test, &judgement)) {
         judgement.value = measure(test);
     }
     judgement.value = isfinite(judgement.value) ? judgement.value : NAN;
@@ -261,16 +157,19 @@ void judgement_clear(struct judgement *judgement)
     g_free(judgement->message);
 }
 
-const char *judge_models(const json_t *simx, const json_t *rtl)
+const char *judge_models(const struct test *simx, const struct test *rtl)
 {
-    const json_t *a = test_program(simx, -1);
-    const json_t *b = test_program(rtl, -1);
-    if (!test_in_family(simx, "random") || !test_is_measured(simx) || !test_is_measured(rtl) ||
-        !json_equal(json_object_get(a, "digest"), json_object_get(b, "digest")))
+    if (!simx || !rtl || !test_in_family(simx, "random") || test_outcome(simx) != OUTCOME_PASSED ||
+        test_outcome(rtl) != OUTCOME_PASSED)
         return NULL;
-    if (program_total(simx, a, -1, "instrs") != program_total(rtl, b, -1, "instrs"))
+    const struct program *a = test_program(simx, -1);
+    const struct program *b = test_program(rtl, -1);
+    if (!g_str_equal(a->digest, b->digest))
+        return NULL;
+    if (test_total(simx, -1, ALL_CORES, COUNTER_INSTRS) !=
+        test_total(rtl, -1, ALL_CORES, COUNTER_INSTRS))
         return "the models ran different numbers of instructions";
-    if (!json_equal(json_object_get(a, "memory"), json_object_get(b, "memory")))
+    if (memcmp(a->memory, b->memory, sizeof a->memory) != 0)
         return "the models left different results in memory";
     return NULL;
 }

@@ -10,13 +10,12 @@ static const char prologue[] = "    .option norelax\n"
                                "    csrr s3, 0xcc0\n"
                                "    csrr s4, 0xcc2\n"
                                "    li s5, 7\n"
-                               "    li s11, 100000\n"
-                               "    li t0, 0x3fc00000\n"
-                               "    fmv.w.x f28, t0\n"
-                               "    li t0, 0x3fa00000\n"
-                               "    fmv.w.x f29, t0\n"
-                               "    slli t0, s4, 8\n"
-                               "    add t0, t0, s2\n";
+                               "    li s11, 100000\n";
+
+static const char fp_prologue[] = "    li t0, 0x3fc00000\n"
+                                  "    fmv.w.x f28, t0\n"
+                                  "    li t0, 0x3fa00000\n"
+                                  "    fmv.w.x f29, t0\n";
 
 static const char leave[] = WSYNC "\n    .insn r 0x0b, 0, 0, x0, x0, x0 # no thread goes on";
 
@@ -86,6 +85,17 @@ struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *
     return kernel;
 }
 
+const struct form *form_pick(const struct form *forms, size_t count, GRand *random)
+{
+    int total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += forms[i].weight;
+    const struct form *form = forms;
+    for (int ticket = g_rand_int_range(random, 0, total); ticket >= form->weight; form++)
+        ticket -= form->weight;
+    return form;
+}
+
 void put(GString *text, const char *format, ...)
 {
     va_list args;
@@ -122,6 +132,8 @@ static void append_warp(GString *out, const struct kernel *kernel, int id, const
 char *kernel_source(const struct kernel *kernel)
 {
     GString *out = g_string_new(prologue);
+    g_string_append(out, kernel->integer_only ? "" : fp_prologue);
+    put(out, "slli t0, s4, 8\n    add t0, t0, s2");
     g_autoptr(GString) warps = g_string_new("");
     for (int core = 0; core < MICRO_MAX_CORES; core++) {
         for (int warp = 0; warp < MICRO_WARPS; warp++) {

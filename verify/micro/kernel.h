@@ -23,8 +23,9 @@ struct body {
 };
 
 typedef struct kernel {
-    int iterations;  /* N; the kernel also runs with 2N */
-    int loop_offset; /* instructions between the start of a cache line and the loop */
+    int iterations;    /* N; the kernel also runs with 2N */
+    int loop_offset;   /* instructions between the start of a cache line and the loop */
+    bool integer_only; /* for a model without the F extension */
     GString *setup;
     GString *finish;
     GString *routines; /* code that a body calls */
@@ -50,6 +51,15 @@ void emit_gate(struct body *body);
 /* Two warps that meet at a barrier of s6 in each iteration. The second is last, to fix the phase.
  */
 struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *bodies[2]);
+
+/* An instruction of a random program. Each generator gives the operands' letters their meaning. */
+struct form {
+    int weight;
+    const char *mnemonic;
+    const char *operands;
+};
+
+const struct form *form_pick(const struct form *forms, size_t count, GRand *random);
 
 /* Adds a line that is not counted. */
 void put(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -55,36 +55,36 @@ static int footprint_of(enum level level)
     return level == L2 ? 2 * L1_BYTES : level < L2 ? L1_BYTES / 2 : L1_BYTES;
 }
 
-static void claim_level(json_t *test, const struct situation *s, int lines, int iterations,
+static void claim_level(struct test *test, const struct situation *s, int lines, int iterations,
                         int dirty)
 {
-    const char *l1 = s->store ? "l1_writes" : "l1_reads";
-    const char *l1_misses = s->store ? "l1_write_misses" : "l1_read_misses";
+    enum counter l1 = s->store ? COUNTER_L1_WRITES : COUNTER_L1_READS;
+    enum counter l1_misses = s->store ? COUNTER_L1_WRITE_MISSES : COUNTER_L1_READ_MISSES;
     if (s->level == LOCAL) {
-        test_claim(test, s->store ? "local_writes" : "local_reads", ACCESSES, -1);
+        test_claim(test, s->store ? COUNTER_LOCAL_WRITES : COUNTER_LOCAL_READS, ACCESSES, -1);
         test_claim(test, l1, 0, 0);
     } else if (s->level == L1) {
         test_claim(test, l1, ACCESSES, -1);
         test_claim(test, l1_misses, 0, 0);
     } else if (s->level == L2) {
-        test_claim(test, s->store ? "l2_writes" : "l2_reads", lines, -1);
-        test_claim(test, s->store ? "l2_write_misses" : "l2_read_misses", 0, 0);
+        test_claim(test, s->store ? COUNTER_L2_WRITES : COUNTER_L2_READS, lines, -1);
+        test_claim(test, s->store ? COUNTER_L2_WRITE_MISSES : COUNTER_L2_READ_MISSES, 0, 0);
     } else {
         /* The flush at the end writes back what is still dirty, so the total is known. */
         int written = dirty + (s->store ? 2 * iterations * lines : 0);
         test_claim(test, l1_misses, lines, -1);
-        test_claim_total(test, "l1_write_backs", written, written);
+        test_claim_total(test, COUNTER_L1_WRITE_BACKS, written, written);
     }
 }
 
 static void memory_test(struct suite *suite, const char *config, const struct situation *s)
 {
-    json_t *test = suite_add(suite, config, "memory/%s/%s/%s/%s,%s", config,
-                             s->store     ? "store"
-                             : s->chained ? "chained-load"
-                                          : "load",
-                             level_names[s->level], pattern_names[s->pattern],
-                             s->scattered ? "scattered" : "coalesced");
+    struct test *test = suite_add(suite, config, "memory/%s/%s/%s/%s,%s", config,
+                                  s->store     ? "store"
+                                  : s->chained ? "chained-load"
+                                               : "load",
+                                  level_names[s->level], pattern_names[s->pattern],
+                                  s->scattered ? "scattered" : "coalesced");
     int stride = stride_of(s);
     int window = ACCESSES * stride;
     int span = footprint_of(s->level) / (s->scattered ? MICRO_THREADS : 1);
@@ -125,7 +125,7 @@ static void memory_test(struct suite *suite, const char *config, const struct si
     int lines = MIN(ACCESSES, window / LINE) * (s->scattered ? MICRO_THREADS : 1);
     claim_level(test, s, lines, kernel->iterations, dirty);
     test_add_program(suite, test, kernel);
-    test_measure(test, "cycles_per_access", ACCESSES);
+    test_measure(test, METRIC_CYCLES_PER_ACCESS, ACCESSES);
 }
 
 void memory_tests(struct suite *suite)
@@ -161,8 +161,8 @@ static void copy_test(struct suite *suite, const char *config, bool same_bank, i
     const int chunk = WAY_BYTES / 2;
     const int step = 4 * MICRO_THREADS;
     const int lines = chunk / LINE;
-    json_t *test = suite_add(suite, config, "copy/%s/%s-bank,write-back=%s", config,
-                             same_bank ? "same" : "other", sources[dirty_halves]);
+    struct test *test = suite_add(suite, config, "copy/%s/%s-bank,write-back=%s", config,
+                                  same_bank ? "same" : "other", sources[dirty_halves]);
     struct kernel *kernel = kernel_new(2);
     put(kernel->setup, "li s7, 1");
     int dirty = 0;
@@ -183,11 +183,11 @@ static void copy_test(struct suite *suite, const char *config, bool same_bank, i
     emit(body, "add s6, s6, s9");
     emit(body, "add s7, s7, s9");
     int written = dirty + 2 * kernel->iterations * lines;
-    test_claim(test, "l1_read_misses", lines, -1);
-    test_claim(test, "l1_write_misses", lines, -1);
-    test_claim_total(test, "l1_write_backs", written, written);
+    test_claim(test, COUNTER_L1_READ_MISSES, lines, -1);
+    test_claim(test, COUNTER_L1_WRITE_MISSES, lines, -1);
+    test_claim_total(test, COUNTER_L1_WRITE_BACKS, written, written);
     test_add_program(suite, test, kernel);
-    test_measure(test, "bytes_per_cycle", chunk);
+    test_measure(test, METRIC_BYTES_PER_CYCLE, chunk);
 }
 
 void copy_tests(struct suite *suite)

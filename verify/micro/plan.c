@@ -3,51 +3,71 @@
 #include "base/file.h"
 #include "base/text.h"
 
-static const char *const lengths[2] = {"short", "long"};
+#define MAX_PRINTED 200
 
-static bool reads(const struct plan *plan, const json_t *test, const struct counter *counter)
+static const char *const harness[] = {"Makefile", "host.c", "carry.c", "carry.h", "printer.c"};
+
+/* What the host does besides running a kernel; see microtests/host.c. */
+enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE };
+
+/* Every test reads the handout's counters, and perhaps one other group. */
+static uint64_t counters_of(const struct plan *plan, const struct test *test)
 {
-    if (counter->group == GROUP_BREAKDOWN)
-        return plan->breakdown_class && (test_has_ladder(test) || json_object_get(test, "answers"));
-    return counter->group == GROUP_CORE || json_object_get(test, "each");
+    bool extended = plan->breakdown_class && (test->ladder || test->terms->len);
+    uint64_t set = 0;
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (counter >= COUNTER_BY_FIRST ? extended : counter <= COUNTER_SFU || test->claims->len)
+            set |= (uint64_t)1 << counter;
+    return set;
+}
+
+char *plan_harness_digest(void)
+{
+    g_autofree char *from = file_data_path("microtests");
+    g_autoptr(GString) all = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
+        g_autofree char *text = file_read_in(from, harness[i]);
+        g_string_append(all, text ? text : "");
+    }
+    return text_digest(all->str);
 }
 
 static bool copy_harness(const char *folder, GError **err)
 {
     g_autofree char *from = file_data_path("microtests");
-    const char *const names[] = {"Makefile", "host.c"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *text = file_read_in(from, names[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
+        g_autofree char *text = file_read_in(from, harness[i]);
         if (!text)
-            return FAIL(err, "%s/%s cannot be read", from, names[i]);
-        if (!file_update_in(folder, names[i], text, err))
+            return FAIL(err, "%s/%s cannot be read", from, harness[i]);
+        if (!file_update_in(folder, harness[i], text, err))
             return false;
     }
     return true;
 }
 
-static int address_of(const struct plan *plan, const struct counter *counter)
+int plan_address(const struct plan *plan, enum counter counter)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(plan->moved); i++)
-        if (plan->moved[i] && g_str_equal(counter->name, cause_names[CAUSE_FPU + i]))
-            return plan->moved[i];
-    return counter->address;
+    bool movable = counter >= COUNTER_FPU && counter <= COUNTER_SFU;
+    return movable && plan->moved[counter - COUNTER_FPU] ? plan->moved[counter - COUNTER_FPU]
+                                                         : counters[counter].address;
 }
 
-static char *plan_line(const struct plan *plan, const json_t *test, const json_t *program,
-                       int times, bool report)
+static char *plan_line(const struct plan *plan, const struct test *test, guint index,
+                       enum length length)
 {
+    const struct program *program = test_program(test, (int)index);
+    bool last = length == LENGTH_LONG && index + 1 == test->programs->len;
+    enum extra extra = test->probe ? EXTRA_PROBE : test->report && last ? EXTRA_REPORT : EXTRA_NONE;
     GString *line = g_string_new("");
-    g_string_printf(line, "%s %" PRId64 " %d %d", json_get_text(program, "digest"),
-                    times * json_get_int(program, "iterations"), plan->seconds, report);
-    char separator = ' ';
-    for (const struct counter *counter = counters; counter->name; counter++) {
-        if (reads(plan, test, counter))
-            g_string_append_printf(line, "%c%d:0x%X", separator,
-                                   counter->perf_class ? counter->perf_class
-                                                       : plan->breakdown_class,
-                                   (unsigned)address_of(plan, counter));
-        separator = ',';
+    g_string_printf(line, "%s %d %d %d", program->digest, program->iterations << length,
+                    plan->seconds, (int)extra);
+    uint64_t set = counters_of(plan, test);
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        int class = counters[counter].perf_class;
+        if (set >> counter & 1)
+            g_string_append_printf(line, "%c%d:0x%X", counter ? ',' : ' ',
+                                   class ? class : plan->breakdown_class,
+                                   (unsigned)plan_address(plan, counter));
     }
     return g_string_free(g_string_append_c(line, '\n'), false);
 }
@@ -58,20 +78,16 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
         return false;
     g_autoptr(GString) text = g_string_new("");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t t = 0; t < json_array_size(plan->tests); t++) {
-        const json_t *test = json_array_get(plan->tests, t);
-        const json_t *programs = json_object_get(test, "programs");
-        for (size_t p = 0; p < json_array_size(programs); p++) {
-            const json_t *program = json_array_get(programs, p);
-            const char *digest = json_get_text(program, "digest");
+    for (guint t = 0; t < plan->tests->len; t++) {
+        const struct test *test = plan->tests->pdata[t];
+        for (guint p = 0; p < test->programs->len; p++) {
+            const char *digest = test_program(test, (int)p)->digest;
             g_autofree char *name = g_strconcat(digest, ".S", NULL);
             if (!file_update_in(folder, name, g_hash_table_lookup(plan->suite->sources, digest),
                                 err))
                 return false;
-            for (int times = 1; times <= 2; times++) {
-                bool report = json_object_get(test, "report") && times == 2 &&
-                              p + 1 == json_array_size(programs);
-                char *line = plan_line(plan, test, program, times, report);
+            for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
+                char *line = plan_line(plan, test, p, length);
                 g_string_append(text, g_hash_table_contains(seen, line) ? "" : line);
                 g_hash_table_add(seen, line);
             }
@@ -80,101 +96,112 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
     return file_update_in(folder, "plan", text->str, err);
 }
 
-/* A count too large for JSON is no real count; it is kept at the largest that fits. */
-static json_t *parse_counts(const char *list)
+/* The rest of each of the host's lines, by what the line is about. */
+static GHashTable *index_lines(const GPtrArray *lines, GPtrArray *printed,
+                               struct plan_reading *reading)
 {
-    g_autoptr(json_t) counts = json_array();
-    do {
-        uint64_t value;
-        if (!text_number(&list, &value))
-            return NULL;
-        json_array_append_new(counts, json_integer((json_int_t)MIN(value, INT64_MAX)));
-    } while (text_skip(&list, ","));
-    return *list ? NULL : g_steal_pointer(&counts);
-}
-
-/* Files a result line under "digest iterations counters", or a failure under "digest". */
-static bool read_line(json_t *results, const char *line)
-{
-    g_auto(GStrv) words = g_strsplit(line, " ", 4);
-    if (g_strv_length(words) != 4)
-        return false;
-    const char *rest = words[3];
-    if (text_skip(&rest, "failed ")) {
-        json_object_set_new(results, words[1], json_text(rest));
-        return false;
-    }
-    if (!text_skip(&rest, "ok "))
-        return false;
-    g_auto(GStrv) lists = text_words(rest);
-    g_autoptr(json_t) values = json_array();
-    for (char **list = lists; *list; list++)
-        if (json_array_append_new(values, parse_counts(*list)) != 0)
-            return false;
-    g_autofree char *key = g_strdup_printf("%s %s %zu", words[1], words[2],
-                                           json_array_size(json_array_get(values, 1)));
-    return json_object_set(results, key, values) == 0;
-}
-
-static void fill_program(json_t *program, const json_t *results, size_t count)
-{
-    const char *digest = json_get_text(program, "digest");
-    json_t *hashes = json_array();
-    for (int length = 0; length < 2; length++) {
-        g_autofree char *key =
-            g_strdup_printf("%s %" PRId64 " %zu", digest,
-                            (length + 1) * json_get_int(program, "iterations"), count);
-        g_autoptr(json_t) values = json_copy(json_object_get(results, key));
-        if (!values) {
-            const char *reason = json_get_text(results, digest);
-            json_object_set_new(program, "failed",
-                                json_string(*reason ? reason : "it gave no result"));
-            continue;
-        }
-        json_array_append(hashes, json_array_get(json_array_get(values, 0), 0));
-        json_array_remove(values, 0);
-        json_object_set(program, lengths[length], values);
-    }
-    json_object_set_new(program, "memory", hashes);
-}
-
-guint plan_read(const struct plan *plan, const char *log)
-{
-    g_autoptr(json_t) results = json_object();
-    g_autoptr(GPtrArray) lines = text_lines(log);
-    json_t *printed = json_array();
-    guint found = 0;
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < lines->len; i++) {
         const char *line = lines->pdata[i];
-        if (g_str_has_prefix(line, "MICRO "))
-            found += read_line(results, line);
-        else if (g_str_has_prefix(line, "PERF: ") && json_array_size(printed) < 200)
-            json_array_append_new(printed, json_text(line));
+        uint64_t milliseconds;
+        if (g_str_has_prefix(line, "PERF: ") && printed->len < MAX_PRINTED)
+            g_ptr_array_add(printed, (void *)line);
+        if (!text_skip(&line, "MICRO "))
+            continue;
+        if (text_skip(&line, "slowest ") && text_number(&line, &milliseconds))
+            reading->slowest_ms = (int)MIN(milliseconds, G_MAXINT);
+        g_auto(GStrv) words = g_strsplit(line, " ", 4);
+        if (g_strv_length(words) != 4)
+            continue;
+        reading->lines++;
+        /* Tests that share a kernel may read different counters, so the width tells them apart. */
+        int commas = 0;
+        for (const char *at = words[3]; *at && g_str_equal(words[2], "ok"); at++)
+            commas = *at == ' ' ? 0 : commas + (*at == ',');
+        g_hash_table_insert(index,
+                            g_strdup_printf("%s %s %s %d", words[0], words[1], words[2], commas),
+                            g_strdup(words[3]));
     }
-    for (size_t t = 0; t < json_array_size(plan->tests); t++) {
-        json_t *test = json_array_get(plan->tests, t);
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (const struct counter *counter = counters; counter->name; counter++)
-            if (reads(plan, test, counter))
-                g_ptr_array_add(names, (void *)counter->name);
-        g_autofree char *list = text_join(names, ",");
-        json_object_set_new(test, "counters", json_string(list));
-        if (json_object_get(test, "report"))
-            json_object_set(test, "printed", printed);
-        const json_t *programs = json_object_get(test, "programs");
-        for (size_t p = 0; p < json_array_size(programs); p++)
-            fill_program(json_array_get(programs, p), results, names->len);
-    }
-    json_decref(printed);
-    return found;
+    return index;
 }
 
-bool test_is_measured(const json_t *test)
+static const char *find_line(GHashTable *index, const struct program *program, enum length length,
+                             const char *word, int commas)
 {
-    const json_t *programs = json_object_get(test, "programs");
-    for (size_t p = 0; p < json_array_size(programs); p++)
-        for (int length = 0; length < 2; length++)
-            if (!json_object_get(json_array_get(programs, p), lengths[length]))
+    g_autofree char *key = g_strdup_printf("%s %d %s %d", program->digest,
+                                           program->iterations << length, word, commas);
+    return g_hash_table_lookup(index, key);
+}
+
+static bool read_counts(struct program *program, enum length length, uint64_t set, const char *text)
+{
+    uint64_t value;
+    if (!text_number(&text, &value))
+        return false;
+    program->memory[length] = (int64_t)(uint32_t)value;
+    for (program->cores = 0; *text && program->cores < MICRO_MAX_CORES; program->cores++) {
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+            if (!(set >> counter & 1))
+                continue;
+            if (!text_skip(&text, counter ? "," : " ") || !text_number(&text, &value))
                 return false;
-    return json_array_size(programs) > 0;
+            program->counts[length][program->cores][counter] = (double)value;
+        }
+    }
+    return !*text && program->cores;
+}
+
+/* unreached is the outcome of a run that the host says nothing about. */
+static void fill_program(const struct test *test, struct program *program, GHashTable *index,
+                         enum outcome unreached)
+{
+    program->outcome = OUTCOME_PASSED;
+    for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
+        const char *counts =
+            find_line(index, program, length, "ok", __builtin_popcountll(test->counters) - 1);
+        if (counts && read_counts(program, length, test->counters, counts))
+            continue;
+        const char *crash = find_line(index, program, length, "failed", 0);
+        const char *late = find_line(index, program, length, "late", 0);
+        program->outcome = crash || counts ? OUTCOME_CRASHED : late ? OUTCOME_TIMED_OUT : unreached;
+        text_replace(&program->failure,
+                     g_strndup(counts  ? "its counts are not those of this configuration"
+                               : crash ? crash
+                               : late  ? late
+                                       : "it gave no result",
+                               200));
+        return;
+    }
+    const char *carry = find_line(index, program, LENGTH_LONG, "carry", 0);
+    program->carry = !carry ? CARRY_UNKNOWN : *carry == '1' ? CARRY_KEPT : CARRY_LOST;
+}
+
+struct plan_reading plan_read(const struct plan *plan, const char *log)
+{
+    struct plan_reading reading = {0};
+    g_autoptr(GPtrArray) lines = text_lines(log);
+    g_autoptr(GPtrArray) printed = g_ptr_array_new();
+    g_autoptr(GHashTable) index = index_lines(lines, printed, &reading);
+    enum outcome unreached = text_in(lines, "MICRO stopped") ? OUTCOME_TIMED_OUT : OUTCOME_CRASHED;
+    for (guint t = 0; t < plan->tests->len; t++) {
+        struct test *test = plan->tests->pdata[t];
+        test->counters = counters_of(plan, test);
+        for (guint i = 0; test->report && i < printed->len; i++)
+            g_ptr_array_add(test->printed, g_strdup(printed->pdata[i]));
+        for (guint p = 0; p < test->programs->len; p++)
+            fill_program(test, &g_array_index(test->programs, struct program, p), index, unreached);
+    }
+    return reading;
+}
+
+void plan_fail(const struct plan *plan, enum outcome outcome, const char *reason)
+{
+    for (guint t = 0; t < plan->tests->len; t++) {
+        const struct test *test = plan->tests->pdata[t];
+        for (guint p = 0; p < test->programs->len; p++) {
+            struct program *program = &g_array_index(test->programs, struct program, p);
+            program->outcome = outcome;
+            text_replace(&program->failure, g_strdup(reason));
+        }
+    }
 }

@@ -6,7 +6,7 @@
 
 struct plan {
     const struct suite *suite;
-    json_t *tests;       /* some of the suite's, or copies; all of one configuration */
+    GPtrArray *tests;    /* some of the suite's, or copies; all of one configuration */
     int breakdown_class; /* of the extended counters, or 0 */
     int seconds;         /* for each kernel */
     int moved[3];        /* other addresses for the FPU, LSU and SFU counts, or 0 */
@@ -15,10 +15,21 @@ struct plan {
 /* Kernels that are there already are kept, with what was built from them. */
 bool plan_write(const struct plan *plan, const char *folder, GError **err);
 
-/* Puts the counts, or the failure, into each program. Returns how many runs gave counts. */
-guint plan_read(const struct plan *plan, const char *log);
+/* Where the plan reads a counter. */
+int plan_address(const struct plan *plan, enum counter counter);
 
-/* Whether every program of the test has its counts. */
-bool test_is_measured(const json_t *test);
+/* Names the files that run a plan. */
+char *plan_harness_digest(void);
+
+struct plan_reading {
+    guint lines;    /* of results, good or bad */
+    int slowest_ms; /* of the kernels */
+};
+
+/* Puts the counts, or the failure, into each program. */
+struct plan_reading plan_read(const struct plan *plan, const char *log);
+
+/* Gives every program an outcome that was not its own doing. */
+void plan_fail(const struct plan *plan, enum outcome outcome, const char *reason);
 
 #endif

@@ -7,11 +7,7 @@
 #define SCRATCH_WORDS 32
 
 /* X and F are a destination, x and f a source, i an immediate, m an offset into the scratch. */
-static const struct form {
-    int weight;
-    const char *mnemonic;
-    const char *operands;
-} forms[] = {
+static const struct form forms[] = {
     {8, "add", "Xxx"},      {4, "sub", "Xxx"},      {4, "xor", "Xxx"},     {2, "sltu", "Xxx"},
     {2, "sll", "Xxx"},      {6, "addi", "Xxi"},     {4, "mul", "Xxx"},     {2, "mulh", "Xxx"},
     {2, "div", "Xxx"},      {1, "remu", "Xxx"},     {8, "lw", "Xm"},       {2, "lbu", "Xm"},
@@ -21,21 +17,10 @@ static const struct form {
     {1, "flt.s", "Xff"},    {3, "csrr", "Xc"},
 };
 
-static const struct form *pick_form(GRand *random)
-{
-    int total = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        total += forms[i].weight;
-    const struct form *form = forms;
-    for (int ticket = g_rand_int_range(random, 0, total); ticket >= form->weight; form++)
-        ticket -= form->weight;
-    return form;
-}
-
 /* Half of the sources are the last result of their file, so that waits are common. */
 static void emit_random(struct body *body, GRand *random, int last[2])
 {
-    const struct form *form = pick_form(random);
+    const struct form *form = form_pick(forms, G_N_ELEMENTS(forms), random);
     g_autoptr(GString) line = g_string_new(form->mnemonic);
     int before[2] = {last[0], last[1]};
     for (const char *kind = form->operands; *kind; kind++) {
@@ -60,7 +45,7 @@ static void emit_random(struct body *body, GRand *random, int last[2])
 void random_tests(struct suite *suite)
 {
     for (int number = 0; number < TESTS; number++) {
-        json_t *test = suite_add(suite, "default", "random/%d", number);
+        struct test *test = suite_add(suite, "default", "random/%d", number);
         g_autoptr(GRand) random = suite_random(suite, test);
         struct kernel *kernel = kernel_new(3);
         put(kernel->setup,
@@ -76,6 +61,7 @@ void random_tests(struct suite *suite)
                 emit_random(kernel_body(kernel, 0, warp), random, last);
         }
         test_add_program(suite, test, kernel);
-        test_measure(test, "cycles_per_instruction", MICRO_WARPS * (LENGTH + KERNEL_LOOP_INSTRS));
+        test_measure(test, METRIC_CYCLES_PER_INSTRUCTION,
+                     MICRO_WARPS * (LENGTH + KERNEL_LOOP_INSTRS));
     }
 }

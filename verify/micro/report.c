@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "doc/chart.h"
-#include "micro/suite.h"
 #include "micro/table.h"
 
 #include <math.h>
@@ -149,13 +148,12 @@ char *micro_report(const struct micro_table *table, enum markup markup, bool bri
         return document_finish(document);
     }
     for (enum model model = 0; model < MODEL_COUNT; model++) {
-        const json_t *results = table->results[model];
+        const struct results *results = table->results[model];
         if (results)
-            document_paragraph(document,
-                               "%s: revision %.9s, series %s, seed %" PRId64 ", margin %" PRId64,
-                               model_names[model], json_get_text(results, "revision"),
-                               json_get_text(results, "series"), json_get_int(results, "seed"),
-                               json_get_int(results, "margin"));
+            document_paragraph(document, "%s: revision %.9s, series %s, seed %u, margin %d",
+                               model_names[model], json_get_text(results->origin, "revision"),
+                               json_get_text(results->origin, "series"), results->seed,
+                               results->margin);
     }
     add_findings(document, table, brief ? MAX_BRIEF_FINDINGS : G_MAXUINT);
     if (!brief)

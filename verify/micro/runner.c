@@ -1,153 +1,114 @@
 #include "micro/runner.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "log/log.h"
-#include "place/survey.h"
 
 #include <unistd.h>
 
-/* Near the moved tag, SimX frees a producer up to this many cycles before it frees its register. */
-#define LATE_RELEASE_MARGIN 3
-
-json_t *results_new(const char *driver, guint32 seed, json_t *provenance, const char *source)
+void launched_clear(struct launched *launched)
 {
-    g_autofree char *scoreboard = file_read_in(source, "sim/simx/scoreboard.cpp");
-    g_autofree char *types = file_read_in(source, VORTEX_TYPES);
-    bool late =
-        g_str_equal(driver, "simx") && scoreboard && strstr(scoreboard, "pending_releases_");
-    int64_t breakdown = types ? survey_lookup(types, NULL, SURVEY_BREAKDOWN_CLASS) : -1;
-    json_t *results = stored_new(MICRO_FORMAT, MICRO_VERSION);
-    json_object_update(results, provenance);
-    json_object_update_new(results,
-                           json_pack("{ss sI si si s[]}", "driver", driver, "seed",
-                                     (json_int_t)seed, "margin", late ? LATE_RELEASE_MARGIN : 0,
-                                     "breakdown_class", (int)MAX(breakdown, 0), "tests"));
-    return results;
+    g_free(launched->reason);
+    g_free(launched->text);
 }
 
-char *results_path(const char *folder, const char *driver)
+/* A kernel's crash is its own, so of the log's faults only those of the build count. */
+static void judge_launch(const char *log, const struct process_end *end, struct launched *launched)
 {
-    return g_strdup_printf("%s/micro-%s.json", folder, driver);
-}
-
-json_t *results_load(const char *path, GError **err)
-{
-    return stored_load(path, MICRO_FORMAT, MICRO_VERSION, err);
-}
-
-int results_margin(const json_t *results)
-{
-    return (int)CLAMP(json_get_int(results, "margin"), 0, 1000);
-}
-
-json_t *results_find(const json_t *results, const char *name)
-{
-    const json_t *tests = json_object_get(results, "tests");
-    for (size_t i = 0; i < json_array_size(tests); i++)
-        if (g_str_equal(json_get_text(json_array_get(tests, i), "name"), name))
-            return json_array_get(tests, i);
-    return NULL;
-}
-
-/* The launcher exits 0 after a runtime that did not compile, so the log has to be read. */
-static char *build_problem(const char *log, const struct process_end *end)
-{
-    static const char *const causes[] = {
-        [FAULT_TIME_LIMIT] = "the launcher did not end in time",
+    static const char *const unbuilt[] = {
         [FAULT_DRIVER_BUILD] = "the simulator did not build",
         [FAULT_RUNTIME_BUILD] = "the runtime did not compile",
         [FAULT_COMPILE] = "something did not compile",
     };
     g_autoptr(GPtrArray) runs = run_array_new();
-    log_read(log, runs, NULL);
-    for (guint i = 0; i < runs->len; i++)
-        for (size_t fault = 0; fault < G_N_ELEMENTS(causes); fault++)
-            if (((struct run *)runs->pdata[i])->faults[fault].text)
-                return g_strdup(causes[fault]);
-    if (end->ending == ENDING_OUTPUT_LIMIT)
-        return g_strdup("the output passed its limit");
-    return command_succeeded(end) ? NULL
-                                  : g_strdup_printf("the launcher exited with %d", end->status);
+    if (end->ending == ENDING_EXITED)
+        log_read(log, runs, NULL);
+    launched->outcome = outcome_of_process(end);
+    for (guint i = 0; i < runs->len; i++) {
+        for (enum fault fault = FAULT_DRIVER_BUILD; fault <= FAULT_COMPILE; fault++) {
+            if (((struct run *)runs->pdata[i])->faults[fault].text) {
+                launched->outcome = OUTCOME_DID_NOT_BUILD;
+                launched->reason = g_strdup(unbuilt[fault]);
+                return;
+            }
+        }
+    }
+    if (launched->outcome == OUTCOME_CRASHED)
+        launched->reason = g_strdup_printf("the launcher exited with %d", end->status);
+    else if (launched->outcome != OUTCOME_PASSED)
+        launched->reason =
+            g_strdup(launched->outcome == OUTCOME_TIMED_OUT ? "the launcher did not end in time"
+                                                            : "the output passed its limit");
 }
 
 bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
-                   const char *log, char **problem, GError **err)
+                   const char *log, struct launched *launched, GError **err)
 {
-    const struct config *config =
-        config_find(json_get_text(json_array_get(plan->tests, 0), "config"));
+    const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
     struct launch launch = {driver, MICRO_APP, config->cores, config->defines};
     struct process_end end;
-    if (!command_launch(site, &launch, log, &end, err))
+    if (!command_launch(site, &launch, log, &end, err) || !(launched->text = command_log(log, err)))
         return false;
-    g_autofree char *text = NULL;
-    size_t size;
-    if (!g_file_get_contents(log, &text, &size, err))
-        return false;
-    for (char *zero = text; (zero = memchr(zero, '\0', size - (size_t)(zero - text)));)
-        *zero = ' ';
-    *problem = build_problem(log, &end);
-    if (!plan_read(plan, *problem ? "" : text) && !*problem && !strstr(text, "\nMICRO "))
-        *problem = g_strdup("the launcher ran no microtest");
-    for (size_t t = 0; *problem && t < json_array_size(plan->tests); t++)
-        json_object_set_new(
-            json_array_get(json_object_get(json_array_get(plan->tests, t), "programs"), 0),
-            "failed", json_string(*problem));
+    judge_launch(log, &end, launched);
+    struct plan_reading reading =
+        plan_read(plan, launched->outcome == OUTCOME_PASSED ? launched->text : "");
+    launched->slowest_ms = reading.slowest_ms;
+    if (!reading.lines && launched->outcome == OUTCOME_PASSED) {
+        launched->outcome = OUTCOME_CRASHED;
+        launched->reason = g_strdup("the launcher ran no microtest");
+    }
+    if (launched->outcome != OUTCOME_PASSED)
+        plan_fail(plan, launched->outcome, launched->reason);
     return true;
 }
 
-static bool same_programs(const json_t *a, const json_t *b)
+static bool same_programs(const struct test *a, const struct test *b)
 {
-    const json_t *ours = json_object_get(a, "programs");
-    const json_t *theirs = json_object_get(b, "programs");
-    for (size_t i = 0; i < MAX(json_array_size(ours), json_array_size(theirs)); i++) {
-        const json_t *one = json_array_get(ours, i);
-        const json_t *other = json_array_get(theirs, i);
-        if (!json_equal(json_object_get(one, "digest"), json_object_get(other, "digest")) ||
-            json_get_int(one, "iterations") != json_get_int(other, "iterations"))
+    for (int p = 0; p < (int)MAX(a->programs->len, b->programs->len); p++)
+        if (!g_str_equal(test_program(a, p)->digest, test_program(b, p)->digest) ||
+            test_program(a, p)->iterations != test_program(b, p)->iterations)
             return false;
-    }
-    return json_equal(json_object_get(a, "config"), json_object_get(b, "config"));
+    return g_str_equal(a->config, b->config);
 }
 
-static bool resume(const struct runner *runner, json_t *results, const char *path, GError **err)
+static bool resume(struct results *results, const char *path, GError **err)
 {
-    if (runner->fresh || !g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    g_autoptr(json_t) earlier = results_load(path, err);
-    if (!earlier)
+    g_autoptr(json_t) identity = json_copy(results->origin);
+    json_object_del(identity, "date");
+    json_object_set_new(identity, "seed", json_integer(results->seed));
+    g_auto(earlier_t) earlier = {0};
+    if (!resume_read(path, MICRO_STORED, identity, &earlier, err))
         return false;
-    const char *difference = provenance_difference(results, earlier);
-    if (json_get_int(results, "seed") != json_get_int(earlier, "seed"))
-        difference = "--seed";
-    json_t *tests = json_object_get(earlier, "tests");
-    for (size_t i = 0; difference && i < json_array_size(tests); i++)
-        if (test_is_measured(json_array_get(tests, i)))
-            return FAIL(
-                err,
-                "%s was measured with other %s; name another folder, or replace it with --fresh",
-                path, difference);
-    if (!difference)
-        json_array_extend(json_object_get(results, "tests"), tests);
+    if (earlier.currency == RESUME_NOTHING)
+        return true;
+    g_autoptr(results_t) stored = results_from_json(earlier.record);
+    bool measured = false;
+    for (guint i = 0; i < stored->tests->len; i++)
+        measured = measured || test_outcome(stored->tests->pdata[i]) == OUTCOME_PASSED;
+    if (measured && !resume_allow(&earlier, path, err))
+        return false;
+    while (earlier.currency != RESUME_OTHER && stored->tests->len) {
+        struct test *test = g_ptr_array_steal_index(stored->tests, 0);
+        test->unproven = test->unproven || earlier.currency == RESUME_UNPROVEN;
+        g_ptr_array_add(results->tests, test);
+    }
     return true;
 }
 
 /* Enters the suite's tests into the results, and returns those of them that have no counts yet. */
-static json_t *enter_tests(json_t *results, const struct suite *suite)
+static GPtrArray *enter_tests(struct results *results, const struct suite *suite)
 {
-    json_t *open = json_array();
-    for (size_t i = 0; i < json_array_size(suite->tests); i++) {
-        g_autoptr(json_t) test = json_deep_copy(json_array_get(suite->tests, i));
-        json_t *stored = results_find(results, json_get_text(test, "name"));
-        if (stored && test_is_measured(stored) && same_programs(stored, test))
+    GPtrArray *open = g_ptr_array_new();
+    for (guint i = 0; i < suite->tests->len; i++) {
+        const struct test *test = suite->tests->pdata[i];
+        struct test *stored = tests_find(results->tests, test->name);
+        if (stored && !stored->unproven && test_outcome(stored) == OUTCOME_PASSED &&
+            same_programs(stored, test))
             continue;
-        if (stored) {
-            json_object_clear(stored);
-            json_object_update(stored, test);
-        } else {
-            json_array_append(json_object_get(results, "tests"), test);
-        }
-        json_array_append(open, stored ? stored : test);
+        guint place = results->tests->len;
+        if (g_ptr_array_find(results->tests, stored, &place))
+            g_ptr_array_remove_index(results->tests, place);
+        g_ptr_array_insert(results->tests, (int)place, test_copy(test));
+        g_ptr_array_add(open, results->tests->pdata[place]);
     }
     return open;
 }
@@ -158,16 +119,14 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
     const struct build *build =
         runner->special ? g_hash_table_lookup(runner->special, config->name) : NULL;
     build = build ? build : runner->general;
-    size_t count = json_array_size(plan->tests);
     if (build->xlen != config->xlen) {
-        progress("%s, %s: %zu tests skipped", driver, config->name, count);
-        for (size_t i = 0; i < count; i++)
-            json_object_set_new(json_array_get(plan->tests, i), "skipped",
-                                json_sprintf("needs an XLEN %d build folder: --build %s=DIR",
-                                             config->xlen, config->name));
+        progress("%s, %s: %u tests skipped", driver, config->name, plan->tests->len);
+        for (guint i = 0; i < plan->tests->len; i++)
+            ((struct test *)plan->tests->pdata[i])->skipped = g_strdup_printf(
+                "needs an XLEN %d build folder: --build %s=DIR", config->xlen, config->name);
         return true;
     }
-    progress("%s, %s: %zu tests", driver, config->name, count);
+    progress("%s, %s: %u tests", driver, config->name, plan->tests->len);
     struct site site = {.launcher = runner->launcher,
                         .source = build->source,
                         .build = build->folder,
@@ -175,38 +134,42 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
     g_autofree char *app_folder = g_build_filename(build->folder, MICRO_APP, NULL);
     g_autofree char *log =
         g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
-    g_autofree char *problem = NULL;
+    g_auto(launched_t) launched = {0};
     unlink(log);
     if (!plan_write(plan, app_folder, err) ||
-        !runner_launch(plan, &site, driver, log, &problem, err))
+        !runner_launch(plan, &site, driver, log, &launched, err))
         return false;
-    if (problem)
-        progress("    %s; see %s", problem, log);
+    if (launched.reason)
+        progress("    %s; see %s", launched.reason, log);
     return true;
+}
+
+static bool save(const struct results *results, const char *path, GError **err)
+{
+    g_autoptr(json_t) record = results_to_json(results);
+    return stored_save(path, record, err);
 }
 
 bool runner_run(const struct runner *runner, const struct suite *suite, const char *driver,
                 GError **err)
 {
-    g_autoptr(json_t) provenance = build_provenance(runner->general);
-    g_autoptr(json_t) results =
+    g_autoptr(json_t) provenance = build_provenance(runner->general, runner->launcher);
+    g_autoptr(results_t) results =
         results_new(driver, suite->options.seed, provenance, runner->general->source);
     g_autofree char *path = results_path(runner->out, driver);
-    if (runner->margin >= 0)
-        json_object_set_new(results, "margin", json_integer(runner->margin));
-    if (!resume(runner, results, path, err))
+    results->margin = runner->margin >= 0 ? runner->margin : results->margin;
+    if (!runner->fresh && !resume(results, path, err))
         return false;
-    g_autoptr(json_t) open = enter_tests(results, suite);
+    g_autoptr(GPtrArray) open = enter_tests(results, suite);
     for (const struct config *config = configs; config->name; config++) {
-        g_autoptr(json_t) tests = json_array();
-        for (size_t i = 0; i < json_array_size(open); i++)
-            if (g_str_equal(json_get_text(json_array_get(open, i), "config"), config->name))
-                json_array_append(tests, json_array_get(open, i));
-        struct plan plan = {
-            suite, tests, (int)json_get_int(results, "breakdown_class"), MICRO_KERNEL_SECONDS, {0}};
-        if (json_array_size(tests) &&
-            (!run_config(runner, &plan, config, driver, err) || !stored_save(path, results, err)))
+        g_autoptr(GPtrArray) tests = g_ptr_array_new();
+        for (guint i = 0; i < open->len; i++)
+            if (g_str_equal(((struct test *)open->pdata[i])->config, config->name))
+                g_ptr_array_add(tests, open->pdata[i]);
+        struct plan plan = {suite, tests, results->breakdown_class, MICRO_KERNEL_SECONDS, {0}};
+        if (tests->len &&
+            (!run_config(runner, &plan, config, driver, err) || !save(results, path, err)))
             return false;
     }
-    return stored_save(path, results, err);
+    return save(results, path, err);
 }

@@ -3,33 +3,30 @@
 #define VXSTALL_MICRO_RUNNER_H
 
 #include "micro/plan.h"
+#include "micro/results.h"
 #include "run/command.h"
 #include "run/provenance.h"
 
-#define MICRO_FORMAT "vxstall-micro"
-#define MICRO_VERSION 1
 #define MICRO_APP "vxstall-micro" /* the folder, in the build folder, that the kernels go to */
 #define MICRO_KERNEL_SECONDS 120
 
-/* Empty results for a driver, with what the checkout's source says about its counters. */
-json_t *results_new(const char *driver, guint32 seed, json_t *provenance, const char *source);
+/* How one launcher call went. With any outcome but OUTCOME_PASSED, every test has failed. */
+typedef struct launched {
+    enum outcome outcome;
+    char *reason; /* NULL if it passed */
+    char *text;   /* the log */
+    int slowest_ms;
+} launched_t;
 
-char *results_path(const char *folder, const char *driver);
-json_t *results_load(const char *path, GError **err);
-
-/* The test of that name, or NULL. results may be NULL. */
-json_t *results_find(const json_t *results, const char *name);
-
-/* The margin to judge the results with. */
-int results_margin(const json_t *results);
+void launched_clear(struct launched *launched);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launched_t, launched_clear)
 
 /*
- * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. *problem says
- * why the build or launch cannot be trusted, if so; every test is then failed. False only for a
- * fault of this machine.
+ * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. False only for
+ * a fault of this machine.
  */
 bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
-                   const char *log, char **problem, GError **err);
+                   const char *log, struct launched *launched, GError **err);
 
 struct runner {
     const char *launcher;

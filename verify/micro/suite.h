@@ -1,12 +1,9 @@
-/*
- * The generated tests. A test is a JSON object that states its programs and all that it claims, so
- * that stored results can be judged without the generator. docs/formats.md lists its members.
- */
+/* The generated tests, and what their families share. */
 #ifndef VXSTALL_MICRO_SUITE_H
 #define VXSTALL_MICRO_SUITE_H
 
-#include "base/json.h"
 #include "micro/kernel.h"
+#include "micro/test.h"
 
 #define SUITE_DEFAULT_SEED 1
 
@@ -14,11 +11,12 @@ struct suite_options {
     guint32 seed;
     const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
     const struct config *on;     /* if set, only its own tests, and the known answers that fit it */
+    bool oracle; /* with on: also the programs whose answer a reference build gives */
 };
 
 typedef struct suite {
     struct suite_options options;
-    json_t *tests;
+    GPtrArray *tests;
     GHashTable *sources; /* a program's digest -> its assembly */
 } suite_t;
 
@@ -26,43 +24,37 @@ struct suite *suite_new(struct suite_options options);
 void suite_free(struct suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 
-/* The part of a test's name before the first slash. */
-bool test_in_family(const json_t *test, const char *family);
-
-bool test_matches(const json_t *test, const char *pattern);
-
-/* Whether the test has a known answer for the stall counters. */
-bool test_has_ladder(const json_t *test);
-
 /* For the families. */
 
 /* A test's configuration, or NULL if it is being moved onto one that is too small. */
 const struct config *suite_home(const struct suite *suite, int cores, int slices);
 
 /* Starts a test; the suite owns it. */
-json_t *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
+struct test *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Adds a program, and frees the kernel. The last program is the one under test. */
-json_t *test_add_program(struct suite *suite, json_t *test, struct kernel *kernel);
+/* Adds a program, and frees the kernel. */
+struct program *test_add_program(struct suite *suite, struct test *test, struct kernel *kernel);
 
 /* Adds the next program of a ladder, whose added wait has that cause. */
-void test_add_step(struct suite *suite, json_t *test, struct kernel *kernel, enum cause cause);
+void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel, enum cause cause);
 
 /* Claims that a cache counter grows by low to high in each iteration; -1 is no upper bound. */
-void test_claim(json_t *test, const char *counter, double low, double high);
+void test_claim(struct test *test, enum counter counter, double low, double high);
 
 /* The same for the counter's value after the whole of the longer run. */
-void test_claim_total(json_t *test, const char *counter, double low, double high);
+void test_claim_total(struct test *test, enum counter counter, double low, double high);
 
-/* The result is cycles relative to the first program, per access, or bytes per cycle. */
-void test_measure(json_t *test, const char *metric, int work);
+void test_measure(struct test *test, enum metric metric, int work);
 
 /* Seeded by the suite's seed and a name, so that one test's choices do not move another's. */
-GRand *suite_random(const struct suite *suite, const json_t *test);
+GRand *suite_random(const struct suite *suite, const struct test *test);
 
 /* Two warps that each produce their own x6 together. Bit i of waiting makes warp i wait for it. */
 struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting);
+
+/* A matrix product, and an instruction that does or does not wait for it. */
+struct kernel *tensor_kernel(bool waits);
 
 void attribution_tests(struct suite *suite);
 void breakdown_tests(struct suite *suite);
@@ -71,5 +63,6 @@ void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);
 void copy_tests(struct suite *suite);
 void random_tests(struct suite *suite);
+void oracle_tests(struct suite *suite);
 
 #endif

@@ -1,9 +1,5 @@
 #include "micro/table.h"
 
-#include "micro/runner.h"
-
-#include <math.h>
-
 const char *const model_names[MODEL_COUNT] = {"simx", "rtlsim"};
 
 static void row_clear(void *data)
@@ -12,13 +8,19 @@ static void row_clear(void *data)
         judgement_clear(&((struct micro_row *)data)->models[model]);
 }
 
-static void add_row(struct micro_table *table, const json_t *test)
+static const struct test *find(const struct micro_table *table, enum model model, const char *name)
 {
-    struct micro_row row = {.name = json_get_text(test, "name"), .test = test};
-    const json_t *tests[MODEL_COUNT];
+    return table->results[model] ? tests_find(table->results[model]->tests, name) : NULL;
+}
+
+static void add_row(struct micro_table *table, const struct test *test)
+{
+    struct micro_row row = {.name = test->name, .test = test};
+    const struct test *tests[MODEL_COUNT];
     for (enum model model = 0; model < MODEL_COUNT; model++) {
-        tests[model] = results_find(table->results[model], row.name);
-        row.models[model] = judge_test(tests[model], results_margin(table->results[model]));
+        tests[model] = find(table, model, row.name);
+        row.models[model] =
+            judge_test(tests[model], tests[model] ? table->results[model]->margin : 0);
         table->counts[row.models[model].status] += table->results[model] != NULL;
     }
     row.contradiction = judge_models(tests[MODEL_SIMX], tests[MODEL_RTL]);
@@ -40,12 +42,11 @@ struct micro_table *micro_table_load(const char *folder, GError **err)
         }
     }
     for (enum model model = 0; model < MODEL_COUNT; model++) {
-        const json_t *tests = json_object_get(table->results[model], "tests");
-        for (size_t i = 0; i < json_array_size(tests); i++)
-            if (model == MODEL_SIMX ||
-                !results_find(table->results[MODEL_SIMX],
-                              json_get_text(json_array_get(tests, i), "name")))
-                add_row(table, json_array_get(tests, i));
+        for (guint i = 0; table->results[model] && i < table->results[model]->tests->len; i++) {
+            const struct test *test = table->results[model]->tests->pdata[i];
+            if (model == MODEL_SIMX || !find(table, MODEL_SIMX, test->name))
+                add_row(table, test);
+        }
     }
     if (table->rows->len)
         return table;
@@ -57,7 +58,8 @@ struct micro_table *micro_table_load(const char *folder, GError **err)
 void micro_table_free(struct micro_table *table)
 {
     for (enum model model = 0; model < MODEL_COUNT; model++)
-        json_decref(table->results[model]);
+        if (table->results[model])
+            results_free(table->results[model]);
     g_array_unref(table->rows);
     g_free(table);
 }

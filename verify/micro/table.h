@@ -4,19 +4,20 @@
 
 #include "doc/document.h"
 #include "micro/judge.h"
+#include "micro/results.h"
 
 enum model { MODEL_SIMX, MODEL_RTL, MODEL_COUNT };
 extern const char *const model_names[MODEL_COUNT];
 
 struct micro_row {
     const char *name;
-    const json_t *test;
+    const struct test *test;
     struct judgement models[MODEL_COUNT];
     const char *contradiction; /* between the models, or NULL */
 };
 
 typedef struct micro_table {
-    json_t *results[MODEL_COUNT]; /* NULL for a model that was not run */
+    struct results *results[MODEL_COUNT]; /* NULL for a model that was not run */
     GArray *rows;
     guint counts[STATUS_COUNT]; /* of tests on models that were run */
 } micro_table_t;

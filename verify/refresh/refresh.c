@@ -11,8 +11,7 @@
 #include "report/report.h"
 
 #define STATE_FILE "last-verified.json"
-#define STATE_FORMAT "vxstall-verified"
-#define STATE_VERSION 1
+#define STATE_STORED ((struct stored_kind){"vxstall-verified", 1})
 
 /* One side of the comparison: the tree without the series, or with it. */
 typedef struct side {
@@ -65,32 +64,31 @@ static enum refreshed conclude(const struct refresh *refresh, enum refreshed out
 }
 
 /* All that a verdict depends on, apart from the toolchain. */
-static json_t *inputs_of(const struct refresh *refresh, const char *commit)
+static json_t *identity_of(const struct refresh *refresh, const char *commit)
 {
     const struct matrix *matrix = &refresh->matrix;
     g_autofree char *series = series_digest(refresh->patches);
     g_autofree char *table = file_read_in(refresh->table, NULL);
+    g_autofree char *tests = tests_digest(refresh->suite->tests);
     g_autoptr(json_t) asked =
-        json_pack("[ooooooO]", json_text(refresh->prepare), json_text(refresh->launcher),
-                  json_text(matrix->drivers), json_text(matrix->cores), json_text(matrix->apps),
-                  json_text(table), refresh->suite->tests);
-    g_autofree char *text = stored_text(asked);
-    g_autofree char *digest = text_digest(text);
-    return json_pack("{ss ss ss}", "revision", commit, "series", series, "request", digest);
+        json_pack("[oooos]", json_text(matrix->drivers), json_text(matrix->cores),
+                  json_text(matrix->apps), json_text(table), tests);
+    g_autofree char *digest = identity_digest(asked);
+    /* Scripts inside the checkout are named by its commit. */
+    return json_pack("{s{ss ss ss} so}", "inputs", "revision", commit, "series", series, "request",
+                     digest, "commands",
+                     identity_of_commands(ARGV(refresh->prepare, refresh->launcher), ARGV("/")));
 }
 
 /* The outcome of the last verification if nothing has changed since, or else REFRESH_TROUBLE. */
 static enum refreshed recall(const struct refresh *refresh, const char *commit)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_autoptr(json_t) state = stored_load(path, STATE_FORMAT, STATE_VERSION, NULL);
-    g_autoptr(json_t) inputs = inputs_of(refresh, commit);
-    bool moved = json_is_true(json_object_get(state, "moved"));
-    if (refresh->force || (moved && refresh->update) ||
-        !json_equal(inputs, json_object_get(state, "inputs")))
-        return REFRESH_TROUBLE;
-    g_autoptr(json_t) toolchain = toolchain_versions(json_object_get(state, "tools"));
-    if (!json_equal(toolchain, json_object_get(state, "toolchain")))
+    g_autoptr(json_t) identity = identity_of(refresh, commit);
+    g_auto(earlier_t) earlier = {0};
+    resume_read(path, STATE_STORED, identity, &earlier, NULL);
+    bool moved = json_is_true(json_object_get(earlier.record, "moved"));
+    if (refresh->force || (moved && refresh->update) || earlier.currency != RESUME_CURRENT)
         return REFRESH_TROUBLE;
     return moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
 }
@@ -99,10 +97,10 @@ static bool remember(const struct refresh *refresh, const char *commit, const st
                      bool moved, GError **err)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_autoptr(json_t) state = stored_new(STATE_FORMAT, STATE_VERSION);
-    json_object_update_new(state,
-                           json_pack("{so sO sO sb}", "inputs", inputs_of(refresh, commit), "tools",
-                                     build->tools, "toolchain", build->toolchain, "moved", moved));
+    g_autoptr(json_t) state = stored_new(STATE_STORED.format, STATE_STORED.version);
+    json_object_update_new(state, identity_of(refresh, commit));
+    json_object_update_new(state, json_pack("{sO sO sb}", "tools", build->tools, "toolchain",
+                                            build->toolchain, "moved", moved));
     return stored_save(path, state, err);
 }
 
@@ -131,8 +129,9 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
         return true;
     }
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(json_t) provenance =
-        (side->build = build_open(build, err)) ? build_provenance(side->build) : NULL;
+    g_autoptr(json_t) provenance = (side->build = build_open(build, err))
+                                       ? build_provenance(side->build, refresh->launcher)
+                                       : NULL;
     if (!provenance ||
         !matrix_run(&refresh->matrix, &site, provenance, side->folder, true, logs, err))
         return false;

@@ -15,6 +15,17 @@ void progress(const char *format, ...)
     (void)fprintf(stderr, "%s\n", printable);
 }
 
+char *command_log(const char *log, GError **err)
+{
+    char *text;
+    size_t size;
+    if (!g_file_get_contents(log, &text, &size, err))
+        return NULL;
+    for (char *zero = text; (zero = memchr(zero, '\0', size - (size_t)(zero - text)));)
+        *zero = ' ';
+    return text;
+}
+
 bool command_succeeded(const struct process_end *end)
 {
     return end->ending == ENDING_EXITED && end->status == 0;

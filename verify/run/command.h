@@ -30,6 +30,9 @@ bool command_prepare(const struct site *site, const char *log, struct process_en
 bool command_launch(const struct site *site, const struct launch *launch, const char *log,
                     struct process_end *end, GError **err);
 
+/* The text of such a log, with a blank for each zero byte. */
+char *command_log(const char *log, GError **err);
+
 bool command_succeeded(const struct process_end *end);
 
 /* Prints a line of progress on standard error. */

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "log/log.h"
+#include "run/outcome.h"
+#include "run/resume.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -78,49 +80,67 @@ bool matrix_check(const struct matrix *matrix, GError **err)
 static bool is_whole(const char *path)
 {
     g_autoptr(GPtrArray) runs = run_array_new();
-    if (!log_read(path, runs, NULL) || runs->len != 1)
-        return false;
-    const struct run *run = runs->pdata[0];
-    for (enum fault fault = 0; fault <= FAULT_COMMAND; fault++)
-        if (run->faults[fault].text)
-            return false;
-    return run->passed_line && run_report(run) && run_report(run)->total.summary_line;
+    return log_read(path, runs, NULL) && runs->len == 1 &&
+           outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
 
-/* Removes the logs of an earlier record that cannot stand beside ours. */
-static bool clear_way(const json_t *record, const GArray *jobs, const char *folder, bool fresh,
-                      json_t *kept, GError **err)
+static json_t *job_identity(const struct job *job, const struct site *site)
+{
+    g_autofree char *inputs = source_app_inputs(site->source, site->build, job->app);
+    return json_pack("{ss}", "app_sources", inputs);
+}
+
+static const struct job *find_job(const GArray *jobs, const char *log)
+{
+    for (guint i = 0; i < jobs->len; i++)
+        if (g_str_equal(g_array_index(jobs, struct job, i).log, log))
+            return &g_array_index(jobs, struct job, i);
+    return NULL;
+}
+
+/* How an earlier log stands. Its own identity counts once the folder's is known to be ours. */
+static struct earlier log_standing(const struct earlier *folder, const json_t *entry,
+                                   const struct job *job, const struct site *site)
+{
+    if (folder->currency != RESUME_CURRENT || !job)
+        return (struct earlier){folder->currency, NULL, folder->difference};
+    g_autoptr(json_t) identity = job_identity(job, site);
+    return resume_compare(entry, identity);
+}
+
+/* Fills kept with the entries of an earlier record that stand, and removes what is replaced. */
+static bool clear_way(json_t *identity, const GArray *jobs, const struct site *site,
+                      const char *folder, bool fresh, json_t *kept, GError **err)
 {
     g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
-    if (!file_exists_in(folder, MATRIX_RECORD)) {
-        for (guint i = 0; i < jobs->len && !fresh; i++)
-            if (file_exists_in(folder, g_array_index(jobs, struct job, i).log))
-                return FAIL(err,
-                            "%s holds logs of unknown origin; name another folder, or replace them "
-                            "with --fresh",
-                            folder);
-        return true;
-    }
-    g_autoptr(json_t) earlier = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, err);
-    if (!earlier)
+    g_auto(earlier_t) earlier = {0};
+    if (!resume_read(path, (struct stored_kind){MATRIX_FORMAT, MATRIX_VERSION}, identity, &earlier,
+                     err))
         return false;
-    const char *difference = provenance_difference(record, earlier);
-    if (!g_str_equal(json_get_text(record, "configs"), json_get_text(earlier, "configs")))
-        difference = "--configs";
+    for (guint i = 0; i < jobs->len && !fresh && earlier.currency == RESUME_NOTHING; i++)
+        if (file_exists_in(folder, g_array_index(jobs, struct job, i).log))
+            return FAIL(err,
+                        "%s holds logs of unknown origin; name another folder, or replace them "
+                        "with --fresh",
+                        folder);
     const char *name;
     json_t *entry;
-    json_object_foreach (json_object_get(earlier, "logs"), name, entry) {
+    json_object_foreach (json_object_get(earlier.record, "logs"), name, entry) {
+        if (strchr(name, '/'))
+            continue;
         g_autofree char *log = g_build_filename(folder, name, NULL);
-        bool whole = !strchr(name, '/') && is_whole(log);
-        if (whole && difference && !fresh)
-            return FAIL(err,
-                        "%s was measured with other %s; name another folder, or replace its logs "
-                        "with --fresh",
-                        folder, difference);
-        if (whole && !fresh)
+        const struct job *job = find_job(jobs, name);
+        struct earlier standing = log_standing(&earlier, entry, job, site);
+        if (fresh || !is_whole(log)) {
+            if (fresh || standing.currency == RESUME_OTHER)
+                unlink(log);
+        } else if (standing.currency == RESUME_CURRENT ||
+                   (standing.currency == RESUME_UNPROVEN && !job)) {
+            /* An unproven entry lacks its identity, so it is made again once it is asked for. */
             json_object_set(kept, name, entry);
-        else if (!strchr(name, '/') && (fresh || difference))
-            unlink(log);
+        } else if (!resume_allow(&standing, log, err)) {
+            return false;
+        }
     }
     return true;
 }
@@ -143,9 +163,11 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
     g_autoptr(json_t) record = stored_new(MATRIX_FORMAT, MATRIX_VERSION);
     json_object_update(record, provenance);
     json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
+    g_autoptr(json_t) identity = json_copy(record);
+    json_object_del(identity, "date");
     json_t *done = json_object();
     json_object_set_new(record, "logs", done);
-    if (!jobs || !clear_way(record, jobs, folder, fresh, done, err) ||
+    if (!jobs || !clear_way(identity, jobs, site, folder, fresh, done, err) ||
         !stored_save(record_path, record, err))
         return false;
     for (guint i = 0; i < jobs->len; i++) {
@@ -157,12 +179,14 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
         struct process_end end;
         if (kept)
             continue;
+        g_autoptr(json_t) own = job_identity(job, site);
         if (!run_job(job, matrix->defines, site, log, &end, err))
             return false;
         if (!is_whole(log))
             progress("        failed after %.0f s", end.seconds);
         g_autofree char *app = source_app_digest(site->source, job->app);
         json_object_set_new(done, job->log, json_pack("{si ss}", "exit", end.status, "app", app));
+        json_object_update(json_object_get(done, job->log), own);
         if (!stored_save(record_path, record, err))
             return false;
     }

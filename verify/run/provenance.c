@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "run/process.h"
+#include "run/resume.h"
 
 #include <stdlib.h>
 
@@ -20,9 +21,11 @@ json_t *toolchain_versions(json_t *tools)
     return versions;
 }
 
-struct build *build_open(const char *folder, GError **err)
+static const char *const tool_names[] = {"host", "kernel", "riscv", "verilator"};
+
+/* The source folder, XLEN and then each tool's path. */
+static GStrv read_config(const char *folder, GError **err)
 {
-    static const char *const tools[] = {"host", "kernel", "riscv", "verilator"};
     static const char query[] = "--eval=vxstall: ; @: $(info $(VORTEX_HOME))$(info $(XLEN))"
                                 "$(info $(CXX))$(info $(LLVM_PATH)/bin/clang)"
                                 "$(info $(RISCV_TOOLCHAIN_PATH)/bin/$(RISCV_PREFIX)-gcc)"
@@ -34,10 +37,33 @@ struct build *build_open(const char *folder, GError **err)
     }
     g_autofree char *answer = process_output(
         folder, ARGV("env", "MAKEFLAGS=", "make", "-s", "-f", "config.mk", query, "vxstall"), err);
-    if (!answer)
+    g_auto(GStrv) values = answer ? g_strsplit(answer, "\n", -1) : NULL;
+    if (!values || g_strv_length(values) == 2 + G_N_ELEMENTS(tool_names))
+        return g_steal_pointer(&values);
+    error_set(err, ERROR_OTHER, "%s/config.mk is not Vortex's", folder);
+    return NULL;
+}
+
+static json_t *tools_of(char *const *values)
+{
+    json_t *tools = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(tool_names); i++)
+        json_object_set_new(tools, tool_names[i], json_text(values[2 + i]));
+    return tools;
+}
+
+json_t *build_tools(const char *folder, GError **err)
+{
+    g_auto(GStrv) values = read_config(folder, err);
+    return values ? tools_of(values) : NULL;
+}
+
+struct build *build_open(const char *folder, GError **err)
+{
+    g_auto(GStrv) values = read_config(folder, err);
+    if (!values)
         return NULL;
-    g_auto(GStrv) values = g_strsplit(answer, "\n", -1);
-    if (g_strv_length(values) != 2 + G_N_ELEMENTS(tools) || !file_is_folder(values[0])) {
+    if (!file_is_folder(values[0])) {
         error_set(err, ERROR_OTHER, "%s/config.mk: VORTEX_HOME names no folder", folder);
         return NULL;
     }
@@ -45,9 +71,7 @@ struct build *build_open(const char *folder, GError **err)
     build->folder = realpath(folder, NULL);
     build->source = realpath(values[0], NULL);
     build->xlen = g_str_has_prefix(values[1], "64") ? 64 : 32;
-    build->tools = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
-        json_object_set_new(build->tools, tools[i], json_text(values[2 + i]));
+    build->tools = tools_of(values);
     build->toolchain = toolchain_versions(build->tools);
     return build;
 }
@@ -121,6 +145,36 @@ char *source_app_digest(const char *source, const char *app)
     return g_strndup(g_checksum_get_string(sum), names ? 16 : 0);
 }
 
+static void add_inputs(GChecksum *sum, const char *top, const char *below, const char *name)
+{
+    g_autofree char *folder = g_build_filename(top, below, name, NULL);
+    g_autoptr(GPtrArray) paths = file_walk(folder, NULL);
+    for (guint i = 0; paths && i < paths->len; i++)
+        if (g_regex_match_simple("(^|/)Makefile$|\\.(mk|c|cc|cpp|cl|hip|h|hh|hpp|inc|S|s|ld)$",
+                                 paths->pdata[i], G_REGEX_RAW, 0))
+            add_file(sum, folder, paths->pdata[i]);
+}
+
+char *source_app_inputs(const char *source, const char *build, const char *app)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *tests = g_build_filename(source, "tests", NULL);
+    g_autoptr(GPtrArray) kinds = file_list(tests, NULL);
+    add_inputs(sum, source, "sw", "kernel");
+    add_inputs(sum, build, ".", app);
+    /* A build folder holds its own copies of the Makefiles. */
+    for (const char *const *top = ARGV(source, build); *top; top++) {
+        add_inputs(sum, *top, "tests", app);
+        for (guint i = 0; kinds && i < kinds->len; i++) {
+            g_autofree char *kind = g_build_filename("tests", kinds->pdata[i], NULL);
+            g_autofree char *shared = g_build_filename(kind, "common.mk", NULL);
+            add_inputs(sum, *top, kind, app);
+            add_file(sum, *top, shared);
+        }
+    }
+    return g_strndup(g_checksum_get_string(sum), 16);
+}
+
 /* The digest of the series that apply.sh pushed, which is the first that its state covers. */
 static json_t *applied_series(const char *source)
 {
@@ -135,22 +189,15 @@ static json_t *applied_series(const char *source)
     return json_text(name);
 }
 
-json_t *build_provenance(const struct build *build)
+json_t *build_provenance(const struct build *build, const char *launcher)
 {
     g_autofree char *revision = source_revision(build->source);
     g_autofree char *sources = source_digest(build->source);
     g_autofree char *date = process_output(
         build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
-    return json_pack("{so sI so so sO}", "revision", json_text(revision), "date",
+    return json_pack("{so sI so so sO so}", "revision", json_text(revision), "date",
                      (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0), "series",
                      applied_series(build->source), "sources", json_text(sources), "toolchain",
-                     build->toolchain);
-}
-
-const char *provenance_difference(const json_t *a, const json_t *b)
-{
-    for (const char *const *key = ARGV("revision", "series", "sources", "toolchain"); *key; key++)
-        if (!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
-            return *key;
-    return NULL;
+                     build->toolchain, "commands",
+                     identity_of_commands(ARGV(launcher), ARGV(build->folder)));
 }

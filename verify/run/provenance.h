@@ -17,10 +17,13 @@ struct build *build_open(const char *folder, GError **err);
 void build_free(struct build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_t, build_free)
 
+/* The tools that the config.mk in a folder names, wherever its source is. */
+json_t *build_tools(const char *folder, GError **err);
+
 json_t *toolchain_versions(json_t *tools);
 
-/* An object with "revision", "date", "series", "sources" and "toolchain". */
-json_t *build_provenance(const struct build *build);
+/* An object with "revision", "date", "series", "sources", "toolchain" and "commands". */
+json_t *build_provenance(const struct build *build, const char *launcher);
 
 /* The commit that a checkout is on, or "unknown". */
 char *source_revision(const char *source);
@@ -36,7 +39,7 @@ char *source_digest(const char *source);
 /* Names the source of a regression app; "" if the checkout has none of that name. */
 char *source_app_digest(const char *source, const char *app);
 
-/* The first member of two provenances that differs, or NULL. */
-const char *provenance_difference(const json_t *a, const json_t *b);
+/* Names all that an app is built from, wherever the launcher finds it, with the kernel library. */
+char *source_app_inputs(const char *source, const char *build, const char *app);
 
 #endif

@@ -1,0 +1,176 @@
+/*
+ * mutate SOLUTIONS CHECKOUT OUT: writes each mutant of the solution in SOLUTIONS as a diff against
+ * CHECKOUT, and lists them in OUT/mutants.csv. A mutant differs in one place. They are numbered in
+ * a shuffled order, so that the first N of a part are a fair sample. Number 0 is the solution
+ * itself.
+ */
+#include "base/csv.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "place/resolve.h"
+
+#include <stdio.h>
+
+#define SEED 1
+
+static const struct {
+    const char *kind;
+    const char *pattern;
+    const char *replacement;
+} rules[] = {
+    {"operator", "\\+\\+", "--"},
+    {"operator", "\\+=", "="},
+    {"operator", "\\+=", "-="},
+    {"operator", " \\+ ", " - "},
+    {"operator", " - ", " + "},
+    {"operator", " == ", " != "},
+    {"operator", " >= ", " > "},
+    {"operator", " > ", " >= "},
+    {"operator", " > ", " < "},
+    {"operator", " < ", " <= "},
+    {"operator", " < ", " > "},
+    {"operator", " && ", " || "},
+    {"operator", "~", ""},
+    {"constant", "(?<![\\w:\\[])0\\b", "1"},
+    {"constant", "(?<![\\w-])1\\b", "2"},
+    {"constant", "-1(?=[,;])", "0"},
+    {"constant", "0xB[19]\\K[89F]", "7"},
+    {"constant", "ALU(?=[;)])", "LSU"},
+    {"constant", "FPU(?! +=|_H)", "LSU"},
+    {"constant", "LSU(?! +=|_H)", "SFU"},
+    {"constant", "SFU(?! +=|_H)", "FPU"},
+    {"constant", "fpu(?! = )", "lsu"},
+    {"constant", "lsu(?! = )", "sfu"},
+    {"constant", "sfu(?! = )", "fpu"},
+    {"constant", "stalls=", "stalls: "},
+    {"constant", "%%", ""},
+    {"constant", "\\btotal(?=\\)\\))", "n.cycles"},
+    {"constant", "stall_scrb", "stall_opds"},
+    {"constant", "\\binuse_regs", "wb_inuse_regs"},
+    {"index", "\\[0\\]", "[1]"},
+    {"index", "busy\\[0\\]", "busy.back()"},
+    {"index", "\\[[viw]\\]", "[0]"},
+    {"index", "(?<=, )core_id(?=[,)])", "0"},
+    {"index", "(?<=, )tot(?=\\))", "CoreCounters()"},
+    {"index", "(?<=, )c(?=\\))", "tot"},
+    {"index", "(?<== )w(?=;)", "-w"},
+    {"index", "mpm_class", "0"},
+    {"width", "uint64_t", "uint32_t"},
+    {"width", "uint64_t", "uint16_t"},
+    {"width", "int32_t", "uint32_t"},
+    {"width", "\\(unsigned long long\\)", "(unsigned long long)(unsigned)"},
+    {"width", "\\[EX_BITS-1:0\\]", "[0:0]"},
+    {"width", "\\[NUM_REGS-1:0\\]", "[31:0]"},
+    {"width", "(?<=<= )perf_stall_units\\[stall_unit\\]", "16'(\\0)"},
+    {"width", "PERF_CTR_BITS(?=, )", "32"},
+    {"condition", "if \\(\\K.*(?=\\) (\\{|begin))", "1 || (\\0)"},
+    {"condition", "if \\(\\K.*(?=\\) (\\{|begin))", "0 && (\\0)"},
+    {"condition", "if \\(\\K.*(?=\\) (\\{|begin))", "!(\\0)"},
+    {"condition", "if \\(\\K\\S+ && ", ""},
+    {"condition", " && \\S+(?=\\) begin)", ""},
+    {"condition", "ifdef \\KVX_CFG_EXT_F_ENABLE", "PERF_ENABLE"},
+    {"dropped line", "^.*(;|[0-9A-F]|\\),?)$", ""},
+};
+
+struct mutant {
+    const char *path;
+    char **line;
+    const char *kind;
+    char *text;
+};
+
+static void add_mutants(GArray *mutants, const char *path, char **line)
+{
+    for (size_t r = 0; r < G_N_ELEMENTS(rules); r++) {
+        g_autoptr(GRegex) regex = g_regex_new(rules[r].pattern, 0, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, *line, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            int start;
+            int end;
+            g_match_info_fetch_pos(match, 0, &start, &end);
+            g_autofree char *middle =
+                g_match_info_expand_references(match, rules[r].replacement, NULL);
+            struct mutant mutant = {path, line, rules[r].kind,
+                                    g_strdup_printf("%.*s%s%s", start, *line, middle, *line + end)};
+            g_array_append_val(mutants, mutant);
+        }
+    }
+}
+
+static GArray *list_mutants(const struct patch *patch)
+{
+    GArray *mutants = g_array_new(false, false, sizeof(struct mutant));
+    for (guint h = 0; h < patch->hunks->len; h++) {
+        const struct hunk *hunk = patch->hunks->pdata[h];
+        for (guint l = 0; l < hunk->lines->len; l++)
+            add_mutants(mutants, hunk->path, (char **)&hunk->lines->pdata[l]);
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    struct mutant *all = (struct mutant *)(void *)mutants->data;
+    for (int i = (int)mutants->len - 1; i > 0; i--) {
+        int other = g_rand_int_range(random, 0, i + 1);
+        struct mutant kept = all[i];
+        all[i] = all[other];
+        all[other] = kept;
+    }
+    return mutants;
+}
+
+static bool write_diff(const GPtrArray *patches, const char *checkout, const char *out,
+                       const char *name, GError **err)
+{
+    g_autoptr(tree_t) tree = tree_new(file_read_in, checkout);
+    g_autoptr(GPtrArray) texts = resolve_series(patches, tree, err);
+    g_autofree char *diff = texts ? text_join(texts, "") : NULL;
+    g_autofree char *file = g_strconcat(name, ".diff", NULL);
+    return diff && file_write_in(out, file, diff, err);
+}
+
+/* Mutates the last of patches. */
+static bool write_part(const GPtrArray *patches, char part, const char *checkout, const char *out,
+                       GString *table, GError **err)
+{
+    g_autoptr(GArray) mutants = list_mutants(patches->pdata[patches->len - 1]);
+    bool written = write_diff(patches, checkout, out, part == 'a' ? "a-000" : "b-000", err);
+    for (guint i = 0; i < mutants->len; i++) {
+        const struct mutant *mutant = &g_array_index(mutants, struct mutant, i);
+        g_autofree char *name = g_strdup_printf("%c-%03u", part, i + 1);
+        g_autofree char *after = mutant->text;
+        char *before = *mutant->line;
+        *mutant->line = after;
+        written = written && write_diff(patches, checkout, out, name, err);
+        *mutant->line = before;
+        const char *const cells[] = {
+            name, strrchr(mutant->path, '/') ? strrchr(mutant->path, '/') + 1 : mutant->path,
+            mutant->kind, before + strspn(before, " "), after + strspn(after, " ")};
+        g_autoptr(GPtrArray) row = g_ptr_array_new();
+        for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
+            g_ptr_array_add(row, (void *)cells[c]);
+        csv_append_row(table, row);
+    }
+    return written;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
+    g_autoptr(GString) table = g_string_new("mutant,file,kind,before,after\n");
+    if (argc != 4)
+        error_set(&error, ERROR_OTHER, "usage: mutate SOLUTIONS CHECKOUT OUT");
+    for (char part = 'a'; part <= 'b' && !error; part++) {
+        g_autofree char *name = g_strdup_printf("%s/solution-%c.patch", argv[1], part);
+        g_autofree char *text = NULL;
+        struct patch *patch =
+            g_file_get_contents(name, &text, NULL, &error) ? patch_parse(name, text, &error) : NULL;
+        if (!patch)
+            break;
+        g_ptr_array_add(patches, patch);
+        write_part(patches, part, argv[2], argv[3], table, &error);
+    }
+    if (!error && file_write_in(argv[3], "mutants.csv", table->str, &error))
+        return 0;
+    (void)fprintf(stderr, "mutate: %s\n", error->message);
+    return 2;
+}

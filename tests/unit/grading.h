@@ -1,0 +1,113 @@
+/* What the tests of scoring share. */
+#ifndef VXSTALL_TESTS_GRADING_H
+#define VXSTALL_TESTS_GRADING_H
+
+#include "unit.h"
+
+#include "../model/model.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "grade/score/naming.h"
+#include "grade/score/rubric.h"
+
+#define TRIPLES 150
+
+static inline double points_of(const struct sheet *sheet, enum part part)
+{
+    static struct rubric rubric;
+    if (rubric.unproven == 0) {
+        g_autofree char *text = file_read_in("grading", "rubric.ini");
+        assert_true(rubric_parse(&rubric, "rubric.ini", text, NULL));
+    }
+    double points = 0;
+    for (enum item item = 0; item < ITEM_COUNT; item++)
+        points += rubric.points[part * ITEM_COUNT + item] *
+                  sheet_item_credit(sheet, item, rubric.unproven);
+    return points;
+}
+
+/* The ids of the named mistakes, with blanks between them. */
+static inline char *names_of(const struct sheet *sheet)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < sheet->findings->len; i++)
+        g_ptr_array_add(ids, (void *)sheet_finding(sheet, i)->mistake->id);
+    return text_join(ids, " ");
+}
+
+static inline char *flaws_text(uint64_t flaws)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (flaws >> flaw & 1)
+            g_ptr_array_add(names, (void *)flaw_rows[flaw].name);
+    return text_join(names, "+");
+}
+
+static inline bool can_combine(uint64_t flaws, enum flaw added)
+{
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (flaws >> flaw & 1 && g_str_equal(flaw_rows[flaw].site, flaw_rows[added].site))
+            return false;
+    return true;
+}
+
+/* A score for each part. */
+struct points {
+    double of[PART_COUNT];
+};
+typedef struct points scorer(uint64_t flaws);
+
+static inline struct points remembered(GHashTable *known, scorer *score, uint64_t flaws)
+{
+    if (!g_hash_table_contains(known, &flaws)) {
+        struct points points = score(flaws);
+        g_hash_table_insert(known, g_memdup2(&flaws, sizeof flaws),
+                            g_memdup2(&points, sizeof points));
+    }
+    return *(struct points *)g_hash_table_lookup(known, &flaws);
+}
+
+/* Returns how many of a set's faults raise a part's score when they are added last. */
+static inline int count_raises(GHashTable *known, scorer *score, uint64_t flaws)
+{
+    int raises = 0;
+    struct points with = remembered(known, score, flaws);
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+        uint64_t others = flaws & ~((uint64_t)1 << flaw);
+        struct points without = remembered(known, score, others);
+        for (enum part part = 0; part < PART_COUNT; part++) {
+            if (with.of[part] <= without.of[part] + 1e-9)
+                continue;
+            g_autofree char *text = flaws_text(others);
+            print_message("# adding %s to %s raises part %s from %g to %g\n", flaw_rows[flaw].name,
+                          text, part_names[part], without.of[part], with.of[part]);
+            raises++;
+        }
+    }
+    return raises;
+}
+
+/* Tries every pair of faults, and a seeded sample of triples. */
+static inline void assert_no_fault_raises(scorer *score)
+{
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int raises = 0;
+    for (enum flaw a = 0; a < FLAW_COUNT; a++)
+        for (enum flaw b = 0; b < a; b++)
+            if (can_combine((uint64_t)1 << a, b))
+                raises += count_raises(known, score, (uint64_t)1 << a | (uint64_t)1 << b);
+    for (int i = 0; i < TRIPLES; i++) {
+        uint64_t flaws = 0;
+        while (__builtin_popcountll(flaws) < 3) {
+            enum flaw flaw = (enum flaw)below(random, FLAW_COUNT);
+            flaws |= (uint64_t)can_combine(flaws, flaw) << flaw;
+        }
+        raises += count_raises(known, score, flaws);
+    }
+    assert_int_equal(raises, 0);
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* Scoring from logs, which the toy model writes with random programs for the handout's apps. */
+#include "grading.h"
+
+#include "grade/score/logs.h"
+#include "log/log.h"
+#include "micro/suite.h"
+
+#define RUNS 4
+#define ITERATIONS 100
+
+static GPtrArray *reference;
+
+/* Appends nothing if the run aborts. */
+static void write_log(GString *out, int run, uint64_t flaws)
+{
+    static struct toy_kernel *kernels[RUNS * 2];
+    const struct config *config = config_find("default");
+    if (!kernels[0]) {
+        g_autoptr(suite_t) suite =
+            suite_new((struct suite_options){1, ARGV("oracle"), config, true});
+        for (int i = 0; i < RUNS * 2; i++)
+            kernels[i] = model_parse(g_hash_table_lookup(
+                suite->sources, test_program(suite->tests->pdata[i], 0)->digest));
+    }
+    int cores = run < APP_COUNT ? 1 : 4;
+    uint64_t counts[4][MODEL_COUNTERS];
+    for (int core = 0; core < cores; core++)
+        if (!model_run(kernels[run + core], config, ITERATIONS,
+                       flaws | (core && flaws & FLAW(ONE_CORE) ? FLAW(DEAD) : 0), counts + core))
+            return;
+    model_report(out, cores, counts, flaws);
+    g_string_append(out, "PASSED!\n");
+}
+
+/* absent has a bit for each run that is not handed in. */
+static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
+{
+    GPtrArray *runs = run_array_new();
+    for (int i = 0; i < RUNS * PART_COUNT; i++) {
+        int run = i % RUNS;
+        g_autoptr(GString) text = g_string_new("the app starts\n");
+        g_autofree char *name =
+            g_strdup_printf("%s_%s_c%d.log", part_drivers[i / RUNS],
+                            app_names[MIN(run, APP_COUNT - 1)], run < APP_COUNT ? 1 : 4);
+        if (!(absent >> run & 1))
+            write_log(text, run, flaws);
+        g_autoptr(GBytes) bytes = g_bytes_new(text->str, text->len);
+        g_autoptr(input_t) input = input_open_bytes(name, bytes, NULL);
+        assert_true(log_read_input(input, name, runs, NULL));
+    }
+    for (guint i = 0; i < runs->len; i++)
+        run_accept_misworded(runs->pdata[i]);
+    return runs;
+}
+
+static struct points score_without(uint64_t flaws, unsigned absent)
+{
+    struct points points;
+    reference = reference ? reference : make_runs(0, 0);
+    g_autoptr(GPtrArray) runs = make_runs(flaws, absent);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        g_autoptr(sheet_t) sheet = sheet_new();
+        logs_examine(sheet, part, runs, reference);
+        points.of[part] = points_of(sheet, part);
+    }
+    return points;
+}
+
+static struct points score(uint64_t flaws)
+{
+    return score_without(flaws, 0);
+}
+
+TEST(right_logs_earn_all_that_logs_can)
+{
+    assert_float_equal(score(0).of[PART_A], 46, 1e-6);
+    assert_float_equal(score(0).of[PART_B], 36, 1e-6);
+}
+
+TEST(adding_a_fault_never_raises_a_score)
+{
+    assert_no_fault_raises(score);
+}
+
+TEST(leaving_out_a_log_never_raises_a_score)
+{
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+        struct points whole = score((uint64_t)1 << flaw);
+        for (int run = 0; run < RUNS; run++)
+            for (enum part part = 0; part < PART_COUNT; part++)
+                assert_true(score_without((uint64_t)1 << flaw, 1U << run).of[part] <=
+                            whole.of[part] + 1e-9);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(right_logs_earn_all_that_logs_can),
+          cmocka_unit_test(adding_a_fault_never_raises_a_score),
+          cmocka_unit_test(leaving_out_a_log_never_raises_a_score))

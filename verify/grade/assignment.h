@@ -1,0 +1,185 @@
+/*
+ * All that is particular to this assignment: its parts and items, the builds that test them, the
+ * tests that earn each item, and the mistakes that can be named. docs/grader.md explains the rules.
+ */
+#ifndef VXSTALL_GRADE_ASSIGNMENT_H
+#define VXSTALL_GRADE_ASSIGNMENT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum part { PART_A, PART_B, PART_COUNT };
+extern const char *const part_names[PART_COUNT];   /* "a" */
+extern const char *const part_drivers[PART_COUNT]; /* "simx" */
+
+enum item {
+    ITEM_ADDRESSES,
+    ITEM_FORM,
+    ITEM_PER_CORE,
+    ITEM_TOTALS,
+    ITEM_ONCE, /* from here on, the items of both parts */
+    ITEM_PRODUCER,
+    ITEM_OPERANDS,
+    ITEM_WARP,
+    ITEM_NO_REGISTER,
+    ITEM_SLICES,
+    ITEM_TIMING,
+    ITEM_COUNT
+};
+extern const char *const item_names[ITEM_COUNT];
+
+/* A stage is one build of a submission. Each part's first has the ladders, and always runs. */
+enum stage_id {
+    STAGE_A_WIDE,
+    STAGE_A_HANDOUT,
+    STAGE_B_SLICES,
+    STAGE_B_HANDOUT,
+    STAGE_B_NO_F,
+    STAGE_COUNT
+};
+
+struct stage {
+    enum part part;
+    const char *config;
+    const char *files; /* a regular expression for the changed files that it takes */
+    bool first;
+    bool printer;  /* it has the runtime print chosen counts */
+    bool apps;     /* it runs the handout's apps */
+    bool optional; /* not every revision of Vortex builds in this configuration */
+};
+extern const struct stage stages[STAGE_COUNT];
+
+enum stage_id stage_first(enum part part);
+
+#define APP_COUNT 3
+extern const char *const app_names[APP_COUNT];
+
+/* Counts for the printer: the stalls, and those of the FPU, the LSU and the SFU, for each core. */
+struct scenario {
+    const char *name;
+    int cores;
+    uint64_t counts[4][4];
+    bool all_round_up;
+};
+
+/* Ends with a row of zeros. The first has no difficulty of its own. */
+extern const struct scenario scenarios[];
+
+uint64_t scenario_cycles(const struct scenario *scenario, int core);
+
+/* What one result of a test is about. A test may give several. */
+enum aspect {
+    ASPECT_ADDRESS,
+    ASPECT_WORDING,
+    ASPECT_PLACE,
+    ASPECT_SHARES,
+    ASPECT_CORE_LINES,
+    ASPECT_NO_CORE_LINES,
+    ASPECT_TOTAL_LINE,
+    ASPECT_ONCE,   /* no cycle is counted twice */
+    ASPECT_UNIT,   /* a lone wait goes to its producer's counter */
+    ASPECT_CHOICE, /* the right wait is charged, to whatever counter its unit's lone waits go */
+    ASPECT_EXACT,  /* all counts are right to the cycle */
+    ASPECT_CYCLES,
+    ASPECT_STALL_TOTAL
+};
+
+/* A criterion is a share of an item, which its tests earn or lose together. */
+enum criterion_id {
+    CRITERION_LOW_ADDRESSES,
+    CRITERION_HIGH_ADDRESSES,
+    CRITERION_WORDING,
+    CRITERION_PLACE,
+    CRITERION_SHARES,
+    CRITERION_ROUNDING,
+    CRITERION_NO_STALLS,
+    CRITERION_LARGE_COUNTS,
+    CRITERION_REMAINDER,
+    CRITERION_CORE_LINES,
+    CRITERION_ONE_CORE,
+    CRITERION_TOTAL_LINE,
+    CRITERION_ONCE,
+    CRITERION_ALU,
+    CRITERION_FPU,
+    CRITERION_LSU,
+    CRITERION_SFU,
+    CRITERION_FILES,
+    CRITERION_RD,
+    CRITERION_SOURCES,
+    CRITERION_RS3,
+    CRITERION_WARP,
+    CRITERION_NO_REGISTER,
+    CRITERION_SLICES,
+    CRITERION_CYCLES,
+    CRITERION_STALL_TOTAL,
+    CRITERION_EXACT, /* last, since any other mistake explains its loss */
+    CRITERION_COUNT
+};
+
+struct criterion {
+    enum item item;
+    double weight; /* within the item */
+    const char *demand;
+    enum aspect aspect;
+    const char *tests;   /* globs, with blanks between them */
+    const char *mistake; /* what a wrong count is called when no closer description fits */
+};
+extern const struct criterion criteria[CRITERION_COUNT];
+
+/* What a ladder's counts are consistent with. A set of these is a bit mask. */
+enum reading {
+    READ_RIGHT = 1 << 0,
+    READ_NOTHING = 1 << 1,     /* its waits are not charged at all */
+    READ_FIRST_ONLY = 1 << 2,  /* the second wait is not charged */
+    READ_SECOND_WINS = 1 << 3, /* while both wait, the second is charged */
+    READ_BOTH = 1 << 4,        /* while both wait, both are charged */
+    READ_MISLED = 1 << 5,      /* the first wait, alone, goes to the second one's unit */
+    READ_CONSUMER = 1 << 6,    /* the waiting instruction's own unit is charged */
+    READ_WRONG = 1 << 7,       /* anything but READ_RIGHT */
+    READ_CRASHED = 1 << 8
+};
+
+/* What is seen in a part as a whole. A set of these is a bit mask. */
+enum trait {
+    TRAIT_NEVER_COUNTED = 1 << 0,
+    TRAIT_UNINITIALISED = 1 << 1,
+    TRAIT_ONE_UNIT = 1 << 2,
+    TRAIT_UNITS_SWAPPED = 1 << 3,
+    TRAIT_UNIT_DROPPED = 1 << 4,
+    TRAIT_UNIT_MISDIRECTED = 1 << 5,
+    TRAIT_LATE_CYCLE = 1 << 6,
+    TRAIT_COUNTED_TWICE = 1 << 7,
+    TRAIT_NO_ADDRESS = 1 << 8,
+    TRAIT_NO_LINE = 1 << 9,
+    TRAIT_SHARES_OF_CYCLES = 1 << 10,
+    TRAIT_TRUNCATED = 1 << 11,
+    TRAIT_SIMX = 1 << 12
+};
+
+/* Every ladder that matches tests, and no earlier clause, must have one of these readings. */
+struct clause {
+    const char *tests;
+    unsigned readings;
+};
+
+/* A mistake is named when a criterion that it explains is lost, and all of its signature is seen.
+ */
+struct mistake {
+    const char *id;
+    const char *sentence;
+    unsigned explains; /* a bit for each criterion; 0 if it is only named by its id */
+    unsigned traits;
+    struct clause clauses[4];
+};
+
+/* Ends with a row of zeros. An id has a row for each of its signatures. */
+extern const struct mistake mistakes[];
+
+/* The first row with that id, which must exist. */
+const struct mistake *mistake_find(const char *id);
+
+/* Whether a test's name matches one of globs, with or without its family's name. */
+bool globs_match(const char *globs, const char *test);
+
+#endif

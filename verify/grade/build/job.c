@@ -1,0 +1,256 @@
+#include "grade/build/job.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "grade/build/output.h"
+#include "grade/intake/diff.h"
+#include "micro/runner.h"
+#include "place/survey.h"
+
+#include <unistd.h>
+
+enum place { PLACE_TMP, PLACE_SOURCE, PLACE_CACHE, PLACE_WRAPPER, PLACE_BUILD, PLACE_COUNT };
+
+typedef struct job {
+    const struct workshop *workshop;
+    bool trusted;
+    int sharers; /* of the machine's cores */
+    char *folder;
+    struct sandbox *sandbox;
+    const char *places[PLACE_COUNT]; /* as the commands see them */
+} job_t;
+
+static const char *mount(struct job *job, const char *folder, const char *name, bool writable)
+{
+    g_autofree char *outer = g_build_filename(folder, name, NULL);
+    g_autofree char *inner = g_strconcat(job->places[PLACE_TMP] ? "/vxstall/" : "/", name, NULL);
+    return sandbox_mount(job->sandbox, outer, inner, writable ? ACCESS_WRITE : ACCESS_READ);
+}
+
+/* purpose tells apart the jobs that may run at one time. */
+static struct job job_start(const struct workshop *workshop, const char *purpose, bool trusted)
+{
+    const struct setup *setup = &workshop->setup;
+    g_autofree char *work = g_build_filename(workshop->out, "work", NULL);
+    struct job job = {
+        workshop, trusted, setup->jobs, workshop_path(workshop, "work/jobs", purpose, ""),
+        .sandbox = sandbox_new(setup->sandbox, setup->memory, !trusted, setup->hidden)};
+    job.places[PLACE_TMP] = mount(&job, job.folder, "tmp", true);
+    for (guint i = 0; i < setup->exposed->len; i++)
+        sandbox_mount(job.sandbox, setup->exposed->pdata[i], NULL, ACCESS_READ);
+    job.places[PLACE_SOURCE] = mount(&job, job.folder, "source", trusted);
+    job.places[PLACE_CACHE] = mount(&job, work, "cache", trusted);
+    job.places[PLACE_WRAPPER] = mount(&job, work, "wrapper", false);
+    job.places[PLACE_BUILD] = mount(&job, job.folder, "build", true);
+    file_remove_tree(job.folder);
+    return job;
+}
+
+static void job_clear(struct job *job)
+{
+    file_remove_tree(job->folder);
+    g_free(job->folder);
+    sandbox_free(job->sandbox);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_t, job_clear)
+
+static bool shell(const struct job *job, const char *script, const char *first, const char *second,
+                  GError **err)
+{
+    g_autofree char *output =
+        file_make_folder(job->folder, err)
+            ? process_output(job->folder, ARGV("sh", "-ec", script, "sh", first, second), err)
+            : NULL;
+    return output != NULL;
+}
+
+bool job_probe(const struct workshop *workshop, GError **err)
+{
+    g_autofree char *name = g_uuid_string_random();
+    g_auto(job_t) job = job_start(workshop, name, false);
+    return shell(&job, "chmod 700 .; mkdir source build tmp", "", "", err) &&
+           sandbox_hand_over(job.sandbox, job.folder, err) &&
+           sandbox_probe(job.sandbox, job.places[PLACE_BUILD], err);
+}
+
+/* The source is links to the base, which no student's build can write, with the change on top. */
+static bool lay_out(const struct job *job, const char *key, const char *unpatched, GError **err)
+{
+    if (job->trusted)
+        return shell(job, "mkdir build tmp; cp -al ../../base source", "", "", err);
+    return shell(job,
+                 "umask 022; chmod 700 .; mkdir build tmp; cp -al ../../base source\n"
+                 "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" source\n"
+                 "[ ! -d \"../../kernels/$2\" ] || cp -a \"../../kernels/$2\" build/" MICRO_APP,
+                 key, unpatched, err);
+}
+
+/* Students' builds start from what the first unpatched one added to the source, and from its
+ * kernels. */
+static bool keep_foundation(const struct job *job, const struct order *order, GError **err)
+{
+    return shell(job,
+                 "[ -z \"$2\" ] || { chmod -R go+rX,go-w source; mv ../../base old; mv source "
+                 "../../base; }\n"
+                 "rm -rf \"../../kernels/$1\" build/" MICRO_APP "/host build/" MICRO_APP
+                 "/printer\n"
+                 "mkdir -p ../../kernels; mv build/" MICRO_APP " \"../../kernels/$1\"",
+                 order->key, stages[order->stage].first ? "first" : "", err);
+}
+
+/* A counter at another address is one mistake, so the tests follow it there. */
+static void follow_addresses(const char *types, struct plan *plan)
+{
+    for (size_t i = 0; types && i < G_N_ELEMENTS(survey_counters); i++) {
+        int64_t address = survey_lookup(types, "csr_mpm_core", survey_counters[i].name);
+        plan->moved[i] = address >= 0xB00 && address < 0xB20 ? (int)address : 0;
+    }
+}
+
+/* Whether the types file only gains lines, which cannot change a source that does not use them. */
+static bool only_adds(const struct job *job, const char *types)
+{
+    g_autofree char *base = file_read_in(job->workshop->out, "work/base/" VORTEX_TYPES);
+    g_autoptr(GPtrArray) lacking = diff_own_lines(base ? base : "", types ? types : "");
+    for (guint i = 0; i < lacking->len; i++)
+        if (*(char *)lacking->pdata[i] != '#')
+            return false;
+    return true;
+}
+
+/* nproc heeds the CPU affinity and OMP_NUM_THREADS, which bound a job on a shared machine. */
+static long threads_of(const struct job *job)
+{
+    g_autofree char *cores = process_output(NULL, ARGV("nproc"), NULL);
+    return MAX(g_ascii_strtoll(cores ? cores : "1", NULL, 10) / job->sharers, 1);
+}
+
+/*
+ * Only what a build needs: the grader's own environment may hold secrets. Every solution changes
+ * the generated VX_types.h, which every source includes. The cache is told to overlook that header,
+ * and a change that does more than add to it is looked up by the preprocessor's output instead.
+ */
+static GStrv build_settings(const struct job *job, const char *types)
+{
+    const char *const *places = job->places;
+    g_autofree char *top = g_path_get_dirname(places[PLACE_BUILD]);
+    long threads = threads_of(job);
+    g_autofree char *all = g_strdup_printf(
+        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%ld\nJOBS=%ld\nTHREADS=%ld\n"
+        "CCACHE_DIR=%s\nCCACHE_TEMPDIR=%s\nCCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\n"
+        "CCACHE_NOSTATS=1\nCCACHE_COMPILERCHECK=content\nCCACHE_UMASK=022\n"
+        "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n"
+        "CCACHE_IGNOREHEADERS=../../VX_types.h:../../sw/VX_types.h:../../../sw/VX_types.h\n%s",
+        places[PLACE_WRAPPER], g_getenv("PATH"), g_get_home_dir(), places[PLACE_TMP], threads,
+        threads, threads, places[PLACE_CACHE], places[PLACE_TMP], top,
+        job->trusted            ? "VXSTALL_CACHING=1"
+        : only_adds(job, types) ? "CCACHE_READONLY=1\nCCACHE_READONLY_DIRECT=1\nVXSTALL_MERGE=1"
+                                : "CCACHE_READONLY=1\nCCACHE_NODIRECT=1\nVXSTALL_MERGE=1");
+    return g_strsplit(all, "\n", -1);
+}
+
+static bool run_apps(const struct site *site, enum stage_id stage, const char *log,
+                     struct measurement *measurement, GError **err)
+{
+    for (size_t i = 0; i < APP_COUNT; i++) {
+        g_autofree char *own = g_strconcat(log, ".", app_names[i], NULL);
+        struct launch launch = {part_drivers[stages[stage].part], app_names[i], 1, NULL};
+        struct process_end end;
+        unlink(own);
+        if (!command_launch(site, &launch, own, &end, err) ||
+            !output_read_app(measurement, app_names[i], own, &end, err))
+            return false;
+        if (measurement_printout(measurement, app_names[i])->outcome == OUTCOME_PASSED)
+            unlink(own);
+    }
+    return true;
+}
+
+static bool run_commands(const struct site *site, enum stage_id stage, const struct plan *plan,
+                         const char *log, struct measurement *measurement, GError **err)
+{
+    struct process_end end;
+    g_auto(launched_t) launched = {0};
+    if (!command_prepare(site, log, &end, err))
+        return false;
+    if (!command_succeeded(&end)) {
+        launched.outcome =
+            end.ending == ENDING_EXITED ? OUTCOME_DID_NOT_BUILD : outcome_of_process(&end);
+        launched.reason = g_strdup("the prepare command failed");
+        if (!(launched.text = command_log(log, err)))
+            return false;
+    } else if (!runner_launch(plan, site, part_drivers[stages[stage].part], log, &launched, err)) {
+        return false;
+    }
+    measurement->outcome = launched.outcome;
+    measurement->slowest_ms = launched.slowest_ms;
+    if (launched.outcome != OUTCOME_PASSED) {
+        measurement->errors = output_errors(launched.reason, launched.text);
+        return true;
+    }
+    if (stages[stage].printer)
+        output_read_reports(measurement, launched.text);
+    return !stages[stage].apps || run_apps(site, stage, log, measurement, err);
+}
+
+static struct measurement *start_measurement(const struct workshop *workshop, enum stage_id stage)
+{
+    g_autofree char *base = workshop_path(workshop, "work", "base", "");
+    g_autoptr(json_t) origin = json_object();
+    struct results *results =
+        results_new(part_drivers[stages[stage].part], workshop->setup.seed, origin, base);
+    results->breakdown_class = 0;
+    for (guint i = 0; i < workshop->suites[stage]->tests->len; i++)
+        g_ptr_array_add(results->tests, test_copy(workshop->suites[stage]->tests->pdata[i]));
+    return measurement_new(results);
+}
+
+struct measurement *job_run(const struct workshop *workshop, const struct order *order,
+                            struct time_limits limits, const char *log, json_t **tools,
+                            GError **err)
+{
+    g_autofree char *purpose = g_path_get_basename(log);
+    g_auto(job_t) job = job_start(workshop, purpose, tools != NULL);
+    job.sharers = job.trusted && stages[order->stage].first ? 1 : job.sharers;
+    g_autoptr(GTimer) timer = g_timer_new();
+    g_autoptr(measurement_t) measurement = start_measurement(workshop, order->stage);
+    g_autofree char *unpatched = workshop_unpatched_key(workshop, order->stage);
+    unlink(log);
+    if (!lay_out(&job, order->key, unpatched, err))
+        return NULL;
+    struct plan plan = {workshop->suites[order->stage], measurement->results->tests,
+                        .seconds = limits.kernel};
+    g_autofree char *types = file_read_in(job.folder, "source/" VORTEX_TYPES);
+    follow_addresses(types, &plan);
+    g_autoptr(GPtrArray) words = sandbox_words(job.sandbox, job.places[PLACE_BUILD]);
+    g_auto(GStrv) settings = build_settings(&job, types);
+    struct site site = {workshop->setup.prepare,
+                        workshop->setup.launcher,
+                        job.places[PLACE_SOURCE],
+                        job.places[PLACE_BUILD],
+                        limits.command,
+                        JOB_MAX_OUTPUT,
+                        words,
+                        (const char *const *)settings};
+    /* Nothing is written into the build folder once the student's code has had it. */
+    g_autofree char *build = g_build_filename(job.folder, "build", NULL);
+    g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
+    g_autofree char *figures = output_figures(&plan);
+    if (!plan_write(&plan, app, err) ||
+        (stages[order->stage].printer && !file_write_in(app, "figures", figures, err)) ||
+        !sandbox_hand_over(job.sandbox, job.folder, err) ||
+        !run_commands(&site, order->stage, &plan, log, measurement, err))
+        return NULL;
+    if (file_disk_is_full(job.folder)) {
+        error_set(err, ERROR_OTHER, "the disk of %s is full", workshop->out);
+        return NULL;
+    }
+    measurement->seconds = (int)g_timer_elapsed(timer, NULL);
+    if (measurement_worst(measurement) == OUTCOME_PASSED)
+        unlink(log);
+    /* Only a trusted build's config.mk may be read by make outside the sandbox. */
+    if (tools && measurement->outcome == OUTCOME_PASSED &&
+        (!(*tools = build_tools(build, err)) || !keep_foundation(&job, order, err)))
+        return NULL;
+    return g_steal_pointer(&measurement);
+}

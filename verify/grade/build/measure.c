@@ -1,0 +1,94 @@
+#include "grade/build/measure.h"
+
+#include "grade/build/job.h"
+#include "micro/runner.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define MIN_COMMAND_SECONDS 120
+#define MIN_KERNEL_SECONDS 8
+#define COMMAND_FACTOR 3
+#define KERNEL_FACTOR 32 /* the host's first try gets a sixteenth of a kernel's limit */
+
+/* The unpatched build had an empty cache, so the sum is generous to a change of many files. */
+static struct time_limits limits_from(const struct setup *setup,
+                                      const struct measurement *unpatched,
+                                      const struct measurement *control)
+{
+    if (!unpatched)
+        return (struct time_limits){0, MICRO_KERNEL_SECONDS};
+    int seconds = unpatched->seconds + (control ? control->seconds : 0);
+    int slowest_ms = MAX(unpatched->slowest_ms, control ? control->slowest_ms : 0);
+    return (struct time_limits){
+        setup->timeout ? setup->timeout
+                       : MAX(MIN_COMMAND_SECONDS, COMMAND_FACTOR * setup->jobs * seconds),
+        MAX(MIN_KERNEL_SECONDS, KERNEL_FACTOR * slowest_ms / 1000)};
+}
+
+/* Whether something broke down that works in the control's stored measurement. */
+static bool broke_down(const struct measurement *measurement, const struct measurement *control)
+{
+    enum outcome worst = measurement->outcome;
+    for (guint i = 0; i < measurement->results->tests->len; i++)
+        worst = MAX(worst, test_outcome(measurement->results->tests->pdata[i]));
+    for (guint i = 0; i < measurement->printouts->len; i++) {
+        const struct printout *own = measurement->printouts->pdata[i];
+        const struct printout *other = control ? measurement_printout(control, own->name) : NULL;
+        if (!other || other->outcome == OUTCOME_PASSED)
+            worst = MAX(worst, own->outcome);
+    }
+    return outcome_is_breakdown(worst);
+}
+
+static bool control_works(struct workshop *workshop, const struct order *order,
+                          struct time_limits limits, const struct measurement *stored, GError **err)
+{
+    const struct order *control = workshop_find(workshop, order->control, err);
+    g_autofree char *log = workshop_path(workshop, "measured", order->key, ".control.launch");
+    g_autoptr(measurement_t) again =
+        control ? job_run(workshop, control, limits, log, NULL, err) : NULL;
+    return again && (!broke_down(again, stored) ||
+                     FAIL(err, "a build failed, and so did the reference beside it; see %s", log));
+}
+
+static bool measure(struct workshop *workshop, const struct order *order, GError **err)
+{
+    g_autofree char *unpatched_key = workshop_unpatched_key(workshop, order->stage);
+    g_autoptr(measurement_t) unpatched =
+        order->unpatched ? NULL : workshop_result(workshop, unpatched_key);
+    g_autoptr(measurement_t) control =
+        order->control ? workshop_result(workshop, order->control) : NULL;
+    if (!order->unpatched && !unpatched)
+        return FAIL(err, "the unpatched tree has no measurement with this machine's toolchain");
+    struct time_limits limits = limits_from(&workshop->setup, unpatched, control);
+    g_autofree char *log = workshop_path(workshop, "measured", order->key, ".launch");
+    g_autoptr(json_t) tools =
+        unpatched ? json_incref(json_object_get(unpatched->results->origin, "tools")) : NULL;
+    g_autoptr(measurement_t) measurement =
+        job_run(workshop, order, limits, log, order->unpatched ? &tools : NULL, err);
+    if (measurement && order->control && broke_down(measurement, control)) {
+        measurement_free(measurement);
+        measurement = control_works(workshop, order, limits, control, err)
+                          ? job_run(workshop, order, limits, log, NULL, err)
+                          : NULL;
+    }
+    return measurement && workshop_store(workshop, order, measurement, tools, err);
+}
+
+enum outcome measure_order(struct workshop *workshop, const char *key, GError **err)
+{
+    /* A requeued task, or one left by a killed run, may be at the same key. */
+    g_autofree char *path = workshop_path(workshop, "work/changes", key, ".lock");
+    const struct order *order = workshop_find(workshop, key, err);
+    int lock = order ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (lock < 0) {
+        (void)(order && FAIL_ERRNO(err, path));
+        return OUTCOME_MACHINE_FAULT;
+    }
+    flock(lock, LOCK_EX);
+    bool measured = workshop_has_result(workshop, key) || measure(workshop, order, err);
+    close(lock);
+    return measured ? OUTCOME_PASSED : OUTCOME_MACHINE_FAULT;
+}

@@ -1,0 +1,184 @@
+#include "grade/build/pool.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "grade/build/job.h"
+#include "grade/build/measure.h"
+#include "run/command.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_ARRAY 1000 /* Slurm's default MaxArraySize is 1001 */
+#define SLURM_ROUNDS 3
+
+struct tally {
+    const struct pool *pool;
+    GPtrArray *open;
+    guint total;
+    GTimer *timer;
+};
+
+/* Takes a key off the list if nobody needs it any more. */
+static bool drop_unwanted(struct tally *tally, const char *key)
+{
+    if (!tally->pool->wanted || tally->pool->wanted(key, tally->pool->data))
+        return false;
+    g_ptr_array_remove(tally->open, (void *)key);
+    tally->total--;
+    return true;
+}
+
+/* Reports a key if it has its result. */
+static bool collect(struct tally *tally, const char *key, GError **err)
+{
+    if (!workshop_has_result(tally->pool->workshop, key))
+        return true;
+    g_ptr_array_remove(tally->open, (void *)key);
+    guint done = tally->total - tally->open->len;
+    long left = (long)(g_timer_elapsed(tally->timer, NULL) / done * tally->open->len);
+    progress("[%u/%u] built and measured; about %ld:%02ld left", done, tally->total, left / 60,
+             left % 60);
+    return !tally->pool->done || tally->pool->done(key, tally->pool->data, err);
+}
+
+static pid_t start_worker(const struct pool *pool, const char *key)
+{
+    pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid)
+        return pid;
+    /* If the grader is killed, the worker still ends its build and clears its folders. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    GError *error = NULL;
+    if (getppid() == parent &&
+        measure_order(pool->workshop, key, &error) == OUTCOME_MACHINE_FAULT &&
+        !process_interruption())
+        progress("vxstall: %s", error->message);
+    _exit(0);
+}
+
+static bool run_locally(struct tally *tally, GError **err)
+{
+    g_autoptr(GPtrArray) queue = g_ptr_array_copy(tally->open, NULL, NULL);
+    g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
+    bool going = true;
+    for (guint next = 0; (going && next < queue->len) || g_hash_table_size(running);) {
+        if (going && next < queue->len && (int)g_hash_table_size(running) < tally->pool->jobs) {
+            if (drop_unwanted(tally, queue->pdata[next])) {
+                next++;
+                continue;
+            }
+            pid_t pid = start_worker(tally->pool, queue->pdata[next]);
+            going = pid > 0 || FAIL_ERRNO(err, "fork");
+            if (going)
+                g_hash_table_insert(running, GINT_TO_POINTER(pid), queue->pdata[next++]);
+            continue;
+        }
+        void *key;
+        if (g_hash_table_steal_extended(running, GINT_TO_POINTER(waitpid(-1, NULL, WNOHANG)), NULL,
+                                        &key))
+            going = going && collect(tally, key, err);
+        else
+            g_usleep(20000);
+        going = going &&
+                (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
+        g_autoptr(GList) pids = going ? NULL : g_hash_table_get_keys(running);
+        for (const GList *pid = pids; pid; pid = pid->next)
+            kill(GPOINTER_TO_INT(pid->data), SIGTERM);
+    }
+    return going;
+}
+
+static char *submit_array(const struct tally *tally, GError **err)
+{
+    const char *out = tally->pool->workshop->out;
+    g_autofree char *folder = g_build_filename(out, "work/changes/slurm", NULL);
+    g_autofree char *keys = text_join(tally->open, "\n");
+    g_autofree char *list = text_digest(keys);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", err);
+    g_autofree char *array = g_strdup_printf("--array=0-%u", MIN(tally->open->len, MAX_ARRAY) - 1);
+    if (!program || !file_write_in(folder, list, keys, err) ||
+        !file_write_in(folder, "task.sh",
+                       "#!/bin/sh\nexport OMP_NUM_THREADS=\"${SLURM_CPUS_ON_NODE:-1}\"\n"
+                       "exec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n",
+                       err))
+        return NULL;
+    char *id = process_output(folder,
+                              ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", array,
+                                   "--output=%A_%a.out", "task.sh", program, out, list),
+                              err);
+    return id ? g_strdelimit(id, ";", '\0') : NULL;
+}
+
+/* A controller that does not answer may only be busy, and still have the job. */
+static bool is_queued(const char *id)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *arrays =
+        process_output(NULL, ARGV("squeue", "--noheader", "--name=vxstall", "--format=%F"), &error);
+    g_autoptr(GPtrArray) ids = text_lines(arrays ? arrays : "");
+    return arrays ? text_in(ids, id) : error->domain == VXSTALL_ERROR;
+}
+
+static bool run_array(struct tally *tally, GError **err)
+{
+    g_autofree char *id = submit_array(tally, err);
+    if (!id)
+        return false;
+    progress("Slurm job array %s has %u builds", id, tally->open->len);
+    bool going = true;
+    for (gulong pause = 1, queued = true; queued && going; pause = MIN(pause + 1, 30)) {
+        for (gulong waited = 0; waited < pause * 5 && !process_interruption(); waited++)
+            g_usleep(G_USEC_PER_SEC / 10);
+        queued = is_queued(id);
+        for (guint i = tally->open->len; i-- > 0 && going;)
+            going = collect(tally, tally->open->pdata[i], err);
+        going = going &&
+                (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
+    }
+    if (!going)
+        g_free(process_output(NULL, ARGV("scancel", id), NULL));
+    return going;
+}
+
+bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    for (guint i = 0; i < keys->len; i++)
+        if (!text_in(open, keys->pdata[i]) &&
+            (!pool->wanted || pool->wanted(keys->pdata[i], pool->data)) &&
+            !workshop_has_result(pool->workshop, keys->pdata[i]))
+            g_ptr_array_add(open, keys->pdata[i]);
+    g_autoptr(GTimer) timer = g_timer_new();
+    struct tally tally = {pool, open, open->len, timer};
+    if (!pool->slurm)
+        return run_locally(&tally, err);
+    /* What lost tasks leave undone goes into another array. */
+    for (int round = 0; round < SLURM_ROUNDS && open->len; round++) {
+        if (!run_array(&tally, err))
+            return false;
+        for (guint i = open->len; i-- > 0;)
+            drop_unwanted(&tally, open->pdata[i]);
+    }
+    return true;
+}
+
+bool pool_task(const char *out, const char *list, int task, GError **err)
+{
+    g_autoptr(workshop_t) workshop = workshop_open(out, err);
+    if (!workshop)
+        return false;
+    g_autofree char *folder = g_build_filename(out, "work/changes/slurm", NULL);
+    g_autofree char *text = file_read_in(folder, list);
+    g_autoptr(GPtrArray) keys = text_lines(text ? text : "");
+    /* On a node where no sandbox starts, every build would look like a student's failure. */
+    if (!job_probe(workshop, err))
+        return false;
+    for (guint i = (guint)task; i < keys->len; i += MAX_ARRAY)
+        if (measure_order(workshop, keys->pdata[i], err) == OUTCOME_MACHINE_FAULT)
+            return false;
+    return true;
+}

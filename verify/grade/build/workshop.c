@@ -1,0 +1,296 @@
+#include "grade/build/workshop.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "micro/plan.h"
+#include "run/command.h"
+#include "run/provenance.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SETUP_STORED ((struct stored_kind){"vxstall-workshop", 2})
+#define NO_CHANGE "none"
+#define ORDER_STORED ((struct stored_kind){"vxstall-order", 1})
+
+char *workshop_path(const struct workshop *workshop, const char *folder, const char *name,
+                    const char *suffix)
+{
+    return g_strconcat(workshop->out, "/", folder, "/", name, suffix, NULL);
+}
+
+static void order_free(void *data)
+{
+    struct order *order = data;
+    g_free(order->key);
+    g_free(order->change);
+    g_free(order->control);
+    g_free(order);
+}
+
+static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
+{
+    g_autofree char *data = file_data_path("grading");
+    g_autofree char *compiler = file_read_in(data, "compiler.sh");
+    g_autofree char *harness = plan_harness_digest();
+    g_autofree char *tests = tests_digest(suite->tests);
+    g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
+                                      config_find(stages[stage].config)->defines);
+    for (const struct scenario *scenario = scenarios; scenario->name && stages[stage].printer;
+         scenario++)
+        for (int i = 0; i < scenario->cores * UNIT_COUNT; i++)
+            json_array_append_new(all,
+                                  json_count(scenario->counts[i / UNIT_COUNT][i % UNIT_COUNT]));
+    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
+        json_array_append_new(all, json_string(app_names[i]));
+    return identity_digest(all);
+}
+
+/* Takes over record. */
+static struct workshop *workshop_new(const char *out, json_t *record)
+{
+    struct workshop *workshop = g_new0(struct workshop, 1);
+    workshop->out = g_canonicalize_filename(out, NULL);
+    workshop->record = record;
+    workshop->orders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, order_free);
+    struct setup *setup = &workshop->setup;
+    *setup = (struct setup){json_get_text(record, "base"),
+                            json_get_text(record, "revision"),
+                            json_get_text(record, "prepare"),
+                            json_get_text(record, "launcher"),
+                            sandbox_find(json_get_text(record, "sandbox")) % SANDBOX_KINDS,
+                            g_ptr_array_new_with_free_func(g_free),
+                            g_ptr_array_new_with_free_func(g_free),
+                            (int)MAX(json_get_int(record, "jobs"), 1),
+                            (int)json_get_int(record, "timeout"),
+                            (int)json_get_int(record, "memory"),
+                            (guint32)json_get_int(record, "seed")};
+    json_get_texts(record, "expose", setup->exposed);
+    json_get_texts(record, "hide", setup->hidden);
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        workshop->suites[stage] = suite_new(
+            (struct suite_options){setup->seed, stages[stage].first ? NULL : ARGV("oracle"),
+                                   config_find(stages[stage].config), true});
+        workshop->tests[stage] = digest_of_tests(workshop->suites[stage], stage);
+    }
+    return workshop;
+}
+
+static json_t *load_setup(const char *out, GError **err)
+{
+    g_autofree char *path = g_build_filename(out, "measured/setup.json", NULL);
+    return stored_load(path, SETUP_STORED.format, SETUP_STORED.version, err);
+}
+
+struct workshop *workshop_open(const char *out, GError **err)
+{
+    json_t *record = load_setup(out, err);
+    return record ? workshop_new(out, record) : NULL;
+}
+
+void workshop_free(struct workshop *workshop)
+{
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        suite_free(workshop->suites[stage]);
+        g_free(workshop->tests[stage]);
+    }
+    g_ptr_array_unref(workshop->setup.exposed);
+    g_ptr_array_unref(workshop->setup.hidden);
+    g_hash_table_unref(workshop->orders);
+    json_decref(workshop->record);
+    g_free(workshop->out);
+    g_free(workshop);
+}
+
+static bool make_folders(const struct workshop *workshop, GError **err)
+{
+    static const struct {
+        const char *name;
+        mode_t mode;
+    } folders[] = {{"measured", 0700},  {"work", 0711},       {"work/changes", 0700},
+                   {"work/jobs", 0711}, {"work/cache", 0755}, {"work/wrapper", 0755}};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(workshop->out, folders[i].name, NULL);
+        if (!file_make_folder(path, err) ||
+            (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
+            return false;
+    }
+    g_autofree char *data = file_data_path("grading");
+    g_autofree char *script = file_read_in(data, "compiler.sh");
+    g_autofree char *wrapper = workshop_path(workshop, "work/wrapper", "g++", "");
+    return (script || FAIL(err, "%s/compiler.sh cannot be read", data)) &&
+           file_update_in(wrapper, NULL, script, err) &&
+           (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
+}
+
+struct workshop *workshop_create(const char *out, const struct setup *setup, GError **err)
+{
+    json_int_t seed = g_random_int_range(2, G_MAXINT32);
+    if (file_exists_in(out, "measured/setup.json")) {
+        g_autoptr(json_t) earlier = load_setup(out, err);
+        if (!earlier)
+            return NULL;
+        seed = json_get_int(earlier, "seed");
+        if (json_get_int(earlier, "version") < SETUP_STORED.version)
+            progress("The measurements in %s lack evidence that the marks now rest on, so each "
+                     "submission is measured again.",
+                     out);
+    }
+    /* A script that is named relative to the build folder is a copy of the base's. */
+    g_autofree char *base = g_build_filename(out, "work/base", NULL);
+    json_t *record = stored_new(SETUP_STORED.format, SETUP_STORED.version);
+    json_object_update_new(
+        record, json_pack("{sI ss ss so so so ss so so si si si}", "seed",
+                          setup->seed ? (json_int_t)setup->seed : seed, "base", setup->base,
+                          "revision", setup->revision, "prepare", json_text(setup->prepare),
+                          "launcher", json_text(setup->launcher), "commands",
+                          identity_of_commands(ARGV(setup->prepare, setup->launcher), ARGV(base)),
+                          "sandbox", sandbox_names[setup->sandbox], "expose",
+                          json_texts(setup->exposed), "hide", json_texts(setup->hidden), "jobs",
+                          setup->jobs, "timeout", setup->timeout, "memory", setup->memory));
+    g_autoptr(workshop_t) workshop = workshop_new(out, record);
+    g_autofree char *path = workshop_path(workshop, "measured", "setup", ".json");
+    return make_folders(workshop, err) && stored_save(path, record, err)
+               ? g_steal_pointer(&workshop)
+               : NULL;
+}
+
+static json_t *identity_of(const struct workshop *workshop, const struct order *order)
+{
+    return json_pack("{ss ss ss ss sI}", "base", workshop->setup.base, "change", order->change,
+                     "commands", json_get_text(workshop->record, "commands"), "test_set",
+                     workshop->tests[order->stage], "seed", (json_int_t)workshop->setup.seed);
+}
+
+static char *key_of(const struct workshop *workshop, const struct order *order)
+{
+    const struct stage *stage = &stages[order->stage];
+    g_autoptr(json_t) identity = identity_of(workshop, order);
+    g_autofree char *digest = identity_digest(identity);
+    return g_strjoin("-", part_names[stage->part], stage->config, digest, NULL);
+}
+
+char *workshop_unpatched_key(const struct workshop *workshop, enum stage_id stage)
+{
+    return key_of(workshop, &(struct order){.stage = stage, .change = NO_CHANGE});
+}
+
+/* Fills own with the stage's share of the change, and names it. */
+static char *select_files(enum stage_id stage, struct tree *tree, struct tree *own)
+{
+    g_autoptr(GString) all = g_string_new("");
+    text_sort(tree->changed);
+    for (guint i = 0; i < tree->changed->len; i++) {
+        const char *path = tree->changed->pdata[i];
+        if (!g_regex_match_simple(stages[stage].files, path, G_REGEX_RAW, 0))
+            continue;
+        tree_set(own, path, g_strdup(tree_get(tree, path)));
+        g_autofree char *digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, tree_get(tree, path), -1);
+        g_string_append_printf(all, "%s %s\n", path, digest);
+    }
+    return text_digest(all->str);
+}
+
+const struct order *workshop_order(struct workshop *workshop, enum stage_id stage,
+                                   struct tree *tree, const char *control, GError **err)
+{
+    g_autoptr(tree_t) own = tree_new(NULL, NULL);
+    struct order *order = g_new(struct order, 1);
+    *order = (struct order){NULL, stage, !tree,
+                            tree ? select_files(stage, tree, own) : g_strdup(NO_CHANGE),
+                            g_strdup(control)};
+    order->key = key_of(workshop, order);
+    const struct order *known = g_hash_table_lookup(workshop->orders, order->key);
+    if (known) {
+        order_free(order);
+        return known;
+    }
+    g_hash_table_insert(workshop->orders, order->key, order);
+    g_autofree char *folder = workshop_path(workshop, "work/changes", order->key, "");
+    g_autofree char *path = g_strconcat(folder, ".json", NULL);
+    g_autoptr(json_t) record = stored_new(ORDER_STORED.format, ORDER_STORED.version);
+    json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", stage, "unpatched",
+                                             order->unpatched, "change", order->change, "control",
+                                             order->control));
+    g_autofree char *text = stored_text(record);
+    /* The record is written last, so a folder that has one is whole. */
+    bool kept = file_exists_in(path, NULL) ||
+                (file_make_folder(folder, err) && tree_write(own, folder, err));
+    return kept && file_update_in(path, NULL, text, err) ? order : NULL;
+}
+
+const struct order *workshop_find(struct workshop *workshop, const char *key, GError **err)
+{
+    struct order *order = g_hash_table_lookup(workshop->orders, key);
+    if (order)
+        return order;
+    g_autofree char *path = workshop_path(workshop, "work/changes", key, ".json");
+    g_autoptr(json_t) record = stored_load(path, ORDER_STORED.format, ORDER_STORED.version, err);
+    if (!record)
+        return NULL;
+    order = g_new(struct order, 1);
+    *order =
+        (struct order){g_strdup(key), (enum stage_id)json_get_int(record, "stage") % STAGE_COUNT,
+                       json_is_true(json_object_get(record, "unpatched")),
+                       g_strdup(json_get_text(record, "change")),
+                       g_strdup(json_string_value(json_object_get(record, "control")))};
+    g_hash_table_insert(workshop->orders, order->key, order);
+    return order;
+}
+
+static json_t *limits_of(const struct workshop *workshop)
+{
+    return json_pack("[iio]", workshop->setup.timeout, workshop->setup.memory,
+                     json_texts(workshop->setup.exposed));
+}
+
+struct measurement *workshop_result(struct workshop *workshop, const char *key)
+{
+    const struct order *order = workshop_find(workshop, key, NULL);
+    if (!order)
+        return NULL;
+    /* What the unpatched build leaves behind for the others is part of its result. */
+    g_autofree char *kernels = workshop_path(workshop, "work/kernels", key, "");
+    g_autofree char *path = workshop_path(workshop, "measured", key, ".json");
+    g_autoptr(json_t) identity = identity_of(workshop, order);
+    g_auto(earlier_t) earlier = {0};
+    resume_read(path, MICRO_STORED, identity, &earlier, NULL);
+    if (earlier.currency != RESUME_CURRENT)
+        return NULL;
+    g_autoptr(measurement_t) measurement = measurement_from_json(earlier.record);
+    g_autoptr(json_t) limits = limits_of(workshop);
+    /* What failed under other limits gets another try. */
+    if ((measurement_worst(measurement) != OUTCOME_PASSED &&
+         !json_equal(limits, json_object_get(earlier.record, "limits"))) ||
+        (order->unpatched && measurement->outcome == OUTCOME_PASSED && !file_is_folder(kernels)))
+        return NULL;
+    return g_steal_pointer(&measurement);
+}
+
+bool workshop_has_result(struct workshop *workshop, const char *key)
+{
+    g_autoptr(measurement_t) measurement = workshop_result(workshop, key);
+    return measurement != NULL;
+}
+
+void workshop_forget(const struct workshop *workshop, const char *key)
+{
+    g_autofree char *path = workshop_path(workshop, "measured", key, ".json");
+    unlink(path);
+}
+
+bool workshop_store(const struct workshop *workshop, const struct order *order,
+                    struct measurement *measurement, json_t *tools, GError **err)
+{
+    json_t *origin = measurement->results->origin;
+    json_object_update_new(origin, identity_of(workshop, order));
+    json_object_update_new(origin, json_pack("{ss so}", "revision", workshop->setup.revision,
+                                             "limits", limits_of(workshop)));
+    if (tools)
+        json_object_update_new(
+            origin, json_pack("{sO so}", "tools", tools, "toolchain", toolchain_versions(tools)));
+    g_autoptr(json_t) record = measurement_to_json(measurement);
+    g_autofree char *path = workshop_path(workshop, "measured", order->key, ".json");
+    return stored_save(path, record, err);
+}

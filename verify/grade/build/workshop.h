@@ -1,0 +1,78 @@
+/*
+ * The store of measurements in an output folder. Each has an identity: the base, the change, the
+ * commands, the tests, the seed and the toolchain. So equal work is built once, a repeated run
+ * builds nothing again, and nothing stale is ever used.
+ */
+#ifndef VXSTALL_GRADE_BUILD_WORKSHOP_H
+#define VXSTALL_GRADE_BUILD_WORKSHOP_H
+
+#include "grade/assignment.h"
+#include "grade/build/sandbox.h"
+#include "grade/measurement.h"
+#include "micro/suite.h"
+#include "place/tree.h"
+
+/* All that a worker on another machine must know. */
+struct setup {
+    const char *base; /* a digest of the unpatched source */
+    const char *revision;
+    const char *prepare;
+    const char *launcher;
+    enum sandbox_kind sandbox;
+    GPtrArray *exposed;
+    GPtrArray *hidden;
+    int jobs;
+    int timeout; /* 0 to take it from the reference's times */
+    int memory;
+    guint32 seed; /* 0 for the output folder's own secret one */
+};
+
+/* One change in one stage. */
+struct order {
+    char *key;
+    enum stage_id stage;
+    bool unpatched; /* and so trusted: it may write its source and the compiler cache */
+    char *change;   /* a digest of the changed files */
+    char *control;  /* the key of what is built beside it after a failure, or NULL */
+};
+
+typedef struct workshop {
+    char *out;
+    struct setup setup;
+    json_t *record; /* the setup as stored, which owns its strings */
+    struct suite *suites[STAGE_COUNT];
+    char *tests[STAGE_COUNT]; /* a digest of all that each stage runs */
+    GHashTable *orders;
+} workshop_t;
+
+struct workshop *workshop_create(const char *out, const struct setup *setup, GError **err);
+struct workshop *workshop_open(const char *out, GError **err);
+void workshop_free(struct workshop *workshop);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(workshop_t, workshop_free)
+
+/* out/folder/name with a suffix. */
+char *workshop_path(const struct workshop *workshop, const char *folder, const char *name,
+                    const char *suffix);
+
+/*
+ * Sets aside a stage's changed files to be measured. tree is NULL for the unpatched source, which
+ * must be measured before any other of its stage. The order belongs to the workshop.
+ */
+const struct order *workshop_order(struct workshop *workshop, enum stage_id stage,
+                                   struct tree *tree, const char *control, GError **err);
+
+char *workshop_unpatched_key(const struct workshop *workshop, enum stage_id stage);
+
+/* An order that this or another process has made. */
+const struct order *workshop_find(struct workshop *workshop, const char *key, GError **err);
+
+/* The stored measurement, or NULL if there is none that stands. */
+struct measurement *workshop_result(struct workshop *workshop, const char *key);
+bool workshop_has_result(struct workshop *workshop, const char *key);
+void workshop_forget(const struct workshop *workshop, const char *key);
+
+/* tools are the paths of the toolchain that it was made with. */
+bool workshop_store(const struct workshop *workshop, const struct order *order,
+                    struct measurement *measurement, json_t *tools, GError **err);
+
+#endif

@@ -1,0 +1,172 @@
+#include "grade/foundation.h"
+
+#include "base/file.h"
+#include "grade/intake/change.h"
+#include "place/resolve.h"
+#include "place/survey.h"
+#include "run/command.h"
+
+static void drop_stage(struct foundation *foundation, enum stage_id stage)
+{
+    g_clear_pointer(&foundation->standard.unpatched[stage], measurement_free);
+    g_clear_pointer(&foundation->standard.reference[stage], measurement_free);
+}
+
+void foundation_clear(struct foundation *foundation)
+{
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        drop_stage(foundation, stage);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        g_free(foundation->likeness[part]);
+        g_clear_pointer(&foundation->gaps[part], g_ptr_array_unref);
+    }
+    g_free(foundation->types);
+}
+
+static bool apply_series(struct tree *tree, int parts, GError **err)
+{
+    g_autofree char *data = file_data_path("");
+    g_autoptr(GPtrArray) patches = series_load(data, (struct selection){parts == 1, false}, err);
+    g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
+    return texts != NULL;
+}
+
+bool foundation_order(struct foundation *foundation, struct workshop *workshop, const char *base,
+                      int parts, bool with_series, GError **err)
+{
+    g_autoptr(tree_t) tree = tree_new(file_read_in, base);
+    if (with_series && !apply_series(tree, parts, err))
+        return false;
+    foundation->types = g_strdup(tree_get(tree, VORTEX_TYPES));
+    for (enum part part = 0; (int)part < parts; part++)
+        foundation->likeness[part] = change_likeness(tree, part);
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        if ((int)stages[stage].part >= parts || (!with_series && !stages[stage].first))
+            continue;
+        const struct order *unpatched = workshop_order(workshop, stage, NULL, NULL, err);
+        const struct order *reference =
+            unpatched && with_series ? workshop_order(workshop, stage, tree, unpatched->key, err)
+                                     : unpatched;
+        if (!reference)
+            return false;
+        foundation->unpatched[stage] = unpatched->key;
+        foundation->reference[stage] = with_series ? reference->key : NULL;
+    }
+    return true;
+}
+
+/* The measurement if its build and all its kernels ran. Otherwise it is forgotten, for another try.
+ */
+static struct measurement *take(struct workshop *workshop, const char *key, const char *what)
+{
+    g_autoptr(measurement_t) measurement = workshop_result(workshop, key);
+    if (!measurement)
+        return NULL;
+    const char *failure = measurement->outcome == OUTCOME_PASSED ? NULL : measurement->errors;
+    for (guint i = 0; i < measurement->results->tests->len && !failure; i++)
+        failure = test_failure(measurement->results->tests->pdata[i]);
+    if (!failure)
+        return g_steal_pointer(&measurement);
+    progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. A "
+             "toolchain outside /usr needs --expose.",
+             what, failure, workshop->out, key);
+    workshop_forget(workshop, key);
+    return NULL;
+}
+
+/* Measures some of a part's stages into found. Those that have a place in skip are left out. */
+static bool measure_stages(const struct pool *pool, enum part part, const char *const *keys,
+                           unsigned stage_set, const char *what, struct measurement **found,
+                           GError **err)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    bool building = false;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        if (stages[stage].part != part || !keys[stage] || !(stage_set >> stage & 1))
+            continue;
+        g_ptr_array_add(list, (void *)keys[stage]);
+        building = building || !workshop_has_result(pool->workshop, keys[stage]);
+    }
+    if (building)
+        progress("Part %c: building %s", 'A' + part, what);
+    if (!pool_run(&(struct pool){pool->workshop, pool->jobs, pool->slurm, .data = NULL}, list, err))
+        return false;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        if (g_ptr_array_find(list, keys[stage], NULL))
+            found[stage] = take(pool->workshop, keys[stage], what);
+    return true;
+}
+
+static unsigned stages_found(struct measurement *const *found)
+{
+    unsigned set = 0;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        set |= found[stage] ? 1U << stage : 0;
+    return set;
+}
+
+/* A right solution must not lose marks, so the reference has to earn all of them. */
+static bool earns_everything(const struct foundation *foundation, enum part part)
+{
+    g_autoptr(sheet_t) sheet = sheet_new();
+    source_examine_addresses(sheet, foundation->types);
+    source_examine(sheet, part, &foundation->standard, foundation->standard.reference, NULL);
+    for (enum item item = part == PART_A ? 0 : ITEM_ONCE; item < ITEM_COUNT; item++) {
+        if (sheet_item_credit(sheet, item, 0) < 1 - 1e-9) {
+            progress("vxstall: the reference does not earn %s.%s", part_names[part],
+                     item_names[item]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum refusal inspect(struct foundation *foundation, enum part part)
+{
+    struct standard *standard = &foundation->standard;
+    GPtrArray *gaps = foundation->gaps[part] = g_ptr_array_new_with_free_func(g_free);
+    bool with_series = false;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        if (stages[stage].part != part || !foundation->unpatched[stage])
+            continue;
+        with_series = foundation->reference[stage];
+        enum refusal refusal = !standard->unpatched[stage] ? REFUSAL_UNPATCHED_FAILS
+                               : with_series && !standard->reference[stage]
+                                   ? REFUSAL_REFERENCE_FAILS
+                                   : REFUSAL_NONE;
+        if (refusal && !stages[stage].optional)
+            return refusal;
+        if (refusal) {
+            g_ptr_array_add(gaps, g_strdup_printf("the configuration %s", stages[stage].config));
+            drop_stage(foundation, stage);
+        }
+        for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
+            const struct printout *printout =
+                measurement_printout(standard->reference[stage], app_names[i]);
+            if (!printout || printout->outcome != OUTCOME_PASSED)
+                g_ptr_array_add(gaps, g_strdup(app_names[i]));
+        }
+    }
+    return !with_series || earns_everything(foundation, part) ? REFUSAL_NONE
+                                                              : REFUSAL_REFERENCE_FAILS;
+}
+
+bool foundation_lay(struct foundation *foundation, const struct pool *pool, enum part part,
+                    enum refusal *refusal, GError **err)
+{
+    struct standard *standard = &foundation->standard;
+    const char *what = "the unpatched tree";
+    enum stage_id first = stage_first(part);
+    /* The first build may add to the base, so it runs alone. */
+    if (!measure_stages(pool, part, foundation->unpatched, 1U << first, what, standard->unpatched,
+                        err))
+        return false;
+    if (standard->unpatched[first] &&
+        (!measure_stages(pool, part, foundation->unpatched, ~(1U << first), what,
+                         standard->unpatched, err) ||
+         !measure_stages(pool, part, foundation->reference, stages_found(standard->unpatched),
+                         "the reference", standard->reference, err)))
+        return false;
+    *refusal = inspect(foundation, part);
+    return true;
+}

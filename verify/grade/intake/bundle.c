@@ -1,0 +1,258 @@
+#include "grade/intake/bundle.h"
+
+#include "base/file.h"
+#include "base/input.h"
+#include "base/text.h"
+#include "log/log.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BLOCK 65536
+
+typedef struct archive archive_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
+
+static void file_clear(void *data)
+{
+    struct bundle_file *file = data;
+    g_free(file->path);
+    g_bytes_unref(file->bytes);
+}
+
+struct bundle *bundle_new(void)
+{
+    struct bundle *bundle = g_new0(struct bundle, 1);
+    bundle->files = g_array_new(false, false, sizeof(struct bundle_file));
+    g_array_set_clear_func(bundle->files, file_clear);
+    bundle->notes = g_ptr_array_new_with_free_func(g_free);
+    return bundle;
+}
+
+void bundle_free(struct bundle *bundle)
+{
+    g_array_unref(bundle->files);
+    g_ptr_array_unref(bundle->notes);
+    g_free(bundle);
+}
+
+const struct bundle_file *bundle_at(const struct bundle *bundle, guint index)
+{
+    return &g_array_index(bundle->files, struct bundle_file, index);
+}
+
+char *bundle_text(const struct bundle_file *file)
+{
+    g_autoptr(input_t) input = input_open_bytes(file->path, file->bytes, NULL);
+    return input ? input_read_text(input, NULL) : NULL;
+}
+
+static bool matches(GRegex **regex, const char *pattern, const char *name)
+{
+    if (!*regex)
+        *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+    return g_regex_match(*regex, name, 0, NULL);
+}
+
+const char *bundle_shown_path(const struct bundle_file *file)
+{
+    return file->path + (strspn(file->path, "0123456789") == 20 ? 21 : 0);
+}
+
+void bundle_read_logs(const struct bundle *bundle, GPtrArray *runs)
+{
+    static GRegex *source;
+    for (guint i = 0; i < bundle->files->len; i++) {
+        const struct bundle_file *file = bundle_at(bundle, i);
+        /* The printer's own source has lines that look like a report's. */
+        g_autoptr(input_t) input =
+            matches(&source, "\\.(c|cc|cpp|h|hpp|sv|vh|py|sh|diff|patch)$", file->path)
+                ? NULL
+                : input_open_bytes(bundle_shown_path(file), file->bytes, NULL);
+        if (input)
+            log_read_input(input, bundle_shown_path(file), runs, NULL);
+    }
+    for (guint i = 0; i < runs->len; i++)
+        run_accept_misworded(runs->pdata[i]);
+}
+
+static struct archive *new_reader(void)
+{
+    struct archive *archive = archive_read_new();
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_7zip(archive);
+    return archive;
+}
+
+static bool is_archive(const char *name)
+{
+    static GRegex *regex;
+    return matches(&regex, "\\.(zip|7z|tar|tgz|tbz2|txz|tar(-\\d+)?\\.(gz|bz2|xz|zst))$", name);
+}
+
+/* What a whole checkout brings along that no grade depends on. */
+static bool is_ballast(const char *name)
+{
+    static GRegex *regex;
+    return matches(
+        &regex,
+        "(^|/)(\\.[^./][^/]*|__MACOSX|third_party|[^/]*obj_dir|obj|hw/syn|miscs)(/|$)|"
+        "\\.(o|d|a|so|gch|elf|bin|vxbin|dump|vcd|fst|pdf|png|jpe?g|docx|cgltrace|orig|rej)$",
+        name);
+}
+
+static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+                      GError **err);
+
+/* Counts an entry against the limits, and sets *wanted if it is to be read. */
+static bool admit(struct bundle *bundle, const char *name, int64_t size, bool *wanted, GError **err)
+{
+    bundle->unpacked += CLAMP(size, 0, BUNDLE_MAX_UNPACKED + 1);
+    if (++bundle->entries > BUNDLE_MAX_ENTRIES || bundle->unpacked > BUNDLE_MAX_UNPACKED)
+        return REFUSE(err, "more than %d files or %lld GiB", BUNDLE_MAX_ENTRIES,
+                      BUNDLE_MAX_UNPACKED >> 30);
+    *wanted = !is_ballast(name);
+    if (*wanted && size > BUNDLE_MAX_FILE) {
+        g_ptr_array_add(bundle->notes,
+                        g_strdup_printf("left out %s: over %d MiB", name, BUNDLE_MAX_FILE >> 20));
+        *wanted = false;
+    }
+    return true;
+}
+
+static bool damaged(struct archive *archive, const char *name, GError **err)
+{
+    const char *reason = archive_error_string(archive);
+    return REFUSE(err, "%s: %s", name, reason ? reason : "the archive is damaged");
+}
+
+static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
+                        GError **err)
+{
+    if (depth >= BUNDLE_MAX_DEPTH)
+        return REFUSE(err, "%s: archives are nested more than %d deep", name, BUNDLE_MAX_DEPTH);
+    struct archive_entry *entry;
+    int status;
+    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
+        const char *inner = archive_entry_pathname(entry);
+        g_autofree char *path =
+            g_strdelimit(g_strconcat(name, "/", inner ? inner : "?", NULL), "\\", '/');
+        bool wanted;
+        if (!admit(bundle, path, archive_entry_size(entry), &wanted, err))
+            return false;
+        if (!wanted || archive_entry_filetype(entry) != AE_IFREG)
+            continue;
+        /* The size in a header may lie. */
+        g_autoptr(GByteArray) bytes = g_byte_array_new();
+        guint8 block[BLOCK];
+        la_ssize_t got;
+        while ((got = archive_read_data(archive, block, sizeof block)) > 0 &&
+               bytes->len <= BUNDLE_MAX_FILE)
+            g_byte_array_append(bytes, block, (guint)got);
+        if (got)
+            return damaged(archive, path, err);
+        if (!add_bytes(bundle, path, g_byte_array_free_to_bytes(g_steal_pointer(&bytes)), depth + 1,
+                       err))
+            return false;
+    }
+    return status == ARCHIVE_EOF || damaged(archive, name, err);
+}
+
+static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+                      GError **err)
+{
+    g_autoptr(GBytes) bytes = taken;
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if ((bundle->kept += size) > BUNDLE_MAX_KEPT)
+        return REFUSE(err, "more than %d MiB of source and text", BUNDLE_MAX_KEPT >> 20);
+    if (is_archive(name)) {
+        g_autoptr(archive_t) archive = new_reader();
+        return archive_read_open_memory(archive, data, size) == ARCHIVE_OK
+                   ? add_archive(bundle, archive, name, depth, err)
+                   : damaged(archive, name, err);
+    }
+    if (size >= 4 && !memcmp(data, "\177ELF", 4)) {
+        bundle->kept -= size;
+        return true;
+    }
+    struct bundle_file file = {g_strdup(name), g_steal_pointer(&bytes)};
+    g_array_append_val(bundle->files, file);
+    return true;
+}
+
+static bool add_path(struct bundle *bundle, const char *path, const char *name, bool named,
+                     GError **err)
+{
+    struct stat info;
+    /* A link that a student made could point at the solution. */
+    if ((named ? stat(path, &info) : lstat(path, &info)) != 0)
+        return FAIL_ERRNO(err, path);
+    if (S_ISREG(info.st_mode) && is_archive(name) && !is_ballast(name)) {
+        g_autoptr(archive_t) archive = new_reader();
+        return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
+                   ? add_archive(bundle, archive, name, 0, err)
+                   : damaged(archive, name, err);
+    }
+    bool wanted;
+    if (!admit(bundle, name, S_ISREG(info.st_mode) ? info.st_size : 0, &wanted, err))
+        return false;
+    if (wanted && S_ISREG(info.st_mode)) {
+        char *data;
+        size_t size;
+        return g_file_get_contents(path, &data, &size, err) &&
+               add_bytes(bundle, name, g_bytes_new_take(data, size), 0, err);
+    }
+    if (!wanted || !S_ISDIR(info.st_mode))
+        return true;
+    g_autoptr(GPtrArray) names = file_list(path, err);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        g_autofree char *child_name = g_build_filename(name, names->pdata[i], NULL);
+        if (!add_path(bundle, child, child_name, false, err))
+            return false;
+    }
+    return names != NULL;
+}
+
+bool bundle_add(struct bundle *bundle, const char *path, const char *name, GError **err)
+{
+    return add_path(bundle, path, file_is_folder(path) ? "" : name, true, err);
+}
+
+bool archive_visit(const char *path, archive_visitor *visit, void *data, GError **err)
+{
+    g_autoptr(archive_t) archive = archive_read_new();
+    archive_read_support_format_zip(archive);
+    if (archive_read_open_filename(archive, path, BLOCK) != ARCHIVE_OK)
+        return damaged(archive, path, err);
+    struct archive_entry *entry;
+    int status;
+    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
+        const char *name = archive_entry_pathname(entry);
+        if (name && archive_entry_filetype(entry) == AE_IFREG && !strstr(name, "__MACOSX") &&
+            !g_str_has_suffix(name, ".DS_Store") && !visit(name, archive, data, err))
+            return false;
+    }
+    return status == ARCHIVE_EOF || damaged(archive, path, err);
+}
+
+bool archive_save(struct archive *archive, const char *path, GError **err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FAIL_ERRNO(err, path);
+    bool saved = archive_read_data_into_fd(archive, fd) == ARCHIVE_OK;
+    return (close(fd) == 0 && saved) ||
+           FAIL(err, "%s: %s", path, saved ? g_strerror(errno) : archive_error_string(archive));
+}

@@ -1,0 +1,250 @@
+#include "grade/score/source.h"
+
+#include "base/text.h"
+#include "grade/score/naming.h"
+#include "grade/score/printer.h"
+#include "grade/score/rule.h"
+#include "micro/judge.h"
+#include "micro/ladder.h"
+#include "place/survey.h"
+
+#include <math.h>
+
+#define HIGH_HALF 0x80
+
+void source_examine_addresses(struct sheet *sheet, const char *types)
+{
+    bool misplaced = false;
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(survey_counters); i++) {
+        g_autofree char *name = g_strconcat(survey_counters[i / 2].name, i % 2 ? "_H" : "", NULL);
+        g_autofree char *test = g_strconcat("types/", name, NULL);
+        int64_t wanted = survey_counters[i / 2].address + (i % 2 ? HIGH_HALF : 0);
+        int64_t given = survey_lookup(types, "csr_mpm_core", name);
+        /* A counter may have another name, if it is in the right place. */
+        g_autofree char *owner = survey_slot_owner(types, wanted);
+        g_autofree char *detail =
+            given < 0 ? g_strdup_printf("nothing is at 0x%" PRIX64, (uint64_t)wanted)
+                      : g_strdup_printf("it is at 0x%" PRIX64 "; expected 0x%" PRIX64,
+                                        (uint64_t)given, (uint64_t)wanted);
+        bool right = given < 0 ? owner != NULL : given == wanted;
+        sheet_add(sheet, test, ASPECT_ADDRESS, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
+                  detail);
+        misplaced = misplaced || (given >= 0 && !right);
+    }
+    sheet->traits |= misplaced ? 0 : TRAIT_NO_ADDRESS;
+}
+
+static char *counter_difference(const struct sample *sample, enum counter counter)
+{
+    int p = 0;
+    while (p + 1 < (int)sample->test->programs->len &&
+           test_total(sample->test, p, ALL_CORES, counter) ==
+               test_total(sample->unpatched, p, ALL_CORES, counter))
+        p++;
+    return g_strdup_printf("%.0f %s; expected %.0f, as without the change",
+                           test_total(sample->test, p, ALL_CORES, counter), counters[counter].name,
+                           test_total(sample->unpatched, p, ALL_CORES, counter));
+}
+
+/* A change that does nothing leaves the timing alone too, so only live counters prove anything. */
+static void examine_timing(struct sheet *sheet, const struct sample *sample, bool live)
+{
+    enum outcome ran = test_outcome(sample->test);
+    enum counter changed = COUNTER_CYCLES;
+    while (ran == OUTCOME_PASSED && changed <= COUNTER_STALLS && sample_agrees(sample, changed))
+        changed++;
+    g_autofree char *detail = ran != OUTCOME_PASSED       ? g_strdup(test_failure(sample->test))
+                              : changed <= COUNTER_STALLS ? counter_difference(sample, changed)
+                                                          : NULL;
+    enum outcome cycles = changed < COUNTER_STALLS ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED;
+    enum outcome total = changed < COUNTER_STALLS    ? OUTCOME_HIDDEN
+                         : changed == COUNTER_STALLS ? OUTCOME_WRONG_COUNT
+                                                     : OUTCOME_PASSED;
+    sheet_add(sheet, sample->test->name, ASPECT_CYCLES, ran == OUTCOME_PASSED ? cycles : ran, live,
+              detail);
+    sheet_add(sheet, sample->test->name, ASPECT_STALL_TOTAL, ran == OUTCOME_PASSED ? total : ran,
+              live, detail);
+}
+
+/*
+ * sample->unpatched is the reference's run here. Where a model has a margin, either of the two may
+ * have lost the last cycle of each instruction's wait. A change of the timing that its own criteria
+ * have been charged for only hides the answer.
+ */
+static void examine_oracle(struct sheet *sheet, const struct sample *sample, int margin,
+                           bool charged)
+{
+    const struct test *test = sample->test;
+    enum outcome outcome = test_outcome(test);
+    g_autofree char *detail = g_strdup(test_failure(test));
+    for (enum counter counter = COUNTER_CYCLES; counter <= COUNTER_STALLS; counter++) {
+        if (outcome != OUTCOME_PASSED || sample_agrees(sample, counter) ||
+            (charged && counter == COUNTER_STALLS))
+            continue;
+        outcome = charged ? OUTCOME_HIDDEN : OUTCOME_WRONG_COUNT;
+        text_replace(&detail, counter_difference(sample, counter));
+    }
+    for (int core = 0; core < MICRO_MAX_CORES && outcome == OUTCOME_PASSED; core++) {
+        struct charges got = ladder_charges(test, -1, core);
+        struct charges wanted = ladder_charges(sample->unpatched, -1, core);
+        for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
+            if (!(fabs(got.of[unit] - wanted.of[unit]) <=
+                  margin * test_total(test, -1, core, COUNTER_INSTRS)))
+                outcome = OUTCOME_WRONG_COUNT;
+        g_autofree char *ours = charges_text(got);
+        g_autofree char *theirs = charges_text(wanted);
+        text_replace(&detail,
+                     g_strdup_printf("core %d charged %s; the rule gives %s", core, ours, theirs));
+    }
+    if (outcome == OUTCOME_PASSED && test_program(test, -1)->carry == CARRY_LOST &&
+        test_program(sample->unpatched, -1)->carry == CARRY_KEPT) {
+        outcome = OUTCOME_WRONG_COUNT;
+        text_replace(&detail, g_strdup("with bit 32 of the count set, the host read it without; "
+                                       "the counter or its read is too narrow"));
+    }
+    sheet_add(sheet, test->name, ASPECT_EXACT, outcome, true, detail);
+}
+
+static bool keeps_timing(const struct sheet *sheet)
+{
+    return sheet_item_credit(sheet, ITEM_TIMING, 0) == 1;
+}
+
+static bool counts(const struct standard *standard, enum stage_id stage, const struct test *test)
+{
+    GHashTable *excluded = standard->excluded[stages[stage].part];
+    const struct measurement *reference = standard->reference[stage];
+    if (excluded && g_hash_table_contains(excluded, test->name))
+        return false;
+    if (!reference || !test->ladder)
+        return true;
+    g_auto(judgement_t) judgement =
+        judge_test(tests_find(reference->results->tests, test->name), reference->results->margin);
+    return judgement.status != STATUS_FAILED;
+}
+
+/* Goes by the unpatched tree's tests, so that one which a measurement lacks has not passed. */
+static void examine_tests(struct sheet *sheet, const struct standard *standard, enum stage_id stage,
+                          const struct measurement *student)
+{
+    const struct results *unpatched = standard->unpatched[stage]->results;
+    const struct measurement *reference = standard->reference[stage];
+    g_autoptr(GPtrArray) lacking = tests_new();
+    g_autoptr(GArray) ladders = g_array_new(false, false, sizeof(struct sample));
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
+    for (guint i = 0; i < unpatched->tests->len; i++) {
+        const struct test *test = unpatched->tests->pdata[i];
+        struct sample sample = {tests_find(student->results->tests, test->name), test};
+        if (!counts(standard, stage, test))
+            continue;
+        if (!sample.test) {
+            g_ptr_array_add(lacking, test_copy(test));
+            sample.test = lacking->pdata[lacking->len - 1];
+        }
+        g_array_append_val(all, sample);
+        if (test->ladder)
+            g_array_append_val(ladders, sample);
+    }
+    bool live = stages[stage].first && rule_examine(sheet, ladders, unpatched->margin);
+    for (guint i = 0; i < all->len; i++) {
+        struct sample sample = g_array_index(all, struct sample, i);
+        if (stages[stage].first)
+            examine_timing(sheet, &sample, live);
+        sample.unpatched =
+            reference ? tests_find(reference->results->tests, sample.test->name) : NULL;
+        if (sample.test->oracle && sample.unpatched)
+            examine_oracle(sheet, &sample, unpatched->margin,
+                           stages[stage].first || !keeps_timing(sheet));
+    }
+}
+
+static bool prints_the_same(const struct section *got, const struct section *wanted, int margin)
+{
+    /* As in examine_oracle(), but as shares, and with a point for their rounding. */
+    double slack =
+        margin ? 1 + 100.0 * margin * (double)wanted->instrs / (double)MAX(wanted->stalls, 1) : 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (fabs((double)got->share[unit] - (double)wanted->share[unit]) > slack)
+            return false;
+    return got->line && got->stalls == wanted->stalls && got->cycles == wanted->cycles &&
+           got->instrs == wanted->instrs;
+}
+
+static bool prints_rightly(const struct sheet *printer)
+{
+    for (enum criterion_id c = CRITERION_SHARES; c <= CRITERION_TOTAL_LINE; c++)
+        if (sheet_credit(printer, c, 0) < 1 && c != CRITERION_CORE_LINES && c != CRITERION_ONE_CORE)
+            return false;
+    return true;
+}
+
+static void examine_app(struct sheet *sheet, const char *app, const struct measurement *student,
+                        const struct measurement *reference, bool comparable)
+{
+    const struct printout *theirs = measurement_printout(reference, app);
+    const struct printout *ours = measurement_printout(student, app);
+    if (!theirs || theirs->outcome != OUTCOME_PASSED)
+        return;
+    g_autofree char *test = g_strconcat("app/", app, NULL);
+    enum outcome outcome = ours ? ours->outcome : OUTCOME_NOT_RUN;
+    g_autofree char *detail = NULL;
+    if (outcome == OUTCOME_PASSED) {
+        struct run *runs[] = {printout_read(ours), printout_read(theirs)};
+        const struct section *got = &run_report(runs[0])->total;
+        const struct section *wanted = &run_report(runs[1])->total;
+        g_autofree char *printed = printer_figures(got);
+        g_autofree char *expected = printer_figures(wanted);
+        if (!prints_the_same(got, wanted, reference->results->margin))
+            outcome = OUTCOME_WRONG_COUNT;
+        detail = g_strdup_printf("printed %s in %" PRIu64 " cycles; expected %s in %" PRIu64,
+                                 printed, got->cycles, expected, wanted->cycles);
+        run_free(runs[0]);
+        run_free(runs[1]);
+    }
+    sheet_add(sheet, test, ASPECT_EXACT,
+              outcome == OUTCOME_PASSED || comparable ? outcome : OUTCOME_HIDDEN, true, detail);
+}
+
+static void examine_later(struct sheet *sheet, const struct standard *standard, enum stage_id stage,
+                          const struct measurement *student, const struct sheet *printer)
+{
+    if (student->outcome != OUTCOME_PASSED) {
+        g_autofree char *test = g_strconcat("build/", stages[stage].config, NULL);
+        /* This build has the runtime too, which Part A has been charged for. */
+        bool excused =
+            stages[stage].apps && printer != sheet && !sheet_tally(printer, CRITERION_SHARES).all;
+        sheet_add(sheet, test, ASPECT_EXACT, excused ? OUTCOME_HIDDEN : student->outcome, false,
+                  student->errors);
+        return;
+    }
+    examine_tests(sheet, standard, stage, student);
+    bool comparable = prints_rightly(printer) && keeps_timing(sheet);
+    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
+        examine_app(sheet, app_names[i], student, standard->reference[stage], comparable);
+}
+
+enum stage_id source_examine(struct sheet *sheet, enum part part, const struct standard *standard,
+                             struct measurement *const student[STAGE_COUNT],
+                             const struct sheet *printer)
+{
+    sheet->traits |= part == PART_A ? TRAIT_SIMX : 0;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        const struct measurement *own = student[stage];
+        if (stages[stage].part != part ||
+            (!stages[stage].first &&
+             (!standard->reference[stage] || sheet_credit(sheet, CRITERION_EXACT, 1) == 0)))
+            continue;
+        if (!own)
+            return stage;
+        if (!stages[stage].first) {
+            examine_later(sheet, standard, stage, own, printer ? printer : sheet);
+        } else if (own->outcome == OUTCOME_PASSED) {
+            if (stages[stage].printer)
+                printer_examine(sheet, own);
+            examine_tests(sheet, standard, stage, own);
+        } else if (outcome_is_breakdown(own->outcome)) {
+            sheet_name(sheet, naming_breakdown(own->outcome), "%s", own->errors);
+        }
+    }
+    return STAGE_COUNT;
+}

@@ -1,0 +1,27 @@
+/* Makes the sheet of a part from what its builds measured. */
+#ifndef VXSTALL_GRADE_SCORE_SOURCE_H
+#define VXSTALL_GRADE_SCORE_SOURCE_H
+
+#include "grade/measurement.h"
+#include "grade/sheet.h"
+
+/* Each has a measurement or NULL for each stage. */
+struct standard {
+    struct measurement *unpatched[STAGE_COUNT];
+    struct measurement *reference[STAGE_COUNT]; /* all NULL in a student's own check */
+    GHashTable *excluded[PART_COUNT];           /* names of tests that do not count; may be NULL */
+};
+
+/*
+ * Adds the evidence of a part's stages. The later ones only bear on CRITERION_EXACT, and are passed
+ * over once that is lost. printer is Part A's sheet, or NULL in Part A. Returns the first stage
+ * whose measurement is needed and NULL, or STAGE_COUNT if the sheet is whole.
+ */
+enum stage_id source_examine(struct sheet *sheet, enum part part, const struct standard *standard,
+                             struct measurement *const student[STAGE_COUNT],
+                             const struct sheet *printer);
+
+/* types is the text of VX_types.toml. */
+void source_examine_addresses(struct sheet *sheet, const char *types);
+
+#endif

@@ -1,0 +1,110 @@
+#include "run/resume.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "run/command.h"
+#include "run/provenance.h"
+
+struct earlier resume_compare(const json_t *record, json_t *identity)
+{
+    struct earlier earlier = {.currency = RESUME_CURRENT};
+    const char *name;
+    json_t *value;
+    json_object_foreach (identity, name, value) {
+        const json_t *stored = json_object_get(record, name);
+        if (!stored)
+            earlier = (struct earlier){RESUME_UNPROVEN, NULL, g_intern_string(name)};
+        else if (!json_equal(stored, value))
+            return (struct earlier){RESUME_OTHER, NULL, g_intern_string(name)};
+    }
+    return earlier;
+}
+
+/* A class has hundreds of records with the same tools, which are asked once. */
+static bool has_same_toolchain(const json_t *record)
+{
+    static json_t *tools;
+    static json_t *versions;
+    if (!json_equal(tools, json_object_get(record, "tools"))) {
+        json_decref(tools);
+        json_decref(versions);
+        tools = json_deep_copy(json_object_get(record, "tools"));
+        versions = toolchain_versions(tools);
+    }
+    return json_equal(versions, json_object_get(record, "toolchain"));
+}
+
+bool resume_read(const char *path, struct stored_kind kind, json_t *identity,
+                 struct earlier *earlier, GError **err)
+{
+    *earlier = (struct earlier){.currency = RESUME_NOTHING};
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    json_t *record = stored_load(path, kind.format, kind.version, err);
+    if (!record)
+        return false;
+    *earlier = resume_compare(record, identity);
+    if (earlier->currency != RESUME_OTHER && json_object_get(record, "tools") &&
+        !has_same_toolchain(record))
+        *earlier = (struct earlier){RESUME_OTHER, NULL, "toolchain"};
+    earlier->record = record;
+    return true;
+}
+
+void earlier_clear(struct earlier *earlier)
+{
+    json_decref(earlier->record);
+}
+
+bool resume_allow(const struct earlier *earlier, const char *place, GError **err)
+{
+    if (earlier->currency == RESUME_UNPROVEN)
+        progress("%s does not record its %s, and is measured again", place, earlier->difference);
+    if (earlier->currency != RESUME_OTHER)
+        return true;
+    bool option = g_strv_contains(ARGV("configs", "seed"), earlier->difference);
+    return FAIL(err,
+                "%s was measured with other %s%s; name another folder, or replace it with --fresh",
+                place, option ? "--" : "", earlier->difference);
+}
+
+static void add_script(json_t *parts, const char *word, const char *const *folders)
+{
+    g_autofree char *expanded = g_str_has_prefix(word, "~/")
+                                    ? g_build_filename(g_get_home_dir(), word + 2, NULL)
+                                    : g_strdup(word);
+    for (const char *const *folder = folders; *folder; folder++) {
+        g_autofree char *path = g_canonicalize_filename(expanded, *folder);
+        if (!strchr(word, '/') && !g_file_test(path, G_FILE_TEST_EXISTS))
+            text_replace(&path, g_find_program_in_path(word));
+        g_autofree char *text =
+            path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_in(path, NULL) : NULL;
+        /* A file that is no script may be the command's own output, such as a log. */
+        if (text && (g_str_has_prefix(text, "#!") || g_str_has_suffix(word, ".sh") ||
+                     g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))) {
+            json_array_append_new(parts, json_text(text));
+            return;
+        }
+    }
+}
+
+json_t *identity_of_commands(const char *const *commands, const char *const *folders)
+{
+    g_autoptr(json_t) parts = json_array();
+    for (const char *const *command = commands; *command; command++) {
+        json_array_append_new(parts, json_text(*command));
+        g_autofree char *spaced = g_strdelimit(g_strdup(*command), ";&|()\n", ' ');
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(spaced, NULL, &words, NULL);
+        for (char **word = words; word && *word; word++)
+            add_script(parts, *word, folders);
+    }
+    g_autofree char *digest = identity_digest(parts);
+    return json_string(digest);
+}
+
+char *identity_digest(json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    return text_digest(text);
+}
