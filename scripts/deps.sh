@@ -4,7 +4,7 @@ set -eu
 packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev quilt"
 case $1 in
 test)
-    packages="$packages g++ git bats jq zip dpkg-dev libcmocka-dev libxml2-utils verilator clang
+    packages="$packages g++ git bats jq zip unzip dpkg-dev libcmocka-dev libxml2-utils verilator clang
         libclang-rt-dev clang-format clang-tidy shellcheck gcc-riscv64-unknown-elf bubblewrap
         munge slurmctld slurmd slurm-client"
     ;;

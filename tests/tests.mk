@@ -21,7 +21,7 @@ test:
 	@$(MAKE) -s $(JOBS) lint
 	@$(MAKE) -s $(JOBS) check
 
-check: build/vxstall build/vxstall-sanitised build/model build/mutate $(UNIT_TESTS) $(FUZZERS)
+check: build/vxstall build/vxstall-sanitised build/model build/importer build/mutate $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
 build/sanitised/%.o: %.c | libraries
@@ -37,6 +37,9 @@ build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
 
 build/model: build/obj/tests/model/main.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+build/importer: build/obj/tests/model/importer.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 build/mutate: build/obj/tests/mutation/mutate.o $(LIBRARY)

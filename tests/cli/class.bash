@@ -28,8 +28,3 @@ steered() {
     git -C solved diff HEAD >"$1.diff"
     git -C solved checkout -q .
 }
-
-# row ID: that submission's line of grades.csv, in $output.
-row() {
-    run -0 grep "^$1," out/grades.csv
-}

@@ -73,6 +73,18 @@ new_build() {
     export STANDIN_CALLS=$PWD/calls
 }
 
+# hand_in FOLDER [SED]: the eight logs that students make.
+hand_in() {
+    mkdir -p "$1"
+    cp "$logs"/*_c1.log "$logs"/*_sgemm_c4.log "$1"
+    sed -i -E "${2-}" "$1"/*.log
+}
+
+# row ID: that submission's line of grades.csv, in $output.
+row() {
+    run -0 grep "^$1," out/grades.csv
+}
+
 # wait_for COMMAND...: until it succeeds, for at most a minute.
 wait_for() {
     local tries

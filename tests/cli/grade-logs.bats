@@ -7,17 +7,6 @@ setup() {
     grade=("$vxstall" grade --reference "$logs" --out out)
 }
 
-# hand_in FOLDER [SED]: the eight logs that students make.
-hand_in() {
-    mkdir -p "$1"
-    cp "$logs"/*_c1.log "$logs"/*_sgemm_c4.log "$1"
-    sed -i -E "${2-}" "$1"/*.log
-}
-
-row() {
-    run -0 grep "^$1," out/grades.csv
-}
-
 new_download() {
     hand_in right
     mkdir download
@@ -71,28 +60,9 @@ score() {
     grep -q "unproven share" out/feedback/point.txt
 }
 
-@test "a Canvas download fills the gradebook, with late and missing work marked" {
-    new_download
-    printf '%s\r\n' 'Student,ID,SIS User ID,Section,Quiz (7),Stalls (8)' '    Points Possible,,,,10.00,41.00' \
-        '"A, Student",101,x,S1,9.00,' '"B, Student",102,y,S1,8.00,' '"D, Student",104,z,S2,7.00,' >book.csv
-    run -0 "${grade[@]}" --gradebook book.csv --assignment Stalls submissions.zip
-    says "not in the gradebook"
-    diff out/canvas.csv - <<'EOF'
-Student,ID,SIS User ID,Section,Quiz (7),Stalls (8),Notes
-Points Possible,,,,10.00,41.00,
-"A, Student",101,x,S1,9.00,41,
-"B, Student",102,y,S1,8.00,23,Stalls: late
-"D, Student",104,z,S2,7.00,,Stalls: missing
-EOF
-    row "'=cmd_103"
-    cp out/grades.csv zipped.csv
-    "${grade[@]}" --gradebook book.csv --assignment Stalls download
-    diff <(sort out/grades.csv) <(sort zipped.csv)
-}
-
 @test "manual marks and overrides survive a rubric edit, however the files were saved" {
     new_download
-    printf '%s\r\n' 'Marks;;;' 'Submission;Q1;override;comment' 'studenta_101;1,5;;"Good; thanks"' '102;;40;' >marks.csv
+    printf '%s\r\n' 'Marks;;;' 'Submission;Q1;override;comment' 'studenta_101;1,5;;"Good; thanks"' '102;;40;' '103;0;;' >marks.csv
     "${grade[@]}" --marks marks.csv submissions.zip
     row studenta_101
     says "101,83.5,84,"
@@ -103,7 +73,36 @@ EOF
     says "101,83.5,86,"
     row studentb_102
     says "102,40,86,"
-    [ "$(head -n 1 out/canvas.csv)" = "Student,ID,Section,Assignment 1,Notes" ]
+    [ "$(head -n 1 out/canvas.csv)" = "Student,ID,Section,Assignment 1" ]
+}
+
+@test "logs count as the launcher really writes them" {
+    hand_in nohup 's#regression/(demo|vecadd|sgemm)\b#&.trial.77.000000042#'
+    hand_in size 's/^Running: (.* run-)/Running: OPTS="-n64" \1/'
+    hand_in direct '/^(Running|CONFIGS=-)/d'
+    for log in direct/*; do mv "$log" "direct/run$((++count)).log"; done
+    hand_in small '/^(Running|CONFIGS=-)/d; s#\./vecadd -n64#./vecadd -n16#'
+    hand_in opencl 's#regression/sgemm#opencl/sgemm#'
+    hand_in failed 's/^PASSED!/FAILED! - 7 errors/'
+    hand_in ancient '/^PERF: stalls/s/.*/PERF: ibuffer stalls=12/'
+    run -1 "${grade[@]}" nohup size direct small opencl failed ancient
+    [ "$(grep -cE '^(nohup|size|direct),82,82,graded' out/grades.csv)" = 3 ]
+    grep -q "simx_vecadd_c1.log is a run of vecadd with other settings than the handout's: -n16" out/feedback/small.txt
+    grep -q "other settings than the handout's: OpenCL" out/feedback/opencl.txt
+    grep -q "the app failed: FAILED! - 7 errors" out/feedback/failed.txt
+    grep -q "from Vortex 1.x" out/feedback/ancient.txt
+    run -1 grep -E '^(small|opencl),.*differs' out/grades.csv
+}
+
+@test "a log of any size is read, and what is left out is listed" {
+    hand_in large
+    { head -n 11 "$logs/simx_demo_c1.log" && yes "TRACE 1: core0-issue" | head -c 34M &&
+        tail -n +12 "$logs/simx_demo_c1.log"; } >large/simx_demo_c1.log
+    truncate -s 33M large/waves.txt
+    zip -qr1 zipped.zip large
+    run -0 "${grade[@]}" large zipped.zip
+    says "2 with full marks"
+    says "left out waves.txt"
 }
 
 @test "a bad rubric or mark is refused with its line" {
@@ -136,7 +135,7 @@ EOF
     [ ! -e out/right ]
     grep -q "nested more than 3 deep" out/feedback/3.txt
     grep -q "8 GiB" out/feedback/bomb.txt
-    grep -q "cannot be read" out/feedback/cut.txt
+    grep -q "cut.tar.* is damaged or cut short" out/feedback/cut.txt
     grep -q "no change and no log" out/feedback/links.txt
 }
 

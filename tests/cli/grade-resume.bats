@@ -95,6 +95,7 @@ setup() {
     unset 'grade[8]' 'grade[9]'
     run -0 "${grade[@]}" --marks "$root/tests/released/marks.csv" right.diff
     says "each submission is measured again"
+    cmp out/grades-1.0.0.csv "$root/tests/released/graded/grades.csv"
     row right
     says "right,61.5,62,graded"
     [ "$(jq .seed out/measured/setup.json)" = "$(jq .seed "$root/tests/released/graded/measured/setup.json")" ]

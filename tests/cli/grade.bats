@@ -85,7 +85,7 @@ setup() {
     cp files/tries/core.cpp download/again_7_2_core-1.cpp
     run -1 "${grade[@]}" --part a files diffs backup download
     grep -q '^files,,50,not graded: it holds two versions of one file,.*core.cpp and tries/core.cpp' out/grades.csv
-    grep -q '^diffs,,50,not graded: it holds two versions of one file' out/grades.csv
+    grep -q '^diffs,,50,not graded: it holds the work of several' out/grades.csv
     grep -q '^backup,50,50' out/grades.csv
     grep -q '^again_7,50,50,.*uploaded twice' out/grades.csv
 }
@@ -102,6 +102,40 @@ setup() {
     says "simx_demo_c1.log has 5271 (alu=33%, fpu=0%, lsu=67%, sfu=0%), and its source prints 5271 (alu=30%"
     row honest
     never_says ".log"
+}
+
+@test "near copies are ranked, and what the handout dictates is no sign of one" {
+    steered original nothing
+    sed -i 's/decided_/chosen/g; s/owner\b/writer/g; s/) {$/)\n{/; s/^  */\t/' solved/sim/simx/scrb_attribution.h
+    steered renamed "nothing // <script>alert(1)</script>"
+    "$root/build/mutate" "$root/tests/mutation" course mutants
+    run -0 "${grade[@]}" --part a original.diff renamed.diff mutants/a-000.diff
+    says "3 with full marks"
+    grep -qE '^ *(9.|100)%  +original +renamed$' out/summary.txt
+    row a-000
+    says "graded,source,,,,"
+    grep -q '^+// STANDIN: nothing // &lt;script&gt;' out/class.html
+    run -1 grep -E '<script|src=|href="[^#]' out/class.html
+}
+
+@test "a dry run says what was found and how long it will take, and builds nothing" {
+    steered right nothing
+    run -0 "${grade[@]}" --dry-run right.diff
+    says "Found 1 submissions: 1 of source"
+    says "At most 5 builds"
+    [ ! -e out/grades.csv ]
+    [ "$(ls out/measured)" = setup.json ]
+}
+
+@test "Gradescope keeps Part A when the time runs out in Part B, and is told of a fault" {
+    steered slow "run sleep 1000" hw/rtl/core/VX_issue.sv
+    "${grade[@]}" --gradescope results.json slow.diff 3>&- &
+    wait_for jq -e '.score == 50 and .tests[0].output == "pending"' results.json
+    kill $!
+    wait $! || true
+    jq -e '.score == 50' results.json
+    run -2 "${grade[@]}" --gradescope results.json --rubric missing slow.diff
+    jq -e '.score == 0 and (.output | test("could not run: missing"))' results.json
 }
 
 @test "work on an older revision is rebased where that is clean, and otherwise not graded" {
@@ -148,7 +182,7 @@ setup() {
     run -1 "${grade[@]}" --launcher false right.diff
     row right
     says "right,,86,not graded: the unpatched tree does not build"
-    jq -e 'has("score") | not' out/results.json
+    jq -e '.score == 0 and (.tests[0].output | test("does not build"))' out/results.json
     run -0 "${grade[@]}" right.diff
     jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution", "oracle"]' out/measured/[ab]-*.json
     jq -e '.score == 86 and .output_format == "text" and (.tests | length) == 18' out/results.json
@@ -213,10 +247,13 @@ setup() {
     cat >>"$home/kit/prepare.sh" <<'EOF'
 [ -r "$VXSTALL_SOURCE/library" ] || touch "$VXSTALL_SOURCE/library"
 EOF
+    mkdir -m 700 "$home/root" "$home/root/tools"
+    touch "$home/root/tools/compiler"
+    echo "cat $home/root/tools/compiler" >>"$home/kit/prepare.sh"
     printf '%s\n' "CHECKOUT=$PWD/course REFERENCE=$PWD/reference OPTIONS=(--part a --seed 1)" \
         "PREPARE=$home/kit/prepare.sh LAUNCHER=$home/kit/launcher.sh" >"$home/source/settings.sh"
     chmod 700 course reference
-    export AUTOGRADER=$home VXSTALL=$home/usr/bin/vxstall
+    export HOME=$home/root AUTOGRADER=$home VXSTALL=$home/usr/bin/vxstall
     run -2 "$root/grading/run_autograder" --warm
     says "could read $home/usr/share/vxstall"
     chmod 700 "$home/usr/share/vxstall"

@@ -145,6 +145,7 @@ struct csv *csv_parse(const char *path, const char *text, const char *const *req
     }
     struct csv *csv = g_new0(struct csv, 1);
     csv->path = g_strdup(path);
+    csv->separator = separator;
     csv->header = header;
     csv->rows = g_array_new(false, false, sizeof(struct csv_row));
     g_array_set_clear_func(csv->rows, row_clear);
@@ -209,6 +210,11 @@ bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *v
 
 void csv_append_row(GString *out, const GPtrArray *cells)
 {
+    csv_append_separated(out, cells, ',');
+}
+
+void csv_append_separated(GString *out, const GPtrArray *cells, char separator)
+{
     for (guint i = 0; i < cells->len; i++) {
         g_autofree char *printable = text_printable(cells->pdata[i]);
         g_autoptr(GString) cell = g_string_new(printable);
@@ -218,7 +224,7 @@ void csv_append_row(GString *out, const GPtrArray *cells)
             g_string_prepend_c(cell, '\'');
         const char *quote = strpbrk(cell->str, ",;\"\n\t") ? "\"" : "";
         g_string_replace(cell, "\"", "\"\"", 0);
-        g_string_append_printf(out, "%s%s%s%s", i ? "," : "", quote, cell->str, quote);
+        g_string_append_printf(out, "%.*s%s%s%s", i > 0, &separator, quote, cell->str, quote);
     }
     g_string_append_c(out, '\n');
 }

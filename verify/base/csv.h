@@ -13,6 +13,7 @@ struct csv_row {
 
 typedef struct csv {
     char *path;
+    char separator;
     GPtrArray *header; /* as written */
     GArray *rows;      /* of struct csv_row; none has more cells than the header */
 } csv_t;
@@ -38,5 +39,6 @@ bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *v
 
 /* Appends one row. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
 void csv_append_row(GString *out, const GPtrArray *cells);
+void csv_append_separated(GString *out, const GPtrArray *cells, char separator);
 
 #endif

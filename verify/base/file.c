@@ -113,6 +113,14 @@ void file_remove_tree(const char *path)
     rmdir(path);
 }
 
+char *file_without_copy_number(const char *name)
+{
+    static GRegex *regex;
+    if (!regex)
+        regex = g_regex_new("(-\\d+| ?\\(\\d+\\))(\\.\\w+)(?=$|/)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, name, -1, 0, "\\2", 0, NULL);
+}
+
 char *file_data_path(const char *name)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);

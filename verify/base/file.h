@@ -31,6 +31,9 @@ GPtrArray *file_walk(const char *folder, GError **err);
 /* Removes a file or a whole folder, following no link. */
 void file_remove_tree(const char *path);
 
+/* Canvas renames a second core.cpp to core-1.cpp, and a browser to "core (1).cpp". */
+char *file_without_copy_number(const char *name);
+
 /* A path below the folder that holds series, patches/ and expected/, built or installed. */
 char *file_data_path(const char *name);
 

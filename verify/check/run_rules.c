@@ -18,6 +18,7 @@ static const struct {
                          "the change must only observe; see that it drives no existing signal"},
     [FAULT_APP] = {"the app failed", "a failed app still prints counters, and can still exit 0"},
     [FAULT_COMMAND] = {"a command of the run failed", NULL},
+    [FAULT_V1] = {"this is a Vortex 1.x report", "check out Vortex v3.0"},
     [FAULT_V2] = {"this is a Vortex 2.x report", "check out Vortex v3.0"},
     [FAULT_NUMBER] = {"a number is negative or out of range",
                       "a counter was never initialised, or a subtraction wrapped"},

@@ -5,7 +5,10 @@
 #include "grade/build/job.h"
 #include "grade/grader.h"
 #include "grade/intake/gather.h"
+#include "grade/roll.h"
+#include "grade/score/logs.h"
 #include "grade/write/canvas.h"
+#include "grade/write/feedback.h"
 #include "run/process.h"
 
 #include <stdlib.h>
@@ -35,6 +38,7 @@ struct request {
     int memory;
     int seed;
     gboolean slurm;
+    gboolean dry_run;
 };
 
 /* The output folder gets a copy of the default to edit, which later calls then read. */
@@ -117,7 +121,8 @@ static GPtrArray *find_named(char *const *names, const GPtrArray *students, GErr
         guint before = named->len;
         for (guint i = 0; i < students->len; i++) {
             struct student *student = students->pdata[i];
-            if (g_str_equal(student->id, *name) || !g_strcmp0(student->canvas_id, *name))
+            if (!student->earlier &&
+                (g_str_equal(student->id, *name) || !g_strcmp0(student->canvas_id, *name)))
                 g_ptr_array_add(named, student);
         }
         if (named->len == before) {
@@ -128,6 +133,55 @@ static GPtrArray *find_named(char *const *names, const GPtrArray *students, GErr
     return g_steal_pointer(&named);
 }
 
+static int exit_code(const struct request *request, const struct output *output)
+{
+    for (guint i = 0; i < output->students->len; i++) {
+        const struct student *student = output->students->pdata[i];
+        bool faulty =
+            student->sheets[PART_A]->findings->len || student->sheets[PART_B]->findings->len;
+        if (!student->earlier && (student->refusal || (request->self_check && faulty) ||
+                                  rubric_score(output->rubric, output->marks, student).unmarked))
+            return EXIT_FINDING;
+    }
+    return EXIT_HOLDS;
+}
+
+/* Fills in what follows from the students and the options, and from no student's result. */
+static void describe_class(const struct request *request, const struct grader *grader)
+{
+    struct output *output = grader->output;
+    struct student *ideal = student_new("");
+    ideal->basis = request->checkout ? BASIS_SOURCE : BASIS_LOGS;
+    for (enum part part = 0; (int)part < grader->parts; part++)
+        ideal->graded[part] = request->checkout || logs_can_grade(grader->reference->runs, part);
+    output->maximum = rubric_score(output->rubric, output->marks, ideal).maximum;
+    student_free(ideal);
+    guint present = 0;
+    for (guint i = 0; i < output->students->len; i++) {
+        const struct student *student = output->students->pdata[i];
+        if (!student->earlier && !student->missing)
+            output->alone = present++ ? NULL : student;
+    }
+}
+
+static int grade_class(const struct request *request, struct grader *grader, char **operands,
+                       GError **err)
+{
+    const struct output *output = grader->output;
+    describe_class(request, grader);
+    process_catch_signals();
+    if (!(request->checkout ? grade_source(request, grader, operands, err)
+                            : grader_run(grader, err)))
+        return EXIT_TROUBLE;
+    if (request->dry_run)
+        return EXIT_HOLDS;
+    g_autofree char *shown = request->self_check
+                                 ? g_strconcat("feedback/", output->alone->file_name, ".txt", NULL)
+                                 : g_strdup("summary.txt");
+    g_autofree char *text = output_finish(output, err) ? file_read_in(request->out, shown) : NULL;
+    return text && cmd_output(NULL, text, err) ? exit_code(request, output) : EXIT_TROUBLE;
+}
+
 static int grade(const struct request *request, char **operands, GError **err)
 {
     struct rubric rubric;
@@ -135,52 +189,39 @@ static int grade(const struct request *request, char **operands, GError **err)
     if (!reference || process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
     /* Without a mount namespace, only permissions keep the grades from students' code. */
-    if (g_str_equal(request->sandbox, "user")) {
+    if (sandbox_find(request->sandbox) == SANDBOX_USER) {
         umask(077);
         chmod(request->out, 0711);
     }
     g_autofree char *uploads = g_build_filename(request->out, "work/uploads", NULL);
-    g_autoptr(GPtrArray) students =
-        load_rubric(request, &rubric, err) ? students_gather(operands, uploads, err) : NULL;
-    g_autoptr(csv_t) gradebook = students && request->gradebook
-                                     ? canvas_read_gradebook(request->gradebook, students, err)
-                                     : NULL;
+    g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free);
+    g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
+    const char *assignment = request->assignment ? request->assignment : "Assignment 1";
+    bool single = request->self_check || request->gradescope;
+    bool gathered =
+        load_rubric(request, &rubric, err) && (single || roll_load(request->out, students, err)) &&
+        students_gather((struct intake){operands, single, uploads}, students, strays, err);
+    g_autoptr(gradebook_t) gradebook =
+        gathered && request->gradebook
+            ? canvas_read_gradebook(request->gradebook, assignment, students, err)
+            : NULL;
     g_autoptr(marks_t) marks =
         !*err && request->marks ? marks_load(request->marks, &rubric, students, err) : NULL;
-    g_autoptr(GPtrArray) regrade =
-        !*err && students ? find_named(request->regrade, students, err) : NULL;
-    if (!regrade)
-        return EXIT_TROUBLE;
-    struct output output = {request->out,
-                            students,
-                            &rubric,
-                            marks,
-                            gradebook,
-                            request->gradescope,
-                            request->assignment ? request->assignment : "Assignment 1"};
-    struct grader grader = {reference, &output, request->part ? 1 : PART_COUNT,
-                            .with_series = !request->self_check, .regrade = regrade};
-    process_catch_signals();
-    g_autofree char *summary = NULL;
-    bool done = (request->checkout ? grade_source(request, &grader, operands, err)
-                                   : grader_run(&grader, err)) &&
-                output_class(&output, &summary, err);
+    g_autoptr(GPtrArray) regrade = *err ? NULL : find_named(request->regrade, students, err);
+    struct output output = {request->out, students,  &rubric,
+                            marks,        gradebook, request->gradescope,
+                            assignment,   strays,    .keeps_class = !single};
+    struct grader grader = {reference,
+                            &output,
+                            request->part ? 1 : PART_COUNT,
+                            .with_series = !request->self_check,
+                            .regrade = regrade,
+                            .warming = !*operands,
+                            .dry_run = request->dry_run};
+    int status = regrade ? grade_class(request, &grader, operands, err) : EXIT_TROUBLE;
     file_remove_tree(uploads);
-    if (done && request->self_check) {
-        const struct student *student = students->pdata[0];
-        g_autofree char *name = g_strconcat("feedback/", student->file_name, ".txt", NULL);
-        text_replace(&summary, file_read_in(request->out, name));
-    }
-    if (!done || !cmd_output(NULL, summary ? summary : "", err))
-        return EXIT_TROUBLE;
-    for (guint i = 0; i < students->len; i++) {
-        const struct student *student = students->pdata[i];
-        bool faulty =
-            student->sheets[PART_A]->findings->len || student->sheets[PART_B]->findings->len;
-        if (student->refusal || (request->self_check && faulty))
-            return EXIT_FINDING;
-    }
-    return EXIT_HOLDS;
+    g_clear_pointer(&output.copies, g_array_unref);
+    return status;
 }
 
 static int run_task(const struct request *request, GError **err)
@@ -253,6 +294,8 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_TEXT("gradescope", &request.gradescope, "Also keep results.json up to date here",
                     "FILE"),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &request.jobs, "Builds at a time (default: 1)", "N"},
+        OPTION_FLAG("dry-run", &request.dry_run,
+                    "Only say what was found, and how long it would take"),
         OPTION_FLAG("slurm", &request.slurm, "Build in a Slurm job array"),
         OPTION_TEXT("sandbox", &request.sandbox, "bwrap (the default), user or none", "KIND"),
         OPTION_INT("timeout", &request.seconds,
@@ -266,13 +309,18 @@ int cmd_grade(int argc, char **argv, GError **err)
     };
     struct usage usage = {
         "SUBMISSION...",
-        "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a Canvas "
+        "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a class's "
         "download.\n"
         "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
         "vxstall grade --reference reference --out graded submissions.zip"};
     int status = cmd_parse(&argc, &argv, usage, options, err)
                      ? act(&request, argc - 1, argv + 1, err)
                      : EXIT_TROUBLE;
+    /* An interrupt leaves the results that have been written so far. */
+    if (*err && request.gradescope && !process_interruption()) {
+        g_autofree char *fault = feedback_gradescope_fault((*err)->message);
+        file_write(request.gradescope, fault, NULL);
+    }
     cmd_free_options(options);
     return status;
 }

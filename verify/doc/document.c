@@ -14,6 +14,8 @@ static const char html_head[] =
     "table{border-collapse:collapse;margin:1em 0;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2em .7em;text-align:left;border-bottom:1px solid #ddd;vertical-align:top}\n"
     "th{border-color:#555}\n.n{text-align:right}\n.n,td:nth-child(-n+2){white-space:nowrap}\n"
+    "summary{cursor:pointer}\ndetails div{scroll-margin:3em}\n"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere;background:#f5f5f5;padding:.7em}\n"
     "svg{display:block;max-width:100%;height:auto}\n</style>\n";
 
 bool markup_find(const char *name, enum markup *markup, GError **err)
@@ -253,6 +255,32 @@ void document_revision(struct document *document, const char *commit, const char
         document_cell(document, "%s%s", prefix, commit);
     else
         document_cell(document, "%.9s", commit);
+}
+
+void document_link(struct document *document, const char *text, long fold)
+{
+    g_autofree char *safe = escape(document->markup, text);
+    add_cell(document, document->markup == MARKUP_HTML && fold >= 0
+                           ? g_strdup_printf("<a href=\"#fold-%ld\">%s</a>", fold, safe)
+                           : g_steal_pointer(&safe));
+}
+
+/* A browser opens a fold for a link to something inside it, so that is where its number is. */
+void document_fold(struct document *document, guint number, const char *title,
+                   const char *const *blocks)
+{
+    if (document->markup != MARKUP_HTML)
+        return;
+    next_block(document, true);
+    g_autofree char *summary = escape(MARKUP_HTML, title);
+    g_string_append_printf(document->out, "<details><summary>%s</summary><div id=\"fold-%u\">",
+                           summary, number);
+    for (; *blocks; blocks++) {
+        g_autofree char *printable = text_printable(*blocks);
+        g_autofree char *safe = markup_escape(printable);
+        g_string_append_printf(document->out, "<pre>%s</pre>", safe);
+    }
+    g_string_append(document->out, "</div></details>\n");
 }
 
 char *document_finish(struct document *document)

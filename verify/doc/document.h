@@ -41,6 +41,13 @@ void document_number(struct document *document, double value, int decimals);
 /* A commit, linked to url_prefix + commit where the markup has links. */
 void document_revision(struct document *document, const char *commit, const char *url_prefix);
 
+/* A cell, linked in HTML to the fold of that number, unless it is negative. */
+void document_link(struct document *document, const char *text, long fold);
+
+/* In HTML only: a title that opens onto blocks of preformatted text. NULL ends blocks. */
+void document_fold(struct document *document, guint number, const char *title,
+                   const char *const *blocks);
+
 char *document_finish(struct document *document);
 
 #endif

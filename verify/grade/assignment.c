@@ -48,6 +48,11 @@ const struct scenario scenarios[] = {
     {0},
 };
 
+const char *const dictated_words[] = {"VX_CSR_MPM_",       "scrb_fpu",
+                                      "scrb_lsu",          "scrb_sfu",
+                                      "scb_stall_units",   "print_scrb_attribution",
+                                      "scoreboard stalls", NULL};
+
 uint64_t scenario_cycles(const struct scenario *scenario, int core)
 {
     return 3 * scenario->counts[core][0] + 100;
@@ -272,10 +277,10 @@ const struct mistake mistakes[] = {
 
 const struct mistake *mistake_find(const char *id)
 {
-    const struct mistake *mistake = mistakes;
-    for (; !g_str_equal(mistake->id, id); mistake++)
-        g_assert(mistake[1].id);
-    return mistake;
+    for (const struct mistake *mistake = mistakes; mistake->id; mistake++)
+        if (g_str_equal(mistake->id, id))
+            return mistake;
+    return NULL;
 }
 
 bool globs_match(const char *globs, const char *test)

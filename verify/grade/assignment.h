@@ -68,7 +68,11 @@ extern const struct scenario scenarios[];
 
 uint64_t scenario_cycles(const struct scenario *scenario, int core);
 
-/* What one result of a test is about. A test may give several. */
+/* A statement with one of these in it is the handout's, and so no sign of copying. NULL ends them.
+ */
+extern const char *const dictated_words[];
+
+/* What one result of a test is about. A test may give several. Stored by number. */
 enum aspect {
     ASPECT_ADDRESS,
     ASPECT_WORDING,
@@ -176,7 +180,7 @@ struct mistake {
 /* Ends with a row of zeros. An id has a row for each of its signatures. */
 extern const struct mistake mistakes[];
 
-/* The first row with that id, which must exist. */
+/* The first row with that id, or NULL. */
 const struct mistake *mistake_find(const char *id);
 
 /* Whether a test's name matches one of globs, with or without its family's name. */

@@ -4,11 +4,22 @@
 #include "base/text.h"
 #include "grade/foundation.h"
 #include "grade/intake/change.h"
+#include "grade/intake/diff.h"
+#include "grade/score/copies.h"
 #include "grade/score/logs.h"
 #include "grade/score/naming.h"
 #include "grade/score/printer.h"
+#include "grade/write/summary.h"
 #include "place/survey.h"
 #include "run/command.h"
+
+#include <stdio.h>
+
+#define MAX_SHOWN_DIFF 100000 /* bytes for one file */
+
+#define FOUNDATION_BUILDS 4 /* the unpatched tree, with its empty cache, counts for three */
+
+static const long guessed_seconds[PART_COUNT] = {25, 90};
 
 struct grading {
     struct grader *grader;
@@ -20,7 +31,14 @@ static void take_logs(const struct grader *grader, struct student *student)
 {
     const GPtrArray *reference = grader->reference->runs;
     g_autofree char *foreign = logs_foreign(student->runs, reference);
+    guint sets = logs_count_sets(student->runs, reference);
+    g_autofree char *several =
+        g_strdup_printf("it has %u complete sets of logs. If they are several students', give each "
+                        "a submission of their own",
+                        sets);
     student->basis = BASIS_LOGS;
+    if (sets > 1)
+        student_refuse(student, REFUSAL_SEVERAL, several);
     if (foreign)
         student_refuse(student, REFUSAL_REVISION, foreign);
     for (enum part part = 0; (int)part < grader->parts; part++) {
@@ -63,10 +81,31 @@ static bool order_part(const struct grading *grading, struct student *student, e
         if (!order)
             return false;
         student->keys[stage] = g_strdup(order->key);
-        if (g_ptr_array_find((GPtrArray *)grading->grader->regrade, student, NULL))
+        if (!grading->grader->dry_run &&
+            g_ptr_array_find((GPtrArray *)grading->grader->regrade, student, NULL))
             workshop_forget(workshop, order->key);
     }
     return student->pending[part] = true;
+}
+
+static bool describe_change(const struct course *course, struct student *student, struct tree *tree,
+                            GError **err)
+{
+    g_autoptr(GString) all = g_string_new("");
+    text_sort(tree->changed);
+    for (guint i = 0; i < tree->changed->len; i++) {
+        const char *path = tree->changed->pdata[i];
+        g_autofree char *original = file_read_in(course->base, path);
+        g_autofree char *diff =
+            diff_write(path, original ? original : "", tree_get(tree, path), course->scratch, err);
+        if (!diff)
+            return false;
+        g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
+        if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
+            copies_add_prints(student->prints, original ? original : "", diff);
+    }
+    student->diff = g_strdup(all->str);
+    return true;
 }
 
 /* Returns whether the submission changes anything. */
@@ -80,6 +119,8 @@ static bool take_source(const struct grading *grading, struct student *student,
     if (!refusal && !tree->changed->len)
         return false;
     student->basis = BASIS_SOURCE;
+    if (!refusal && !describe_change(grader->course, student, tree, &error))
+        refusal = REFUSAL_MACHINE_FAULT;
     student->types = g_strdup(tree_get(tree, VORTEX_TYPES));
     for (enum part part = 0; (int)part < grader->parts && !refusal; part++) {
         if (!(student->likeness[part] = change_likeness(tree, part))) {
@@ -101,11 +142,13 @@ static void take_submission(const struct grading *grading, struct student *stude
     g_autoptr(bundle_t) bundle = bundle_new();
     for (enum part part = 0; (int)part < grader->parts; part++)
         student->graded[part] = true;
-    if (student->missing)
+    if (student->missing || student->refusal)
         return;
     for (guint i = 0; i < student->paths->len && !error; i++)
         bundle_add(bundle, student->paths->pdata[i], student->names->pdata[i], &error);
     g_ptr_array_extend(student->notes, bundle->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    for (guint i = 0; i < bundle->notes->len; i++)
+        student_flag(student, "%s", (char *)bundle->notes->pdata[i]);
     if (error) {
         student_refuse(student, REFUSAL_UNREADABLE, error->message);
         return;
@@ -209,7 +252,7 @@ static bool waits_for(const struct grading *grading, const struct student *stude
     bool own = !key;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
         own = own || !g_strcmp0(student->keys[stage], key);
-    return own && student->pending[grading->part] && !student->refusal;
+    return own && student->pending[grading->part] && !student->refusal && !student->earlier;
 }
 
 static bool is_wanted(const char *key, void *data)
@@ -235,28 +278,7 @@ static bool on_measured(const char *key, void *data, GError **err)
         if (!output_student(output, student, err))
             return false;
     }
-    g_autofree char *summary = NULL;
-    return output_class(output, &summary, err);
-}
-
-static void flag_copies(const struct grading *grading, enum part part)
-{
-    const GPtrArray *students = grading->grader->output->students;
-    g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < students->len; i++) {
-        struct student *student = students->pdata[i];
-        if (!student->likeness[part])
-            continue;
-        struct student *other = g_hash_table_lookup(first, student->likeness[part]);
-        if (!g_strcmp0(student->likeness[part], grading->foundation->likeness[part])) {
-            student_flag(student, "Part %c equals the reference", 'A' + part);
-        } else if (other) {
-            student_flag(student, "Part %c equals %s", 'A' + part, other->id);
-            student_flag(other, "Part %c equals %s", 'A' + part, student->id);
-        } else {
-            g_hash_table_insert(first, student->likeness[part], student);
-        }
-    }
+    return output_class(output, err);
 }
 
 /* Stage by stage, since the first one's result often makes the later ones pointless. */
@@ -280,12 +302,12 @@ static bool grade_part(struct grading *grading, GError **err)
 {
     const struct output *output = grading->grader->output;
     /* With no submission at all, the foundation is laid for later calls. */
-    if (output->students->len && !is_wanted(NULL, grading))
+    if (!grading->grader->warming && !is_wanted(NULL, grading))
         return true;
     enum refusal refusal = REFUSAL_NONE;
     if (!foundation_lay(grading->foundation, &grading->grader->pool, grading->part, &refusal, err))
         return false;
-    if (refusal && !output->students->len)
+    if (refusal && grading->grader->warming)
         return FAIL(err, "%s", refusal_reasons[refusal]);
     if (!refusal && !measure_class(grading, err))
         return false;
@@ -300,6 +322,45 @@ static bool grade_part(struct grading *grading, GError **err)
     return true;
 }
 
+/* From the reference's own times, or before it has any, from those of a small machine. */
+static char *estimate(const struct grading *grading)
+{
+    const struct grader *grader = grading->grader;
+    const GPtrArray *students = grader->output->students;
+    struct workshop *workshop = grader->pool.workshop;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    long builds = 0;
+    long seconds = 0;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *control = grading->foundation->reference[stage];
+        g_autoptr(measurement_t) known = control ? workshop_result(workshop, control) : NULL;
+        long own = 0;
+        for (guint i = 0; i < students->len; i++) {
+            const struct student *student = students->pdata[i];
+            char *key = student->refusal ? NULL : student->keys[stage];
+            own += key && g_hash_table_add(seen, key) && !workshop_has_result(workshop, key);
+        }
+        builds += own;
+        seconds += known
+                       ? own * known->seconds
+                       : (own ? own + FOUNDATION_BUILDS : 0) * guessed_seconds[stages[stage].part];
+    }
+    return builds ? g_strdup_printf(
+                        "At most %ld builds are to be made, which will take about %ld minutes.\n",
+                        builds, seconds / grader->pool.jobs / 60 + 1)
+                  : g_strdup("Nothing needs building.\n");
+}
+
+/* Says what was found, and what it will take. A dry run ends with that. */
+static void announce(const struct grading *grading)
+{
+    g_autofree char *found = summary_of_intake(grading->grader->output);
+    g_autofree char *time = estimate(grading);
+    g_autofree char *all = g_strconcat(found, time, NULL);
+    g_autofree char *text = text_printable(all);
+    (void)fputs(text, grading->grader->dry_run ? stdout : stderr);
+}
+
 bool grader_run(struct grader *grader, GError **err)
 {
     g_auto(foundation_t) foundation = {0};
@@ -312,14 +373,18 @@ bool grader_run(struct grader *grader, GError **err)
                           grader->with_series, err))
         return false;
     for (guint i = 0; i < students->len; i++) {
-        take_submission(&grading, students->pdata[i]);
-        if (!output_student(grader->output, students->pdata[i], err))
-            return false;
+        if (!((struct student *)students->pdata[i])->earlier)
+            take_submission(&grading, students->pdata[i]);
         if (process_interruption())
             return FAIL(err, "interrupted; the same command resumes");
     }
-    for (enum part part = 0; (int)part < grader->parts; part++)
-        flag_copies(&grading, part);
+    announce(&grading);
+    if (grader->dry_run)
+        return true;
+    grader->output->copies = copies_find(students, foundation.likeness);
+    for (guint i = 0; i < students->len; i++)
+        if (!output_student(grader->output, students->pdata[i], err))
+            return false;
     for (; (int)grading.part < grader->parts && grader->course; grading.part++)
         if (!grade_part(&grading, err))
             return false;

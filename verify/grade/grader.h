@@ -9,12 +9,14 @@
 
 struct grader {
     struct reference *reference;
-    const struct output *output;
+    struct output *output;
     int parts;             /* 1 for Part A alone */
     struct course *course; /* NULL if only logs can be graded; then so is the pool's workshop */
     struct pool pool;
     bool with_series;         /* false in a student's own check, which has no solution to build */
     const GPtrArray *regrade; /* the students whose stored measurements are made again */
+    bool warming;             /* there is no submission, and only the foundation is built */
+    bool dry_run;
 };
 
 /* Writes each student's files as it gets there. A student's own faults never make it fail. */

@@ -54,6 +54,7 @@ const struct finding *sheet_finding(const struct sheet *sheet, guint index)
 void sheet_name(struct sheet *sheet, const char *id, const char *format, ...)
 {
     struct finding finding = {mistake_find(id), NULL};
+    g_assert(finding.mistake);
     for (guint i = 0; i < sheet->findings->len; i++)
         if (sheet_finding(sheet, i)->mistake == finding.mistake)
             return;

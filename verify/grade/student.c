@@ -10,6 +10,8 @@ struct student *student_new(const char *id)
     student->names = g_ptr_array_new_with_free_func(g_free);
     student->notes = g_ptr_array_new_with_free_func(g_free);
     student->flags = g_ptr_array_new_with_free_func(g_free);
+    student->remarks = g_ptr_array_new_with_free_func(g_free);
+    student->prints = g_array_new(false, false, sizeof(guint32));
     student->runs = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)
         student->sheets[part] = sheet_new();
@@ -18,10 +20,11 @@ struct student *student_new(const char *id)
 
 void student_free(struct student *student)
 {
-    char *const strings[] = {student->id, student->file_name, student->canvas_id, student->name,
-                             student->types};
-    GPtrArray *const lists[] = {student->paths, student->names, student->notes, student->flags,
-                                student->runs};
+    char *const strings[] = {
+        student->id,         student->file_name, student->canvas_id, student->name,  student->types,
+        student->attachment, student->sis_id,    student->email,     student->group, student->diff};
+    GPtrArray *const lists[] = {student->paths, student->names, student->notes,
+                                student->flags, student->runs,  student->remarks};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -32,6 +35,7 @@ void student_free(struct student *student)
         g_free(student->likeness[part]);
         sheet_free(student->sheets[part]);
     }
+    g_array_unref(student->prints);
     g_free(student);
 }
 
@@ -49,12 +53,25 @@ void student_refuse(struct student *student, enum refusal refusal, const char *d
         g_ptr_array_add(student->notes, g_strdup(detail));
 }
 
+G_GNUC_PRINTF(2, 0) static void add_once(GPtrArray *texts, const char *format, va_list args)
+{
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    if (!text_in(texts, text))
+        g_ptr_array_add(texts, g_steal_pointer(&text));
+}
+
 void student_flag(struct student *student, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_autofree char *flag = g_strdup_vprintf(format, args);
+    add_once(student->flags, format, args);
     va_end(args);
-    if (!text_in(student->flags, flag))
-        g_ptr_array_add(student->flags, g_steal_pointer(&flag));
+}
+
+void student_remark(struct student *student, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_once(student->remarks, format, args);
+    va_end(args);
 }

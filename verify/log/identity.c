@@ -92,7 +92,20 @@ static void learn_folder(struct run *run, char **slot, const char *start, const 
     const char *name = end;
     while (name > start && !strchr("/\" ", name[-1]))
         name--;
-    learn_name(run, slot, name, (size_t)(end - name), "a Running: line", line);
+    /* With --nohup the launcher runs a copy of the app, APP.trial.PID.NANOSECONDS. */
+    const char *copy = g_strstr_len(name, end - name, ".trial.");
+    learn_name(run, slot, name, (size_t)((copy ? copy : end) - name), "a Running: line", line);
+}
+
+/* The handout's apps all have a default size of 64, so giving it changes nothing. */
+static void learn_arguments(struct run *run, const char *arguments)
+{
+    bool of_handout =
+        run->app &&
+        g_strv_contains((const char *const[]){"demo", "vecadd", "sgemm", NULL}, run->app);
+    g_autofree char *trimmed = g_strstrip(g_strdup(arguments));
+    if (*trimmed && !(of_handout && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0)))
+        add_variant(run, trimmed);
 }
 
 void identity_read_command(struct run *run, const char *command, long line)
@@ -108,28 +121,46 @@ void identity_read_command(struct run *run, const char *command, long line)
         const char *options = strstr(command, "OPTS=\"");
         if (options && text_skip(&options, "OPTS=\"")) {
             g_autofree char *arguments = g_strndup(options, strcspn(options, "\""));
-            add_variant(run, arguments);
+            learn_arguments(run, arguments);
         }
+        if (g_strstr_len(folder, target - folder, "/opencl/"))
+            add_variant(run, "OpenCL");
     } else if (quiet) {
         learn_folder(run, &run->driver, folder, quiet, line);
     }
 }
 
-void identity_read_start(struct run *run, const char *text, long line)
+void identity_read_start(struct run *run, const char *command, bool launched, long line)
 {
+    const char *text = strchr(strstr(command, " VORTEX_DRIVER="), '=') + 1;
     learn_name(run, &run->driver, text, strcspn(text, " "), "its VORTEX_DRIVER= line", line);
-    /* The launcher names an app by its folder, which need not be the program's name. */
     const char *program = strstr(text, " ./");
-    if (!run->app && program && text_skip(&program, " ./"))
+    if (!program || !text_skip(&program, " ./"))
+        return;
+    /* The launcher names an app by its folder, which need not be the program's name. */
+    if (!run->app)
         learn_name(run, &run->app, program, strcspn(program, " "), "", line);
+    if (launched)
+        return;
+    learn_arguments(run, program + strcspn(program, " "));
+    if (strstr(command, "OCL_"))
+        add_variant(run, "OpenCL");
 }
 
-void identity_read_device(struct run *run, const char *text, long line)
+void identity_read_device(struct run *run, const char *text, bool launched, long line)
 {
+    static const char *const sizes[][2] = {{"num_threads=", "NUM_THREADS"},
+                                           {"num_warps=", "NUM_WARPS"}};
     learn_cores(run,
                 setting(run, text, "num_cores=", 0, line) *
                     setting(run, text, "num_clusters=", 1, line),
                 "the device", line);
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !launched; i++) {
+        uint64_t size = setting(run, text, sizes[i][0], 4, line);
+        g_autofree char *define = g_strdup_printf("%s=%" PRIu64, sizes[i][1], size);
+        if (size != 4 && !strstr(run->variant, define))
+            add_variant(run, define);
+    }
 }
 
 /* Finds "<driver>_<app>_c<cores>" in a file's name. */

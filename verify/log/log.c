@@ -142,13 +142,15 @@ static bool read_launcher(struct parser *parser, const char *line, long number)
         if (!g_str_has_suffix(rest, "/stub"))
             identity_read_command(enter(parser, app ? STAGE_APP : STAGE_DRIVER, number), rest,
                                   number);
-    } else if ((rest = strstr(line, " VORTEX_DRIVER="))) {
-        identity_read_start(enter(parser, STAGE_STARTED, number), strchr(rest, '=') + 1, number);
+    } else if (strstr(line, " VORTEX_DRIVER=")) {
+        struct run *run = enter(parser, STAGE_STARTED, number);
+        identity_read_start(run, line, parser->launched, number);
     } else if ((rest = after(parser, line, "CONFIGS=-"))) {
         identity_read_configs(enter(parser, STAGE_CONFIGURED, number), rest - 1, number);
     } else if ((rest = after(parser, line, "CONFIGS: "))) {
         bool next = !parser->launched && parser->verdict_line && has_report(parser);
-        identity_read_device(current_run(parser, number, next), rest, number);
+        struct run *run = current_run(parser, number, next);
+        identity_read_device(run, rest, parser->launched, number);
     } else {
         return false;
     }
@@ -160,7 +162,10 @@ static bool read_verdict(struct parser *parser, const char *line, long number)
     static const char *const verdicts[] = {"PASSED!", "PASSED", "Passed!",
                                            "FAILED!", "FAILED", "Failed!"};
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
-        if (!g_str_has_suffix(line, verdicts[i]) || !after(parser, line, verdicts[i]))
+        const char *at = g_strrstr(line, verdicts[i]);
+        const char *rest = at ? at + strlen(verdicts[i]) : "?";
+        bool counted = verdicts[i][0] == 'F' && text_skip(&rest, " - ") && g_ascii_isdigit(*rest);
+        if ((*rest && !counted) || !after(parser, line, verdicts[i]))
             continue;
         /* A kernel's own output is not the host's verdict. */
         if (*line == '#' && verdicts[i][0] == 'P')
@@ -172,7 +177,7 @@ static bool read_verdict(struct parser *parser, const char *line, long number)
         if (verdicts[i][0] == 'P')
             run->passed_line = number;
         else
-            run_add_fault(run, FAULT_APP, number, verdicts[i]);
+            run_add_fault(run, FAULT_APP, number, at);
         return true;
     }
     return false;

@@ -159,6 +159,8 @@ void perf_read_line(struct run *run, const char *body, long number, long previou
         read_summary(&reader, section);
     else if (text_skip(&reader.cursor, "branches: total="))
         text_number(&reader.cursor, &section->branches);
+    else if (g_str_has_prefix(reader.cursor, "ibuffer stalls=") && !strchr(reader.cursor, '%'))
+        fault(&reader, FAULT_V1);
     else if (g_str_has_prefix(reader.cursor, "scheduler idle="))
         fault(&reader, FAULT_V2);
     else if (text_skip(&reader.cursor, "breakdown "))

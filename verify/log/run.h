@@ -55,6 +55,7 @@ enum fault {
     FAULT_ASSERTION,
     FAULT_APP,
     FAULT_COMMAND,
+    FAULT_V1,
     FAULT_V2,
     FAULT_NUMBER,
     FAULT_FORM,

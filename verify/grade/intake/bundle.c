@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define BLOCK 65536
+#define STREAM_FROM (1 << 20)
 
 typedef struct archive archive_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
@@ -28,6 +29,7 @@ struct bundle *bundle_new(void)
     struct bundle *bundle = g_new0(struct bundle, 1);
     bundle->files = g_array_new(false, false, sizeof(struct bundle_file));
     g_array_set_clear_func(bundle->files, file_clear);
+    bundle->runs = run_array_new();
     bundle->notes = g_ptr_array_new_with_free_func(g_free);
     return bundle;
 }
@@ -36,6 +38,7 @@ void bundle_free(struct bundle *bundle)
 {
     g_array_unref(bundle->files);
     g_ptr_array_unref(bundle->notes);
+    g_ptr_array_unref(bundle->runs);
     g_free(bundle);
 }
 
@@ -57,12 +60,18 @@ static bool matches(GRegex **regex, const char *pattern, const char *name)
     return g_regex_match(*regex, name, 0, NULL);
 }
 
-const char *bundle_shown_path(const struct bundle_file *file)
+static const char *shown(const char *path)
 {
-    return file->path + (strspn(file->path, "0123456789") == 20 ? 21 : 0);
+    size_t digits = strspn(path, G_CSET_DIGITS);
+    return path + (digits == 20 && path[digits] == '/' ? digits + 1 : 0);
 }
 
-void bundle_read_logs(const struct bundle *bundle, GPtrArray *runs)
+const char *bundle_shown_path(const struct bundle_file *file)
+{
+    return shown(file->path);
+}
+
+void bundle_read_logs(struct bundle *bundle, GPtrArray *runs)
 {
     static GRegex *source;
     for (guint i = 0; i < bundle->files->len; i++) {
@@ -75,6 +84,8 @@ void bundle_read_logs(const struct bundle *bundle, GPtrArray *runs)
         if (input)
             log_read_input(input, bundle_shown_path(file), runs, NULL);
     }
+    while (bundle->runs->len)
+        g_ptr_array_add(runs, g_ptr_array_steal_index(bundle->runs, 0));
     for (guint i = 0; i < runs->len; i++)
         run_accept_misworded(runs->pdata[i]);
 }
@@ -120,25 +131,65 @@ static bool admit(struct bundle *bundle, const char *name, int64_t size, bool *w
         return REFUSE(err, "more than %d files or %lld GiB", BUNDLE_MAX_ENTRIES,
                       BUNDLE_MAX_UNPACKED >> 30);
     *wanted = !is_ballast(name);
-    if (*wanted && size > BUNDLE_MAX_FILE) {
-        g_ptr_array_add(bundle->notes,
-                        g_strdup_printf("left out %s: over %d MiB", name, BUNDLE_MAX_FILE >> 20));
-        *wanted = false;
-    }
     return true;
 }
 
 static bool damaged(struct archive *archive, const char *name, GError **err)
 {
     const char *reason = archive_error_string(archive);
-    return REFUSE(err, "%s: %s", name, reason ? reason : "the archive is damaged");
+    return REFUSE(err, "%s is damaged or cut short%s%s", shown(name), reason ? ": " : "",
+                  reason ? reason : "");
+}
+
+static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
+                        GError **err);
+
+/* A log with a debug trace may be of any size, and so is never held in memory. */
+static bool is_streamed(const char *name, int64_t size)
+{
+    return size > (strstr(name, ".log") || is_archive(name) ? STREAM_FROM : BUNDLE_MAX_FILE);
+}
+
+static bool add_stream(struct bundle *bundle, const char *path, const char *name, int depth,
+                       GError **err)
+{
+    if (is_archive(name)) {
+        g_autoptr(archive_t) archive = new_reader();
+        return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
+                   ? add_archive(bundle, archive, name, depth, err)
+                   : damaged(archive, name, err);
+    }
+    guint before = bundle->runs->len;
+    g_autoptr(input_t) input = input_open(path, NULL);
+    if (!input || !log_read_input(input, shown(name), bundle->runs, NULL) ||
+        bundle->runs->len == before)
+        g_ptr_array_add(bundle->notes,
+                        g_strdup_printf("left out %s: it is large, and holds no run", shown(name)));
+    return true;
+}
+
+static bool add_large_member(struct bundle *bundle, struct archive *archive, const char *name,
+                             int depth, GError **err)
+{
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp(NULL, &path, err);
+    if (fd < 0)
+        return false;
+    close(fd);
+    bool saved = bundle_save_member(archive, path, err);
+    if (!saved)
+        g_prefix_error(err, "%s: ", shown(name));
+    bool added = saved && add_stream(bundle, path, name, depth, err);
+    unlink(path);
+    return added;
 }
 
 static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
                         GError **err)
 {
     if (depth >= BUNDLE_MAX_DEPTH)
-        return REFUSE(err, "%s: archives are nested more than %d deep", name, BUNDLE_MAX_DEPTH);
+        return REFUSE(err, "%s: archives are nested more than %d deep", shown(name),
+                      BUNDLE_MAX_DEPTH);
     struct archive_entry *entry;
     int status;
     while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
@@ -151,6 +202,11 @@ static bool add_archive(struct bundle *bundle, struct archive *archive, const ch
             return false;
         if (!wanted || archive_entry_filetype(entry) != AE_IFREG)
             continue;
+        if (is_streamed(path, archive_entry_size(entry))) {
+            if (!add_large_member(bundle, archive, path, depth + 1, err))
+                return false;
+            continue;
+        }
         /* The size in a header may lie. */
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         guint8 block[BLOCK];
@@ -197,15 +253,11 @@ static bool add_path(struct bundle *bundle, const char *path, const char *name, 
     /* A link that a student made could point at the solution. */
     if ((named ? stat(path, &info) : lstat(path, &info)) != 0)
         return FAIL_ERRNO(err, path);
-    if (S_ISREG(info.st_mode) && is_archive(name) && !is_ballast(name)) {
-        g_autoptr(archive_t) archive = new_reader();
-        return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
-                   ? add_archive(bundle, archive, name, 0, err)
-                   : damaged(archive, name, err);
-    }
     bool wanted;
     if (!admit(bundle, name, S_ISREG(info.st_mode) ? info.st_size : 0, &wanted, err))
         return false;
+    if (wanted && S_ISREG(info.st_mode) && (is_archive(name) || is_streamed(name, info.st_size)))
+        return add_stream(bundle, path, name, 0, err);
     if (wanted && S_ISREG(info.st_mode)) {
         char *data;
         size_t size;
@@ -226,33 +278,22 @@ static bool add_path(struct bundle *bundle, const char *path, const char *name, 
 
 bool bundle_add(struct bundle *bundle, const char *path, const char *name, GError **err)
 {
-    return add_path(bundle, path, file_is_folder(path) ? "" : name, true, err);
+    return add_path(bundle, path, name, true, err);
 }
 
-bool archive_visit(const char *path, archive_visitor *visit, void *data, GError **err)
-{
-    g_autoptr(archive_t) archive = archive_read_new();
-    archive_read_support_format_zip(archive);
-    if (archive_read_open_filename(archive, path, BLOCK) != ARCHIVE_OK)
-        return damaged(archive, path, err);
-    struct archive_entry *entry;
-    int status;
-    while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
-           status == ARCHIVE_WARN) {
-        const char *name = archive_entry_pathname(entry);
-        if (name && archive_entry_filetype(entry) == AE_IFREG && !strstr(name, "__MACOSX") &&
-            !g_str_has_suffix(name, ".DS_Store") && !visit(name, archive, data, err))
-            return false;
-    }
-    return status == ARCHIVE_EOF || damaged(archive, path, err);
-}
-
-bool archive_save(struct archive *archive, const char *path, GError **err)
+bool bundle_save_member(struct archive *archive, const char *path, GError **err)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
         return FAIL_ERRNO(err, path);
-    bool saved = archive_read_data_into_fd(archive, fd) == ARCHIVE_OK;
-    return (close(fd) == 0 && saved) ||
-           FAIL(err, "%s: %s", path, saved ? g_strerror(errno) : archive_error_string(archive));
+    char block[BLOCK];
+    int64_t total = 0;
+    la_ssize_t got;
+    bool written = true;
+    while (written && (got = archive_read_data(archive, block, sizeof block)) > 0 &&
+           (total += got) <= BUNDLE_MAX_UNPACKED)
+        written = write(fd, block, (size_t)got) == got;
+    if (close(fd) != 0 || !written)
+        return FAIL_ERRNO(err, path);
+    return !got || REFUSE(err, "it is damaged, or over %lld GiB", BUNDLE_MAX_UNPACKED >> 30);
 }

@@ -71,13 +71,6 @@ static const char *from_top(const char *path)
     return NULL;
 }
 
-/* Canvas renames a second core.cpp to core-1.cpp, and a browser to "core (1).cpp". */
-static char *without_copy_number(const char *name)
-{
-    g_autoptr(GRegex) regex = g_regex_new("(-\\d+| ?\\(\\d+\\))(\\.\\w+)$", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(regex, name, -1, 0, "\\2", 0, NULL);
-}
-
 /* The course's file that a path means: of those with its name, the nearest in content. */
 static char *locate(const struct extraction *extraction, const char *path, const char *text)
 {
@@ -85,7 +78,7 @@ static char *locate(const struct extraction *extraction, const char *path, const
     if (top && (tree_get(extraction->tree, top) || !source_is_code(top) ||
                 g_regex_match_simple("^\\w+/\\w+/", top, G_REGEX_RAW, 0)))
         return g_strdup(top);
-    g_autofree char *name = without_copy_number(base_name(path));
+    g_autofree char *name = file_without_copy_number(base_name(path));
     const char *best = NULL;
     guint least = G_MAXUINT;
     const GPtrArray *lists[] = {extraction->tree->changed, extraction->course->code};
@@ -123,6 +116,8 @@ static bool may_replace(const struct extraction *extraction, const char *path,
 {
     const struct bundle_file *earlier = g_hash_table_lookup(extraction->whole, path);
     g_autofree char *before = earlier ? bundle_text(earlier) : NULL;
+    if (before && g_str_equal(before, text))
+        student_flag(extraction->student, "holds equal copies of its changed files");
     if (!before || g_str_equal(before, text))
         return true;
     const char *shown = bundle_shown_path(file);
@@ -168,13 +163,15 @@ static bool take_file(const struct extraction *extraction, const char *path,
 
 static void leave_out(const struct extraction *extraction, const char *path)
 {
+    if (extraction->student->notes->len < MAX_NOTES)
+        student_flag(extraction->student, "left out %s", path);
     note(extraction, "left out %s: only sources of the models and the runtime are taken", path);
 }
 
 static bool take_stray(const struct extraction *extraction, const struct bundle_file *file,
                        const char *text, GError **err)
 {
-    g_autofree char *name = without_copy_number(base_name(file->path));
+    g_autofree char *name = file_without_copy_number(base_name(file->path));
     if (!may_replace(extraction, name, file, text, err))
         return false;
     g_hash_table_insert(extraction->whole, g_strdup(name), (void *)file);
@@ -338,6 +335,20 @@ static int by_name(const void *a, const void *b)
                   base_name((*(const struct bundle_file *const *)b)->path));
 }
 
+/* Whether a diff is a whole solution: it gives the counters their addresses, and counts too. */
+static bool is_solution(const GArray *sections)
+{
+    bool addresses = false;
+    bool counts = false;
+    for (guint s = 0; s < sections->len; s++) {
+        const struct diff_section *section = &g_array_index(sections, struct diff_section, s);
+        addresses |= strstr(section->hunks->str, "\n+VX_CSR_MPM_SCRB_FPU") &&
+                     !strstr(section->hunks->str, "\n-VX_CSR_MPM_SCRB_FPU");
+        counts |= g_str_equal(base_name(section->path), "core.cpp");
+    }
+    return addresses && counts;
+}
+
 static bool extract(const struct extraction *extraction, const struct bundle *bundle, GError **err)
 {
     g_autofree char *top = find_top(extraction, bundle, err);
@@ -351,10 +362,17 @@ static bool extract(const struct extraction *extraction, const struct bundle *bu
             g_ptr_array_add(others, (void *)bundle_at(bundle, i));
     }
     g_ptr_array_sort(others, by_name);
+    const char *solution = NULL;
     for (guint i = 0; i < others->len; i++) {
         g_autofree char *text = bundle_text(others->pdata[i]);
         g_autofree char *plain = tidy_colour(text ? text : "");
         g_autoptr(GArray) sections = diff_split(plain);
+        if (is_solution(sections) && solution) {
+            *extraction->refusal = REFUSAL_SEVERAL;
+            return REFUSE(err, "%s and %s are each a whole solution; hand in only one", solution,
+                          bundle_shown_path(others->pdata[i]));
+        }
+        solution = is_solution(sections) ? bundle_shown_path(others->pdata[i]) : solution;
         for (guint s = 0; s < sections->len; s++)
             if (!add_section(extraction, &g_array_index(sections, struct diff_section, s),
                              bundle_shown_path(others->pdata[i]), err))

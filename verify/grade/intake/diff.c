@@ -92,6 +92,15 @@ char *diff_apply(const char *text, const struct diff_section *section, bool reve
     return said ? file_read_in(scratch, "new") : NULL;
 }
 
+char *diff_write(const char *path, const char *old, const char *new, const char *scratch,
+                 GError **err)
+{
+    const char *script = "diff -au --label \"a/$1\" --label \"b/$1\" old new || [ $? = 1 ]";
+    return file_write_in(scratch, "old", old, err) && file_write_in(scratch, "new", new, err)
+               ? process_output(scratch, ARGV("sh", "-c", script, "sh", path), err)
+               : NULL;
+}
+
 static GPtrArray *squeezed_lines(const char *text)
 {
     GPtrArray *lines = text_lines(text);

@@ -18,6 +18,10 @@ GArray *diff_split(const char *text);
 char *diff_apply(const char *text, const struct diff_section *section, bool reverse,
                  const char *scratch, GError **err);
 
+/* A unified diff of one file. NULL only for a fault of ours. */
+char *diff_write(const char *path, const char *old, const char *new, const char *scratch,
+                 GError **err);
+
 /* The lines of text that other lacks, blanks and indentation aside. */
 GPtrArray *diff_own_lines(const char *text, const char *other);
 

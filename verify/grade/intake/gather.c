@@ -1,107 +1,162 @@
 #include "grade/intake/gather.h"
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
-#include "grade/intake/bundle.h"
+#include "grade/intake/download.h"
+#include "grade/intake/layout.h"
+
+#define MAX_FILE_NAME 100 /* bytes */
 
 struct gathering {
     GPtrArray *students;
-    GHashTable *by_canvas_id;
-    GHashTable *taken; /* ids and file names */
-    GRegex *canvas;
-    const char *scratch;
-    guint saved;
+    GHashTable *by_id;      /* of all students */
+    GHashTable *owners;     /* a layout's name for a student -> a student of this run */
+    GHashTable *file_names; /* in lower case, since not every file system tells the cases apart */
 };
 
-/* Numbers a name that is already in use as that kind of name. */
-static char *claim(GHashTable *taken, char kind, const char *name)
+/* Letters and digits of any script stay. */
+static char *safe_name(const char *id)
 {
-    char *unique = g_strdup(name);
-    for (int n = 2; !g_hash_table_add(taken, g_strdup_printf("%c%s", kind, unique)); n++)
-        text_replace(&unique, g_strdup_printf("%s-%d", name, n));
-    return unique;
+    g_autofree char *valid = g_utf8_make_valid(id, -1);
+    GString *name = g_string_new("");
+    for (const char *at = valid; *at && name->len < MAX_FILE_NAME; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        g_string_append_unichar(name,
+                                g_unichar_isalnum(c) || g_unichar_ismark(c) || c == '-' ? c : '_');
+    }
+    return g_string_free(name, false);
 }
 
-static struct student *add_student(struct gathering *gathering, const char *id)
+static char *claim_file_name(struct gathering *gathering, const char *id)
 {
-    g_autofree char *unique = claim(gathering->taken, 'i', id);
-    struct student *student = student_new(unique);
-    g_autofree char *plain =
-        g_strcanon(g_strndup(unique, 100), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
-    student->file_name = claim(gathering->taken, 'f', plain);
-    g_ptr_array_add(gathering->students, student);
+    g_autofree char *plain = safe_name(id);
+    char *name = g_strdup(plain);
+    for (int n = 2; !g_hash_table_add(gathering->file_names, g_utf8_casefold(name, -1)); n++)
+        text_replace(&name, g_strdup_printf("%s-%d", plain, n));
+    return name;
+}
+
+/* A name that this run has used gets a number. One of an earlier run means that student again. */
+static struct student *add_student(struct gathering *gathering, const char *name)
+{
+    g_autofree char *id = g_utf8_make_valid(name, -1);
+    g_autofree char *plain = g_strdup(id);
+    struct student *other;
+    for (int n = 2; (other = g_hash_table_lookup(gathering->by_id, id)) && !other->earlier; n++)
+        text_replace(&id, g_strdup_printf("%s-%d", plain, n));
+    struct student *student = student_new(id);
+    student->file_name = other ? g_strdup(other->file_name) : claim_file_name(gathering, id);
+    g_hash_table_replace(gathering->by_id, student->id, student);
+    guint place = gathering->students->len;
+    if (other && g_ptr_array_find(gathering->students, other, &place))
+        g_ptr_array_remove_index(gathering->students, place);
+    student->number = place;
+    g_ptr_array_insert(gathering->students, (int)place, student);
     return student;
 }
 
-/* Files one upload of a Canvas download under its user. Takes over path. */
-static void add_upload(struct gathering *gathering, const char *name, char *path)
+/* path is NULL for a file that is damaged. */
+static void add_file(struct student *student, const struct upload *upload, const char *path)
 {
-    g_auto(GStrv) parts = g_regex_split(gathering->canvas, name, 0);
-    struct student *student = g_hash_table_lookup(gathering->by_canvas_id, parts[3]);
-    if (!student) {
-        g_autofree char *id = g_strconcat(parts[1], "_", parts[3], NULL);
-        student = add_student(gathering, id);
-        student->name = g_strdup(parts[1]);
-        student->canvas_id = g_strdup(parts[3]);
-        g_hash_table_insert(gathering->by_canvas_id, student->canvas_id, student);
+    student->late = student->late || upload->late;
+    if (!path) {
+        g_autofree char *note = g_strdup_printf("%s is damaged in the download", upload->file);
+        student_refuse(student, REFUSAL_UNREADABLE, note);
+        return;
     }
-    student->late = student->late || *parts[2];
     /* In order of upload, so that a later copy of a file replaces an earlier one. */
-    char *ordered = g_strdup_printf("%020" PRIu64 "/%s",
-                                    (uint64_t)g_ascii_strtoull(parts[4], NULL, 10), parts[5]);
+    char *ordered = g_strdup_printf("%020" PRIu64 "/%s", upload->order, upload->file);
     guint place = student->names->len;
     while (place && strcmp(student->names->pdata[place - 1], ordered) > 0)
         place--;
     g_ptr_array_insert(student->names, (int)place, ordered);
-    g_ptr_array_insert(student->paths, (int)place, path);
+    g_ptr_array_insert(student->paths, (int)place, g_strdup(path));
 }
 
-static bool is_upload(const char *name, struct archive *archive G_GNUC_UNUSED, void *data,
-                      GError **err G_GNUC_UNUSED)
+static struct student *find_owner(struct gathering *gathering, enum layout layout,
+                                  const struct upload *upload, const struct submitter *member)
 {
-    struct gathering *gathering = data;
-    gathering->saved++;
-    return g_regex_match(gathering->canvas, name, 0, NULL);
-}
-
-static bool save_upload(const char *name, struct archive *archive, void *data, GError **err)
-{
-    struct gathering *gathering = data;
-    char *path = g_strdup_printf("%s/%u", gathering->scratch, gathering->saved++);
-    add_upload(gathering, name, path);
-    return archive_save(archive, path, err);
-}
-
-/* A download that was unzipped by hand is as good. */
-static bool add_canvas_folder(struct gathering *gathering, const char *folder)
-{
-    g_autoptr(GPtrArray) names = file_list(folder, NULL);
-    for (guint i = names ? names->len : 0; i-- > 0;) {
-        const char *name = names->pdata[i];
-        if (name[0] == '.' || g_str_equal(name, "__MACOSX"))
-            g_ptr_array_remove_index(names, i);
-        else if (!g_regex_match(gathering->canvas, name, 0, NULL))
-            return false;
+    const char *name = member && member->name ? member->name
+                       : *upload->name        ? upload->name
+                                              : "submission";
+    const char *user = member && member->sid && *member->sid ? member->sid : upload->user;
+    g_autofree char *key =
+        g_strdup_printf("%d %s %s %s", layout, *upload->user ? upload->user : name,
+                        member ? name : "", member ? user : "");
+    struct student *student = g_hash_table_lookup(gathering->owners, key);
+    if (student)
+        return student;
+    g_autofree char *id = g_strconcat(name, *user ? "_" : "", user, NULL);
+    student = add_student(gathering, id);
+    student->name = upload->anonymous ? NULL : g_strdup(name);
+    student->anonymous = upload->anonymous;
+    if (layout == LAYOUT_CANVAS && !upload->anonymous)
+        student->canvas_id = g_strdup(user);
+    if (member) {
+        student->sis_id = g_strdup(member->sid);
+        student->email = g_strdup(member->email);
+        student->group = g_strdup(member->submission);
     }
-    for (guint i = 0; names && i < names->len; i++)
-        add_upload(gathering, names->pdata[i], g_build_filename(folder, names->pdata[i], NULL));
-    return names && names->len;
+    g_hash_table_insert(gathering->owners, g_steal_pointer(&key), student);
+    return student;
 }
 
-static bool add_operand(struct gathering *gathering, const char *operand, GError **err)
+/* Each member of a group gets the group's files, and so a row of their own. */
+static void add_upload(struct gathering *gathering, enum layout layout, const struct upload *upload,
+                       const GArray *submitters, const char *path)
 {
-    if (!g_file_test(operand, G_FILE_TEST_EXISTS))
-        return FAIL(err, "%s: no such file or folder", operand);
-    guint before = gathering->saved;
-    bool folder = file_is_folder(operand);
-    if (folder && add_canvas_folder(gathering, operand))
-        return true;
-    if (!folder && archive_visit(operand, is_upload, gathering, NULL) && gathering->saved > before)
-        return file_make_folder(gathering->scratch, err) &&
-               archive_visit(operand, save_upload, gathering, err);
+    bool listed = false;
+    for (guint i = 0; i < submitters->len; i++) {
+        const struct submitter *member = &g_array_index(submitters, struct submitter, i);
+        if (g_str_equal(member->submission, upload->user)) {
+            add_file(find_owner(gathering, layout, upload, member), upload, path);
+            listed = true;
+        }
+    }
+    if (listed)
+        return;
+    struct student *student = find_owner(gathering, layout, upload, NULL);
+    if (*upload->attachment)
+        text_replace(&student->attachment, g_strdup(upload->attachment));
+    if (layout == LAYOUT_CANVAS && !*upload->attachment) {
+        student->late = student->late || upload->late;
+        student_flag(student, "handed in a text entry or a link, which is not read");
+    } else {
+        add_file(student, upload, path);
+    }
+}
+
+static void add_class(struct gathering *gathering, const struct download *download,
+                      enum layout layout, GPtrArray *strays)
+{
+    g_autofree char *metadata = NULL;
+    guint metadata_index = G_MAXUINT;
+    for (guint i = 0; i < download->names->len && layout == LAYOUT_GRADESCOPE; i++) {
+        g_auto(upload_t) upload = {0};
+        if (g_str_has_suffix(download->names->pdata[i], "submission_metadata.yml") &&
+            !layout_read(layout, download->names->pdata[i], &upload) &&
+            download->places->pdata[i]) {
+            text_replace(&metadata, file_read_in(download->places->pdata[i], NULL));
+            metadata_index = i;
+        }
+    }
+    g_autoptr(GArray) submitters = layout_submitters(metadata ? metadata : "");
+    for (guint i = 0; i < download->names->len; i++) {
+        g_auto(upload_t) upload = {0};
+        if (layout_read(layout, download->names->pdata[i], &upload))
+            add_upload(gathering, layout, &upload, submitters, download->places->pdata[i]);
+        else if (i != metadata_index)
+            g_ptr_array_add(strays, g_strdup(download->names->pdata[i]));
+    }
+}
+
+static void add_single(struct gathering *gathering, const char *operand)
+{
     g_autofree char *absolute = g_canonicalize_filename(operand, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *id = g_strdup(name);
+    bool folder = file_is_folder(operand);
     char *extension = folder ? NULL : strstr(id, ".tar.") ? strstr(id, ".tar.") : strrchr(id, '.');
     if (extension && extension > id)
         *extension = '\0';
@@ -109,20 +164,34 @@ static bool add_operand(struct gathering *gathering, const char *operand, GError
     if (!g_str_equal(student->id, id))
         student_flag(student, "is %s", operand);
     g_ptr_array_add(student->paths, g_steal_pointer(&absolute));
-    g_ptr_array_add(student->names, g_steal_pointer(&name));
-    return true;
+    g_ptr_array_add(student->names, folder ? g_strdup("") : g_steal_pointer(&name));
 }
 
-GPtrArray *students_gather(char *const *operands, const char *scratch, GError **err)
+bool students_gather(struct intake intake, GPtrArray *students, GPtrArray *strays, GError **err)
 {
-    g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free);
-    g_autoptr(GHashTable) by_canvas_id = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) canvas =
-        g_regex_new("^([^/]+?)((?:_LATE|_late)?)_(\\d+)_(\\d+)_([^/]+)$", G_REGEX_RAW, 0, NULL);
-    struct gathering gathering = {students, by_canvas_id, taken, canvas, scratch, 0};
-    for (char *const *operand = operands; *operand; operand++)
-        if (!add_operand(&gathering, *operand, err))
-            return NULL;
-    return g_steal_pointer(&students);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct gathering gathering = {students, by_id, owners, file_names};
+    for (guint i = 0; i < students->len; i++) {
+        struct student *student = students->pdata[i];
+        g_hash_table_insert(by_id, student->id, student);
+        g_hash_table_add(file_names, g_utf8_casefold(student->file_name, -1));
+    }
+    for (char *const *operand = intake.operands; *operand; operand++) {
+        if (!g_file_test(*operand, G_FILE_TEST_EXISTS))
+            return FAIL(err, "%s: no such file or folder", *operand);
+        g_autoptr(download_t) download = download_open(*operand);
+        enum layout layout = intake.single ? LAYOUT_NONE : layout_detect(download->names);
+        if (layout == LAYOUT_NONE)
+            add_single(&gathering, *operand);
+        else if (download->cut_short)
+            return FAIL(err, "%s is a class's download that was cut short; download it again",
+                        *operand);
+        else if (download_unpack(download, intake.scratch, err))
+            add_class(&gathering, download, layout, strays);
+        else
+            return false;
+    }
+    return true;
 }

@@ -5,10 +5,16 @@
 #include "base/error.h"
 #include "grade/student.h"
 
+struct intake {
+    char *const *operands;
+    bool single;         /* an operand is one student's, whatever its files are called */
+    const char *scratch; /* where a download's files are saved */
+};
+
 /*
- * A student for each operand, or for each user of a Canvas download, whose files are saved below
- * scratch. Returns an array that owns them.
+ * Adds to students one for each operand, or for each student of a class's download. One who is
+ * there from an earlier run is replaced. Files of a download that fit no one go into strays.
  */
-GPtrArray *students_gather(char *const *operands, const char *scratch, GError **err);
+bool students_gather(struct intake intake, GPtrArray *students, GPtrArray *strays, GError **err);
 
 #endif

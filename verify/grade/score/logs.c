@@ -1,5 +1,6 @@
 #include "grade/score/logs.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "check/rounding.h"
 #include "check/verdict.h"
@@ -65,17 +66,50 @@ bool logs_agree(const struct run *run, const struct run *other)
            (!line_count(a) || !line_count(b) || cores_distance(a, b) == 0);
 }
 
+static bool is_same_run(const struct run *a, const struct run *b)
+{
+    return a->cores == b->cores && !g_strcmp0(a->driver, b->driver) && !g_strcmp0(a->app, b->app);
+}
+
 const struct run *logs_find(const GPtrArray *runs, const struct run *like)
 {
     const struct run *found = NULL;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        if (run->cores == like->cores && !*run->variant && !g_strcmp0(run->driver, like->driver) &&
-            !g_strcmp0(run->app, like->app) &&
+        if (is_same_run(run, like) && !*run->variant &&
             (!found || logs_agree(run, like) || !logs_agree(found, like)))
             found = run;
     }
     return found;
+}
+
+/* How many files hold a run, counting those of one run apart from those that gather many. */
+static guint count_files(const GPtrArray *runs, const struct run *like)
+{
+    g_autoptr(GHashTable) single = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) gathered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        bool shares =
+            (i && g_str_equal(((struct run *)runs->pdata[i - 1])->path, run->path)) ||
+            (i + 1 < runs->len && g_str_equal(((struct run *)runs->pdata[i + 1])->path, run->path));
+        if (is_same_run(run, like) && !*run->variant)
+            g_hash_table_add(shares ? gathered : single, file_without_copy_number(run->path));
+    }
+    return MAX(g_hash_table_size(single), g_hash_table_size(gathered));
+}
+
+guint logs_count_sets(const GPtrArray *runs, const GPtrArray *reference)
+{
+    guint most = 0;
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        guint sets = logs_can_grade(reference, part) ? G_MAXUINT : 0;
+        for (guint i = 0; i < reference->len; i++)
+            if (is_asked_for(reference->pdata[i], part))
+                sets = MIN(sets, count_files(runs, reference->pdata[i]));
+        most = MAX(most, sets);
+    }
+    return most;
 }
 
 char *logs_foreign(const GPtrArray *runs, const GPtrArray *reference)
@@ -84,8 +118,9 @@ char *logs_foreign(const GPtrArray *runs, const GPtrArray *reference)
     for (guint i = 0; i < reference->len; i++) {
         const struct run *wanted = reference->pdata[i];
         const struct run *run = logs_find(runs, wanted);
-        if (run && run->faults[FAULT_V2].text)
-            return g_strdup_printf("%s is from Vortex 2.x", run->path);
+        if (run && (run->faults[FAULT_V1].text || run->faults[FAULT_V2].text))
+            return g_strdup_printf("%s is from Vortex %s", run->path,
+                                   run->faults[FAULT_V1].text ? "1.x" : "2.x");
         if (!run || outcome_of_run(run) != OUTCOME_PASSED)
             continue;
         const struct section *got = &run_report(run)->total;
@@ -274,17 +309,28 @@ static void examine_counting(struct sheet *sheet, const struct comparison *c, bo
               idle == OUTCOME_PASSED, c->detail);
 }
 
-static void add_unusable(struct sheet *sheet, enum part part, const char *test,
-                         const struct run *wanted, const struct run *run)
+static char *why_unusable(const GPtrArray *runs, const struct run *wanted, const struct run *run)
 {
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     if (run)
         g_ptr_array_add(one, (void *)run);
     g_autoptr(verdict_t) verdict = verdict_new(one, NULL, NULL);
-    const struct check *finding = verdict_first_finding(verdict);
-    g_autofree char *detail = finding ? check_describe(finding)
-                                      : g_strdup_printf("no whole log of %s on %" PRIu64 " core(s)",
-                                                        wanted->app, wanted->cores);
+    if (verdict_first_finding(verdict))
+        return check_describe(verdict_first_finding(verdict));
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *other = runs->pdata[i];
+        if (is_same_run(other, wanted) && *other->variant)
+            return g_strdup_printf("%s is a run of %s with other settings than the handout's: %s",
+                                   other->path, other->app, other->variant);
+    }
+    return g_strdup_printf("no whole log of %s on %" PRIu64 " core(s)", wanted->app, wanted->cores);
+}
+
+static void add_unusable(struct sheet *sheet, enum part part, const char *test,
+                         const GPtrArray *runs, const struct run *wanted)
+{
+    const struct run *run = logs_find(runs, wanted);
+    g_autofree char *detail = why_unusable(runs, wanted, run);
     enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_NOT_RUN;
     for (enum aspect aspect = part == PART_A ? ASPECT_WORDING : ASPECT_ONCE;
          aspect <= ASPECT_STALL_TOTAL; aspect++) {
@@ -358,7 +404,7 @@ void logs_examine(struct sheet *sheet, enum part part, const GPtrArray *runs,
             g_strdup_printf("log/%s_%s_c%" PRIu64, wanted->driver, wanted->app, wanted->cores);
         const struct run *run = logs_find(runs, wanted);
         if (!is_usable(run)) {
-            add_unusable(sheet, part, test, wanted, run);
+            add_unusable(sheet, part, test, runs, wanted);
             continue;
         }
         struct comparison c = compare(test, run, wanted);

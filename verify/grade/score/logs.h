@@ -7,6 +7,9 @@
 /* Whether the reference has any of the four runs that students make for a part. */
 bool logs_can_grade(const GPtrArray *reference, enum part part);
 
+/* How many complete sets of a part's runs there are. A second upload of a file makes none. */
+guint logs_count_sets(const GPtrArray *runs, const GPtrArray *reference);
+
 /* Why the runs are of another revision or toolchain, to be freed; NULL if they are not. */
 char *logs_foreign(const GPtrArray *runs, const GPtrArray *reference);
 

@@ -94,6 +94,8 @@ struct marks *marks_load(const char *path, const struct rubric *rubric, const GP
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < students->len; i++) {
         struct student *student = students->pdata[i];
+        if (student->sis_id && !g_hash_table_contains(known, student->sis_id))
+            g_hash_table_insert(known, student->sis_id, student);
         g_hash_table_insert(known, student->id, student);
         g_hash_table_insert(known, student->canvas_id ? student->canvas_id : student->id, student);
     }
@@ -146,11 +148,14 @@ struct score rubric_score(const struct rubric *rubric, const struct marks *marks
                 round(100 * rubric->points[line] *
                       sheet_item_credit(student->sheets[part], item, rubric->unproven)) /
                 100;
+        score.unmarked |= line >= FIRST_QUESTION && score.possible[line] > 0 && !marked;
         score.total += score.earned[line];
         score.maximum += score.possible[line];
     }
     score.overridden = settings_number(mark_of(marks, student, "override"), &score.total);
-    if (!score.overridden && (student->refusal || student->missing || student_is_pending(student)))
+    score.unmarked &= !score.overridden && !student->refusal && !student->missing;
+    if (!score.overridden &&
+        (score.unmarked || student->refusal || student->missing || student_is_pending(student)))
         score.total = NAN;
     return score;
 }

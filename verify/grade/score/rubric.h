@@ -37,6 +37,7 @@ struct score {
     double total;                  /* NaN if there is no score */
     double maximum;
     bool overridden;
+    bool unmarked; /* a question that counts has no mark, which holds the score back */
     const char *comment;
 };
 

@@ -104,7 +104,7 @@ static void add_evidence(GString *out, const struct student *student, const stru
 char *feedback_text(const struct student *student, const struct score *score, double unproven)
 {
     g_autoptr(GString) out = g_string_new("");
-    g_autofree char *status = output_status(student);
+    g_autofree char *status = output_status(student, score);
     if (isnan(score->total))
         g_string_printf(out, "%s: %s\n", student->id, status);
     else
@@ -129,25 +129,48 @@ char *feedback_text(const struct student *student, const struct score *score, do
     return text_printable(out->str);
 }
 
-/* Without a score Gradescope shows a fault of the autograder, where a zero would be a grade. */
+static json_t *gradescope_new(const char *text, double score)
+{
+    return json_pack("{so ss ss sf}", "output", json_text(text), "output_format", "text",
+                     "visibility", "visible", "score", score);
+}
+
+/* Gradescope shows nothing of a result without a score, so the 0 says that it is no grade. */
+static json_t *unfinished_test(const char *why)
+{
+    return json_pack("{ss ss so}", "name", "This score is not final", "status", "failed", "output",
+                     json_text(why));
+}
+
 char *feedback_gradescope(const struct student *student, const struct score *score,
                           const char *text)
 {
-    g_autoptr(json_t) root =
-        json_pack("{ss ss ss}", "output", text, "output_format", "text", "visibility", "visible");
     g_autoptr(json_t) tests = json_array();
+    g_autofree char *status = output_status(student, score);
+    double so_far = 0;
+    if (isnan(score->total))
+        json_array_append_new(tests, unfinished_test(status));
     for (int line = 0; line < RUBRIC_LINES; line++) {
         bool waiting = line < PART_COUNT * ITEM_COUNT && student->pending[line / ITEM_COUNT];
-        if (score->possible[line] > 0 && !waiting && !student->refusal)
-            json_array_append_new(
-                tests,
-                json_pack("{ss sf sf ss}", "name", rubric_line_name(line), "score",
-                          score->earned[line], "max_score", score->possible[line], "status",
-                          score->earned[line] >= score->possible[line] ? "passed" : "failed"));
+        /* A fault of the machine in Part B leaves what Part A has earned. */
+        if (score->possible[line] <= 0 || waiting ||
+            (student->refusal && student->refusal <= REFUSAL_NO_REFERENCE_LOGS))
+            continue;
+        so_far += score->earned[line];
+        json_array_append_new(
+            tests, json_pack("{ss sf sf ss}", "name", rubric_line_name(line), "score",
+                             score->earned[line], "max_score", score->possible[line], "status",
+                             score->earned[line] >= score->possible[line] ? "passed" : "failed"));
     }
-    if (!isnan(score->total))
-        json_object_set_new(root, "score", json_real(score->total));
-    if (json_array_size(tests))
-        json_object_set(root, "tests", tests);
+    g_autoptr(json_t) root = gradescope_new(text, isnan(score->total) ? so_far : score->total);
+    json_object_set(root, "tests", tests);
+    return stored_text(root);
+}
+
+char *feedback_gradescope_fault(const char *message)
+{
+    g_autofree char *text = g_strconcat("The autograder could not run: ", message, NULL);
+    g_autoptr(json_t) root = gradescope_new(text, 0);
+    json_object_set_new(root, "tests", json_pack("[o]", unfinished_test(text)));
     return stored_text(root);
 }

@@ -10,4 +10,7 @@ char *feedback_text(const struct student *student, const struct score *score, do
 char *feedback_gradescope(const struct student *student, const struct score *score,
                           const char *text);
 
+/* A results.json for a run that ended before it had a student's result. */
+char *feedback_gradescope_fault(const char *message);
+
 #endif

@@ -4,10 +4,13 @@
 
 #include "grade/write/report.h"
 
-/* The student's feedback, and the same for Gradescope. */
+/* The student's evidence, their feedback, and the same for Gradescope. */
 bool output_student(const struct output *output, const struct student *student, GError **err);
 
-/* grades.csv, canvas.csv and summary.txt. *summary is the last of these, to be freed. */
-bool output_class(const struct output *output, char **summary, GError **err);
+/* grades.csv, canvas.csv and summary.txt, which are kept up to date as the builds end. */
+bool output_class(const struct output *output, GError **err);
+
+/* Those, and the files that are written once: class.html and feedback.zip. */
+bool output_finish(const struct output *output, GError **err);
 
 #endif
