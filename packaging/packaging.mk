@@ -28,16 +28,36 @@ uninstall:
 	rm -f '$(TO)/bin/vxstall' '$(TO)/bin/vxstall-apply' '$(COMPLETIONS)/vxstall' \
 		'$(COMPLETIONS)/vxstall-apply' '$(TO)/share/man/man1/vxstall.1.gz' '$(TO)'/share/man/man1/vxstall-*.1.gz
 
+# Lists of what goes in, so that nothing new can leak a solution by default.
+STUDENT_DATA := $(wildcard microtests/* expected/a1/*) grading/compiler.sh grading/rubric.ini
+DATA := $(STUDENT_DATA) series $(wildcard patches/*) $(RECORDED)/scoreboard_attribution.csv $(RECORDED)/limits.ini
+NO_MODULES := setlocale=nothing nl_langinfo=only_utf8 iconv_open=failure getpwnam_r=no_user \
+	getpwuid_r=no_user getpwuid=nothing getaddrinfo=failure gethostbyname=nothing
+ARCHITECTURE := $(shell uname -m)
+
+build/static/vxstall.s: $(DATA)
+build/static/vxstall-student.s: $(STUDENT_DATA)
+build/static/vxstall.s build/static/vxstall-student.s: packaging/embed.sh
+	@mkdir -p $(@D)
+	packaging/embed.sh $(filter-out packaging/%,$^) >$@
+
+build/static/vxstall build/static/vxstall-student: %: %.s $(SOURCES:%.c=build/obj/%.o) build/obj/packaging/static.o
+	$(CC) -static -s -Wl,--gc-sections $(LDFLAGS) $^ $(foreach name,$(NO_MODULES),-Wl,--wrap=$(firstword $(subst =, ,$(name))),--defsym=__wrap_$(name)) \
+		$$(pkg-config --static --libs $(LIBRARIES)) -lm -o $@
+
 dist:
-	mkdir -p '$(DIST)'
+	@scripts/deps.sh dist
+	$(MAKE) build/static/vxstall
+	install -D build/static/vxstall '$(DIST)/vxstall-$(VERSION)-linux-$(ARCHITECTURE)'
 	git archive --prefix=vxstall-$(VERSION)/ -o '$(DIST)/vxstall-$(VERSION).tar.gz' HEAD
 
-# A list of what goes in, so that nothing new can leak a solution by default.
 dist-student:
-	mkdir -p '$(DIST)'
+	@scripts/deps.sh dist
+	$(MAKE) build/static/vxstall-student
+	install -D build/static/vxstall-student '$(DIST)/vxstall-student-$(VERSION)-linux-$(ARCHITECTURE)'
 	$(ARCHIVE) '$(DIST)/vxstall-student-$(VERSION).tar.gz' --transform 's|^docs/student.md|README.md|' \
-		--transform 's|^|vxstall-student-$(VERSION)/|' LICENSE Makefile docs/student.md verify microtests \
-		grading/compiler.sh grading/rubric.ini scripts/deps.sh
+		--transform 's|^|vxstall-student-$(VERSION)/|' LICENSE Makefile docs/student.md verify \
+		$(STUDENT_DATA) scripts/deps.sh
 
 deb: build/vxstall
 	rm -rf build/deb

@@ -1,14 +1,19 @@
 #!/bin/sh
-# deps.sh build|test|bench: installs the Debian or Ubuntu packages that are missing for that purpose.
+# deps.sh build|dist|test|slurm|bench: installs the Debian or Ubuntu packages that are missing for
+# that purpose. Without root, it names them. Only "slurm" has a daemon among them.
 set -eu
-packages="gcc libc6-dev make pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev quilt"
+packages="gcc libc6-dev make pkg-config git libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev"
+static="libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev nettle-dev"
 case $1 in
+dist) packages="$packages $static" ;;
 test)
-    packages="$packages g++ git bats jq zip unzip dpkg-dev libcmocka-dev libxml2-utils verilator clang
-        libclang-rt-dev clang-format clang-tidy shellcheck gcc-riscv64-unknown-elf bubblewrap
-        munge slurmctld slurmd slurm-client"
+    packages="$packages $static g++ quilt bats jq zip unzip dpkg-dev libcmocka-dev libxml2-utils verilator
+        clang-14 clang-format-14 clang-tidy-14 shellcheck gcc-riscv64-unknown-elf bubblewrap strace"
+    # Ubuntu 22.04 has the sanitisers' libraries in clang's own packages.
+    grep -qs 'jammy' /etc/os-release || packages="$packages libclang-rt-14-dev"
     ;;
-bench) packages="$packages hyperfine jq time" ;;
+slurm) packages="$packages bats jq bubblewrap munge slurmctld slurmd slurm-client" ;;
+bench) packages="$packages hyperfine jq quilt time" ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then
@@ -21,9 +26,15 @@ for package in $packages; do
         missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0
-echo "Installing:$missing"
 sudo=
-[ "$(id -u)" = 0 ] || sudo=sudo
+if [ "$(id -u)" != 0 ]; then
+    sudo=sudo
+    if ! { command -v sudo && { sudo -n true || id -nG | grep -qw 'sudo\|admin'; }; } >/dev/null 2>&1; then
+        echo "These packages are missing, and installing them needs root:$missing" >&2
+        exit 1
+    fi
+fi
+echo "Installing:$missing"
 $sudo apt-get update -qq
 # shellcheck disable=SC2086 # a list of words
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null

@@ -5,15 +5,18 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
 MODEL := tests/model/scoreboard.c tests/model/report.c
 LIBRARY := $(filter-out %/main.o,$(SOURCES:%.c=build/obj/%.o))
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
+SLURM_TEST := tests/cli/slurm.bats
+# Other releases of these format and lint differently.
+CLANG_RELEASE ?= -14
 # The longest start first, so that no core waits at the end.
 SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
-TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST),$(wildcard tests/cli/*.bats)) \
+TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
 	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
-C_FILES := $(shell find verify microtests tests -name '*.[ch]' -o -name '*.cpp')
-SCRIPTS := apply.sh .ci/run grading/run_autograder \
+C_FILES := $(shell find verify microtests packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
+SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
 
-.PHONY: bench fuzz test check lint format
+.PHONY: bench fuzz test test-slurm check lint format
 .SECONDARY:
 
 test:
@@ -21,7 +24,14 @@ test:
 	@$(MAKE) -s $(JOBS) lint
 	@$(MAKE) -s $(JOBS) check
 
-check: build/vxstall build/vxstall-sanitised build/model build/importer build/mutate $(UNIT_TESTS) $(FUZZERS)
+# This one installs and starts Slurm and munge.
+test-slurm:
+	@scripts/deps.sh slurm
+	@$(MAKE) -s $(JOBS) build/vxstall build/vxstall-sanitised build/model
+	@tests/run.sh $(SLURM_TEST)
+
+check: build/vxstall build/vxstall-sanitised build/static/vxstall build/static/vxstall-student \
+		build/model build/importer build/mutate $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
 build/sanitised/%.o: %.c | libraries
@@ -53,21 +63,21 @@ fuzz: $(FUZZERS)
 
 build/fuzzing/%.o: %.c | libraries
 	@mkdir -p $(@D)
-	clang $(INCLUDES) $(WARNINGS) -Werror $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
+	clang$(CLANG_RELEASE) $(INCLUDES) $(WARNINGS) -Werror $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 build/fuzz/%: build/fuzzing/tests/fuzz/%.o $(filter-out %/main.o,$(SOURCES:%.c=build/fuzzing/%.o))
 	@mkdir -p $(@D)
-	clang $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	clang$(CLANG_RELEASE) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
 lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format$(CLANG_RELEASE) --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	tests/lint-bats.sh tests/cli/*
 
 build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include $(WARNINGS) -Werror \
+	clang-tidy$(CLANG_RELEASE) --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include $(WARNINGS) -Werror \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
@@ -76,4 +86,4 @@ bench: build/vxstall
 	@bench/speed.sh
 
 format:
-	clang-format -i $(C_FILES)
+	clang-format$(CLANG_RELEASE) -i $(C_FILES)

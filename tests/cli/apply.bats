@@ -28,16 +28,20 @@ own_patch() {
     in_tree refresh
 }
 
-# Puts a command on PATH that runs ACTION when it is called to write the checkout.
-sabotage_copy() {
-    mkdir bin
-    cat >bin/cp <<EOF
-#!/bin/bash
-[[ \$1 == --remove-destination ]] || exec /bin/cp "\$@"
-/bin/cp "\${@:1:25}"
-$1
-EOF
-    chmod +x bin/cp
+# sabotaged N ACTION: applies, with strace's ACTION at the Nth time that a file is unlinked.
+sabotaged() {
+    strace -o /dev/null true || skip "strace cannot run here"
+    run strace -o /dev/null -e "inject=unlink:$2:when=$1" "$root/build/vxstall" apply tree
+}
+
+# A clone of the patched tree, which lacks the git-ignored .pc.
+clone_patched() {
+    echo '/.*' >tree/.gitignore
+    commit_all tree
+    git -C tree branch before
+    "$apply" "$@" tree
+    commit_all tree
+    git clone -q tree clone
 }
 
 @test "applies, says to rebuild, and leaves a series that plain quilt can drive" {
@@ -194,25 +198,118 @@ EOF
     [ -z "$(git -C tree status --porcelain --ignored)" ]
 }
 
-@test "a failed or interrupted copy is taken back" {
+@test "a write that fails is taken back, and an interrupt waits for the last write" {
     before=$(snapshot tree)
-    # shellcheck disable=SC2016 # expanded by the sabotaged command
-    for action in 'exit 1' 'kill -TERM $APPLY_PID' 'kill -HUP $APPLY_PID'; do
-        rm -rf bin
-        sabotage_copy "$action"
-        PATH=$PWD/bin:$PATH run ! bash -c 'export APPLY_PID=$$; exec "$0" tree' "$apply"
-        [ "$(snapshot tree)" = "$before" ]
+    for call in 3 40 55 70; do
+        sabotaged $call error=ENOSPC
+        [ "$status" = 2 ]
+        says "No space left"
+        diff <(echo "$before") <(snapshot tree | grep -v '^./\(.pc\|patches\) d')
+        rm -rf tree/{.pc,patches}
     done
+    sabotaged 55 signal=TERM
+    [ "$status" = 143 ]
+    "$apply" --undo tree
+    [ "$(snapshot tree)" = "$before" ]
 }
 
-@test "after kill -9 the next call recovers" {
-    # shellcheck disable=SC2016 # expanded by the sabotaged command
-    sabotage_copy 'kill -KILL $APPLY_PID; exit 1'
-    # shellcheck disable=SC2016 # expanded by the inner shell
-    PATH=$PWD/bin:$PATH run -137 bash -c 'export APPLY_PID=$$; exec "$0" tree' "$apply"
-    "$apply" tree
-    "$apply" --undo tree
+@test "after kill -9 at any point, the next call recovers, and keeps what was edited since" {
+    new_tree whole
+    "$apply" whole
+    for call in $(seq 1 9 90); do
+        sabotaged "$call" signal=KILL
+        [ "$status" = 137 ]
+        "$apply" tree
+        diff -r -x state -x '.quilt_*' tree whole
+        rm -rf tree
+        new_tree tree
+    done
+    sabotaged 70 signal=KILL
+    echo "// mine" >>tree/VX_types.toml
+    run -1 "$apply" --check tree
+    run -0 "$apply" --undo tree
+    says "kept as VX_types.toml.vxstall-kept"
+    grep -q mine tree/VX_types.toml.vxstall-kept
+    diff -r -x '*-kept' -x .pc -x patches tree "$standin/tree"
+}
+
+@test "needs neither quilt nor patch, nor any other program" {
+    PATH=/nowhere "$vxstall" apply --extended tree
+    PATH=/nowhere "$vxstall" apply --undo tree
     diff -r tree "$standin/tree"
+}
+
+@test "a tree that release 1.0.0 patched is recognised, extended and undone" {
+    cp -R "$root/tests/released/applied" old
+    run -0 "$apply" --part a old
+    says "already applied"
+    cp -R old other
+    "$apply" --undo old
+    [ ! -e old/.pc ]
+    run -1 grep -ri 'scrb_\(fpu\|attribution\)' old
+    diff old/VX_types.toml other/.pc/vxstall/0001*/VX_types.toml
+    diff old/sim/simx/core.cpp other/.pc/vxstall/0003*/sim/simx/core.cpp
+    "$apply" --part a --extended other
+    "$apply" --undo other
+    diff -r old other
+}
+
+@test "a clone of the patched tree is undone from what it holds" {
+    clone_patched --extended
+    run -0 "$apply" clone
+    says "already applied"
+    run -0 "$apply" --undo clone
+    says "Took the series out"
+    diff -r -x .git -x .gitignore clone "$standin/tree"
+}
+
+@test "a clone takes more of the series, and quilt can then drive all of it" {
+    clone_patched --part a
+    "$apply" clone
+    env -C clone quilt --quiltrc - pop -a
+    diff -r -x '.*' -x patches clone "$standin/tree"
+}
+
+@test "patched sources without their patches are refused, and never called undone" {
+    clone_patched
+    rm -r clone/patches
+    before=$(snapshot clone)
+    run -1 "$apply" --undo clone
+    says "patches/vxstall/, which says how to take it out, is missing"
+    [ "$(snapshot clone)" = "$before" ]
+}
+
+@test "on a branch from before the series, quilt's stale records do no harm" {
+    clone_patched
+    git -C tree checkout -q before
+    run -0 "$apply" --undo tree
+    says "nothing to undo"
+    run -0 "$apply" tree
+    [ "${#lines[@]}" = 2 ]
+    diff -r -x '.*' -x state tree clone
+    [ "$(in_tree applied | wc -l)" = 8 ]
+}
+
+@test "an edit in any one hunk stops --undo, with or without quilt's records" {
+    clone_patched --extended
+    git -C clone diff -U0 HEAD~ -- . ':!patches' |
+        awk '/^\+\+\+ /{file = substr($2, 3)} /^@@ /{split(substr($3, 2), at, ","); print file, at[1]}' >hunks
+    (($(wc -l <hunks) > 30))
+    while read -r file line; do
+        sed -i "${line}s/\$/ mine/" "clone/$file"
+        run -1 "$apply" --undo clone
+        says "$file was edited"
+        git -C clone checkout -q .
+    done <hunks
+}
+
+@test "refuses a source that is a symbolic link, or is no text" {
+    mv tree/sim/simx/core.h shared.h
+    ln -s ../../../shared.h tree/sim/simx/core.h
+    refused "sim/simx/core.h is a symbolic link"
+    mv shared.h tree/sim/simx/core.h
+    printf '\0lost' >>tree/sim/simx/core.h
+    refused "sim/simx/core.h cannot be read as a text file"
 }
 
 @test "captures the name that the RTL reads counters into" {

@@ -7,7 +7,6 @@ new_course() {
     new_kit
     install "$root/build/model" "$kit"
     new_tree course
-    touch course/configure
     commit_all course
     mkdir reference
     cp "$logs"/*.log reference

@@ -14,7 +14,7 @@ setup() {
     row wrong
     says "wrong,75.43,86,graded,source,,a:highest-warp b:late-cycle,"
     run -0 cat out/feedback/wrong.txt
-    says "charges the highest-index blocked warp; the rule takes the lowest"
+    says "charges a higher blocked warp; the rule takes the lowest"
     says "attribution/warps/first=alu,second=fpu: charged alu="
     says "0 of 6: the lowest blocked warp decides"
     says "attribution/warps/ only-warp2=fpu only-warp2=lsu only-warp2=sfu"

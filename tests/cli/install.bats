@@ -17,8 +17,9 @@ works_from() {
     tar -C "$root" --exclude=./build --exclude=./.git -cf - . | tar -C source -xf -
     commit_all source
     git clone -q "file://$PWD/source" clone
-    make -s -j 2 -C clone install CFLAGS=-O0 CC=clang PREFIX=/opt/x DESTDIR="$PWD/stage"
-    make -s -C clone dist
+    make -s -j 2 -C clone install CFLAGS=-O0 PREFIX=/opt/x DESTDIR="$PWD/stage"
+    make -s -C clone dist CFLAGS=-O0
+    clone/build/vxstall-*-linux-* --version
     tar tf clone/build/vxstall-*.tar.gz | grep -q /patches/0001
     rm -rf clone source
     (works_from "$PWD/stage/opt/x")
@@ -29,7 +30,8 @@ works_from() {
 @test "the Debian package works, and depends on no tool of the grader's" {
     make -s -C "$root" deb DIST="$PWD"
     run -0 dpkg-deb --field vxstall_*.deb Depends
-    says quilt
+    says git
+    never_says quilt
     says libglib
     never_says bubblewrap
     dpkg-deb --extract vxstall_*.deb files
@@ -41,7 +43,7 @@ works_from() {
 
 @test "every command has help with an example, and completes its options" {
     run -0 "$vxstall" --version
-    for command in verify run micro grade refresh history place; do
+    for command in doctor apply verify run micro grade check refresh history place; do
         run -0 "$vxstall" "$command" --help
         says "Example:"
         run -2 "$vxstall" "$command" --no-such-option

@@ -96,6 +96,58 @@ move_cycles() {
     fails 1 nothing "attribution/one/int/rd=alu: charged"
 }
 
+@test "a failed prepare is the user's, unless it fails only with the series" {
+    run -2 "${refresh[@]}" --prepare "echo one; echo two; false"
+    says $'the prepare command failed: echo one; echo two; false\none\ntwo'
+    run -2 "${refresh[@]}" --prepare true
+    says "left no config.mk"
+    run -6 "${refresh[@]}" --prepare "! grep SCRB_FPU ../VX_types.toml && $kit/prepare.sh"
+}
+
+@test "the clone's build folder gives the commands, and its built libraries are used again" {
+    mkdir -p upstream/third_party/ramulator clone/build32
+    touch upstream/third_party/Makefile
+    git -C upstream update-index --add --cacheinfo "160000,$(git -C clone rev-parse HEAD),third_party/ramulator"
+    steer upstream "run [ ! -e ../third_party/ramulator/libramulator.so ]"
+    move_tag library
+    git -C clone pull -q
+    touch clone/third_party/ramulator/source.cpp
+    env -C clone/build32 ../configure "--tooldir=$kit"
+    plain=("${refresh[@]:0:14}" clone v3.0)
+    run -2 "${plain[@]}"
+    says "third_party lacks"
+    touch clone/third_party/ramulator/libramulator.so
+    run -0 "${plain[@]}"
+    grep -q 'in build32$' calls
+}
+
+@test "the workflow's own steps verify a local upstream, and open an issue when it breaks" {
+    step() {
+        awk -v name="$1" '/^      - /{inside = $0 ~ "name: " name "$"; body = 0} body {print substr($0, 11)}
+            inside && /run: \|/{body = 1}' "$root/.github/workflows/refresh.yml" >step.sh
+        [ -s step.sh ]
+        bash -e step.sh
+    }
+    mkdir -p .vxstall/build temporary bin
+    ln -s "$vxstall" .vxstall/build/vxstall
+    printf '#!/bin/sh\necho "$*" >>gh.calls\n' >bin/gh
+    chmod +x bin/gh
+    export PATH=$PWD/bin:$PATH RUNNER_TEMP=$PWD/temporary UPSTREAM=$PWD/upstream REF=v3.0 HISTORY=history
+    export PREPARE="../configure --tooldir=$kit" LAUNCHER=./ci/blackbox.sh RUN=link
+    export OPTIONS="--drivers simx --cores 1 --on wide --update"
+    VERSION=main run -1 step "Check the version"
+    VERSION=$(git -C clone rev-parse HEAD) step "Check the version"
+    run -3 step Refresh
+    [ -s history/expected.csv ]
+    rm -rf temporary/*
+    steer upstream fail
+    move_tag broken
+    run -5 step Refresh
+    step "Open an issue"
+    grep -q '^issue create .*--body-file' gh.calls
+    grep -q "upstream is broken" temporary/issue.md
+}
+
 @test "an unreachable remote or a missing ref is an error, never unchanged" {
     "${refresh[@]}"
     run -2 "$vxstall" refresh --place-only --out out clone v9

@@ -150,6 +150,54 @@ TEST(adding_a_fault_never_raises_a_score)
     assert_no_fault_raises(score);
 }
 
+static char *names_for(struct measurement *measurement)
+{
+    struct measurement *own[STAGE_COUNT] = {measurement, standard.reference[STAGE_A_HANDOUT]};
+    g_autoptr(sheet_t) sheet = sheet_new();
+    source_examine_addresses(sheet, TYPES);
+    source_examine(sheet, PART_A, &standard, own, NULL);
+    naming_add_findings(sheet);
+    measurement_free(measurement);
+    return names_of(sheet);
+}
+
+TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
+{
+    const char *const cases[][3] = {{"^PERF: scoreboard.*", "", "totals-not-summed"},
+                                    {"core\\d: (?=scoreboard)", "", "wrong-form"},
+                                    {"^PERF: (?=scoreboard)", "PERF: core-1: ", "wrong-form"},
+                                    {"lsu=", "sfu=", "wrong-form"}};
+    sheet_free(grade(PART_A, 0));
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        struct measurement *measurement = measure(STAGE_A_WIDE, 0);
+        g_autoptr(GRegex) regex = g_regex_new(cases[c][0], 0, 0, NULL);
+        for (guint p = 0; p < measurement->printouts->len; p++) {
+            GPtrArray *lines = ((struct printout *)measurement->printouts->pdata[p])->lines;
+            for (char **line = (char **)lines->pdata; line < (char **)lines->pdata + lines->len;
+                 line++)
+                text_replace(line, g_regex_replace(regex, *line, -1, 0, cases[c][1], 0, NULL));
+        }
+        g_autofree char *names = names_for(measurement);
+        assert_string_equal(names, cases[c][2]);
+    }
+}
+
+TEST(a_counter_that_counts_down_gets_no_name)
+{
+    sheet_free(grade(PART_A, 0));
+    struct measurement *measurement = measure(STAGE_A_WIDE, 0);
+    for (guint t = 0; t < measurement->results->tests->len; t++) {
+        GArray *programs = ((struct test *)measurement->results->tests->pdata[t])->programs;
+        for (guint i = 0; i < programs->len * LENGTH_COUNT; i++) {
+            struct program *program = &g_array_index(programs, struct program, i / LENGTH_COUNT);
+            double *count = &program->counts[i % LENGTH_COUNT][0][COUNTER_SFU];
+            *count = 0x1p64 - *count;
+        }
+    }
+    g_autofree char *names = names_for(measurement);
+    assert_string_equal(names, "differs");
+}
+
 /* NULL if that version was not recorded on the part's model. */
 static struct sheet *grade_recorded(const char *version, enum part part, int margin)
 {
@@ -230,6 +278,8 @@ RUN_TESTS(cmocka_unit_test(a_right_solution_earns_everything),
           cmocka_unit_test(work_that_shows_nothing_earns_only_the_addresses_and_the_printer),
           cmocka_unit_test(two_independent_faults_are_both_named),
           cmocka_unit_test(adding_a_fault_never_raises_a_score),
+          cmocka_unit_test(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced),
+          cmocka_unit_test(a_counter_that_counts_down_gets_no_name),
           cmocka_unit_test(each_recorded_wrong_version_is_named_alone),
           cmocka_unit_test(a_margin_hides_no_mistake_of_choice),
           cmocka_unit_test(a_margin_forgives_one_cycle_a_wait_and_only_towards_the_alu))

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -67,7 +68,7 @@ GPtrArray *file_list(const char *folder, GError **err)
     return names;
 }
 
-static bool walk(const char *root, const char *below, GPtrArray *found, GError **err)
+static bool walk(const char *root, const char *below, bool all, GPtrArray *found, GError **err)
 {
     g_autofree char *folder = g_build_filename(root, below, NULL);
     g_autoptr(GPtrArray) names = file_list(folder, err);
@@ -75,14 +76,14 @@ static bool walk(const char *root, const char *below, GPtrArray *found, GError *
         return false;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        if (name[0] == '.' || g_str_equal(name, "__MACOSX"))
+        if (!all && (name[0] == '.' || g_str_equal(name, "__MACOSX")))
             continue;
         g_autofree char *relative = g_build_filename(below, name, NULL);
         g_autofree char *path = g_build_filename(root, relative, NULL);
         struct stat info;
         if (lstat(path, &info) != 0)
             return FAIL_ERRNO(err, path);
-        if (S_ISDIR(info.st_mode) && !walk(root, relative, found, err))
+        if (S_ISDIR(info.st_mode) && !walk(root, relative, all, found, err))
             return false;
         if (S_ISREG(info.st_mode) ||
             (S_ISLNK(info.st_mode) && g_file_test(path, G_FILE_TEST_IS_REGULAR)))
@@ -94,7 +95,14 @@ static bool walk(const char *root, const char *below, GPtrArray *found, GError *
 GPtrArray *file_walk(const char *folder, GError **err)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    return walk(folder, "", found, err) ? g_steal_pointer(&found) : NULL;
+    return walk(folder, "", false, found, err) ? g_steal_pointer(&found) : NULL;
+}
+
+GPtrArray *file_walk_all(const char *folder)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    walk(folder, "", true, found, NULL);
+    return found;
 }
 
 void file_remove_tree(const char *path)
@@ -121,11 +129,26 @@ char *file_without_copy_number(const char *name)
     return g_regex_replace(regex, name, -1, 0, "\\2", 0, NULL);
 }
 
-char *file_data_path(const char *name)
+char *file_real_path(const char *path)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-    g_autofree char *prefix = g_path_get_dirname(folder);
-    return g_build_filename(prefix, file_exists_in(prefix, "microtests") ? "" : "share/vxstall",
-                            name, NULL);
+    g_autofree char *real = realpath(path, NULL);
+    if (real)
+        return g_steal_pointer(&real);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(whole);
+    g_autofree char *known = file_real_path(parent);
+    return g_build_filename(known, strrchr(whole, '/'), NULL);
+}
+
+const char *file_below(const char *path, const char *folder)
+{
+    if (!text_skip(&path, folder) || (*path && *path != '/' && !g_str_has_suffix(folder, "/")))
+        return NULL;
+    return path + (*path == '/');
+}
+
+char *file_expand(const char *path, const char *folder)
+{
+    return text_skip(&path, "~/") ? g_build_filename(g_get_home_dir(), path, NULL)
+                                  : g_canonicalize_filename(path, folder);
 }

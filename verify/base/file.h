@@ -28,13 +28,22 @@ GPtrArray *file_list(const char *folder, GError **err);
  */
 GPtrArray *file_walk(const char *folder, GError **err);
 
+/* The same with the hidden ones. A folder that is not there has none. */
+GPtrArray *file_walk_all(const char *folder);
+
 /* Removes a file or a whole folder, following no link. */
 void file_remove_tree(const char *path);
 
 /* Canvas renames a second core.cpp to core-1.cpp, and a browser to "core (1).cpp". */
 char *file_without_copy_number(const char *name);
 
-/* A path below the folder that holds series, patches/ and expected/, built or installed. */
-char *file_data_path(const char *name);
+/* An absolute path without links. Its end need not exist. */
+char *file_real_path(const char *path);
+
+/* A path as a user types it, perhaps with "~/", made absolute from folder. */
+char *file_expand(const char *path, const char *folder);
+
+/* The rest of a path that lies in a folder: "" for the folder itself, and NULL if it is outside. */
+const char *file_below(const char *path, const char *folder);
 
 #endif

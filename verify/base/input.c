@@ -9,7 +9,7 @@
 struct input {
     char *path;
     gzFile file;
-    GIConv utf16;
+    int utf16;          /* its byte order, or 0 */
     char pending[8192]; /* read from the file and not yet handed on */
     size_t pending_size;
 };
@@ -52,7 +52,8 @@ static struct input *open_descriptor(const char *path, int fd, GError **err)
     if (memcmp(input->pending, "\xef\xbb\xbf", 3) == 0)
         drop_pending(input, 3);
     else if (!memcmp(input->pending, "\xff\xfe", 2) || !memcmp(input->pending, "\xfe\xff", 2))
-        input->utf16 = g_iconv_open("UTF-8", "UTF-16");
+        input->utf16 = input->pending[0] == '\xff' ? G_LITTLE_ENDIAN : G_BIG_ENDIAN;
+    drop_pending(input, input->utf16 ? 2 : 0);
     return input;
 }
 
@@ -76,33 +77,36 @@ struct input *input_open_bytes(const char *name, GBytes *bytes, GError **err)
 
 void input_close(struct input *input)
 {
-    if (input->utf16)
-        g_iconv_close(input->utf16);
     gzclose(input->file);
     g_free(input->path);
     g_free(input);
 }
 
+/* iconv would load a module of the C library, which the single executable cannot. */
 static gssize read_utf16(struct input *input, char *buffer, size_t size, GError **err)
 {
-    size_t room = size;
-    while (room == size) {
-        gssize got = read_bytes(input, input->pending + input->pending_size,
-                                sizeof input->pending - input->pending_size, err);
-        if (got < 0)
-            return -1;
-        input->pending_size += (size_t)got;
-        char *from = input->pending;
-        size_t left = input->pending_size;
-        if (g_iconv(input->utf16, &from, &left, &buffer, &room) == (gsize)-1 && errno == EILSEQ) {
-            error_set(err, ERROR_OTHER, "%s: the UTF-16 text is damaged", input->path);
-            return -1;
-        }
-        drop_pending(input, input->pending_size - left);
-        if (got == 0)
-            break;
+    gssize got = read_bytes(input, input->pending + input->pending_size,
+                            sizeof input->pending - input->pending_size, err);
+    if (got < 0)
+        return -1;
+    input->pending_size += (size_t)got;
+    gunichar2 units[sizeof input->pending / 2];
+    size_t count = MIN(input->pending_size / 2, size / 3);
+    memcpy(units, input->pending, 2 * count);
+    for (size_t i = 0; i < count && input->utf16 != G_BYTE_ORDER; i++)
+        units[i] = GUINT16_SWAP_LE_BE(units[i]);
+    glong used = 0;
+    glong written = 0;
+    g_autofree char *text = g_utf16_to_utf8(units, (glong)count, &used, &written, NULL);
+    if (!text) {
+        error_set(err, ERROR_OTHER, "%s: the UTF-16 text is damaged", input->path);
+        return -1;
     }
-    return (gssize)(size - room);
+    /* GLib stops at a zero, which is handed on as one. */
+    bool zero = (size_t)used < count && !units[used];
+    memcpy(buffer, text, (size_t)written + zero);
+    drop_pending(input, 2 * ((size_t)used + zero));
+    return written + zero;
 }
 
 gssize input_read(struct input *input, char *buffer, size_t size, GError **err)

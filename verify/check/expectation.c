@@ -1,5 +1,7 @@
 #include "check/expectation.h"
 
+#include "base/data.h"
+#include "base/file.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/tidy.h"
@@ -8,6 +10,7 @@
 #include <math.h>
 
 #define LIMITS_FORMAT 1
+#define SHIPPED_TABLE "scoreboard_attribution.csv"
 
 static const char *const limit_names[] = {"totals_gap", "alu_gap_min", "alu_gap_max", "core_spread",
                                           NULL};
@@ -18,13 +21,22 @@ static bool limit_value(const struct setting *setting, double *value)
     return g_str_equal(setting->value, "none") || settings_number(setting->value, value);
 }
 
+/* A file beside the table, or with NULL the table. A shipped table is named by its folder. */
+static char *read_beside(const char *table, const char *name, char **path, GError **err)
+{
+    g_autofree char *shipped = g_build_filename("expected", table, SHIPPED_TABLE, NULL);
+    g_autofree char *text = file_exists_in(table, NULL) ? NULL : data_read(shipped, NULL);
+    g_autofree char *folder = g_path_get_dirname(text ? shipped : table);
+    *path = name ? g_build_filename(folder, name, NULL) : g_strdup(text ? shipped : table);
+    if (text)
+        return data_read(*path, err);
+    return !name || file_exists_in(*path, NULL) ? tidy_read(*path, err) : g_strdup("");
+}
+
 static bool load_limits(struct expectation *expectation, const char *table_path, GError **err)
 {
-    g_autofree char *folder = g_path_get_dirname(table_path);
-    g_autofree char *path = g_build_filename(folder, EXPECTATION_LIMITS_FILE, NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    g_autofree char *text = tidy_read(path, err);
+    g_autofree char *path = NULL;
+    g_autofree char *text = read_beside(table_path, EXPECTATION_LIMITS_FILE, &path, err);
     expectation->limits = text ? settings_parse(path, text, LIMITS_FORMAT, err) : NULL;
     for (guint i = 0; expectation->limits && i < expectation->limits->len; i++) {
         const struct setting *setting = &g_array_index(expectation->limits, struct setting, i);
@@ -41,7 +53,10 @@ struct expectation *expectation_load(const char *table_path, GError **err)
 {
     struct expectation *expectation = g_new0(struct expectation, 1);
     expectation->rows = run_array_new();
-    if (table_read(table_path, expectation->rows, err) && load_limits(expectation, table_path, err))
+    g_autofree char *path = NULL;
+    g_autofree char *text = read_beside(table_path, NULL, &path, err);
+    if (text && table_parse(path, text, expectation->rows, err) &&
+        load_limits(expectation, table_path, err))
         return expectation;
     expectation_free(expectation);
     return NULL;

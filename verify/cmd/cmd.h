@@ -34,6 +34,9 @@ bool cmd_output(const char *path, const char *text, GError **err);
 bool cmd_wants_colour(const char *output_path);
 
 /* Each returns the exit code, and may set *err for main to print. */
+int cmd_apply(int argc, char **argv, GError **err);
+int cmd_check(int argc, char **argv, GError **err);
+int cmd_doctor(int argc, char **argv, GError **err);
 int cmd_place(int argc, char **argv, GError **err);
 int cmd_run(int argc, char **argv, GError **err);
 int cmd_micro(int argc, char **argv, GError **err);
@@ -68,10 +71,13 @@ int cmd_verify_paths(char *const *paths, const char *table, const char *format, 
     }
 
 /* The options that several commands have. */
-#define OPTION_PREPARE(target) \
-    OPTION_TEXT("prepare", target, "Configures an empty build folder", "COMMAND")
+#define OPTION_BUILD(target) \
+    OPTION_TEXT("build", target, "Your build folder (default: the one in the checkout)", "DIR")
+#define OPTION_PREPARE(target)                                                                 \
+    OPTION_TEXT("prepare", target, "Configures an empty build folder (default: as yours was)", \
+                "COMMAND")
 #define OPTION_LAUNCHER(target) \
-    OPTION_TEXT("launcher", target, "Vortex's launcher, as typed in the build folder", "COMMAND")
+    OPTION_TEXT("launcher", target, "Default: the build folder's ./ci/blackbox.sh", "COMMAND")
 #define OPTION_DRIVERS(target) OPTION_TEXT("drivers", target, "Default: simx,rtlsim", "LIST")
 #define OPTION_CORES(target) OPTION_TEXT("cores", target, "Default: 1,4", "LIST")
 #define OPTION_APPS(target) OPTION_TEXT("apps", target, "Default: demo,vecadd,sgemm", "LIST")

@@ -1,14 +1,18 @@
+#include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tidy.h"
 #include "cmd/cmd.h"
+#include "cmd/course_file.h"
 #include "grade/build/job.h"
+#include "grade/build/reference_runs.h"
 #include "grade/grader.h"
 #include "grade/intake/gather.h"
 #include "grade/roll.h"
 #include "grade/score/logs.h"
 #include "grade/write/canvas.h"
 #include "grade/write/feedback.h"
+#include "run/checkout.h"
 #include "run/process.h"
 
 #include <stdlib.h>
@@ -20,6 +24,8 @@ struct request {
     char *reference;
     char *out;
     char *checkout;
+    char *course;
+    char *build;
     char *prepare;
     char *launcher;
     char *part;
@@ -34,6 +40,7 @@ struct request {
     GStrv expose;
     GStrv regrade;
     int jobs;
+    int cpus;
     int seconds;
     int memory;
     int seed;
@@ -46,8 +53,7 @@ static bool load_rubric(const struct request *request, struct rubric *rubric, GE
 {
     g_autofree char *own = g_build_filename(request->out, "rubric.ini", NULL);
     if (!request->rubric && !g_file_test(own, G_FILE_TEST_EXISTS)) {
-        g_autofree char *shipped = file_data_path("grading/rubric.ini");
-        g_autofree char *text = tidy_read(shipped, err);
+        g_autofree char *text = data_read("grading/rubric.ini", err);
         if (!text || !file_write(own, text, err))
             return false;
     }
@@ -66,16 +72,19 @@ static void add_existing(GPtrArray *list, const char *path)
 static struct workshop *open_workshop(const struct request *request, const struct course *course,
                                       char **operands, GError **err)
 {
-    g_autoptr(GPtrArray) exposed = g_ptr_array_new_with_free_func(free);
-    g_autofree char *tools = g_build_filename(g_get_home_dir(), "tools", NULL);
-    add_existing(exposed, tools);
+    g_auto(mirror_t) mirror = {0};
+    if (!mirror_init(&mirror,
+                     (struct mirror_request){request->checkout, request->build, request->prepare,
+                                             request->launcher},
+                     err))
+        return NULL;
     for (char **path = request->expose; path && *path; path++)
-        add_existing(exposed, *path);
+        g_ptr_array_add(mirror.needs, g_canonicalize_filename(*path, NULL));
     g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(free);
-    g_autofree char *data = file_data_path("");
-    const char *const secrets[] = {data,           request->reference,
-                                   request->out,   request->checkout,
-                                   request->marks, request->gradebook};
+    g_autofree char *data = data_home();
+    const char *const secrets[] = {
+        data,           request->reference, request->out,  request->checkout,
+        request->marks, request->gradebook, request->build};
     for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
         add_existing(hidden, secrets[i]);
     /* One submission has nobody to be hidden from. */
@@ -83,10 +92,13 @@ static struct workshop *open_workshop(const struct request *request, const struc
         add_existing(hidden, *operand);
     struct setup setup = {course->digest,
                           course->revision,
-                          request->prepare,
-                          request->launcher,
+                          mirror.prepare,
+                          mirror.launcher,
+                          mirror.source,
+                          mirror.build,
+                          mirror.tooldir,
                           sandbox_find(request->sandbox),
-                          exposed,
+                          mirror.needs,
                           hidden,
                           request->slurm ? 1 : request->jobs,
                           request->seconds,
@@ -109,7 +121,8 @@ static bool grade_source(const struct request *request, struct grader *grader, c
     if (!workshop || (!request->slurm && !job_probe(workshop, err)))
         return false;
     grader->course = course;
-    grader->pool = (struct pool){workshop, request->jobs, request->slurm, .data = NULL};
+    grader->pool =
+        (struct pool){workshop, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
     return grader_run(grader, err);
 }
 
@@ -185,7 +198,14 @@ static int grade_class(const struct request *request, struct grader *grader, cha
 static int grade(const struct request *request, char **operands, GError **err)
 {
     struct rubric rubric;
-    g_autoptr(reference_t) reference = reference_load(request->reference, err);
+    g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
+    const char *folder = request->reference || request->self_check ? request->reference : usual;
+    bool ours = request->checkout && folder && reference_runs_are_ours(folder);
+    g_autoptr(reference_t) reference = reference_load(folder, ours ? NULL : err);
+    bool missing =
+        ours && !(reference && logs_has_all_runs(reference->runs, request->part ? 1 : PART_COUNT));
+    if (ours && !reference)
+        reference = reference_load(NULL, NULL);
     if (!reference || process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
     /* Without a mount namespace, only permissions keep the grades from students' code. */
@@ -217,7 +237,9 @@ static int grade(const struct request *request, char **operands, GError **err)
                             .with_series = !request->self_check,
                             .regrade = regrade,
                             .warming = !*operands,
-                            .dry_run = request->dry_run};
+                            .dry_run = request->dry_run,
+                            .reference_to_make = missing ? folder : NULL,
+                            .reference_is_optional = !request->reference};
     int status = regrade ? grade_class(request, &grader, operands, err) : EXIT_TROUBLE;
     file_remove_tree(uploads);
     g_clear_pointer(&output.copies, g_array_unref);
@@ -241,6 +263,32 @@ static void make_absolute(char **path)
         text_replace(path, g_canonicalize_filename(*path, NULL));
 }
 
+static void set_default(int *number, int value)
+{
+    *number = *number == COURSE_FILE_UNSET ? value : *number;
+}
+
+/* The command line comes first, then the course file, and then the defaults. */
+static bool complete(struct request *request, const GOptionEntry *options, GError **err)
+{
+    bool implied = !request->task && !request->self_check && !request->gradescope &&
+                   file_exists_in(COURSE_FILE, NULL);
+    g_autofree char *path = g_strdup(request->course ? request->course
+                                     : implied       ? COURSE_FILE
+                                                     : NULL);
+    if (path && !course_file_read(path, options, err))
+        return false;
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    if (path && !request->out)
+        request->out = g_build_filename(folder, "graded", NULL);
+    set_default(&request->jobs, 1);
+    set_default(&request->cpus, 1);
+    set_default(&request->seconds, 0);
+    set_default(&request->memory, DEFAULT_MEMORY_MB);
+    set_default(&request->seed, 0);
+    return true;
+}
+
 static int act(struct request *request, int count, char **operands, GError **err)
 {
     if (request->out && request->task)
@@ -251,18 +299,17 @@ static int act(struct request *request, int count, char **operands, GError **err
         request->checkout = g_strdup(operands[0]);
     if (!request->sandbox)
         request->sandbox = g_strdup(request->self_check ? "none" : "bwrap");
-    if (!request->out || !(request->reference || request->self_check) ||
-        !(count || request->checkout))
-        return USAGE(err,
-                     "grade needs --reference, --out and submissions; see 'vxstall grade --help'");
-    if (!request->checkout != !request->prepare || !request->checkout != !request->launcher)
-        return USAGE(err, "--checkout, --prepare and --launcher go together");
+    if (!request->out || !(request->checkout || (request->reference && count)))
+        return USAGE(err, "grade needs --out, submissions, and --reference or --checkout; see "
+                          "'vxstall grade --help'");
+    if (!request->checkout && (request->prepare || request->launcher || request->build))
+        return USAGE(err, "--prepare, --launcher and --build go with --checkout");
     if (request->part && !g_str_equal(request->part, "a"))
         return USAGE(err, "--part takes only 'a'");
     if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
         return USAGE(err, "--sandbox takes bwrap, user or none");
-    if (request->jobs < 1 || request->seconds < 0 || request->memory < 1)
-        return USAGE(err, "-j, --timeout and --memory take numbers above 0");
+    if (request->jobs < 1 || request->cpus < 1 || request->seconds < 0 || request->memory < 1)
+        return USAGE(err, "-j, --cpus, --timeout and --memory take numbers above 0");
     for (char **path = request->expose; path && *path; path++)
         if (!g_file_test(*path, G_FILE_TEST_EXISTS))
             return USAGE(err, "--expose %s: no such file or folder", *path);
@@ -273,16 +320,22 @@ static int act(struct request *request, int count, char **operands, GError **err
 
 int cmd_grade(int argc, char **argv, GError **err)
 {
-    struct request request = {.jobs = 1, .memory = DEFAULT_MEMORY_MB};
+    struct request request = {.jobs = COURSE_FILE_UNSET,
+                              .cpus = COURSE_FILE_UNSET,
+                              .seconds = COURSE_FILE_UNSET,
+                              .memory = COURSE_FILE_UNSET,
+                              .seed = COURSE_FILE_UNSET};
     const GOptionEntry options[] = {
+        OPTION_TEXT("course", &request.course, "Options that repeat (default: " COURSE_FILE ")",
+                    "FILE"),
         OPTION_TEXT("reference", &request.reference,
-                    "Results of the series on the course's revision", "DIR"),
+                    "The series' logs; made from the checkout if missing", "DIR"),
         OPTION_TEXT("out", &request.out, "Where grades, feedback and measurements go", "DIR"),
         OPTION_TEXT("checkout", &request.checkout, "The course's Vortex, to grade source", "DIR"),
+        OPTION_BUILD(&request.build),
         OPTION_PREPARE(&request.prepare),
         OPTION_LAUNCHER(&request.launcher),
-        OPTION_LIST("expose", &request.expose, "Show this, such as a toolchain, in the sandbox",
-                    "PATH"),
+        OPTION_LIST("expose", &request.expose, "Show this too in the sandbox", "PATH"),
         OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
         OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
         OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
@@ -297,6 +350,7 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_FLAG("dry-run", &request.dry_run,
                     "Only say what was found, and how long it would take"),
         OPTION_FLAG("slurm", &request.slurm, "Build in a Slurm job array"),
+        OPTION_INT("cpus", &request.cpus, "For each task of the array (default: 1)", "N"),
         OPTION_TEXT("sandbox", &request.sandbox, "bwrap (the default), user or none", "KIND"),
         OPTION_INT("timeout", &request.seconds,
                    "For each command (default: from the reference's times)", "SECONDS"),
@@ -313,7 +367,7 @@ int cmd_grade(int argc, char **argv, GError **err)
         "download.\n"
         "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
         "vxstall grade --reference reference --out graded submissions.zip"};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
+    int status = cmd_parse(&argc, &argv, usage, options, err) && complete(&request, options, err)
                      ? act(&request, argc - 1, argv + 1, err)
                      : EXIT_TROUBLE;
     /* An interrupt leaves the results that have been written so far. */

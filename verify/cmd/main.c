@@ -12,13 +12,16 @@ static const struct command {
     int (*run)(int argc, char **argv, GError **err);
     const char *summary;
 } commands[] = {
+    {"doctor", cmd_doctor, "say what is there and what is missing for each command"},
+    {"apply", cmd_apply, "apply the series to a checkout, or take it out"},
     {"verify", cmd_verify, "check the logs of Vortex runs"},
     {"run", cmd_run, "run apps through your launcher, and verify the logs"},
     {"micro", cmd_micro, "list, generate, run and judge the microtests"},
     {"grade", cmd_grade, "grade students' versions of the change"},
+    {"check", cmd_check, "check your own version of the change before you hand it in"},
     {"refresh", cmd_refresh, "re-verify the series where upstream's tag points now"},
     {"history", cmd_history, "record, show and compare results by revision"},
-    {"place", cmd_place, "resolve the series' anchors against a checkout, as apply.sh does"},
+    {"place", cmd_place, "resolve the series' anchors against a checkout, and change nothing"},
 };
 
 static char *overview(void)

@@ -3,6 +3,7 @@
 #include "cmd/cmd.h"
 #include "micro/runner.h"
 #include "micro/table.h"
+#include "run/checkout.h"
 #include "run/matrix.h"
 
 struct request {
@@ -98,7 +99,7 @@ static bool open_builds(GHashTable *builds, char **options, GError **err)
     for (char **option = options; option && *option; option++) {
         g_auto(GStrv) parts = g_strsplit(*option, "=", 2);
         const struct config *config = parts[0] && parts[1] ? config_find(parts[0]) : NULL;
-        struct build *build = build_open(config ? parts[1] : *option, err);
+        struct build *build = checkout_open_build(config ? parts[1] : *option, err);
         if (!build)
             return false;
         g_hash_table_insert(builds, (void *)(config ? config->name : ""), build);
@@ -117,15 +118,15 @@ static bool open_builds(GHashTable *builds, char **options, GError **err)
 
 static int run(const struct request *request, const struct suite *suite, GError **err)
 {
-    if (!request->launcher || !request->out || request->seconds < 1)
-        return USAGE(err, "micro run needs --launcher and --out, and a time limit above 0");
+    if (!request->out || request->seconds < 1)
+        return USAGE(err, "micro run needs --out, and a time limit above 0");
     g_auto(GStrv) drivers = cmd_models(request->drivers, err);
     g_autoptr(GHashTable) builds =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)build_free);
     if (!drivers || !open_builds(builds, request->builds, err) ||
         process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
-    struct runner runner = {request->launcher,
+    struct runner runner = {request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
                             request->seconds,
                             request->out,
                             request->fresh,
@@ -182,8 +183,7 @@ int cmd_micro(int argc, char **argv, GError **err)
     struct usage usage = {
         "list [TEST...] | gen DIR [TEST...] | run [TEST...] | report DIR",
         "Generates, runs and judges microtests. TEST is a name, a leading part of one, or a glob.",
-        "vxstall micro run --build ~/vortex/build --launcher ./ci/blackbox.sh --out results "
-        "attribution"};
+        "vxstall micro run --build ~/vortex/build32 --out results attribution"};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

@@ -3,19 +3,6 @@
 #include "cmd/cmd.h"
 #include "place/resolve.h"
 
-static bool export_series(const char *folder, const GPtrArray *patches, const GPtrArray *texts,
-                          GError **err)
-{
-    g_autoptr(GString) series = g_string_new("");
-    for (guint i = 0; i < patches->len; i++) {
-        const struct patch *patch = patches->pdata[i];
-        if (!file_write_in(folder, patch->name, texts->pdata[i], err))
-            return false;
-        g_string_append_printf(series, "%s\n", patch->name);
-    }
-    return file_write_in(folder, "series", series->str, err);
-}
-
 int cmd_place(int argc, char **argv, GError **err)
 {
     g_autofree char *part = NULL;
@@ -36,9 +23,7 @@ int cmd_place(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
-    g_autofree char *data = file_data_path("");
-    g_autoptr(GPtrArray) patches =
-        series_load(data, (struct selection){part != NULL, extended}, err);
+    g_autoptr(GPtrArray) patches = series_load((struct selection){part != NULL, extended}, err);
     if (!patches)
         return EXIT_TROUBLE;
     if (digest) {
@@ -52,5 +37,6 @@ int cmd_place(int argc, char **argv, GError **err)
     g_autoptr(GPtrArray) texts = resolve_series(patches, tree, err);
     if (!texts)
         return EXIT_FINDING;
-    return !out || export_series(out, patches, texts, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    g_autoptr(tree_t) files = resolve_as_files(patches, texts);
+    return !out || tree_write(files, out, err) ? EXIT_HOLDS : EXIT_TROUBLE;
 }

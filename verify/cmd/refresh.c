@@ -7,6 +7,7 @@
 struct request {
     char *remote;
     char *out;
+    char *build;
     char *prepare;
     char *launcher;
     char *history;
@@ -67,17 +68,17 @@ static int act(const struct request *request, int argc, char **argv, GError **er
 {
     if (argc != (request->sweep ? 2 : 3) || !file_is_folder(argv[1]))
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
-    g_autofree char *data = file_data_path("");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
-    g_autoptr(GPtrArray) patches =
-        series_load(data, (struct selection){false, request->extended}, err);
+    g_autoptr(GPtrArray) patches = series_load((struct selection){false, request->extended}, err);
     if (!patches || request->sweep)
         return patches ? sweep(clone, request->sweep, patches, err) : EXIT_TROUBLE;
-    if (!request->out || request->seconds < 1 ||
-        (!request->place_only && (!request->prepare || !request->launcher || !request->history)))
-        return USAGE(
-            err,
-            "refresh needs --out, and --place-only or else --prepare, --launcher and --history");
+    if (!request->out || request->seconds < 1 || (!request->place_only && !request->history))
+        return USAGE(err, "refresh needs --out, and --place-only or --history");
+    g_auto(mirror_t) mirror = {0};
+    struct mirror_request given = {clone, request->build,
+                                   request->place_only ? "" : request->prepare, request->launcher};
+    if (!mirror_init(&mirror, given, err))
+        return EXIT_TROUBLE;
     if (request->table && !request->update && !g_file_test(request->table, G_FILE_TEST_EXISTS))
         return USAGE(err, "%s: no such table; --update would make it", request->table);
     struct matrix matrix = {request->drivers, request->cores, request->apps, NULL};
@@ -87,7 +88,9 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     if (!suite || process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
-    g_autofree char *scratch = g_build_filename(out, "vxstall-scratch", NULL);
+    g_autofree char *top = g_build_filename(out, "vxstall-scratch", NULL);
+    g_autofree char *scratch = g_canonicalize_filename(mirror.source, top);
+    g_autofree char *build = g_canonicalize_filename(mirror.build, top);
     g_autofree char *table = request->table
                                  ? g_strdup(request->table)
                                  : g_build_filename(request->history, "expected.csv", NULL);
@@ -100,8 +103,8 @@ static int act(const struct request *request, int argc, char **argv, GError **er
                               patches,
                               request->extended,
                               request->place_only,
-                              request->prepare,
-                              request->launcher,
+                              &mirror,
+                              build,
                               request->seconds,
                               matrix,
                               models,
@@ -120,6 +123,7 @@ int cmd_refresh(int argc, char **argv, GError **err)
     struct request request = {.seconds = CMD_DEFAULT_SECONDS};
     const GOptionEntry options[] = {
         OPTION_TEXT("out", &request.out, "For the scratch copy, the logs and the reports", "DIR"),
+        OPTION_BUILD(&request.build),
         OPTION_PREPARE(&request.prepare),
         OPTION_LAUNCHER(&request.launcher),
         OPTION_TEXT("history", &request.history, "Where verified results are recorded", "DIR"),

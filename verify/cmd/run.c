@@ -1,5 +1,6 @@
 #include "check/expectation.h"
 #include "cmd/cmd.h"
+#include "run/checkout.h"
 #include "run/matrix.h"
 
 int cmd_run(int argc, char **argv, GError **err)
@@ -16,7 +17,7 @@ int cmd_run(int argc, char **argv, GError **err)
     gboolean fresh = false;
     const GOptionEntry options[] = {
         OPTION_LAUNCHER(&launcher),
-        OPTION_TEXT("build", &folder, "The build folder (default: the current one)", "DIR"),
+        OPTION_BUILD(&folder),
         OPTION_TEXT("out", &out, "Where the logs go", "DIR"),
         OPTION_DRIVERS(&drivers),
         OPTION_CORES(&cores),
@@ -28,19 +29,21 @@ int cmd_run(int argc, char **argv, GError **err)
         OPTION_FLAG("fresh", &fresh, "Run again what is already done"),
         {0},
     };
-    struct usage usage = {
-        NULL, "Runs a matrix of apps through your launcher, and verifies the logs.",
-        "vxstall run --build ~/vortex/build --launcher ./ci/blackbox.sh --out logs"};
+    struct usage usage = {NULL,
+                          "Runs a matrix of apps through your launcher, and verifies the logs.",
+                          "vxstall run --build ~/vortex/build32 --out logs"};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
-    if (argc != 1 || !launcher || !out || seconds < 1)
-        return USAGE(err, "run needs --launcher and --out, a time limit above 0, and no operand");
+    if (argc != 1 || !out || seconds < 1)
+        return USAGE(err, "run needs --out, a time limit above 0, and no operand");
+    if (!launcher)
+        launcher = g_strdup(CHECKOUT_LAUNCHER);
     struct matrix matrix = {drivers, cores, apps, defines};
     /* A mistyped table should show now, and not after an hour of builds. */
     g_autoptr(expectation_t) expectation = table ? expectation_load(table, err) : NULL;
     if ((table && !expectation) || !matrix_check(&matrix, err))
         return EXIT_TROUBLE;
-    g_autoptr(build_t) build = build_open(folder ? folder : ".", err);
+    g_autoptr(build_t) build = checkout_open_build(folder, err);
     if (!build || process_lock(out, err) < 0)
         return EXIT_TROUBLE;
     g_autoptr(json_t) provenance = build_provenance(build, launcher);

@@ -158,7 +158,9 @@ enum trait {
     TRAIT_NO_LINE = 1 << 9,
     TRAIT_SHARES_OF_CYCLES = 1 << 10,
     TRAIT_TRUNCATED = 1 << 11,
-    TRAIT_SIMX = 1 << 12
+    TRAIT_SIMX = 1 << 12,
+    TRAIT_UNREADABLE_LINE = 1 << 13,
+    TRAIT_NO_TOTAL_LINE = 1 << 14
 };
 
 /* Every ladder that matches tests, and no earlier clause, must have one of these readings. */
@@ -177,7 +179,8 @@ struct mistake {
     struct clause clauses[4];
 };
 
-/* Ends with a row of zeros. An id has a row for each of its signatures. */
+/* Ends with a row of zeros. An id has a row for each of its signatures; the first has its sentence.
+ */
 extern const struct mistake mistakes[];
 
 /* The first row with that id, or NULL. */

@@ -4,6 +4,7 @@
 #include "grade/intake/change.h"
 #include "place/resolve.h"
 #include "place/survey.h"
+#include "run/checkout.h"
 #include "run/command.h"
 
 static void drop_stage(struct foundation *foundation, enum stage_id stage)
@@ -23,10 +24,9 @@ void foundation_clear(struct foundation *foundation)
     g_free(foundation->types);
 }
 
-static bool apply_series(struct tree *tree, int parts, GError **err)
+static bool place_series(struct tree *tree, int parts, GError **err)
 {
-    g_autofree char *data = file_data_path("");
-    g_autoptr(GPtrArray) patches = series_load(data, (struct selection){parts == 1, false}, err);
+    g_autoptr(GPtrArray) patches = series_load((struct selection){parts == 1, false}, err);
     g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
     return texts != NULL;
 }
@@ -35,7 +35,7 @@ bool foundation_order(struct foundation *foundation, struct workshop *workshop, 
                       int parts, bool with_series, GError **err)
 {
     g_autoptr(tree_t) tree = tree_new(file_read_in, base);
-    if (with_series && !apply_series(tree, parts, err))
+    if (with_series && !place_series(tree, parts, err))
         return false;
     foundation->types = g_strdup(tree_get(tree, VORTEX_TYPES));
     for (enum part part = 0; (int)part < parts; part++)
@@ -67,9 +67,12 @@ static struct measurement *take(struct workshop *workshop, const char *key, cons
         failure = test_failure(measurement->results->tests->pdata[i]);
     if (!failure)
         return g_steal_pointer(&measurement);
-    progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. A "
-             "toolchain outside /usr needs --expose.",
-             what, failure, workshop->out, key);
+    g_autofree char *base = workshop_path(workshop, "work", "base", "");
+    g_autofree char *libraries = checkout_missing_libraries(base);
+    progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. %s%s.",
+             what, failure, workshop->out, key, libraries ? "In the checkout, " : "",
+             libraries ? libraries
+                       : "If a file is not found there, --expose shows it to the build");
     workshop_forget(workshop, key);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/build/reference_runs.h"
 #include "grade/foundation.h"
 #include "grade/intake/change.h"
 #include "grade/intake/diff.h"
@@ -24,7 +25,8 @@ static const long guessed_seconds[PART_COUNT] = {25, 90};
 struct grading {
     struct grader *grader;
     struct foundation *foundation;
-    enum part part; /* the one that is being measured */
+    enum part part;       /* the one that is being measured */
+    GPtrArray *with_logs; /* the students whose logs wait for the reference */
 };
 
 static void take_logs(const struct grader *grader, struct student *student)
@@ -158,7 +160,9 @@ static void take_submission(const struct grading *grading, struct student *stude
     bool has_source = change_is_present(bundle);
     if (has_source && grader->course && take_source(grading, student, bundle))
         return;
-    if (student->runs->len)
+    if (student->runs->len && grader->reference_to_make)
+        g_ptr_array_add(grading->with_logs, student);
+    else if (student->runs->len)
         take_logs(grader, student);
     else
         student_refuse(student,
@@ -351,12 +355,43 @@ static char *estimate(const struct grading *grading)
                   : g_strdup("Nothing needs building.\n");
 }
 
+static bool lacks_reference(const struct grader *grader)
+{
+    const GPtrArray *students = grader->output->students;
+    bool wanted = !grader->reference_is_optional;
+    for (guint i = 0; i < students->len; i++)
+        wanted = wanted || ((struct student *)students->pdata[i])->runs->len;
+    return grader->reference_to_make && wanted;
+}
+
+static bool make_reference(const struct grading *grading, GError **err)
+{
+    struct grader *grader = grading->grader;
+    g_autoptr(reference_t) made =
+        reference_runs_make(grader->pool.workshop, grader->parts, grader->reference_to_make, err)
+            ? reference_load(grader->reference_to_make, err)
+            : NULL;
+    if (!made)
+        return false;
+    GPtrArray *none = grader->reference->runs;
+    grader->reference->runs = made->runs;
+    made->runs = none;
+    for (guint i = 0; i < grading->with_logs->len; i++)
+        take_logs(grader, grading->with_logs->pdata[i]);
+    return true;
+}
+
 /* Says what was found, and what it will take. A dry run ends with that. */
 static void announce(const struct grading *grading)
 {
     g_autofree char *found = summary_of_intake(grading->grader->output);
     g_autofree char *time = estimate(grading);
-    g_autofree char *all = g_strconcat(found, time, NULL);
+    g_autofree char *all =
+        g_strconcat(found, time,
+                    lacks_reference(grading->grader)
+                        ? "The reference's logs are missing, and will be made first.\n"
+                        : "",
+                    NULL);
     g_autofree char *text = text_printable(all);
     (void)fputs(text, grading->grader->dry_run ? stdout : stderr);
 }
@@ -364,7 +399,8 @@ static void announce(const struct grading *grading)
 bool grader_run(struct grader *grader, GError **err)
 {
     g_auto(foundation_t) foundation = {0};
-    struct grading grading = {grader, &foundation, PART_A};
+    g_autoptr(GPtrArray) with_logs = g_ptr_array_new();
+    struct grading grading = {grader, &foundation, PART_A, with_logs};
     const GPtrArray *students = grader->output->students;
     memcpy(foundation.standard.excluded, grader->reference->excluded,
            sizeof foundation.standard.excluded);
@@ -381,6 +417,8 @@ bool grader_run(struct grader *grader, GError **err)
     announce(&grading);
     if (grader->dry_run)
         return true;
+    if (lacks_reference(grader) && !make_reference(&grading, err))
+        return false;
     grader->output->copies = copies_find(students, foundation.likeness);
     for (guint i = 0; i < students->len; i++)
         if (!output_student(grader->output, students->pdata[i], err))

@@ -17,6 +17,8 @@ struct grader {
     const GPtrArray *regrade; /* the students whose stored measurements are made again */
     bool warming;             /* there is no submission, and only the foundation is built */
     bool dry_run;
+    const char *reference_to_make; /* the folder for its logs, if they are missing */
+    bool reference_is_optional;    /* they are then made only for a class that has logs */
 };
 
 /* Writes each student's files as it gets there. A student's own faults never make it fail. */

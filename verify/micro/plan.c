@@ -1,5 +1,6 @@
 #include "micro/plan.h"
 
+#include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -21,12 +22,17 @@ static uint64_t counters_of(const struct plan *plan, const struct test *test)
     return set;
 }
 
+static char *read_harness(size_t index, GError **err)
+{
+    g_autofree char *name = g_strconcat("microtests/", harness[index], NULL);
+    return data_read(name, err);
+}
+
 char *plan_harness_digest(void)
 {
-    g_autofree char *from = file_data_path("microtests");
     g_autoptr(GString) all = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
-        g_autofree char *text = file_read_in(from, harness[i]);
+        g_autofree char *text = read_harness(i, NULL);
         g_string_append(all, text ? text : "");
     }
     return text_digest(all->str);
@@ -34,12 +40,9 @@ char *plan_harness_digest(void)
 
 static bool copy_harness(const char *folder, GError **err)
 {
-    g_autofree char *from = file_data_path("microtests");
     for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
-        g_autofree char *text = file_read_in(from, harness[i]);
-        if (!text)
-            return FAIL(err, "%s/%s cannot be read", from, harness[i]);
-        if (!file_update_in(folder, harness[i], text, err))
+        g_autofree char *text = read_harness(i, err);
+        if (!text || !file_update_in(folder, harness[i], text, err))
             return false;
     }
     return true;

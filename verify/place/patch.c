@@ -1,7 +1,8 @@
 #include "place/patch.h"
 
-#include "base/input.h"
+#include "base/data.h"
 #include "base/text.h"
+#include "place/unified.h"
 
 struct parser {
     const char *name;
@@ -71,23 +72,13 @@ static bool parse_marker(struct parser *parser, struct hunk *hunk)
     return true;
 }
 
-/* Reads "start" or "start,count". */
-static bool parse_range(const char **cursor, uint64_t *count)
-{
-    uint64_t start;
-    *count = 1;
-    return text_number(cursor, &start) && (!text_skip(cursor, ",") || text_number(cursor, count));
-}
-
 static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates)
 {
-    const char *cursor = peek(parser);
-    uint64_t removed;
-    uint64_t added;
-    if (!text_skip(&cursor, "@@ -") || !parse_range(&cursor, &removed) ||
-        !text_skip(&cursor, " +") || !parse_range(&cursor, &added) || !text_skip(&cursor, " @@"))
+    struct hunk_header header;
+    if (!diff_read_header(peek(parser), &header))
         return malformed(parser, "expected a hunk header");
-    if (removed != (creates ? 0 : 1))
+    uint64_t added = header.count[1];
+    if (header.count[0] != (creates ? 0 : 1))
         return malformed(parser, "a hunk removes its marker and nothing else");
     parser->next++;
     hunk->action = HUNK_CREATE;
@@ -149,10 +140,9 @@ struct patch *patch_parse(const char *name, const char *text, GError **err)
     return patch;
 }
 
-GPtrArray *series_load(const char *folder, struct selection selection, GError **err)
+GPtrArray *series_load(struct selection selection, GError **err)
 {
-    g_autofree char *list_path = g_build_filename(folder, "series", NULL);
-    g_autofree char *list = input_read_all(list_path, err);
+    g_autofree char *list = data_read("series", err);
     if (!list)
         return NULL;
     g_autoptr(GPtrArray) lines = text_lines(list);
@@ -164,14 +154,26 @@ GPtrArray *series_load(const char *folder, struct selection selection, GError **
             (selection.part_a_only && !g_strv_contains(tags, "a")) ||
             (!selection.extended && g_strv_contains(tags, "extended")))
             continue;
-        g_autofree char *path = g_build_filename(folder, "patches", words[0], NULL);
-        g_autofree char *text = input_read_all(path, err);
+        g_autofree char *path = g_build_filename("patches", words[0], NULL);
+        g_autofree char *text = data_read(path, err);
         struct patch *patch = text ? patch_parse(words[0], text, err) : NULL;
         if (!patch)
             return NULL;
         g_ptr_array_add(patches, patch);
     }
     return g_steal_pointer(&patches);
+}
+
+GPtrArray *series_paths(const GPtrArray *patches)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    for (guint p = 0; p < patches->len; p++) {
+        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++)
+            if (!text_in(paths, ((struct hunk *)hunks->pdata[h])->path))
+                g_ptr_array_add(paths, ((struct hunk *)hunks->pdata[h])->path);
+    }
+    return paths;
 }
 
 char *series_digest(const GPtrArray *patches)

@@ -32,8 +32,11 @@ struct selection {
     bool extended;
 };
 
-/* Reads folder/series and the selected files of folder/patches, in order. */
-GPtrArray *series_load(const char *folder, struct selection selection, GError **err);
+/* The selected patches of the shipped series, in order. */
+GPtrArray *series_load(struct selection selection, GError **err);
+
+/* The files that loaded patches change. The names belong to the patches. */
+GPtrArray *series_paths(const GPtrArray *patches);
 
 /* Names the contents of loaded patches. */
 char *series_digest(const GPtrArray *patches);

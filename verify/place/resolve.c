@@ -194,3 +194,16 @@ GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **
     }
     return g_steal_pointer(&texts);
 }
+
+struct tree *resolve_as_files(const GPtrArray *patches, const GPtrArray *texts)
+{
+    struct tree *files = tree_new(NULL, NULL);
+    GString *series = g_string_new("");
+    for (guint i = 0; i < patches->len; i++) {
+        const struct patch *patch = patches->pdata[i];
+        tree_set(files, patch->name, g_strdup(texts->pdata[i]));
+        g_string_append_printf(series, "%s\n", patch->name);
+    }
+    tree_set(files, "series", g_string_free(series, false));
+    return files;
+}

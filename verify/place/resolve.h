@@ -14,4 +14,7 @@ char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err);
  */
 GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err);
 
+/* Those texts under their names, with a series file. */
+struct tree *resolve_as_files(const GPtrArray *patches, const GPtrArray *texts);
+
 #endif

@@ -23,6 +23,15 @@ static const char *const feature_names[] = {
     "perf_stall_units",
     "inuse_units",
     "print_scrb_attribution",
+    "scrb_attribution",
+    "first_owner",
+    "VX_CSR_MPM_BRK_FIRST_ALU",
+    SURVEY_BREAKDOWN_CLASS,
+    "scrb_breakdown",
+    "scrb_breakdown_report",
+    "scrb_counts",
+    "scb_breakdown",
+    "perf_breakdown",
 };
 
 /* The whole-number settings of one section, as name -> value. */
@@ -73,16 +82,12 @@ static bool check_version(struct tree *tree, GError **err)
     return true;
 }
 
-static bool check_untouched(struct tree *tree, const char *path, GError **err)
+const char *survey_feature_in(const char *contents)
 {
-    const char *contents = tree_get(tree, path);
     for (size_t i = 0; contents && i < G_N_ELEMENTS(feature_names); i++)
         if (anchor_find_token(contents, feature_names[i]))
-            return REFUSE(err,
-                          "%s: holds %s, so the change was already made by hand, wholly or in "
-                          "part; revert it or use a clean checkout",
-                          path, feature_names[i]);
-    return true;
+            return feature_names[i];
+    return NULL;
 }
 
 int survey_free_class(const char *types)
@@ -129,15 +134,14 @@ bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err)
 {
     if (!check_version(tree, err))
         return false;
-    const char *checked = "";
-    for (guint p = 0; p < patches->len; p++) {
-        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
-        for (guint h = 0; h < hunks->len; h++) {
-            const char *path = ((struct hunk *)hunks->pdata[h])->path;
-            if (!g_str_equal(path, checked) && !check_untouched(tree, path, err))
-                return false;
-            checked = path;
-        }
+    g_autoptr(GPtrArray) paths = series_paths(patches);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *name = survey_feature_in(tree_get(tree, paths->pdata[i]));
+        if (name)
+            return REFUSE(err,
+                          "%s: holds %s, so the change was already made by hand, wholly or in "
+                          "part; revert it or use a clean checkout",
+                          (char *)paths->pdata[i], name);
     }
     return check_slots(tree_get(tree, VORTEX_TYPES), err);
 }

@@ -10,6 +10,9 @@
 /* Refuses what is not Vortex 3.0, a taken counter slot, and a change already made by hand. */
 bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err);
 
+/* A name in a file that only the feature brings into Vortex, or NULL. contents may be NULL. */
+const char *survey_feature_in(const char *contents);
+
 #define SURVEY_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
 
 /* The value of a name in one [section] of the types file, or with NULL in any; -1 if it has none.

@@ -23,7 +23,8 @@ void tree_free(struct tree *tree)
 const char *tree_get(struct tree *tree, const char *path)
 {
     if (!g_hash_table_contains(tree->files, path))
-        g_hash_table_insert(tree->files, g_strdup(path), tree->read(tree->source, path));
+        g_hash_table_insert(tree->files, g_strdup(path),
+                            tree->read ? tree->read(tree->source, path) : NULL);
     return g_hash_table_lookup(tree->files, path);
 }
 

@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tree_t, tree_free)
 
 const char *tree_get(struct tree *tree, const char *path);
 
-/* Takes over contents. */
+/* Takes over contents. NULL removes the file. */
 void tree_set(struct tree *tree, const char *path, char *contents);
 
 /* Writes the changed files below folder. */

@@ -1,5 +1,6 @@
 #include "refresh/refresh.h"
 
+#include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "history/store.h"
@@ -75,9 +76,10 @@ static json_t *identity_of(const struct refresh *refresh, const char *commit)
                   json_text(matrix->apps), json_text(table), tests);
     g_autofree char *digest = identity_digest(asked);
     /* Scripts inside the checkout are named by its commit. */
-    return json_pack("{s{ss ss ss} so}", "inputs", "revision", commit, "series", series, "request",
-                     digest, "commands",
-                     identity_of_commands(ARGV(refresh->prepare, refresh->launcher), ARGV("/")));
+    return json_pack(
+        "{s{ss ss ss} so}", "inputs", "revision", commit, "series", series, "request", digest,
+        "commands",
+        identity_of_commands(ARGV(refresh->mirror->prepare, refresh->mirror->launcher), ARGV("/")));
 }
 
 /* The outcome of the last verification if nothing has changed since, or else REFRESH_TROUBLE. */
@@ -108,29 +110,25 @@ static bool remember(const struct refresh *refresh, const char *commit, const st
 static bool run_side(const struct refresh *refresh, const char *commit, const char *name,
                      struct side *side, GError **err)
 {
-    g_autofree char *build = g_build_filename(refresh->upstream.scratch, "build", NULL);
+    const char *build = refresh->build;
     side->folder = g_strdup_printf("%s/%.12s/%s", refresh->out, commit, name);
     side->runs = run_array_new();
     g_autofree char *log = g_build_filename(side->folder, "prepare.launch", NULL);
-    struct site site = {.prepare = refresh->prepare,
-                        .launcher = refresh->launcher,
+    struct site site = {.prepare = refresh->mirror->prepare,
+                        .launcher = refresh->mirror->launcher,
                         .source = refresh->upstream.scratch,
                         .build = build,
-                        .seconds = refresh->seconds};
-    struct process_end end;
+                        .seconds = refresh->seconds,
+                        .tooldir = refresh->mirror->tooldir};
     progress("preparing the %s tree", name);
     file_remove_tree(build);
     file_remove_tree(side->folder);
     if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) ||
-        !command_prepare(&site, log, &end, err))
+        !command_prepare_or_fail(&site, log, err))
         return false;
-    if (!command_succeeded(&end)) {
-        side->problem = g_strdup_printf("The prepare command failed; see %s.", log);
-        return true;
-    }
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(json_t) provenance = (side->build = build_open(build, err))
-                                       ? build_provenance(side->build, refresh->launcher)
+                                       ? build_provenance(side->build, refresh->mirror->launcher)
                                        : NULL;
     if (!provenance ||
         !matrix_run(&refresh->matrix, &site, provenance, side->folder, true, logs, err))
@@ -169,7 +167,7 @@ static bool run_microtests(const struct refresh *refresh, const struct side *sid
                            GError **err)
 {
     struct runner runner = {
-        refresh->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
+        refresh->mirror->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
     for (char **model = refresh->models; *model; model++)
         if (!runner_run(&runner, refresh->suite, *model, err))
             return false;
@@ -235,13 +233,25 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
         !run_side(refresh, commit, "unpatched", &unpatched, err))
         return REFRESH_TROUBLE;
     g_autofree char *failure = broken_run(&unpatched, false);
+    g_autofree char *libraries = checkout_missing_libraries(refresh->upstream.scratch);
+    if (failure && libraries) {
+        error_set(err, ERROR_OTHER, "%s. Build them in %s at %.9s, or have --prepare build them",
+                  libraries, refresh->upstream.clone, commit);
+        return REFRESH_TROUBLE;
+    }
     if (failure)
         return conclude(refresh, REFRESH_UPSTREAM_BROKEN, commit, failure);
-    g_autofree char *apply = file_data_path("apply.sh");
-    g_autofree char *applied = process_output(
-        NULL, ARGV(apply, refresh->extended ? "--extended" : "--", refresh->upstream.scratch), err);
-    if (!applied || !run_side(refresh, commit, "patched", &patched, err))
+    if (apply_series(refresh->upstream.scratch, (struct selection){false, refresh->extended}, err) <
+        0)
         return REFRESH_TROUBLE;
+    if (!run_side(refresh, commit, "patched", &patched, err)) {
+        /* The same prepare command has just worked without the series. */
+        if (!error_is_refusal(*err))
+            return REFRESH_TROUBLE;
+        failure = g_strdup((*err)->message);
+        g_clear_error(err);
+        return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
+    }
     if ((failure = broken_run(&patched, true)))
         return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
     if ((failure = figures_timing_change(unpatched.runs, patched.runs)))

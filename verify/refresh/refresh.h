@@ -6,6 +6,7 @@
 #include "doc/junit.h"
 #include "micro/suite.h"
 #include "refresh/upstream.h"
+#include "run/checkout.h"
 #include "run/matrix.h"
 
 /* These are the exit codes. */
@@ -28,8 +29,8 @@ struct refresh {
     bool extended;
     bool place_only;
 
-    const char *prepare;
-    const char *launcher;
+    const struct mirror *mirror;
+    const char *build; /* the scratch checkout's build folder */
     int seconds;
     struct matrix matrix;
     char **models;

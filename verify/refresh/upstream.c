@@ -63,6 +63,27 @@ bool upstream_fetch(const struct upstream *upstream, const char *ref, const char
             went_well(GIT(scratch, err, "cat-file", "-e", commit)));
 }
 
+/* A submodule that the clone has at the same commit is copied, with what was built in it. */
+static bool get_submodule(const struct upstream *upstream, const char *commit, const char *path,
+                          GError **err)
+{
+    g_autofree char *own = g_build_filename(upstream->clone, path, ".", NULL);
+    g_autofree char *copy = g_build_filename(upstream->scratch, path, NULL);
+    g_autofree char *link = g_strconcat("HEAD:", path, NULL);
+    g_autofree char *has = file_exists_in(own, ".git")
+                               ? GIT(own, NULL, "rev-parse", "HEAD")
+                               : GIT(upstream->clone, NULL, "rev-parse", link);
+    g_autoptr(GPtrArray) names = file_list(own, NULL);
+    if (!names || !names->len || g_strcmp0(has, commit) != 0)
+        return went_well(GIT(upstream->scratch, err, "submodule", "-q", "sync", "--", path)) &&
+               went_well(GIT(upstream->scratch, err, "submodule", "-q", "update", "--init",
+                             "--recursive", "--force", "--", path));
+    g_autofree char *records = g_build_filename(copy, ".git", NULL);
+    bool copied = went_well(process_output(NULL, ARGV("cp", "-a", own, copy), err));
+    file_remove_tree(records);
+    return copied;
+}
+
 bool upstream_check_out(const struct upstream *upstream, const char *commit, GError **err)
 {
     const char *scratch = upstream->scratch;
@@ -72,10 +93,18 @@ bool upstream_check_out(const struct upstream *upstream, const char *commit, GEr
         if (!g_str_equal(names->pdata[i], ".git"))
             file_remove_tree(path);
     }
-    return names && went_well(GIT(scratch, err, "checkout", "-q", "-f", "--detach", commit)) &&
-           went_well(GIT(scratch, err, "submodule", "-q", "sync")) &&
-           went_well(
-               GIT(scratch, err, "submodule", "-q", "update", "--init", "--recursive", "--force"));
+    g_autofree char *entries =
+        names && went_well(GIT(scratch, err, "checkout", "-q", "-f", "--detach", commit))
+            ? GIT(scratch, err, "-c", "core.quotePath=false", "ls-tree", "-r", commit)
+            : NULL;
+    g_autoptr(GPtrArray) lines = text_lines(entries ? entries : "");
+    for (guint i = 0; i < lines->len; i++) {
+        const char *rest = lines->pdata[i];
+        g_auto(GStrv) parts = text_skip(&rest, "160000 commit ") ? g_strsplit(rest, "\t", 2) : NULL;
+        if (parts && !get_submodule(upstream, parts[0], parts[1], err))
+            return false;
+    }
+    return entries != NULL;
 }
 
 /* source is the commit, a colon and the repository. */
@@ -104,11 +133,7 @@ static char *git_on_our_paths(const char *repository, const char *const *first,
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     for (; *first; first++)
         g_ptr_array_add(argv, (void *)*first);
-    for (guint p = 0; p < patches->len; p++) {
-        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
-        for (guint h = 0; h < hunks->len; h++)
-            g_ptr_array_add(argv, ((struct hunk *)hunks->pdata[h])->path);
-    }
+    g_ptr_array_extend_and_steal(argv, series_paths(patches));
     g_ptr_array_add(argv, NULL);
     return process_output(repository, (const char *const *)argv->pdata, err);
 }

@@ -1,9 +1,12 @@
 #include "run/command.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "log/log.h"
 
 #include <stdio.h>
+
+#define LAST_LINES 8
 
 void progress(const char *format, ...)
 {
@@ -57,6 +60,8 @@ static bool run_shell(const struct site *site, const char *script, const char *c
     all = g_environ_setenv(all, "VXSTALL_BUILD", site->build, true);
     all = g_environ_setenv(all, "PWD", site->build, true);
     all = g_environ_setenv(all, "LC_ALL", "C", true);
+    if (site->tooldir && *site->tooldir)
+        all = g_environ_setenv(all, "TOOLDIR", site->tooldir, true);
     for (const char *const *setting = site->settings; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         all = g_environ_setenv(all, parts[0], parts[1], true);
@@ -89,6 +94,32 @@ bool command_prepare(const struct site *site, const char *log, struct process_en
 {
     return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(site), log,
                      end, err);
+}
+
+char *command_last_lines(const char *text)
+{
+    g_autoptr(GPtrArray) lines = text_lines(text);
+    GString *out = g_string_new("");
+    for (guint i = lines->len - MIN(lines->len, LAST_LINES); i < lines->len; i++)
+        if (*(char *)lines->pdata[i])
+            g_string_append_printf(out, "\n%.300s", (char *)lines->pdata[i]);
+    return g_string_free(out, false);
+}
+
+bool command_prepare_or_fail(const struct site *site, const char *log, GError **err)
+{
+    struct process_end end;
+    if (!command_prepare(site, log, &end, err))
+        return false;
+    bool configured = file_exists_in(site->build, "config.mk");
+    if (command_succeeded(&end) && configured)
+        return true;
+    g_autofree char *text = command_log(log, err);
+    g_autofree char *last = text ? command_last_lines(text) : NULL;
+    return last &&
+           REFUSE(err, "the prepare command %s: %s%s",
+                  command_succeeded(&end) ? "left no config.mk in the build folder" : "failed",
+                  site->prepare, last);
 }
 
 bool command_launch(const struct site *site, const struct launch *launch, const char *log,

@@ -15,6 +15,7 @@ struct site {
     /* Words before "sh -c", such as a sandbox, which then enters the build folder. May be NULL. */
     const GPtrArray *wrapper;
     const char *const *settings; /* NAME=VALUE in place of our environment; may be NULL */
+    const char *tooldir;         /* for TOOLDIR; may be NULL */
 };
 
 struct launch {
@@ -29,6 +30,12 @@ bool command_prepare(const struct site *site, const char *log, struct process_en
                      GError **err);
 bool command_launch(const struct site *site, const struct launch *launch, const char *log,
                     struct process_end *end, GError **err);
+
+/* If the command itself fails, that is an ERROR_REFUSED with its last lines. */
+bool command_prepare_or_fail(const struct site *site, const char *log, GError **err);
+
+/* The end of what a command wrote, each line after a line feed. */
+char *command_last_lines(const char *text);
 
 /* The text of such a log, with a blank for each zero byte. */
 char *command_log(const char *log, GError **err);

@@ -1,5 +1,6 @@
 #include "run/provenance.h"
 
+#include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "run/process.h"
@@ -23,10 +24,13 @@ json_t *toolchain_versions(json_t *tools)
 
 static const char *const tool_names[] = {"host", "kernel", "riscv", "verilator"};
 
-/* The source folder, XLEN and then each tool's path. */
+enum { VALUE_SOURCE, VALUE_XLEN, VALUE_TOOLDIR, VALUE_SYSTEM, VALUE_TOOLS };
+
+/* Those values, which end with each tool's path. */
 static GStrv read_config(const char *folder, GError **err)
 {
     static const char query[] = "--eval=vxstall: ; @: $(info $(VORTEX_HOME))$(info $(XLEN))"
+                                "$(info $(TOOLDIR))$(info $(OSVERSION))"
                                 "$(info $(CXX))$(info $(LLVM_PATH)/bin/clang)"
                                 "$(info $(RISCV_TOOLCHAIN_PATH)/bin/$(RISCV_PREFIX)-gcc)"
                                 "$(info $(VERILATOR_PATH)/bin/verilator)";
@@ -36,9 +40,11 @@ static GStrv read_config(const char *folder, GError **err)
         return NULL;
     }
     g_autofree char *answer = process_output(
-        folder, ARGV("env", "MAKEFLAGS=", "make", "-s", "-f", "config.mk", query, "vxstall"), err);
+        folder,
+        ARGV("env", "MAKEFLAGS=", "MAKELEVEL=", "make", "-s", "-f", "config.mk", query, "vxstall"),
+        err);
     g_auto(GStrv) values = answer ? g_strsplit(answer, "\n", -1) : NULL;
-    if (!values || g_strv_length(values) == 2 + G_N_ELEMENTS(tool_names))
+    if (!values || g_strv_length(values) == VALUE_TOOLS + G_N_ELEMENTS(tool_names))
         return g_steal_pointer(&values);
     error_set(err, ERROR_OTHER, "%s/config.mk is not Vortex's", folder);
     return NULL;
@@ -48,7 +54,7 @@ static json_t *tools_of(char *const *values)
 {
     json_t *tools = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(tool_names); i++)
-        json_object_set_new(tools, tool_names[i], json_text(values[2 + i]));
+        json_object_set_new(tools, tool_names[i], json_text(values[VALUE_TOOLS + i]));
     return tools;
 }
 
@@ -63,14 +69,16 @@ struct build *build_open(const char *folder, GError **err)
     g_auto(GStrv) values = read_config(folder, err);
     if (!values)
         return NULL;
-    if (!file_is_folder(values[0])) {
+    if (!file_is_folder(values[VALUE_SOURCE])) {
         error_set(err, ERROR_OTHER, "%s/config.mk: VORTEX_HOME names no folder", folder);
         return NULL;
     }
     struct build *build = g_new0(struct build, 1);
     build->folder = realpath(folder, NULL);
-    build->source = realpath(values[0], NULL);
-    build->xlen = g_str_has_prefix(values[1], "64") ? 64 : 32;
+    build->source = realpath(values[VALUE_SOURCE], NULL);
+    build->xlen = g_str_has_prefix(values[VALUE_XLEN], "64") ? 64 : 32;
+    build->tooldir = g_strdup(values[VALUE_TOOLDIR]);
+    build->system = g_strdup(values[VALUE_SYSTEM]);
     build->tools = tools_of(values);
     build->toolchain = toolchain_versions(build->tools);
     return build;
@@ -80,6 +88,8 @@ void build_free(struct build *build)
 {
     free(build->folder);
     free(build->source);
+    g_free(build->tooldir);
+    g_free(build->system);
     json_decref(build->tools);
     json_decref(build->toolchain);
     g_free(build);
@@ -175,29 +185,16 @@ char *source_app_inputs(const char *source, const char *build, const char *app)
     return g_strndup(g_checksum_get_string(sum), 16);
 }
 
-/* The digest of the series that apply.sh pushed, which is the first that its state covers. */
-static json_t *applied_series(const char *source)
-{
-    g_autofree char *folder = file_read_in(source, ".pc/.quilt_patches");
-    g_autofree char *path =
-        g_build_filename(folder ? g_strchomp(folder) : "patches", "vxstall/state", NULL);
-    g_autofree char *state = file_read_in(source, path);
-    const char *digest = state ? strstr(state, "\ncovers ") : NULL;
-    if (!digest || !text_skip(&digest, "\ncovers "))
-        return json_string("none");
-    g_autofree char *name = g_strndup(digest, strcspn(digest, "\n"));
-    return json_text(name);
-}
-
 json_t *build_provenance(const struct build *build, const char *launcher)
 {
     g_autofree char *revision = source_revision(build->source);
     g_autofree char *sources = source_digest(build->source);
+    g_autofree char *series = apply_digest(build->source);
     g_autofree char *date = process_output(
         build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
     return json_pack("{so sI so so sO so}", "revision", json_text(revision), "date",
                      (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0), "series",
-                     applied_series(build->source), "sources", json_text(sources), "toolchain",
-                     build->toolchain, "commands",
+                     json_text(series ? series : "none"), "sources", json_text(sources),
+                     "toolchain", build->toolchain, "commands",
                      identity_of_commands(ARGV(launcher), ARGV(build->folder)));
 }

@@ -8,6 +8,8 @@ typedef struct build {
     char *folder; /* absolute, without links; so is source */
     char *source;
     int xlen;
+    char *tooldir;
+    char *system;      /* the OSVERSION that it was configured for */
     json_t *tools;     /* tool -> its path */
     json_t *toolchain; /* tool -> the first line of its --version */
 } build_t;

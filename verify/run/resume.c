@@ -68,24 +68,38 @@ bool resume_allow(const struct earlier *earlier, const char *place, GError **err
                 place, option ? "--" : "", earlier->difference);
 }
 
-static void add_script(json_t *parts, const char *word, const char *const *folders)
+static char *find_script(const char *word, const char *const *folders)
 {
-    g_autofree char *expanded = g_str_has_prefix(word, "~/")
-                                    ? g_build_filename(g_get_home_dir(), word + 2, NULL)
-                                    : g_strdup(word);
     for (const char *const *folder = folders; *folder; folder++) {
-        g_autofree char *path = g_canonicalize_filename(expanded, *folder);
+        const char *rest = word;
+        g_autofree char *typed = text_skip(&rest, "$HOME/") ? g_strconcat("~/", rest, NULL) : NULL;
+        g_autofree char *path = file_expand(typed ? typed : word, *folder);
         if (!strchr(word, '/') && !g_file_test(path, G_FILE_TEST_EXISTS))
             text_replace(&path, g_find_program_in_path(word));
         g_autofree char *text =
             path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_in(path, NULL) : NULL;
         /* A file that is no script may be the command's own output, such as a log. */
         if (text && (g_str_has_prefix(text, "#!") || g_str_has_suffix(word, ".sh") ||
-                     g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))) {
-            json_array_append_new(parts, json_text(text));
-            return;
+                     g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+GPtrArray *command_scripts(const char *const *commands, const char *const *folders)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *command = commands; *command; command++) {
+        g_autofree char *spaced = g_strdelimit(g_strdup(*command), ";&|()\n", ' ');
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(spaced, NULL, &words, NULL);
+        for (char **word = words; word && *word; word++) {
+            char *path = find_script(*word, folders);
+            if (path)
+                g_ptr_array_add(paths, path);
         }
     }
+    return paths;
 }
 
 json_t *identity_of_commands(const char *const *commands, const char *const *folders)
@@ -93,11 +107,11 @@ json_t *identity_of_commands(const char *const *commands, const char *const *fol
     g_autoptr(json_t) parts = json_array();
     for (const char *const *command = commands; *command; command++) {
         json_array_append_new(parts, json_text(*command));
-        g_autofree char *spaced = g_strdelimit(g_strdup(*command), ";&|()\n", ' ');
-        g_auto(GStrv) words = NULL;
-        g_shell_parse_argv(spaced, NULL, &words, NULL);
-        for (char **word = words; word && *word; word++)
-            add_script(parts, *word, folders);
+        g_autoptr(GPtrArray) paths = command_scripts(ARGV(*command), folders);
+        for (guint i = 0; i < paths->len; i++) {
+            g_autofree char *text = file_read_in(paths->pdata[i], NULL);
+            json_array_append_new(parts, json_text(text));
+        }
     }
     g_autofree char *digest = identity_digest(parts);
     return json_string(digest);

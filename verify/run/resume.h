@@ -47,4 +47,7 @@ json_t *identity_of_commands(const char *const *commands, const char *const *fol
 /* Names any JSON value. */
 char *identity_digest(json_t *value);
 
+/* The files of those scripts. */
+GPtrArray *command_scripts(const char *const *commands, const char *const *folders);
+
 #endif

@@ -9,6 +9,8 @@
 
 #include <unistd.h>
 
+#define COPY "source" /* holds the source and the build folder, laid out as the user's own */
+
 enum place { PLACE_TMP, PLACE_SOURCE, PLACE_CACHE, PLACE_WRAPPER, PLACE_BUILD, PLACE_COUNT };
 
 typedef struct job {
@@ -16,6 +18,8 @@ typedef struct job {
     bool trusted;
     int sharers; /* of the machine's cores */
     char *folder;
+    char *source; /* below folder; so is build */
+    char *build;
     struct sandbox *sandbox;
     const char *places[PLACE_COUNT]; /* as the commands see them */
 } job_t;
@@ -25,6 +29,11 @@ static const char *mount(struct job *job, const char *folder, const char *name, 
     g_autofree char *outer = g_build_filename(folder, name, NULL);
     g_autofree char *inner = g_strconcat(job->places[PLACE_TMP] ? "/vxstall/" : "/", name, NULL);
     return sandbox_mount(job->sandbox, outer, inner, writable ? ACCESS_WRITE : ACCESS_READ);
+}
+
+static char *in_copy(const char *path)
+{
+    return g_build_filename(COPY, g_str_equal(path, ".") ? NULL : path, NULL);
 }
 
 /* purpose tells apart the jobs that may run at one time. */
@@ -37,11 +46,13 @@ static struct job job_start(const struct workshop *workshop, const char *purpose
         .sandbox = sandbox_new(setup->sandbox, setup->memory, !trusted, setup->hidden)};
     job.places[PLACE_TMP] = mount(&job, job.folder, "tmp", true);
     for (guint i = 0; i < setup->exposed->len; i++)
-        sandbox_mount(job.sandbox, setup->exposed->pdata[i], NULL, ACCESS_READ);
-    job.places[PLACE_SOURCE] = mount(&job, job.folder, "source", trusted);
+        sandbox_expose(job.sandbox, setup->exposed->pdata[i]);
+    job.source = in_copy(setup->source);
+    job.build = in_copy(setup->build);
+    job.places[PLACE_SOURCE] = mount(&job, job.folder, job.source, trusted);
     job.places[PLACE_CACHE] = mount(&job, work, "cache", trusted);
     job.places[PLACE_WRAPPER] = mount(&job, work, "wrapper", false);
-    job.places[PLACE_BUILD] = mount(&job, job.folder, "build", true);
+    job.places[PLACE_BUILD] = mount(&job, job.folder, job.build, true);
     file_remove_tree(job.folder);
     return job;
 }
@@ -50,16 +61,22 @@ static void job_clear(struct job *job)
 {
     file_remove_tree(job->folder);
     g_free(job->folder);
+    g_free(job->source);
+    g_free(job->build);
     sandbox_free(job->sandbox);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_t, job_clear)
 
+/* The script runs in the job's folder, and has $source and $build. */
 static bool shell(const struct job *job, const char *script, const char *first, const char *second,
                   GError **err)
 {
+    g_autofree char *whole = g_strconcat("source=$3 build=$4\n", script, NULL);
     g_autofree char *output =
         file_make_folder(job->folder, err)
-            ? process_output(job->folder, ARGV("sh", "-ec", script, "sh", first, second), err)
+            ? process_output(job->folder,
+                             ARGV("sh", "-ec", whole, "sh", first, second, job->source, job->build),
+                             err)
             : NULL;
     return output != NULL;
 }
@@ -68,7 +85,8 @@ bool job_probe(const struct workshop *workshop, GError **err)
 {
     g_autofree char *name = g_uuid_string_random();
     g_auto(job_t) job = job_start(workshop, name, false);
-    return shell(&job, "chmod 700 .; mkdir source build tmp", "", "", err) &&
+    return shell(&job, "umask 022; chmod 700 .; mkdir -p \"$source\" \"$build\" tmp", "", "",
+                 err) &&
            sandbox_hand_over(job.sandbox, job.folder, err) &&
            sandbox_probe(job.sandbox, job.places[PLACE_BUILD], err);
 }
@@ -76,13 +94,19 @@ bool job_probe(const struct workshop *workshop, GError **err)
 /* The source is links to the base, which no student's build can write, with the change on top. */
 static bool lay_out(const struct job *job, const char *key, const char *unpatched, GError **err)
 {
-    if (job->trusted)
-        return shell(job, "mkdir build tmp; cp -al ../../base source", "", "", err);
-    return shell(job,
-                 "umask 022; chmod 700 .; mkdir build tmp; cp -al ../../base source\n"
-                 "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" source\n"
-                 "[ ! -d \"../../kernels/$2\" ] || cp -a \"../../kernels/$2\" build/" MICRO_APP,
-                 key, unpatched, err);
+    return shell(
+               job,
+               "umask 022; chmod 700 .; mkdir -p \"$source\" tmp; cp -al ../../base/. \"$source\"\n"
+               "rm -rf \"$build\"; mkdir -p \"$build\"",
+               "", "", err) &&
+           (job->trusted ||
+            shell(
+                job,
+                "umask 022\n"
+                "cp -R --remove-destination --no-preserve=mode \"../../changes/$1/.\" \"$source\"\n"
+                "[ ! -d \"../../kernels/$2\" ] || cp -a \"../../kernels/$2\" \"$build/" MICRO_APP
+                "\"",
+                key, unpatched, err));
 }
 
 /* Students' builds start from what the first unpatched one added to the source, and from its
@@ -90,8 +114,9 @@ static bool lay_out(const struct job *job, const char *key, const char *unpatche
 static bool keep_foundation(const struct job *job, const struct order *order, GError **err)
 {
     return shell(job,
-                 "[ -z \"$2\" ] || { chmod -R go+rX,go-w source; mv ../../base old; mv source "
-                 "../../base; }\n"
+                 "mv \"$build\" build\n"
+                 "[ -z \"$2\" ] || { chmod -R go+rX,go-w \"$source\"; mv ../../base old\n"
+                 "mv \"$source\" ../../base; }\n"
                  "rm -rf \"../../kernels/$1\" build/" MICRO_APP "/host build/" MICRO_APP
                  "/printer\n"
                  "mkdir -p ../../kernels; mv build/" MICRO_APP " \"../../kernels/$1\"",
@@ -133,7 +158,8 @@ static long threads_of(const struct job *job)
 static GStrv build_settings(const struct job *job, const char *types)
 {
     const char *const *places = job->places;
-    g_autofree char *top = g_path_get_dirname(places[PLACE_BUILD]);
+    g_autofree char *top =
+        g_strndup(places[PLACE_BUILD], strlen(places[PLACE_BUILD]) - strlen(job->build) - 1);
     long threads = threads_of(job);
     g_autofree char *all = g_strdup_printf(
         "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%ld\nJOBS=%ld\nTHREADS=%ld\n"
@@ -220,7 +246,8 @@ struct measurement *job_run(const struct workshop *workshop, const struct order 
         return NULL;
     struct plan plan = {workshop->suites[order->stage], measurement->results->tests,
                         .seconds = limits.kernel};
-    g_autofree char *types = file_read_in(job.folder, "source/" VORTEX_TYPES);
+    g_autofree char *source = g_build_filename(job.folder, job.source, NULL);
+    g_autofree char *types = file_read_in(source, VORTEX_TYPES);
     follow_addresses(types, &plan);
     g_autoptr(GPtrArray) words = sandbox_words(job.sandbox, job.places[PLACE_BUILD]);
     g_auto(GStrv) settings = build_settings(&job, types);
@@ -231,9 +258,10 @@ struct measurement *job_run(const struct workshop *workshop, const struct order 
                         limits.command,
                         JOB_MAX_OUTPUT,
                         words,
-                        (const char *const *)settings};
+                        (const char *const *)settings,
+                        workshop->setup.tooldir};
     /* Nothing is written into the build folder once the student's code has had it. */
-    g_autofree char *build = g_build_filename(job.folder, "build", NULL);
+    g_autofree char *build = g_build_filename(job.folder, job.build, NULL);
     g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
     g_autofree char *figures = output_figures(&plan);
     if (!plan_write(&plan, app, err) ||

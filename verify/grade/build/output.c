@@ -85,17 +85,16 @@ char *output_errors(const char *reason, const char *text)
     g_autoptr(GRegex) error =
         g_regex_new(": (fatal )?error: |^%Error|undefined reference|^\\w*Error: |Assertion ",
                     G_REGEX_RAW, 0, NULL);
-    for (int pass = 0, shown = 0; pass < 2 && !shown; pass++) {
-        for (guint i = pass ? lines->len - MIN(lines->len, 3) : 0;
-             i < lines->len && shown < MAX_ERROR_LINES; i++) {
-            const char *line = lines->pdata[i];
-            if (!pass && !g_regex_match(error, line, 0, NULL))
-                continue;
-            const char *inside = strstr(line, "/source/");
-            g_string_append_printf(errors, "\n%.300s",
-                                   inside && !pass ? inside + strlen("/source/") : line);
-            shown++;
-        }
+    int shown = 0;
+    for (guint i = 0; i < lines->len && shown < MAX_ERROR_LINES; i++) {
+        const char *line = lines->pdata[i];
+        if (!g_regex_match(error, line, 0, NULL))
+            continue;
+        const char *inside = strstr(line, "/source/");
+        g_string_append_printf(errors, "\n%.300s", inside ? inside + strlen("/source/") : line);
+        shown++;
     }
+    g_autofree char *last = shown ? NULL : command_last_lines(start);
+    g_string_append(errors, last ? last : "");
     return g_string_free(errors, false);
 }

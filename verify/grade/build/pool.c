@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "grade/build/job.h"
 #include "grade/build/measure.h"
+#include "grade/build/slurm.h"
 #include "run/command.h"
 
 #include <signal.h>
@@ -11,7 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_ARRAY 1000 /* Slurm's default MaxArraySize is 1001 */
 #define SLURM_ROUNDS 3
 
 struct tally {
@@ -92,55 +92,33 @@ static bool run_locally(struct tally *tally, GError **err)
     return going;
 }
 
-static char *submit_array(const struct tally *tally, GError **err)
-{
-    const char *out = tally->pool->workshop->out;
-    g_autofree char *folder = g_build_filename(out, "work/changes/slurm", NULL);
-    g_autofree char *keys = text_join(tally->open, "\n");
-    g_autofree char *list = text_digest(keys);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", err);
-    g_autofree char *array = g_strdup_printf("--array=0-%u", MIN(tally->open->len, MAX_ARRAY) - 1);
-    if (!program || !file_write_in(folder, list, keys, err) ||
-        !file_write_in(folder, "task.sh",
-                       "#!/bin/sh\nexport OMP_NUM_THREADS=\"${SLURM_CPUS_ON_NODE:-1}\"\n"
-                       "exec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n",
-                       err))
-        return NULL;
-    char *id = process_output(folder,
-                              ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", array,
-                                   "--output=%A_%a.out", "task.sh", program, out, list),
-                              err);
-    return id ? g_strdelimit(id, ";", '\0') : NULL;
-}
-
-/* A controller that does not answer may only be busy, and still have the job. */
-static bool is_queued(const char *id)
-{
-    g_autoptr(GError) error = NULL;
-    g_autofree char *arrays =
-        process_output(NULL, ARGV("squeue", "--noheader", "--name=vxstall", "--format=%F"), &error);
-    g_autoptr(GPtrArray) ids = text_lines(arrays ? arrays : "");
-    return arrays ? text_in(ids, id) : error->domain == VXSTALL_ERROR;
-}
-
 static bool run_array(struct tally *tally, GError **err)
 {
-    g_autofree char *id = submit_array(tally, err);
-    if (!id)
+    const struct workshop *workshop = tally->pool->workshop;
+    g_auto(array_t) array = {0};
+    if (!slurm_submit(&array, workshop->out, tally->open, tally->pool->slurm, err))
         return false;
-    progress("Slurm job array %s has %u builds", id, tally->open->len);
+    progress("Slurm job array %s has %u builds", array.id, tally->open->len);
+    g_autofree char *results = g_build_filename(workshop->out, "measured", NULL);
+    g_autoptr(GTimer) late = g_timer_new();
     bool going = true;
-    for (gulong pause = 1, queued = true; queued && going; pause = MIN(pause + 1, 30)) {
+    for (gulong pause = 1, waiting = true; waiting && going; pause = MIN(pause + 1, 30)) {
         for (gulong waited = 0; waited < pause * 5 && !process_interruption(); waited++)
             g_usleep(G_USEC_PER_SEC / 10);
-        queued = is_queued(id);
+        bool queued = slurm_is_queued(&array);
+        if (queued)
+            g_timer_start(late);
+        /* Listing a folder makes an NFS client ask again for files that it remembers as missing. */
+        g_autoptr(GPtrArray) names = file_list(results, NULL);
         for (guint i = tally->open->len; i-- > 0 && going;)
             going = collect(tally, tally->open->pdata[i], err);
         going = going &&
                 (!process_interruption() || FAIL(err, "interrupted; the same command resumes"));
+        waiting = queued || (g_timer_elapsed(late, NULL) < SLURM_LATE_SECONDS &&
+                             slurm_may_deliver(&array, tally->open));
     }
     if (!going)
-        g_free(process_output(NULL, ARGV("scancel", id), NULL));
+        slurm_cancel(&array);
     return going;
 }
 
@@ -168,17 +146,15 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
 
 bool pool_task(const char *out, const char *list, int task, GError **err)
 {
-    g_autoptr(workshop_t) workshop = workshop_open(out, err);
+    g_auto(GStrv) keys = slurm_task_keys(out, list, task, err);
+    g_autoptr(workshop_t) workshop = keys ? workshop_open(out, err) : NULL;
     if (!workshop)
         return false;
-    g_autofree char *folder = g_build_filename(out, "work/changes/slurm", NULL);
-    g_autofree char *text = file_read_in(folder, list);
-    g_autoptr(GPtrArray) keys = text_lines(text ? text : "");
     /* On a node where no sandbox starts, every build would look like a student's failure. */
     if (!job_probe(workshop, err))
         return false;
-    for (guint i = (guint)task; i < keys->len; i += MAX_ARRAY)
-        if (measure_order(workshop, keys->pdata[i], err) == OUTCOME_MACHINE_FAULT)
+    for (char **key = keys; *key; key++)
+        if (measure_order(workshop, *key, err) == OUTCOME_MACHINE_FAULT)
             return false;
     return true;
 }

@@ -7,7 +7,7 @@
 struct pool {
     struct workshop *workshop;
     int jobs;
-    bool slurm;
+    int slurm; /* the CPUs of each task in a job array; 0 to build here */
     /* Asked before a build starts, since an earlier result may have made it pointless. */
     bool (*wanted)(const char *key, void *data);
     /* Called as each measurement is stored. Returns false to stop. Both may be NULL. */

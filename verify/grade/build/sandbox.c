@@ -8,6 +8,20 @@
 
 const char *const sandbox_names[SANDBOX_KINDS] = {"bwrap", "user", "none"};
 
+#define MAX_LINKS 40
+
+static const char *const system_paths[] = {"/usr",
+                                           "/bin",
+                                           "/sbin",
+                                           "/lib",
+                                           "/lib32",
+                                           "/lib64",
+                                           "/etc/alternatives",
+                                           "/etc/ld.so.cache",
+                                           "/etc/os-release",
+                                           "/etc/passwd",
+                                           "/etc/group"};
+
 struct mount {
     char *outer;
     char *inner;
@@ -33,20 +47,22 @@ struct sandbox *sandbox_new(enum sandbox_kind kind, int memory, bool own_user,
                             const GPtrArray *hidden)
 {
     struct sandbox *sandbox = g_new(struct sandbox, 1);
-    *sandbox = (struct sandbox){kind, memory, own_user && kind != SANDBOX_NONE && geteuid() == 0,
-                                hidden, g_array_new(false, false, sizeof(struct mount))};
+    *sandbox = (struct sandbox){kind,
+                                memory,
+                                own_user && kind != SANDBOX_NONE && geteuid() == 0,
+                                hidden,
+                                g_array_new(false, false, sizeof(struct mount)),
+                                g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(sandbox->mounts, mount_clear);
-    for (const char *const *path =
-             ARGV("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives",
-                  "/etc/ld.so.cache", "/etc/os-release", "/etc/passwd", "/etc/group");
-         *path; path++)
-        sandbox_mount(sandbox, *path, NULL, ACCESS_READ);
+    for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
+        sandbox_mount(sandbox, system_paths[i], NULL, ACCESS_READ);
     return sandbox;
 }
 
 void sandbox_free(struct sandbox *sandbox)
 {
     g_array_unref(sandbox->mounts);
+    g_ptr_array_unref(sandbox->links);
     g_free(sandbox);
 }
 
@@ -57,6 +73,40 @@ const char *sandbox_mount(struct sandbox *sandbox, const char *path, const char 
                           g_strdup(inner && sandbox->kind == SANDBOX_BWRAP ? inner : path), access};
     g_array_append_val(sandbox->mounts, mount);
     return mount.inner;
+}
+
+static bool is_system(const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
+        if (file_below(path, system_paths[i]))
+            return true;
+    return false;
+}
+
+static void note_links(struct sandbox *sandbox, const char *path, int hops)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_str_equal(parent, path) || hops > MAX_LINKS)
+        return;
+    note_links(sandbox, parent, hops);
+    g_autofree char *folder = file_real_path(parent);
+    g_autofree char *link = g_build_filename(folder, strrchr(path, '/'), NULL);
+    g_autofree char *text = g_file_read_link(link, NULL);
+    if (!text || text_in(sandbox->links, link))
+        return;
+    g_autofree char *target = g_canonicalize_filename(text, folder);
+    if (!is_system(link))
+        g_ptr_array_add(sandbox->links, g_steal_pointer(&link));
+    note_links(sandbox, target, hops + 1);
+}
+
+/* Only real paths are mounted, since those are what the hidden ones are compared with. */
+void sandbox_expose(struct sandbox *sandbox, const char *path)
+{
+    g_autofree char *real = file_real_path(path);
+    note_links(sandbox, path, 0);
+    if (!is_system(real))
+        sandbox_mount(sandbox, real, NULL, ACCESS_READ);
 }
 
 /* Root is exempt from the limit on processes, so each build becomes a user of its own. */
@@ -71,23 +121,31 @@ static void add(GPtrArray *words, const char *const *more)
         g_ptr_array_add(words, g_strdup(*more));
 }
 
-static bool is_within(const char *path, const char *folder)
+/* bubblewrap would make the folders above a path closed to other users. */
+static void add_parents(GPtrArray *words, const char *path)
 {
-    return text_skip(&path, folder) && (!*path || *path == '/' || g_str_equal(folder, "/"));
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        g_autofree char *parent = g_strndup(path, (size_t)(slash - path));
+        add(words, ARGV("--dir", parent));
+    }
+}
+
+static void add_link(GPtrArray *words, const char *link)
+{
+    g_autofree char *text = g_file_read_link(link, NULL);
+    add_parents(words, link);
+    if (text)
+        add(words, ARGV("--symlink", text, link));
 }
 
 static void add_mount(GPtrArray *words, const struct mount *mount, const GPtrArray *hidden)
 {
-    /* bubblewrap would make the folders above it closed to other users. */
-    for (const char *slash = mount->inner; (slash = strchr(slash + 1, '/'));) {
-        g_autofree char *parent = g_strndup(mount->inner, (size_t)(slash - mount->inner));
-        add(words, ARGV("--dir", parent));
-    }
+    add_parents(words, mount->inner);
     add(words, ARGV(mount->access == ACCESS_WRITE ? "--bind" : "--ro-bind-try", mount->outer,
                     mount->inner));
     for (guint i = 0; i < hidden->len; i++) {
         const char *secret = hidden->pdata[i];
-        if (is_within(secret, mount->outer))
+        if (file_below(secret, mount->outer))
             add(words, file_is_folder(secret) ? ARGV("--tmpfs", secret)
                                               : ARGV("--ro-bind", "/dev/null", secret));
     }
@@ -99,8 +157,13 @@ GPtrArray *sandbox_words(const struct sandbox *sandbox, const char *folder)
     if (sandbox->kind == SANDBOX_BWRAP) {
         add(words, ARGV("bwrap", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
                         "--die-with-parent", "--proc", "/proc", "--dev", "/dev"));
-        for (guint i = 0; i < sandbox->mounts->len; i++)
-            add_mount(words, &g_array_index(sandbox->mounts, struct mount, i), sandbox->hidden);
+        for (guint i = 0, link = 0; i < sandbox->mounts->len; i++) {
+            const struct mount *mount = &g_array_index(sandbox->mounts, struct mount, i);
+            /* The links follow /tmp, and come before the folders that may cover them. */
+            while (i > G_N_ELEMENTS(system_paths) && link < sandbox->links->len)
+                add_link(words, sandbox->links->pdata[link++]);
+            add_mount(words, mount, sandbox->hidden);
+        }
         add(words, ARGV("--remount-ro", "/", "--"));
     }
     if (sandbox->own_user) {
@@ -134,6 +197,35 @@ bool sandbox_hand_over(const struct sandbox *sandbox, const char *top, GError **
     return !sandbox->own_user || change_owner("-h", top, err);
 }
 
+const char *sandbox_advice(const char *program, const char *settings)
+{
+    static const struct {
+        const char *setting;
+        const char *value;
+        const char *advice;
+    } causes[] = {
+        {"kernel/apparmor_restrict_unprivileged_userns", "1\n",
+         "AppArmor forbids user namespaces to bubblewrap, as on Ubuntu 24.04. To allow them, root "
+         "puts the line 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, "
+         "}' "
+         "into /etc/apparmor.d/bwrap, and runs 'apparmor_parser -r' on that file. "},
+        {"user/max_user_namespaces", "0\n",
+         "User namespaces are turned off; root can raise the sysctl user.max_user_namespaces. "},
+        {"kernel/unprivileged_userns_clone", "0\n",
+         "User namespaces are turned off; root can set the sysctl kernel.unprivileged_userns_clone "
+         "to 1. "},
+    };
+    if (!program)
+        return "bubblewrap is not installed; your system has a package, and so has conda-forge, "
+               "which needs no root. ";
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        g_autofree char *value = file_read_in(settings, causes[i].setting);
+        if (!g_strcmp0(value, causes[i].value))
+            return causes[i].advice;
+    }
+    return "A container may forbid user namespaces. ";
+}
+
 bool sandbox_probe(const struct sandbox *sandbox, const char *folder, GError **err)
 {
     if (sandbox->kind == SANDBOX_NONE)
@@ -149,8 +241,13 @@ bool sandbox_probe(const struct sandbox *sandbox, const char *folder, GError **e
     g_ptr_array_add(words, NULL);
     g_autofree char *visible = process_output(NULL, (const char *const *)words->pdata, err);
     if (!visible) {
+        g_autofree char *program = g_find_program_in_path("bwrap");
+        const char *cause =
+            sandbox->kind == SANDBOX_BWRAP ? sandbox_advice(program, "/proc/sys") : "";
         g_prefix_error(err,
-                       "no sandbox can start (--sandbox none runs students' code without one): ");
+                       "no sandbox can start. %s'--sandbox none' runs students' code without one. "
+                       "The error was: ",
+                       cause);
         return false;
     }
     return !*visible || FAIL(err, "students' code could read %s; close it to other users",

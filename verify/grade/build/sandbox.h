@@ -21,6 +21,7 @@ typedef struct sandbox {
     bool own_user;           /* when we are root, the commands run as an unprivileged user */
     const GPtrArray *hidden; /* paths that no mount may show */
     GArray *mounts;
+    GPtrArray *links; /* those on the way to what is exposed */
 } sandbox_t;
 
 /* It starts with the system's folders, for reading. */
@@ -36,11 +37,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sandbox_t, sandbox_free)
 const char *sandbox_mount(struct sandbox *sandbox, const char *path, const char *inner,
                           enum access access);
 
+/* Shows an absolute path for reading, and every link that leads to it. /tmp is mounted first. */
+void sandbox_expose(struct sandbox *sandbox, const char *path);
+
 /* The words that go before a command, which then starts in folder. */
 GPtrArray *sandbox_words(const struct sandbox *sandbox, const char *folder);
 
 /* Gives what the commands may write, and the folder top above it, to the user that they run as. */
 bool sandbox_hand_over(const struct sandbox *sandbox, const char *top, GError **err);
+
+/* Why bubblewrap, at program or NULL, may not start under the kernel's settings, and the fix. */
+const char *sandbox_advice(const char *program, const char *settings);
 
 /* Fails unless a confined command starts, and cannot read the hidden paths. */
 bool sandbox_probe(const struct sandbox *sandbox, const char *folder, GError **err);

@@ -1,5 +1,6 @@
 #include "grade/build/workshop.h"
 
+#include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "micro/plan.h"
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #define SETUP_STORED ((struct stored_kind){"vxstall-workshop", 2})
+#define COMPILER_WRAPPER "grading/compiler.sh"
 #define NO_CHANGE "none"
 #define ORDER_STORED ((struct stored_kind){"vxstall-order", 1})
 
@@ -30,8 +32,7 @@ static void order_free(void *data)
 
 static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
 {
-    g_autofree char *data = file_data_path("grading");
-    g_autofree char *compiler = file_read_in(data, "compiler.sh");
+    g_autofree char *compiler = data_read(COMPILER_WRAPPER, NULL);
     g_autofree char *harness = plan_harness_digest();
     g_autofree char *tests = tests_digest(suite->tests);
     g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
@@ -58,6 +59,9 @@ static struct workshop *workshop_new(const char *out, json_t *record)
                             json_get_text(record, "revision"),
                             json_get_text(record, "prepare"),
                             json_get_text(record, "launcher"),
+                            json_get_text(record, "source"),
+                            json_get_text(record, "build"),
+                            json_get_text(record, "tooldir"),
                             sandbox_find(json_get_text(record, "sandbox")) % SANDBOX_KINDS,
                             g_ptr_array_new_with_free_func(g_free),
                             g_ptr_array_new_with_free_func(g_free),
@@ -115,11 +119,9 @@ static bool make_folders(const struct workshop *workshop, GError **err)
             (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
             return false;
     }
-    g_autofree char *data = file_data_path("grading");
-    g_autofree char *script = file_read_in(data, "compiler.sh");
+    g_autofree char *script = data_read(COMPILER_WRAPPER, err);
     g_autofree char *wrapper = workshop_path(workshop, "work/wrapper", "g++", "");
-    return (script || FAIL(err, "%s/compiler.sh cannot be read", data)) &&
-           file_update_in(wrapper, NULL, script, err) &&
+    return script && file_update_in(wrapper, NULL, script, err) &&
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
@@ -136,18 +138,24 @@ struct workshop *workshop_create(const char *out, const struct setup *setup, GEr
                      "submission is measured again.",
                      out);
     }
-    /* A script that is named relative to the build folder is a copy of the base's. */
+    /* A script that is named from the build folder is the base's, or a copy of it. */
     g_autofree char *base = g_build_filename(out, "work/base", NULL);
+    g_autofree char *inside = g_build_filename(base, setup->build, NULL);
+    const char *tooldir = setup->tooldir && *setup->tooldir ? setup->tooldir : NULL;
     json_t *record = stored_new(SETUP_STORED.format, SETUP_STORED.version);
     json_object_update_new(
         record, json_pack("{sI ss ss so so so ss so so si si si}", "seed",
                           setup->seed ? (json_int_t)setup->seed : seed, "base", setup->base,
                           "revision", setup->revision, "prepare", json_text(setup->prepare),
                           "launcher", json_text(setup->launcher), "commands",
-                          identity_of_commands(ARGV(setup->prepare, setup->launcher), ARGV(base)),
+                          identity_of_commands(ARGV(setup->prepare, setup->launcher, tooldir),
+                                               ARGV(base, inside)),
                           "sandbox", sandbox_names[setup->sandbox], "expose",
                           json_texts(setup->exposed), "hide", json_texts(setup->hidden), "jobs",
                           setup->jobs, "timeout", setup->timeout, "memory", setup->memory));
+    json_object_update_new(record, json_pack("{so so so}", "source", json_text(setup->source),
+                                             "build", json_text(setup->build), "tooldir",
+                                             json_text(tooldir ? tooldir : "")));
     g_autoptr(workshop_t) workshop = workshop_new(out, record);
     g_autofree char *path = workshop_path(workshop, "measured", "setup", ".json");
     return make_folders(workshop, err) && stored_save(path, record, err)

@@ -18,6 +18,9 @@ struct setup {
     const char *revision;
     const char *prepare;
     const char *launcher;
+    const char *source; /* as in struct mirror; so are the next two */
+    const char *build;
+    const char *tooldir;
     enum sandbox_kind sandbox;
     GPtrArray *exposed;
     GPtrArray *hidden;

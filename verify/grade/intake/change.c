@@ -5,6 +5,7 @@
 #include "base/tidy.h"
 #include "grade/intake/diff.h"
 #include "place/survey.h"
+#include "place/unified.h"
 #include "run/provenance.h"
 
 /* A solution removes a handful of lines. A file that lacks more came from elsewhere. */
@@ -203,12 +204,11 @@ static bool add_file(const struct extraction *extraction, const struct bundle_fi
 }
 
 static char *apply_elsewhere(const struct extraction *extraction, const char *path,
-                             const struct diff_section *section, GError **err)
+                             const struct diff_section *section)
 {
     const GPtrArray *versions = course_versions(extraction->course, path);
-    for (guint i = 0; i < versions->len && !*err; i++) {
-        g_autofree char *changed =
-            diff_apply(versions->pdata[i], section, false, extraction->course->scratch, err);
+    for (guint i = 0; i < versions->len; i++) {
+        g_autofree char *changed = diff_apply(versions->pdata[i], section, DIFF_IGNORE_BLANKS);
         if (!changed)
             continue;
         note(extraction, "rebased %s from another revision", path);
@@ -223,10 +223,9 @@ static bool is_alternative(const struct extraction *extraction, const char *path
                            const struct diff_section *section)
 {
     g_autofree char *original = file_read_in(extraction->course->base, path);
-    g_autofree char *changed =
-        original && text_in(extraction->tree->changed, path)
-            ? diff_apply(original, section, false, extraction->course->scratch, NULL)
-            : NULL;
+    g_autofree char *changed = original && text_in(extraction->tree->changed, path)
+                                   ? diff_apply(original, section, DIFF_IGNORE_BLANKS)
+                                   : NULL;
     return changed != NULL;
 }
 
@@ -242,11 +241,9 @@ static bool add_section(const struct extraction *extraction, const struct diff_s
         leave_out(extraction, path ? path : section->path);
         return true;
     }
-    const char *scratch = extraction->course->scratch;
-    g_autoptr(GError) error = NULL;
     /* A series and its squashed diff often come together. */
     g_autofree char *undone = current && text_in(extraction->tree->changed, path)
-                                  ? diff_apply(current, section, true, scratch, NULL)
+                                  ? diff_apply(current, section, DIFF_REVERSE | DIFF_IGNORE_BLANKS)
                                   : NULL;
     if (undone)
         return true;
@@ -259,15 +256,11 @@ static bool add_section(const struct extraction *extraction, const struct diff_s
         return true;
     }
     char *changed =
-        diff_apply(current && !section->creates ? current : "", section, false, scratch, &error);
-    if (!changed && current && !error && is_alternative(extraction, path, section))
+        diff_apply(current && !section->creates ? current : "", section, DIFF_IGNORE_BLANKS);
+    if (!changed && current && is_alternative(extraction, path, section))
         return ambiguous(extraction, path, "an earlier diff", from, err);
-    if (!changed && current && !error)
-        changed = apply_elsewhere(extraction, path, section, &error);
-    if (error) {
-        g_propagate_error(err, g_steal_pointer(&error));
-        return false;
-    }
+    if (!changed && current)
+        changed = apply_elsewhere(extraction, path, section);
     if (!changed)
         return conflict(extraction, path ? path : section->path, err);
     if (path)

@@ -1,5 +1,6 @@
 #include "grade/intake/course.h"
 
+#include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "run/command.h"
@@ -66,8 +67,7 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
 
 static bool remove_series(const char *copy, GError **err)
 {
-    g_autofree char *apply = file_data_path("apply.sh");
-    if (file_exists_in(copy, ".pc/vxstall") && !succeeds(NULL, ARGV(apply, "--undo", copy), err))
+    if (apply_undo(copy, err) < 0)
         return false;
     /* Loose patches and notes at the top could hold a solution, and no build needs them. */
     g_autoptr(GPtrArray) names = file_list(copy, err);

@@ -22,6 +22,15 @@ static bool is_asked_for(const struct run *run, enum part part)
            (run->cores == 1 || (run->cores == 4 && g_str_equal(run->app, "sgemm")));
 }
 
+bool logs_has_all_runs(const GPtrArray *reference, int parts)
+{
+    int count = 0;
+    for (enum part part = 0; (int)part < parts; part++)
+        for (guint i = 0; i < reference->len; i++)
+            count += is_asked_for(reference->pdata[i], part);
+    return count == parts * (APP_COUNT + 1);
+}
+
 bool logs_can_grade(const GPtrArray *reference, enum part part)
 {
     for (guint i = 0; i < reference->len; i++)

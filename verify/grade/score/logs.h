@@ -23,4 +23,7 @@ const struct run *logs_find(const GPtrArray *runs, const struct run *like);
 /* Whether two reports have the same attribution lines, as far as the first has any. */
 bool logs_agree(const struct run *run, const struct run *other);
 
+/* Whether it has every run that students make for the first parts. */
+bool logs_has_all_runs(const GPtrArray *reference, int parts);
+
 #endif

@@ -140,8 +140,15 @@ static void note_traits(struct sheet *sheet, const struct scenario *scenario, co
             is_truncated(section, line))
             sheet->traits |= TRAIT_TRUNCATED;
     }
-    if (scenario == scenarios && !has_any_line(run) && !run->faults[FAULT_FORM].text)
-        sheet->traits |= TRAIT_NO_LINE;
+    if (scenario != scenarios)
+        return;
+    /* A line that is missing, or cannot be read, says nothing about its place or its figures. */
+    bool has_total = section_of(run, ALL_CORES)->line;
+    bool has_all = has_total && section_of(run, 0)->line && section_of(run, 1)->line;
+    if (run->faults[FAULT_REPEATED].text || (run->faults[FAULT_FORM].text && !has_all))
+        sheet->traits |= TRAIT_UNREADABLE_LINE;
+    else if (!has_total)
+        sheet->traits |= has_any_line(run) ? TRAIT_NO_TOTAL_LINE : TRAIT_NO_LINE;
 }
 
 /* Returns whether the function that prints a line got this scenario right. */

@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#define MAX_EXACT 0x1p53 /* of a double */
 #define MAX_OVERLAP 4096
 #define GATE_WAITS 2 /* see emit_gate() */
 
@@ -361,6 +362,14 @@ static void examine_start(struct sheet *sheet, const struct sample *sample)
         sheet->traits |= TRAIT_UNINITIALISED;
 }
 
+static bool charges_any(const struct habit *habit)
+{
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (!equal(habit->cycle[unit], zero))
+            return true;
+    return false;
+}
+
 static void examine_choice(struct sheet *sheet, const struct habit *habit,
                            const struct sample *sample, bool counts_twice)
 {
@@ -368,6 +377,9 @@ static void examine_choice(struct sheet *sheet, const struct habit *habit,
     bool known = is_known(habit, sample);
     struct observation seen = {g_intern_string(sample->test->name),
                                !ran ? READ_CRASHED : readings_of(habit, sample)};
+    /* Where no lone wait at all is charged, this one's is not overlooked for its place. */
+    if (!charges_any(habit))
+        seen.readings &= ~(unsigned)READ_NOTHING;
     bool right = known && seen.readings & READ_RIGHT;
     bool proves = right && tells_apart(habit, sample);
     enum outcome outcome = OUTCOME_PASSED;
@@ -396,6 +408,7 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
     bool counts_twice[2] = {false, false}; /* among operands, and among warps */
     bool live = false;
     bool all_ran = true;
+    bool wrapped = false;
     for (guint i = 0; i < samples->len; i++) {
         const struct sample *sample = &g_array_index(samples, struct sample, i);
         if (competes(sample) && examine_once(sheet, &habit, sample))
@@ -404,6 +417,8 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
             examine_start(sheet, sample);
         for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
             live = live || fabs(ladder_charges(sample->test, -1, ALL_CORES).of[unit]) > 0;
+        for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
+            wrapped = wrapped || test_total(sample->test, -1, ALL_CORES, counter) > MAX_EXACT;
         all_ran = all_ran && test_outcome(sample->test) == OUTCOME_PASSED;
     }
     for (guint i = 0; i < samples->len; i++) {
@@ -413,5 +428,9 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
         examine_exactly(sheet, sample, margin);
     }
     sheet->traits |= !live && all_ran ? TRAIT_NEVER_COUNTED : 0;
+    /* A counter that has run below zero only seems to stand still. */
+    if (wrapped)
+        sheet->traits &=
+            ~(unsigned)(TRAIT_UNIT_DROPPED | TRAIT_UNINITIALISED | TRAIT_NEVER_COUNTED);
     return live;
 }

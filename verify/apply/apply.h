@@ -1,0 +1,24 @@
+/* Puts the series into a checkout, and takes it out again. See docs/apply.md. */
+#ifndef VXSTALL_APPLY_APPLY_H
+#define VXSTALL_APPLY_APPLY_H
+
+#include "place/patch.h"
+
+/* What the checkout is to blame for is an ERROR_REFUSED. After any error it is unchanged. */
+
+/* Returns how many patches were pushed, 0 if they all were already, or -1. */
+int apply_series(const char *checkout, struct selection selection, GError **err);
+
+/* The same answer, with nothing written. */
+int apply_check(const char *checkout, struct selection selection, GError **err);
+
+/* Returns 1 if the series was taken out, 0 if it was not there, or -1. */
+int apply_undo(const char *checkout, GError **err);
+
+/* The series as it would be applied, as a tree of the patches and their series file. */
+struct tree *apply_export(const char *checkout, struct selection selection, GError **err);
+
+/* The digest of the series that the checkout's records name, or NULL. */
+char *apply_digest(const char *checkout);
+
+#endif

@@ -1,0 +1,108 @@
+#include "apply/apply.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cmd/cmd.h"
+#include "place/tree.h"
+
+#define REBUILD "be reconfigured and rebuilt: in its build folder, run configure, then make.\n"
+
+struct request {
+    char *part;
+    char *export;
+    gboolean extended;
+    gboolean check;
+    gboolean undo;
+};
+
+static char *export(const char *checkout, struct selection selection, const char *folder,
+                    GError **err)
+{
+    g_autoptr(tree_t) files = apply_export(checkout, selection, err);
+    if (!files)
+        return NULL;
+    g_autoptr(GPtrArray) names = file_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *text = file_read_in(folder, names->pdata[i]);
+        if (!text || g_strcmp0(text, tree_get(files, names->pdata[i])) != 0) {
+            error_set(err, ERROR_OTHER, "%s is not empty; name a new or empty folder", folder);
+            return NULL;
+        }
+    }
+    return tree_write(files, folder, err)
+               ? g_strdup_printf("Wrote the resolved series to %s.\n", folder)
+               : NULL;
+}
+
+/* Returns what to tell the user. */
+static char *perform(const struct request *request, const char *checkout, GError **err)
+{
+    struct selection selection = {request->part != NULL, request->extended};
+    if (request->export) {
+        g_autofree char *folder = file_real_path(request->export);
+        return export(checkout, selection, folder, err);
+    }
+    int count = request->undo    ? apply_undo(checkout, err)
+                : request->check ? apply_check(checkout, selection, err)
+                                 : apply_series(checkout, selection, err);
+    if (count < 0)
+        return NULL;
+    if (request->undo)
+        return count ? g_strdup_printf("Took the series out of %s.\nVortex must now " REBUILD,
+                                       checkout)
+                     : g_strdup_printf("The series is not applied to %s; nothing to undo.\n",
+                                       checkout);
+    if (!count)
+        return g_strdup_printf("The series is already applied to %s; nothing changed.\n"
+                               "If that was not done yet, Vortex must " REBUILD,
+                               checkout);
+    return request->check
+               ? g_strdup_printf("The series applies to %s; nothing changed.\n", checkout)
+               : g_strdup_printf("Applied %d patches to %s.\nVortex must now " REBUILD, count,
+                                 checkout);
+}
+
+static int act(const struct request *request, int argc, char **argv, GError **err)
+{
+    if (request->check + request->undo + (request->export != NULL) > 1)
+        return USAGE(err, "choose one of --check, --export and --undo");
+    if (request->part && g_ascii_strcasecmp(request->part, "a") != 0)
+        return USAGE(err, "--part takes only 'a'");
+    if (request->export && !*request->export)
+        return USAGE(err, "--export needs a folder");
+    if (request->undo && (request->part || request->extended))
+        return USAGE(err, "--undo takes out the whole series");
+    if (argc != 2)
+        return USAGE(err, "name one checkout; see 'vxstall apply --help'");
+    if (!file_is_folder(argv[1]))
+        return USAGE(err, "%s: no such folder", argv[1]);
+    g_autofree char *text = perform(request, argv[1], err);
+    if (text)
+        return cmd_output(NULL, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    g_prefix_error(err, "%s is unchanged: ", argv[1]);
+    return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+}
+
+int cmd_apply(int argc, char **argv, GError **err)
+{
+    struct request request = {0};
+    const GOptionEntry options[] = {
+        OPTION_TEXT("part", &request.part, "Only SimX and the runtime", "a"),
+        OPTION_FLAG("extended", &request.extended, "With the exact breakdown"),
+        OPTION_FLAG("check", &request.check,
+                    "Say whether the series would apply, and change nothing"),
+        OPTION_TEXT("export", &request.export, "Write the resolved series here, and change nothing",
+                    "DIR"),
+        OPTION_FLAG("undo", &request.undo, "Take the series out again"),
+        {0},
+    };
+    struct usage usage = {
+        "CHECKOUT",
+        "Applies the series to a Vortex v3.0 checkout, as a quilt series.\n"
+        "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
+        "vxstall apply ~/vortex"};
+    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
+                                                              : EXIT_TROUBLE;
+    cmd_free_options(options);
+    return status;
+}

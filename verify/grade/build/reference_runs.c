@@ -1,0 +1,65 @@
+#include "grade/build/reference_runs.h"
+
+#include "apply/apply.h"
+#include "base/file.h"
+#include "run/matrix.h"
+#include "run/provenance.h"
+
+#include <unistd.h>
+
+#define MAKER "grade"
+#define SECONDS 7200 /* for each run; four cores of RTL are slow to build */
+
+bool reference_runs_are_ours(const char *folder)
+{
+    g_autoptr(GPtrArray) names = file_list(folder, NULL);
+    g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
+    g_autoptr(json_t) record = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
+    return !file_exists_in(folder, NULL) || (names && !names->len) ||
+           g_str_equal(json_get_text(record, "maker"), MAKER);
+}
+
+static bool run_all(const struct setup *setup, const struct site *site, int parts,
+                    const char *folder, GError **err)
+{
+    g_autofree char *log = g_build_filename(site->build, "prepare.launch", NULL);
+    g_autoptr(build_t) build =
+        command_prepare_or_fail(site, log, err) ? build_open(site->build, err) : NULL;
+    if (!build)
+        return false;
+    g_autoptr(json_t) provenance = build_provenance(build, setup->launcher);
+    json_object_update_new(provenance,
+                           json_pack("{ss ss}", "revision", setup->revision, "maker", MAKER));
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
+    for (enum part part = 0; (int)part < parts; part++) {
+        const struct matrix runs[] = {{part_drivers[part], "1", NULL, NULL},
+                                      {part_drivers[part], "4", "sgemm", NULL}};
+        for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
+            if (!matrix_run(&runs[i], site, provenance, folder, false, logs, err))
+                return false;
+    }
+    return true;
+}
+
+/* No student's code is in it, so it needs no sandbox. */
+bool reference_runs_make(const struct workshop *workshop, int parts, const char *folder,
+                         GError **err)
+{
+    const struct setup *setup = &workshop->setup;
+    g_autofree char *top = workshop_path(workshop, "work/changes", "reference", "");
+    g_autofree char *base = workshop_path(workshop, "work", "base/.", "");
+    g_autofree char *source = g_canonicalize_filename(setup->source, top);
+    g_autofree char *build = g_canonicalize_filename(setup->build, top);
+    progress("Making the reference's logs in %s", folder);
+    file_remove_tree(top);
+    g_autofree char *copied = file_make_folder(source, err)
+                                  ? process_output(NULL, ARGV("cp", "-a", base, source), err)
+                                  : NULL;
+    struct site site = {setup->prepare, setup->launcher, source,
+                        build,          SECONDS,         .tooldir = setup->tooldir};
+    bool made = copied && apply_series(source, (struct selection){0}, err) >= 0 &&
+                file_make_folder(build, err) && file_make_folder(folder, err) &&
+                run_all(setup, &site, parts, folder, err);
+    file_remove_tree(top);
+    return made;
+}

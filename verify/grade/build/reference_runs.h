@@ -1,0 +1,16 @@
+/* Makes the reference that logs are graded against: the handout's runs of the series on the base.
+ */
+#ifndef VXSTALL_GRADE_BUILD_REFERENCE_RUNS_H
+#define VXSTALL_GRADE_BUILD_REFERENCE_RUNS_H
+
+#include "grade/build/workshop.h"
+
+/* Whether a folder is missing or empty, or was made here. Any other is the user's, and only read.
+ */
+bool reference_runs_are_ours(const char *folder);
+
+/* The runs that students make for the first parts. What the folder has of them is kept. */
+bool reference_runs_make(const struct workshop *workshop, int parts, const char *folder,
+                         GError **err);
+
+#endif
