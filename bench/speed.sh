@@ -1,6 +1,6 @@
 #!/bin/bash
 # Measures vxstall beside what it replaces, in one run. docs/speed.md explains the rows.
-# With VORTEX set, apply.sh is measured on that checkout's files instead of the stand-in's.
+# With VORTEX set, applying is measured on that checkout's files instead of the stand-in's.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 vxstall=$root/build/vxstall
@@ -74,7 +74,7 @@ memory "grade, 300 sets of logs" "$vxstall" grade --reference "$logs" --out out 
 
 mkdir clean
 (cd "${VORTEX:-$root/tests/standin/tree}" && cp -R --parents VX_types.toml sim/simx sw/runtime hw/rtl "$OLDPWD/clean")
-"$root/apply.sh" --export resolved clean >/dev/null
+"$vxstall" apply --export resolved clean >/dev/null
 fresh="rm -rf tree && cp -R clean tree"
-row apply.sh "$(seconds "'$root/apply.sh' tree" "$fresh")" "quilt push -a" \
+row apply "$(seconds "'$vxstall' apply tree" "$fresh")" "quilt push -a" \
     "$(seconds "cd tree && QUILT_PATCHES=../resolved quilt --quiltrc - push -a" "$fresh")"

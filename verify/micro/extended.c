@@ -67,7 +67,7 @@ char *extended_check_ladder(const struct test *test, int margin)
 enum status extended_check_terms(const struct test *test, int margin, char **message)
 {
     if (isnan(growth(test, -1, COUNTER_FLAGS))) {
-        *message = g_strdup("needs apply.sh --extended");
+        *message = g_strdup("needs vxstall apply --extended");
         return STATUS_SKIPPED;
     }
     const struct term *terms = (const struct term *)(void *)test->terms->data;
