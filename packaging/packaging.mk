@@ -14,6 +14,7 @@ install: build/vxstall
 	rm -rf '$(TO)/share/doc/vxstall'
 	install -d '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
 	cp -R apply.sh series patches microtests grading expected '$(TO)/share/vxstall'
+	install -D scripts/elaborate.sh '$(TO)/share/vxstall/scripts/elaborate.sh'
 	cp -R README.md LICENSE docs '$(TO)/share/doc/vxstall'
 	mv '$(TO)/share/doc/vxstall/docs/questions.md' '$(TO)/share/vxstall'
 	ln -s ../../../vxstall/questions.md '$(TO)/share/doc/vxstall/docs'
@@ -30,7 +31,8 @@ uninstall:
 
 # Lists of what goes in, so that nothing new can leak a solution by default.
 STUDENT_DATA := $(wildcard microtests/* expected/a1/*) grading/compiler.sh grading/rubric.ini
-DATA := $(STUDENT_DATA) series $(wildcard patches/*) $(RECORDED)/scoreboard_attribution.csv $(RECORDED)/limits.ini
+DATA := $(STUDENT_DATA) series $(wildcard patches/*) grading/handout.patch scripts/elaborate.sh \
+	 $(RECORDED)/scoreboard_attribution.csv $(RECORDED)/limits.ini
 NO_MODULES := setlocale=nothing nl_langinfo=only_utf8 iconv_open=failure getpwnam_r=no_user \
 	getpwuid_r=no_user getpwuid=nothing getaddrinfo=failure gethostbyname=nothing
 ARCHITECTURE := $(shell uname -m)

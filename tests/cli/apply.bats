@@ -239,10 +239,8 @@ clone_patched() {
     diff -r tree "$standin/tree"
 }
 
-@test "a tree that release 1.0.0 patched is recognised, extended and undone" {
+@test "a tree that release 1.0.0 patched is undone, or takes the present series" {
     cp -R "$root/tests/released/applied" old
-    run -0 "$apply" --part a old
-    says "already applied"
     cp -R old other
     "$apply" --undo old
     [ ! -e old/.pc ]

@@ -39,7 +39,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 @test "the recorded results are of today's tests, and all pass on both models" {
     run -0 "$vxstall" micro report "$logs"
     says " 0 failed, 14 skipped"
-    [ "$(grep -c '^breakdown/.*needs apply.sh --extended' <<<"$output")" = 7 ]
+    [ "$(grep -c '^breakdown/.*needs vxstall apply --extended' <<<"$output")" = 7 ]
     "$vxstall" micro gen tests
     for model in simx rtlsim; do
         diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs/micro-$model.json" | sort -u) \

@@ -34,7 +34,7 @@ simulate_rtl() {
 
 @test "the patches hold no context and remove only markers" {
     for file in "$root"/patches/*; do
-        run -1 grep -Ev '^(\+|@@ |--- |-@(before|after|delete|capture) )' <(sed '1,/^---$/d' "$file")
+        run -1 grep -Ev '^(\+|@@ |--- |-@(before|after|delete|capture|needs|moved) |-@(or|every|optional)$)' <(sed '1,/^---$/d' "$file")
         git apply --stat "$file"
     done
 }

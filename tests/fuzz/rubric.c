@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
 #include "base/tidy.h"
-#include "grade/intake/diff.h"
 #include "grade/score/rubric.h"
+#include "place/unified.h"
 
 /* The grader's own text inputs: a rubric, marks, and a student's diff. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -5,10 +5,21 @@
 #include "model.h"
 #include "vortex2_internal.h"
 
+#include <memory>
+
 using vortex::FUType;
 
 static const FUType fu_types[UNITS] = {FUType::ALU, FUType::LSU, FUType::SFU, FUType::FPU,
                                        FUType::TCU};
+
+// The writer is freed while its register is still busy, as in later trees.
+inline void occupy(vortex::Scoreboard &board, uint32_t warp, vortex::RegOpd reg, Unit unit)
+{
+    auto writer = std::make_unique<vortex::instr_trace_t>(
+        vortex::instr_trace_t{false, false, false, fu_types[unit], warp, true, reg, {}});
+    board.occupy(warp, reg, writer.get());
+    board.note_writer(writer.get());
+}
 
 inline void run_cycle(vortex::Core &core, const std::vector<Warp> &warps)
 {
@@ -16,9 +27,6 @@ inline void run_cycle(vortex::Core &core, const std::vector<Warp> &warps)
     // The same number in both files, so that an operand is not told by its number alone.
     static const vortex::RegOpd operands[4] = {
         {RegType::Integer, 6}, {RegType::Float, 6}, {RegType::Integer, 31}, {RegType::Float, 0}};
-    vortex::instr_trace_t writers[UNITS] = {};
-    for (size_t unit = 0; unit < UNITS; unit++)
-        writers[unit].fu_type = fu_types[unit];
     vortex::Scoreboard board;
     std::vector<vortex::instr_trace_t> traces(warps.size());
     std::vector<vortex::instr_trace_t *> pointers;
@@ -34,11 +42,11 @@ inline void run_cycle(vortex::Core &core, const std::vector<Warp> &warps)
                      {operands[1], operands[2], operands[3]}};
         for (size_t i = 0; i < 4; i++)
             if (warp.producer[i])
-                board.occupy(w, operands[i], &writers[*warp.producer[i]]);
+                occupy(board, w, operands[i], *warp.producer[i]);
         // An instruction that writes nothing may still name a busy register as rd.
         if (!warp.producer[0] && w % 2) {
             traces[w].wb = false;
-            board.occupy(w, operands[0], &writers[LSU]);
+            occupy(board, w, operands[0], LSU);
         }
         pointers.push_back(&traces[w]);
     }

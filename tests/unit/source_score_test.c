@@ -29,9 +29,9 @@ static void simulate(struct test *test, const struct suite *suite, uint64_t flaw
             bool ran = model_run(g_hash_table_lookup(kernels, source), suite->options.on,
                                  program->iterations << length, flaws, counts);
             program->outcome = ran ? OUTCOME_PASSED : OUTCOME_CRASHED;
-            for (int i = 0; ran && i < program->cores * MODEL_COUNTERS; i++)
-                program->counts[length][i / MODEL_COUNTERS][i % MODEL_COUNTERS] =
-                    (double)counts[i / MODEL_COUNTERS][i % MODEL_COUNTERS];
+            for (int core = 0; ran && core < program->cores; core++)
+                for (int i = 0; i < MODEL_COUNTERS; i++)
+                    program->counts[length][core][i] = (double)counts[core][i];
         }
     }
 }

@@ -49,6 +49,12 @@ static bool begin(struct session *session, const char *checkout, bool writing, G
            state_read(&session->state, &session->quilt, err);
 }
 
+static const char *path_of(const struct diff_section *section)
+{
+    const char *path = section->path;
+    return text_skip(&path, "b/") && !strstr(path, "..") ? path : "";
+}
+
 static bool is_applied(const struct session *session, const GPtrArray *patches)
 {
     g_autofree char *digest = series_digest(patches);
@@ -56,10 +62,18 @@ static bool is_applied(const struct session *session, const GPtrArray *patches)
     /* A clone has no .pc, so there its sources alone decide. */
     if (!text_in(session->state.covers, digest) || (pushed && pushed != session->state.names->len))
         return false;
-    g_autoptr(GPtrArray) paths = series_paths(patches);
-    for (guint i = 0; i < paths->len; i++)
-        if (!survey_feature_in(tree_get(session->tree, paths->pdata[i])))
-            return false;
+    for (guint i = 0; i < session->state.names->len; i++) {
+        g_autofree char *path =
+            g_strconcat(session->state.folder, session->state.names->pdata[i], NULL);
+        const char *text = tree_get(session->tree, path);
+        g_autoptr(GArray) sections = diff_split(text ? text : "");
+        for (guint s = 0; s < sections->len; s++) {
+            const struct diff_section *section = &g_array_index(sections, struct diff_section, s);
+            const char *now = tree_get(session->tree, path_of(section));
+            if (section->creates ? !now : !survey_feature_in(now))
+                return false;
+        }
+    }
     return true;
 }
 
@@ -69,9 +83,8 @@ static void reverse_patch(struct tree *tree, const char *text, GPtrArray *doubtf
     g_autoptr(GArray) sections = diff_split(text);
     for (guint i = 0; i < sections->len; i++) {
         const struct diff_section *section = &g_array_index(sections, struct diff_section, i);
-        const char *path = section->path;
-        const char *now =
-            text_skip(&path, "b/") && !strstr(path, "..") ? tree_get(tree, path) : NULL;
+        const char *path = path_of(section);
+        const char *now = tree_get(tree, path);
         g_autofree char *before = now ? diff_apply(now, section, DIFF_REVERSE) : NULL;
         if (before && (!section->creates || !*before))
             tree_set(tree, path, section->creates ? NULL : g_steal_pointer(&before));
@@ -142,11 +155,17 @@ static bool list_covered(GPtrArray *covers, struct selection selection, GError *
 
 static bool push_patch(struct session *session, const struct patch *patch, GError **err)
 {
-    for (guint i = 0; i < patch->hunks->len; i++)
-        quilt_back_up(&session->quilt, patch->name, ((struct hunk *)patch->hunks->pdata[i])->path);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) before = g_ptr_array_new_with_free_func(g_free);
+    patch_add_paths(patch, paths);
+    for (guint i = 0; i < paths->len; i++)
+        g_ptr_array_add(before, g_strdup(tree_get(session->tree, paths->pdata[i])));
     char *text = resolve_patch(patch, session->tree, err);
     if (!text)
         return false;
+    for (guint i = 0; i < paths->len; i++)
+        if (g_strcmp0(before->pdata[i], tree_get(session->tree, paths->pdata[i])) != 0)
+            quilt_back_up(&session->quilt, patch->name, paths->pdata[i], before->pdata[i]);
     g_autofree char *path = g_strconcat(session->state.folder, patch->name, NULL);
     g_ptr_array_add(session->state.names, g_strdup(patch->name));
     g_ptr_array_add(session->state.sums,

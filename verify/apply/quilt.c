@@ -63,10 +63,9 @@ void quilt_clear(struct quilt *quilt)
 }
 
 /* An empty backup stands for a file that the patch creates. */
-void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path)
+void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path, const char *text)
 {
     g_autofree char *backup = g_build_filename(BACKUPS, patch, path, NULL);
-    const char *text = tree_get(quilt->tree, path);
     tree_set(quilt->tree, backup, g_strdup(text ? text : ""));
 }
 

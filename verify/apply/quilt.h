@@ -19,8 +19,9 @@ bool quilt_read(struct quilt *quilt, struct tree *tree, GError **err);
 void quilt_clear(struct quilt *quilt);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(quilt_t, quilt_clear)
 
-/* Keeps what quilt pop needs of a file, before our patch of that name changes it. */
-void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path);
+/* Keeps for quilt pop the text, or NULL, that a file had before our patch of that name. */
+void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path,
+                   const char *text);
 
 /* The file that path is a backup of, or else path itself. */
 const char *quilt_original_of(const char *path);

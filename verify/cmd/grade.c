@@ -12,6 +12,7 @@
 #include "grade/score/logs.h"
 #include "grade/write/canvas.h"
 #include "grade/write/feedback.h"
+#include "place/survey.h"
 #include "run/checkout.h"
 #include "run/process.h"
 
@@ -120,6 +121,12 @@ static bool grade_source(const struct request *request, struct grader *grader, c
     g_autoptr(workshop_t) workshop = course ? open_workshop(request, course, operands, err) : NULL;
     if (!workshop || (!request->slurm && !job_probe(workshop, err)))
         return false;
+    if (request->reference && !grader->reference_to_make && !grader->reference->handout->len &&
+        survey_reads_freed_owner(course->base))
+        progress(
+            "On this revision, logs made in the handout's way differ from those in %s. Without "
+            "--reference, the grader makes both kinds, and accepts either.",
+            request->reference);
     grader->course = course;
     grader->pool =
         (struct pool){workshop, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
@@ -202,6 +209,9 @@ static int grade(const struct request *request, char **operands, GError **err)
     const char *folder = request->reference || request->self_check ? request->reference : usual;
     bool ours = request->checkout && folder && reference_runs_are_ours(folder);
     g_autoptr(reference_t) reference = reference_load(folder, ours ? NULL : err);
+    g_autofree char *second = ours ? g_build_filename(folder, REFERENCE_HANDOUT, NULL) : NULL;
+    if (reference && second && file_is_folder(second) && !logs_has_all_runs(reference->handout, 1))
+        g_clear_pointer(&reference, reference_free);
     bool missing =
         ours && !(reference && logs_has_all_runs(reference->runs, request->part ? 1 : PART_COUNT));
     if (ours && !reference)

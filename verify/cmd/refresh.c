@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "refresh/sweep.h"
 
 struct request {
     char *remote;
@@ -23,16 +24,35 @@ struct request {
     gboolean force;
     gboolean extended;
     gboolean place_only;
+    gboolean elaborate;
 };
 
-static int sweep(const char *clone, const char *range, const GPtrArray *patches, GError **err)
+static int sweep(const struct request *request, const char *clone, const GPtrArray *patches,
+                 GError **err)
 {
-    g_autoptr(GString) out = g_string_new("");
-    int refused = placing_sweep(clone, range, patches, out, err);
-    g_autofree char *text = text_printable(out->str);
-    return refused < 0 || !cmd_output(NULL, text, err) ? EXIT_TROUBLE
-           : refused                                   ? REFRESH_DOES_NOT_PLACE
-                                                       : EXIT_HOLDS;
+    g_auto(mirror_t) mirror = {0};
+    if (request->elaborate && !request->out)
+        return USAGE(err, "--elaborate needs --out");
+    if (request->elaborate &&
+        (process_lock(request->out, err) < 0 ||
+         !mirror_init(&mirror,
+                      (struct mirror_request){clone, request->build, request->prepare, NULL}, err)))
+        return EXIT_TROUBLE;
+    g_autofree char *out = request->elaborate ? file_real_path(request->out) : NULL;
+    g_autofree char *scratch = out ? g_build_filename(out, "vxstall-sweep", NULL) : NULL;
+    g_autoptr(GString) lines = g_string_new("");
+    struct swept counts;
+    if (request->elaborate)
+        process_catch_signals();
+    if (!sweep_run(&(struct sweep){clone, request->sweep, patches, out ? &mirror : NULL, scratch},
+                   lines, &counts, err))
+        return EXIT_TROUBLE;
+    g_autofree char *text = text_printable(lines->str);
+    return !cmd_output(NULL, text, err) ? EXIT_TROUBLE
+           : counts.broken              ? REFRESH_DOES_NOT_BUILD
+           : counts.refused             ? REFRESH_DOES_NOT_PLACE
+           : counts.unknown             ? REFRESH_UPSTREAM_BROKEN
+                                        : EXIT_HOLDS;
 }
 
 static int report(const struct refresh *refresh, GError **err)
@@ -66,12 +86,14 @@ static struct suite *choose_tests(const struct request *request, GError **err)
 
 static int act(const struct request *request, int argc, char **argv, GError **err)
 {
+    if (request->elaborate && !request->sweep)
+        return USAGE(err, "--elaborate goes with --sweep");
     if (argc != (request->sweep ? 2 : 3) || !file_is_folder(argv[1]))
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
     g_autoptr(GPtrArray) patches = series_load((struct selection){false, request->extended}, err);
     if (!patches || request->sweep)
-        return patches ? sweep(clone, request->sweep, patches, err) : EXIT_TROUBLE;
+        return patches ? sweep(request, clone, patches, err) : EXIT_TROUBLE;
     if (!request->out || request->seconds < 1 || (!request->place_only && !request->history))
         return USAGE(err, "refresh needs --out, and --place-only or --history");
     g_auto(mirror_t) mirror = {0};
@@ -144,6 +166,8 @@ int cmd_refresh(int argc, char **argv, GError **err)
         OPTION_FLAG("place-only", &request.place_only, "Only see whether the series places"),
         OPTION_TEXT("sweep", &request.sweep, "The same for each commit of a range in the clone",
                     "A..B"),
+        OPTION_FLAG("elaborate", &request.elaborate,
+                    "With --sweep: the patched files must also parse and elaborate"),
         {0},
     };
     struct usage usage = {

@@ -13,12 +13,12 @@ const char *const item_names[ITEM_COUNT] = {
 };
 
 const struct stage stages[STAGE_COUNT] = {
-    {PART_A, "wide-tcu", "^(?!hw/)", .first = true, .printer = true},
-    {PART_A, "default", "^(?!hw/)", .apps = true},
-    {PART_B, "slices", "^(hw/|VX_)", .first = true},
+    {"wide-tcu", "^(?!hw/)", PART_A, .first = true, .printer = true},
+    {"default", "^(?!hw/)", PART_A, .apps = true},
+    {"slices", "^(hw/|VX_)", PART_B, .first = true},
     /* The apps print through the student's own runtime. */
-    {PART_B, "default", "^(?!sim/simx/)", .apps = true},
-    {PART_B, "no-f", "^(hw/|VX_)", .optional = true},
+    {"default", "^(?!sim/simx/)", PART_B, .apps = true},
+    {"no-f", "^(hw/|VX_)", PART_B, .optional = true},
 };
 
 enum stage_id stage_first(enum part part)

@@ -40,9 +40,9 @@ enum stage_id {
 };
 
 struct stage {
-    enum part part;
     const char *config;
     const char *files; /* a regular expression for the changed files that it takes */
+    enum part part;
     bool first;
     bool printer;  /* it has the runtime print chosen counts */
     bool apps;     /* it runs the handout's apps */
@@ -59,8 +59,8 @@ extern const char *const app_names[APP_COUNT];
 struct scenario {
     const char *name;
     int cores;
-    uint64_t counts[4][4];
     bool all_round_up;
+    uint64_t counts[4][4];
 };
 
 /* Ends with a row of zeros. The first has no difficulty of its own. */
@@ -123,7 +123,7 @@ enum criterion_id {
 
 struct criterion {
     enum item item;
-    double weight; /* within the item */
+    int weight; /* within the item */
     const char *demand;
     enum aspect aspect;
     const char *tests;   /* globs, with blanks between them */

@@ -1,6 +1,7 @@
 #include "grade/foundation.h"
 
 #include "base/file.h"
+#include "grade/build/reference_runs.h"
 #include "grade/intake/change.h"
 #include "place/resolve.h"
 #include "place/survey.h"
@@ -11,6 +12,7 @@ static void drop_stage(struct foundation *foundation, enum stage_id stage)
 {
     g_clear_pointer(&foundation->standard.unpatched[stage], measurement_free);
     g_clear_pointer(&foundation->standard.reference[stage], measurement_free);
+    g_clear_pointer(&foundation->standard.handout[stage], measurement_free);
 }
 
 void foundation_clear(struct foundation *foundation)
@@ -51,6 +53,17 @@ bool foundation_order(struct foundation *foundation, struct workshop *workshop, 
             return false;
         foundation->unpatched[stage] = unpatched->key;
         foundation->reference[stage] = with_series ? reference->key : NULL;
+    }
+    if (!with_series || !survey_reads_freed_owner(base))
+        return true;
+    if (!reference_runs_follow_handout(tree, err))
+        return false;
+    for (enum stage_id stage = 0; stages[stage].part == PART_A; stage++) {
+        const struct order *order =
+            workshop_order(workshop, stage, tree, foundation->reference[stage], err);
+        if (!order)
+            return false;
+        foundation->handout[stage] = order->key;
     }
     return true;
 }
@@ -134,7 +147,8 @@ static enum refusal inspect(struct foundation *foundation, enum part part)
             continue;
         with_series = foundation->reference[stage];
         enum refusal refusal = !standard->unpatched[stage] ? REFUSAL_UNPATCHED_FAILS
-                               : with_series && !standard->reference[stage]
+                               : (with_series && !standard->reference[stage]) ||
+                                       (foundation->handout[stage] && !standard->handout[stage])
                                    ? REFUSAL_REFERENCE_FAILS
                                    : REFUSAL_NONE;
         if (refusal && !stages[stage].optional)
@@ -168,7 +182,9 @@ bool foundation_lay(struct foundation *foundation, const struct pool *pool, enum
         (!measure_stages(pool, part, foundation->unpatched, ~(1U << first), what,
                          standard->unpatched, err) ||
          !measure_stages(pool, part, foundation->reference, stages_found(standard->unpatched),
-                         "the reference", standard->reference, err)))
+                         "the reference", standard->reference, err) ||
+         !measure_stages(pool, part, foundation->handout, stages_found(standard->reference),
+                         "the reference in the handout's way", standard->handout, err)))
         return false;
     *refusal = inspect(foundation, part);
     return true;

@@ -9,6 +9,7 @@
 typedef struct foundation {
     const char *unpatched[STAGE_COUNT]; /* keys, which belong to the workshop */
     const char *reference[STAGE_COUNT]; /* NULL in a student's own check */
+    const char *handout[STAGE_COUNT];   /* NULL unless the base needs the second reference */
     char *likeness[PART_COUNT];         /* of the reference */
     char *types;
     struct standard standard;

@@ -29,6 +29,25 @@ struct grading {
     GPtrArray *with_logs; /* the students whose logs wait for the reference */
 };
 
+static double credit_of(const struct sheet *sheet)
+{
+    double credit = 0;
+    for (enum item item = 0; item < ITEM_COUNT; item++)
+        credit += sheet_item_credit(sheet, item, 0);
+    return credit;
+}
+
+/* Either reference is right, so the one that the logs are closer to counts. */
+static void try_handout(const struct grader *grader, struct student *student)
+{
+    g_autoptr(sheet_t) sheet = sheet_new();
+    logs_examine(sheet, PART_A, student->runs, grader->reference->handout);
+    if (credit_of(sheet) > credit_of(student->sheets[PART_A])) {
+        sheet_free(student->sheets[PART_A]);
+        student->sheets[PART_A] = g_steal_pointer(&sheet);
+    }
+}
+
 static void take_logs(const struct grader *grader, struct student *student)
 {
     const GPtrArray *reference = grader->reference->runs;
@@ -46,6 +65,8 @@ static void take_logs(const struct grader *grader, struct student *student)
     for (enum part part = 0; (int)part < grader->parts; part++) {
         student->graded[part] = logs_can_grade(reference, part);
         logs_examine(student->sheets[part], part, student->runs, reference);
+        if (part == PART_A && grader->reference->handout->len)
+            try_handout(grader, student);
         naming_add_findings(student->sheets[part]);
     }
     if (!student->graded[PART_A] && !student->graded[PART_B])
@@ -210,6 +231,10 @@ static void compare_logs(const struct grading *grading, struct student *student,
     const GPtrArray *reference = grading->grader->reference->runs;
     for (guint i = 0; i < reference->len; i++) {
         const struct run *run = reference->pdata[i];
+        const struct run *second = logs_find(grading->grader->reference->handout, run);
+        const struct run *log = logs_find(student->runs, run);
+        if (second && log && run_report(log) && logs_agree(log, second))
+            continue;
         if (run->cores > 1 && !g_strcmp0(run->driver, part_drivers[part]) &&
             !student->sheets[PART_A]->findings->len && !student->sheets[part]->findings->len)
             flag_difference(student, run, "a right source such as its own prints");
@@ -373,9 +398,9 @@ static bool make_reference(const struct grading *grading, GError **err)
             : NULL;
     if (!made)
         return false;
-    GPtrArray *none = grader->reference->runs;
-    grader->reference->runs = made->runs;
-    made->runs = none;
+    struct reference none = *grader->reference;
+    *grader->reference = *made;
+    *made = none;
     for (guint i = 0; i < grading->with_logs->len; i++)
         take_logs(grader, grading->with_logs->pdata[i]);
     return true;

@@ -4,7 +4,12 @@
 
 #include <math.h>
 
-#define FLAG_STRUCTURAL_IN_TOTAL 2
+enum flag { FLAG_STRUCTURAL_IN_TOTAL = 2, FLAG_LOCK_NOT_COUNTED = 4 };
+
+static bool has_flag(const struct test *test, enum flag flag)
+{
+    return fmod(floor(test_total(test, -1, 0, COUNTER_FLAGS) / flag), 2) == 1;
+}
 
 static double growth(const struct test *test, int step, enum counter counter)
 {
@@ -27,11 +32,11 @@ static char *check_view(const struct test *test, enum counter view, enum counter
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (cause == CAUSE_STRUCTURAL && apart)
             continue;
-        double got = gain(test, view + cause);
-        sum += growth(test, -1, view + cause);
+        double got = gain(test, view + (unsigned)cause);
+        sum += growth(test, -1, view + (unsigned)cause);
         if (!(fabs(got - wanted[cause]) <= slack))
             return g_strdup_printf("%s gains %.0f; the rule gives %.0f",
-                                   counters[view + cause].name, got, wanted[cause]);
+                                   counters[view + (unsigned)cause].name, got, wanted[cause]);
     }
     return sum == growth(test, -1, total)
                ? NULL
@@ -45,7 +50,7 @@ char *extended_check_ladder(const struct test *test, int margin)
     double flags = test_total(test, -1, 0, COUNTER_FLAGS);
     if (isnan(flags))
         return NULL;
-    bool apart = fmod(floor(flags / FLAG_STRUCTURAL_IN_TOTAL), 2) == 0;
+    bool apart = !has_flag(test, FLAG_STRUCTURAL_IN_TOTAL);
     double slack = margin * ladder_waits(test, ALL_CORES);
     char *wrong = check_view(test, COUNTER_BY_FIRST, COUNTER_STALLS, apart, slack);
     if (wrong || (wrong = check_view(test, COUNTER_BY_WARPS, COUNTER_WARPS, apart, slack)))
@@ -79,13 +84,17 @@ enum status extended_check_terms(const struct test *test, int margin, char **mes
     for (const struct term *term = terms; term < terms + test->terms->len; term++) {
         const char *name = counters[term->answer].name;
         double got = gain(test, term->answer);
-        double wanted = answers[term->answer];
+        /* Only the tests of a locked unit have an answer for these two. */
+        bool of_lock = term->answer == COUNTER_BY_FIRST + CAUSE_STRUCTURAL ||
+                       term->answer == COUNTER_BY_WARPS + CAUSE_STRUCTURAL;
+        bool uncounted = of_lock && has_flag(test, FLAG_LOCK_NOT_COUNTED);
+        double wanted = uncounted ? 0 : answers[term->answer];
         if (!(fabs(got - wanted) <= margin * ladder_waits(test, ALL_CORES))) {
             *message =
                 g_strdup_printf("%s gains %.0f; the known answer is %.0f", name, got, wanted);
             return STATUS_FAILED;
         }
-        if (wanted == 0 && term->basis < COUNTER_COUNT) {
+        if (wanted == 0 && !uncounted && term->basis < COUNTER_COUNT) {
             *message = g_strdup_printf("this model adds nothing to %s here", name);
             return STATUS_SKIPPED;
         }

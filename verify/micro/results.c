@@ -24,11 +24,9 @@ static const struct {
 
 struct results *results_new(const char *driver, guint32 seed, json_t *origin, const char *source)
 {
-    g_autofree char *scoreboard = file_read_in(source, "sim/simx/scoreboard.cpp");
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
     /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
-    bool late =
-        g_str_equal(driver, "simx") && scoreboard && strstr(scoreboard, "pending_releases_");
+    bool late = g_str_equal(driver, "simx") && survey_reads_freed_owner(source);
     int64_t breakdown = types ? survey_lookup(types, NULL, SURVEY_BREAKDOWN_CLASS) : -1;
     struct results *results = g_new0(struct results, 1);
     *results = (struct results){json_copy(origin), seed, late, (int)MAX(breakdown, 0), tests_new()};

@@ -18,7 +18,7 @@ const char *anchor_find_token(const char *text, const char *token)
     return NULL;
 }
 
-static bool matches(const struct hunk *hunk, const char *line)
+bool anchor_matches(const struct hunk *hunk, const char *line)
 {
     for (guint t = 0; t < hunk->tokens->len; t++)
         if (!anchor_find_token(line, hunk->tokens->pdata[t]))
@@ -69,7 +69,7 @@ bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index
     g_autoptr(GString) shown = g_string_new("");
     guint count = 0;
     for (guint i = 0; i < lines->len; i++) {
-        if (!matches(hunk, lines->pdata[i]))
+        if (!anchor_matches(hunk, lines->pdata[i]))
             continue;
         *index = i;
         if (count++ < MAX_CANDIDATES)
@@ -78,10 +78,10 @@ bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index
     if (count == 1)
         return true;
     if (count)
-        return REFUSE(err, "%s: anchor '%s' matches %u lines, and must match one%s", hunk->path,
-                      hunk->marker, count, shown->str);
+        return REFUSE(err, "anchor '%s' matches %u lines, and must match one%s", hunk->marker,
+                      count, shown->str);
     append_nearest(shown, hunk, lines);
-    return REFUSE(err, "%s: anchor '%s' matches no line%s", hunk->path, hunk->marker, shown->str);
+    return REFUSE(err, "anchor '%s' matches no line%s", hunk->marker, shown->str);
 }
 
 char *anchor_capture(const struct hunk *hunk, const char *line)

@@ -7,6 +7,8 @@
 /* Where token stands in text as a whole token, or NULL. */
 const char *anchor_find_token(const char *text, const char *token);
 
+bool anchor_matches(const struct hunk *hunk, const char *line);
+
 /* Refuses no match, naming the nearest candidates, and several matches, naming them. */
 bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index, GError **err);
 

@@ -17,6 +17,9 @@ static void hunk_free(void *data)
     g_free(hunk->path);
     g_free(hunk->marker);
     g_free(hunk->capture);
+    g_free(hunk->moved);
+    g_free(hunk->conditions);
+    g_ptr_array_unref(hunk->needs);
     g_ptr_array_unref(hunk->tokens);
     g_ptr_array_unref(hunk->lines);
     g_free(hunk);
@@ -72,18 +75,51 @@ static bool parse_marker(struct parser *parser, struct hunk *hunk)
     return true;
 }
 
-static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates)
+static bool is_inside(const char *path)
+{
+    return *path && *path != '/' && !strstr(path, "..");
+}
+
+/* One of the removed lines after the marker. */
+static bool parse_condition(struct parser *parser, struct hunk *hunk, bool first)
+{
+    const char *rest = peek(parser);
+    if (g_str_equal(rest, "-@or") && !first) {
+        hunk->otherwise = true;
+    } else if (g_str_equal(rest, "-@every")) {
+        hunk->every = true;
+    } else if (g_str_equal(rest, "-@optional") && first) {
+        hunk->optional = true;
+    } else if (text_skip(&rest, "-@moved ") && first && is_inside(rest) && !hunk->moved) {
+        hunk->moved = g_strdup(rest);
+    } else if (g_str_has_prefix(peek(parser), "-@needs ")) {
+        g_auto(GStrv) words = text_words(peek(parser));
+        for (char **word = words + 1; *word; word++)
+            g_ptr_array_add(hunk->needs, g_strdup(*word));
+    } else {
+        return malformed(parser, "expected -@needs or -@every; in a file's first hunk -@moved or "
+                                 "-@optional, and in a later one -@or");
+    }
+    text_replace(&hunk->conditions, g_strconcat(hunk->conditions, peek(parser), NULL));
+    parser->next++;
+    return true;
+}
+
+static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates, bool first)
 {
     struct hunk_header header;
     if (!diff_read_header(peek(parser), &header))
         return malformed(parser, "expected a hunk header");
     uint64_t added = header.count[1];
-    if (header.count[0] != (creates ? 0 : 1))
+    if (creates != (header.count[0] == 0))
         return malformed(parser, "a hunk removes its marker and nothing else");
     parser->next++;
     hunk->action = HUNK_CREATE;
     if (!creates && !parse_marker(parser, hunk))
         return false;
+    for (uint64_t i = 1; i < header.count[0]; i++)
+        if (!parse_condition(parser, hunk, first))
+            return false;
     for (; peek(parser)[0] == '+'; parser->next++)
         g_ptr_array_add(hunk->lines, g_strdup(peek(parser) + 1));
     if (hunk->lines->len != added)
@@ -102,19 +138,22 @@ static bool parse_file(struct parser *parser, struct patch *patch)
         return malformed(parser, "expected an added line, a hunk or the next file");
     parser->next++;
     const char *path = peek(parser);
-    if (!text_skip(&path, "+++ b/") || !*path || *path == '/' || strstr(path, ".."))
+    if (!text_skip(&path, "+++ b/") || !is_inside(path))
         return malformed(parser, "expected +++ b/ and a path inside the tree");
     for (guint i = 0; i < patch->hunks->len; i++)
         if (g_str_equal(((struct hunk *)patch->hunks->pdata[i])->path, path))
             return malformed(parser, "the patch names this file twice");
     parser->next++;
+    guint first = patch->hunks->len;
     do {
         struct hunk *hunk = g_new0(struct hunk, 1);
         hunk->path = g_strdup(path);
         hunk->tokens = g_ptr_array_new_with_free_func(g_free);
         hunk->lines = g_ptr_array_new_with_free_func(g_free);
+        hunk->needs = g_ptr_array_new_with_free_func(g_free);
+        hunk->conditions = g_strdup("");
         g_ptr_array_add(patch->hunks, hunk);
-        if (!parse_hunk(parser, hunk, creates))
+        if (!parse_hunk(parser, hunk, creates, patch->hunks->len == first + 1))
             return false;
     } while (!creates && g_str_has_prefix(peek(parser), "@@"));
     return true;
@@ -164,15 +203,22 @@ GPtrArray *series_load(struct selection selection, GError **err)
     return g_steal_pointer(&patches);
 }
 
+void patch_add_paths(const struct patch *patch, GPtrArray *paths)
+{
+    for (guint h = 0; h < patch->hunks->len; h++) {
+        const struct hunk *hunk = patch->hunks->pdata[h];
+        if (!text_in(paths, hunk->path))
+            g_ptr_array_add(paths, hunk->path);
+        if (hunk->moved && !text_in(paths, hunk->moved))
+            g_ptr_array_add(paths, hunk->moved);
+    }
+}
+
 GPtrArray *series_paths(const GPtrArray *patches)
 {
     GPtrArray *paths = g_ptr_array_new();
-    for (guint p = 0; p < patches->len; p++) {
-        const GPtrArray *hunks = ((struct patch *)patches->pdata[p])->hunks;
-        for (guint h = 0; h < hunks->len; h++)
-            if (!text_in(paths, ((struct hunk *)hunks->pdata[h])->path))
-                g_ptr_array_add(paths, ((struct hunk *)hunks->pdata[h])->path);
-    }
+    for (guint p = 0; p < patches->len; p++)
+        patch_add_paths(patches->pdata[p], paths);
     return paths;
 }
 
@@ -184,8 +230,8 @@ char *series_digest(const GPtrArray *patches)
         for (guint h = 0; h < patch->hunks->len; h++) {
             const struct hunk *hunk = patch->hunks->pdata[h];
             g_autofree char *lines = text_join(hunk->lines, "\n");
-            g_string_append_printf(all, "%s\n%s\n%s\n", hunk->path,
-                                   hunk->marker ? hunk->marker : "", lines);
+            g_string_append_printf(all, "%s\n%s%s\n%s\n", hunk->path,
+                                   hunk->marker ? hunk->marker : "", hunk->conditions, lines);
         }
     }
     return text_digest(all->str);

@@ -14,6 +14,12 @@ struct hunk {
     char *capture;       /* such as "@data@", or NULL */
     guint capture_after; /* the index of the token that precedes the captured name */
     GPtrArray *lines;
+    char *conditions; /* as written; the next five say what they mean */
+    GPtrArray *needs; /* names in scope; after a word with a slash, tokens in that file */
+    char *moved;      /* the file that takes this file's hunks if this one's anchor is not here */
+    bool otherwise;   /* it is used only if the hunks before it, of which it is one more, are not */
+    bool every;       /* it goes to every line that matches, and there may be none */
+    bool optional;    /* the file need not exist */
 };
 
 typedef struct patch {
@@ -35,7 +41,8 @@ struct selection {
 /* The selected patches of the shipped series, in order. */
 GPtrArray *series_load(struct selection selection, GError **err);
 
-/* The files that loaded patches change. The names belong to the patches. */
+/* The files that a patch, or loaded patches, may change. The names belong to the patches. */
+void patch_add_paths(const struct patch *patch, GPtrArray *paths);
 GPtrArray *series_paths(const GPtrArray *patches);
 
 /* Names the contents of loaded patches. */

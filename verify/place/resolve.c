@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "place/anchor.h"
+#include "place/scope.h"
 #include "place/survey.h"
 
 #define CONTEXT 3
@@ -49,41 +50,112 @@ static bool capture(GPtrArray *names, const struct hunk *hunk, const char *line,
 {
     char *name = anchor_capture(hunk, line);
     if (!name)
-        return REFUSE(err, "%s: anchor '%s' finds no name to capture", hunk->path, hunk->marker);
+        return REFUSE(err, "anchor '%s' finds no name to capture", hunk->marker);
     g_ptr_array_add(names, g_strdup(hunk->capture));
     g_ptr_array_add(names, name);
     return true;
 }
 
-static bool edit_rows(GArray *rows, const char *contents, struct hunk *const *hunks, guint count,
-                      GPtrArray *names, GError **err)
+/* One file while its hunks are placed. */
+struct target {
+    struct tree *tree;
+    const char *path;
+    const char *contents;
+    GPtrArray *lines;
+    GArray *places;
+};
+
+struct place {
+    const struct hunk *hunk;
+    guint line;
+};
+
+static bool check_needs(const struct target *target, struct place place, GError **err)
 {
-    g_autoptr(GPtrArray) lines = text_lines(contents);
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(guint));
-    for (guint h = 0; h < count; h++) {
-        guint index;
-        if (!anchor_locate(hunks[h], lines, &index, err) ||
-            (hunks[h]->capture && !capture(names, hunks[h], lines->pdata[index], err)))
+    const struct hunk *hunk = place.hunk;
+    const char *other = NULL;
+    for (guint i = 0; i < hunk->needs->len; i++) {
+        const char *name = hunk->needs->pdata[i];
+        if (strchr(name, '/')) {
+            other = name;
+        } else if (other) {
+            const char *text = tree_get(target->tree, other);
+            if (!text || !anchor_find_token(text, name))
+                return REFUSE(err, "the hunk at '%s' needs %s in %s", hunk->marker, name, other);
+        } else if (!scope_has(target->path, target->lines,
+                              place.line + (hunk->action == HUNK_AFTER), name)) {
+            return REFUSE(err, "the hunk at '%s' needs %s, which is not in scope at line %u",
+                          hunk->marker, name, place.line + 1);
+        }
+    }
+    return place.line + 1 < target->lines->len || g_str_has_suffix(target->contents, "\n") ||
+           REFUSE(err, "anchor '%s' is on a last line that has no line ending", hunk->marker);
+}
+
+/* Adds the hunk's places, or none of them. */
+static bool find_places(const struct target *target, const struct hunk *hunk, GError **err)
+{
+    guint before = target->places->len;
+    struct place place = {hunk, 0};
+    if (!hunk->every && !anchor_locate(hunk, target->lines, &place.line, err))
+        return false;
+    for (; place.line < target->lines->len; place.line++) {
+        if (!anchor_matches(hunk, target->lines->pdata[place.line]))
+            continue;
+        if (!check_needs(target, place, err)) {
+            g_array_set_size(target->places, before);
             return false;
-        if (index + 1 == lines->len && !g_str_has_suffix(contents, "\n"))
-            return REFUSE(err, "%s: anchor '%s' is on a last line that has no line ending",
-                          hunks[h]->path, hunks[h]->marker);
-        g_array_append_val(places, index);
+        }
+        g_array_append_val(target->places, place);
+    }
+    return true;
+}
+
+/* Of a hunk and its alternatives, the first that fits is used. If none does, each says why. */
+static bool place_hunks(const struct target *target, struct hunk *const *hunks, guint count,
+                        GError **err)
+{
+    for (guint h = 0; h < count;) {
+        g_autoptr(GString) reasons = g_string_new("");
+        bool placed = false;
+        do {
+            g_autoptr(GError) error = NULL;
+            placed = placed || find_places(target, hunks[h], &error);
+            if (error)
+                g_string_append_printf(reasons, "%s%s", reasons->len ? "\nor: " : "",
+                                       error->message);
+        } while (++h < count && hunks[h]->otherwise);
+        if (!placed)
+            return REFUSE(err, "%s", reasons->str);
+    }
+    return true;
+}
+
+static void add_placed(GArray *rows, const struct target *target, guint line, bool before,
+                       const GPtrArray *names)
+{
+    for (guint p = 0; p < target->places->len; p++) {
+        struct place place = g_array_index(target->places, struct place, p);
+        if (place.line == line && (place.hunk->action == HUNK_BEFORE) == before)
+            add_hunk(rows, place.hunk, target->lines->pdata[line], names);
+    }
+}
+
+static bool edit_rows(GArray *rows, const struct target *target, GPtrArray *names, GError **err)
+{
+    const GPtrArray *lines = target->lines;
+    const char *contents = target->contents;
+    g_autofree bool *deleted = g_new0(bool, lines->len + 1);
+    for (guint p = 0; p < target->places->len; p++) {
+        struct place place = g_array_index(target->places, struct place, p);
+        deleted[place.line] |= place.hunk->action == HUNK_DELETE;
+        if (place.hunk->capture && !capture(names, place.hunk, lines->pdata[place.line], err))
+            return false;
     }
     for (guint i = 0; i < lines->len; i++) {
-        char sign = ' ';
-        for (guint h = 0; h < count; h++) {
-            if (g_array_index(places, guint, h) != i)
-                continue;
-            if (hunks[h]->action == HUNK_DELETE)
-                sign = '-';
-            if (hunks[h]->action == HUNK_BEFORE)
-                add_hunk(rows, hunks[h], lines->pdata[i], names);
-        }
-        add_row(rows, sign, g_strdup(lines->pdata[i]));
-        for (guint h = 0; h < count; h++)
-            if (g_array_index(places, guint, h) == i && hunks[h]->action != HUNK_BEFORE)
-                add_hunk(rows, hunks[h], lines->pdata[i], names);
+        add_placed(rows, target, i, true, names);
+        add_row(rows, deleted[i] ? '-' : ' ', g_strdup(lines->pdata[i]));
+        add_placed(rows, target, i, false, names);
     }
     row_at(rows, rows->len - 1)->unterminated = !g_str_has_suffix(contents, "\n");
     return true;
@@ -136,10 +208,19 @@ static char *new_contents(const GArray *rows)
     return g_string_free(out, false);
 }
 
-static bool resolve_file(GString *out, struct hunk *const *hunks, guint count, struct tree *tree,
-                         GError **err)
+static const char *choose_file(const struct hunk *first, struct tree *tree)
 {
-    const char *path = hunks[0]->path;
+    if (!first->moved || !tree_get(tree, first->moved))
+        return first->path;
+    const char *contents = tree_get(tree, first->path);
+    g_autoptr(GPtrArray) lines = text_lines(contents ? contents : "");
+    guint line;
+    return anchor_locate(first, lines, &line, NULL) ? first->path : first->moved;
+}
+
+static bool resolve_file(GString *out, const char *path, struct hunk *const *hunks, guint count,
+                         struct tree *tree, GError **err)
+{
     const char *contents = tree_get(tree, path);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
     g_array_set_clear_func(rows, row_clear);
@@ -150,13 +231,20 @@ static bool resolve_file(GString *out, struct hunk *const *hunks, guint count, s
     }
     if (hunks[0]->action == HUNK_CREATE) {
         if (contents)
-            return REFUSE(err, "%s: the file exists already, and the patch would create it", path);
+            return REFUSE(err, "the file exists already, and the patch would create it");
         add_hunk(rows, hunks[0], "", names);
         g_string_append(out, "--- /dev/null\n");
     } else {
         if (!contents)
-            return REFUSE(err, "%s: the file is missing or cannot be read", path);
-        if (!edit_rows(rows, contents, hunks, count, names, err))
+            return hunks[0]->optional || REFUSE(err, "the file is missing or cannot be read");
+        g_autoptr(GPtrArray) lines = text_lines(contents);
+        g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
+        struct target target = {tree, path, contents, lines, places};
+        if (!place_hunks(&target, hunks, count, err))
+            return false;
+        if (!places->len)
+            return true;
+        if (!edit_rows(rows, &target, names, err))
             return false;
         g_string_append_printf(out, "--- a/%s\n", path);
     }
@@ -173,8 +261,9 @@ char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err)
     for (guint first = 0, end = 0; first < patch->hunks->len; first = end) {
         while (end < patch->hunks->len && g_str_equal(hunks[end]->path, hunks[first]->path))
             end++;
-        if (!resolve_file(out, hunks + first, end - first, tree, err)) {
-            g_prefix_error(err, "%s: ", patch->name);
+        const char *path = choose_file(hunks[first], tree);
+        if (!resolve_file(out, path, hunks + first, end - first, tree, err)) {
+            g_prefix_error(err, "%s: %s: ", patch->name, path);
             return NULL;
         }
     }

@@ -1,5 +1,6 @@
 #include "place/survey.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "place/anchor.h"
 
@@ -25,6 +26,7 @@ static const char *const feature_names[] = {
     "print_scrb_attribution",
     "scrb_attribution",
     "first_owner",
+    "perf_inuse_regs",
     "VX_CSR_MPM_BRK_FIRST_ALU",
     SURVEY_BREAKDOWN_CLASS,
     "scrb_breakdown",
@@ -88,6 +90,14 @@ const char *survey_feature_in(const char *contents)
         if (anchor_find_token(contents, feature_names[i]))
             return feature_names[i];
     return NULL;
+}
+
+bool survey_reads_freed_owner(const char *source)
+{
+    g_autofree char *scoreboard = file_read_in(source, "sim/simx/scoreboard.cpp");
+    g_autofree char *header = file_read_in(source, "sim/simx/scoreboard.h");
+    return scoreboard && anchor_find_token(scoreboard, "pending_releases_") &&
+           !(header && anchor_find_token(header, "note_writer"));
 }
 
 int survey_free_class(const char *types)

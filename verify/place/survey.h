@@ -22,6 +22,12 @@ int64_t survey_lookup(const char *types, const char *section, const char *name);
 /* A number that no counter class has, beyond those that upstream has given out. */
 int survey_free_class(const char *types);
 
+/*
+ * Whether the SimX in a folder frees an instruction before it releases its register, and lacks our
+ * own record of the writers. See docs/findings.md.
+ */
+bool survey_reads_freed_owner(const char *source);
+
 /* The name that the CORE class has at an address, or NULL. */
 char *survey_slot_owner(const char *types, int64_t address);
 

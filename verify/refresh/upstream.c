@@ -155,32 +155,9 @@ char *placing_culprit(const char *repository, const char *commit, const GPtrArra
                     "history is shallow.");
 }
 
-int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out,
-                  GError **err)
+char *placing_files(const char *repository, const char *commit, const GPtrArray *patches,
+                    GError **err)
 {
-    g_autofree char *list =
-        GIT(repository, err, "rev-list", "--reverse", "--end-of-options", range, "--");
-    g_autoptr(GPtrArray) commits = text_lines(list ? list : "");
-    if (!list || (!commits->len && !FAIL(err, "the range %s holds no commit", range)))
-        return -1;
-    /* Most commits leave our files alone, and share an answer. */
-    g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    int refused = 0;
-    for (guint i = 0; i < commits->len; i++) {
-        const char *commit = commits->pdata[i];
-        g_autofree char *files = git_on_our_paths(
-            repository, ARGV("git", "ls-tree", "--full-tree", commit, "--"), patches, err);
-        if (!files)
-            return -1;
-        if (!g_hash_table_contains(answers, files))
-            g_hash_table_insert(answers, g_strdup(files),
-                                placing_problem(repository, commit, patches));
-        const char *problem = g_hash_table_lookup(answers, files);
-        refused += problem != NULL;
-        g_string_append_printf(out, "%.9s %s%.*s\n", commit, problem ? "refused: " : "places",
-                               problem ? (int)strcspn(problem, "\n") : 0, problem ? problem : "");
-    }
-    g_string_append_printf(out, "%u commits: the series places on %u, and refuses %d\n",
-                           commits->len, commits->len - (guint)refused, refused);
-    return refused;
+    return git_on_our_paths(repository, ARGV("git", "ls-tree", "--full-tree", commit, "--"),
+                            patches, err);
 }

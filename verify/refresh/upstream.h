@@ -26,8 +26,8 @@ char *placing_problem(const char *repository, const char *commit, const GPtrArra
 /* A sentence on the commit since which the series has not placed. */
 char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches);
 
-/* Appends a line for each commit of a range, oldest first. Returns how many were refused, or -1. */
-int placing_sweep(const char *repository, const char *range, const GPtrArray *patches, GString *out,
-                  GError **err);
+/* Names the contents, at a commit, of the files that the series may change. */
+char *placing_files(const char *repository, const char *commit, const GPtrArray *patches,
+                    GError **err);
 
 #endif

@@ -141,7 +141,7 @@ static void list_needs(struct mirror *mirror, const struct build *build, const c
     const char *name;
     json_t *path;
     json_object_foreach (build ? build->tools : NULL, name, path)
-        need(mirror->needs, json_get_text(build->tools, name));
+        need(mirror->needs, json_string_value(path));
     g_autofree char *source = file_real_path(checkout);
     g_autoptr(GPtrArray) scripts =
         command_scripts(ARGV(mirror->prepare, mirror->launcher), ARGV("/nonexistent"));

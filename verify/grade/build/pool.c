@@ -109,7 +109,8 @@ static bool run_array(struct tally *tally, GError **err)
         if (queued)
             g_timer_start(late);
         /* Listing a folder makes an NFS client ask again for files that it remembers as missing. */
-        g_autoptr(GPtrArray) names = file_list(results, NULL);
+        g_autoptr(GPtrArray) names = file_list(results, err);
+        going = names != NULL;
         for (guint i = tally->open->len; i-- > 0 && going;)
             going = collect(tally, tally->open->pdata[i], err);
         going = going &&

@@ -1,12 +1,17 @@
 #include "grade/build/reference_runs.h"
 
 #include "apply/apply.h"
+#include "base/data.h"
 #include "base/file.h"
+#include "grade/score/reference.h"
+#include "place/resolve.h"
+#include "place/survey.h"
 #include "run/matrix.h"
 #include "run/provenance.h"
 
 #include <unistd.h>
 
+#define HANDOUT_PATCH "grading/handout.patch"
 #define MAKER "grade"
 #define SECONDS 7200 /* for each run; four cores of RTL are slow to build */
 
@@ -15,8 +20,17 @@ bool reference_runs_are_ours(const char *folder)
     g_autoptr(GPtrArray) names = file_list(folder, NULL);
     g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
     g_autoptr(json_t) record = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
-    return !file_exists_in(folder, NULL) || (names && !names->len) ||
+    return !file_exists_in(folder, NULL) ||
+           (names && names->len == file_exists_in(folder, REFERENCE_HANDOUT)) ||
            g_str_equal(json_get_text(record, "maker"), MAKER);
+}
+
+bool reference_runs_follow_handout(struct tree *tree, GError **err)
+{
+    g_autofree char *text = data_read(HANDOUT_PATCH, err);
+    g_autoptr(patch_t) patch = text ? patch_parse(HANDOUT_PATCH, text, err) : NULL;
+    g_autofree char *diff = patch ? resolve_patch(patch, tree, err) : NULL;
+    return diff != NULL;
 }
 
 static bool run_all(const struct setup *setup, const struct site *site, int parts,
@@ -57,9 +71,15 @@ bool reference_runs_make(const struct workshop *workshop, int parts, const char 
                                   : NULL;
     struct site site = {setup->prepare, setup->launcher, source,
                         build,          SECONDS,         .tooldir = setup->tooldir};
+    g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
+    bool both = survey_reads_freed_owner(base);
     bool made = copied && apply_series(source, (struct selection){0}, err) >= 0 &&
-                file_make_folder(build, err) && file_make_folder(folder, err) &&
+                file_make_folder(build, err) && file_make_folder(both ? second : folder, err) &&
                 run_all(setup, &site, parts, folder, err);
+    g_autoptr(tree_t) tree = tree_new(file_read_in, source);
+    if (made && both)
+        made = reference_runs_follow_handout(tree, err) && tree_write(tree, source, err) &&
+               run_all(setup, &site, 1, second, err);
     file_remove_tree(top);
     return made;
 }

@@ -39,6 +39,10 @@ static bool read_logs(struct reference *reference, const char *folder, GError **
     g_autofree char *description = finding ? check_describe(finding) : NULL;
     if (finding)
         return FAIL(err, "the reference does not pass 'vxstall verify': %s", description);
+    g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
+    for (guint i = reference->runs->len; i-- > 0;)
+        if (file_below(((struct run *)reference->runs->pdata[i])->path, second))
+            g_ptr_array_insert(reference->handout, 0, g_ptr_array_steal_index(reference->runs, i));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < reference->runs->len; i++) {
         const struct run *run = reference->runs->pdata[i];
@@ -73,6 +77,7 @@ struct reference *reference_load(const char *folder, GError **err)
 {
     struct reference *reference = g_new0(struct reference, 1);
     reference->runs = run_array_new();
+    reference->handout = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)
         reference->excluded[part] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!folder || read_folder(reference, folder, err))
@@ -84,6 +89,7 @@ struct reference *reference_load(const char *folder, GError **err)
 void reference_free(struct reference *reference)
 {
     g_ptr_array_unref(reference->runs);
+    g_ptr_array_unref(reference->handout);
     g_free(reference->revision);
     for (enum part part = 0; part < PART_COUNT; part++)
         g_hash_table_unref(reference->excluded[part]);

@@ -5,9 +5,12 @@
 #include "base/json.h"
 #include "grade/assignment.h"
 
+#define REFERENCE_HANDOUT "handout" /* the subfolder of the second reference's logs */
+
 typedef struct reference {
     GPtrArray *runs;
-    char *revision;                   /* NULL if the folder does not record it */
+    GPtrArray *handout; /* SimX's runs with get_uses(), where that reads a freed instruction */
+    char *revision;     /* NULL if the folder does not record it */
     GHashTable *excluded[PART_COUNT]; /* names of the microtests that do not count */
 } reference_t;
 

@@ -8,8 +8,6 @@
 #include "micro/ladder.h"
 #include "place/survey.h"
 
-#include <math.h>
-
 #define HIGH_HALF 0x80
 
 void source_examine_addresses(struct sheet *sheet, const char *types)
@@ -66,13 +64,22 @@ static void examine_timing(struct sheet *sheet, const struct sample *sample, boo
               live, detail);
 }
 
+static bool same_charges(const struct test *test, const struct test *other, int core)
+{
+    struct charges got = ladder_charges(test, -1, core);
+    struct charges wanted = ladder_charges(other, -1, core);
+    for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
+        if (got.of[unit] != wanted.of[unit])
+            return false;
+    return true;
+}
+
 /*
- * sample->unpatched is the reference's run here. Where a model has a margin, either of the two may
- * have lost the last cycle of each instruction's wait. A change of the timing that its own criteria
- * have been charged for only hides the answer.
+ * sample->unpatched is the reference's run here, and handout the second reference's or NULL. A
+ * change of the timing that its own criteria have been charged for only hides the answer.
  */
-static void examine_oracle(struct sheet *sheet, const struct sample *sample, int margin,
-                           bool charged)
+static void examine_oracle(struct sheet *sheet, const struct sample *sample,
+                           const struct test *handout, bool charged)
 {
     const struct test *test = sample->test;
     enum outcome outcome = test_outcome(test);
@@ -87,10 +94,9 @@ static void examine_oracle(struct sheet *sheet, const struct sample *sample, int
     for (int core = 0; core < MICRO_MAX_CORES && outcome == OUTCOME_PASSED; core++) {
         struct charges got = ladder_charges(test, -1, core);
         struct charges wanted = ladder_charges(sample->unpatched, -1, core);
-        for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-            if (!(fabs(got.of[unit] - wanted.of[unit]) <=
-                  margin * test_total(test, -1, core, COUNTER_INSTRS)))
-                outcome = OUTCOME_WRONG_COUNT;
+        if (!same_charges(test, sample->unpatched, core) &&
+            !(handout && same_charges(test, handout, core)))
+            outcome = OUTCOME_WRONG_COUNT;
         g_autofree char *ours = charges_text(got);
         g_autofree char *theirs = charges_text(wanted);
         text_replace(&detail,
@@ -129,6 +135,7 @@ static void examine_tests(struct sheet *sheet, const struct standard *standard, 
 {
     const struct results *unpatched = standard->unpatched[stage]->results;
     const struct measurement *reference = standard->reference[stage];
+    const struct measurement *handout = standard->handout[stage];
     g_autoptr(GPtrArray) lacking = tests_new();
     g_autoptr(GArray) ladders = g_array_new(false, false, sizeof(struct sample));
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
@@ -153,21 +160,23 @@ static void examine_tests(struct sheet *sheet, const struct standard *standard, 
         sample.unpatched =
             reference ? tests_find(reference->results->tests, sample.test->name) : NULL;
         if (sample.test->oracle && sample.unpatched)
-            examine_oracle(sheet, &sample, unpatched->margin,
+            examine_oracle(sheet, &sample,
+                           handout ? tests_find(handout->results->tests, sample.test->name) : NULL,
                            stages[stage].first || !keeps_timing(sheet));
     }
 }
 
-static bool prints_the_same(const struct section *got, const struct section *wanted, int margin)
+static bool prints_the_same(const struct section *got, const struct printout *printout)
 {
-    /* As in examine_oracle(), but as shares, and with a point for their rounding. */
-    double slack =
-        margin ? 1 + 100.0 * margin * (double)wanted->instrs / (double)MAX(wanted->stalls, 1) : 0;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (fabs((double)got->share[unit] - (double)wanted->share[unit]) > slack)
-            return false;
-    return got->line && got->stalls == wanted->stalls && got->cycles == wanted->cycles &&
-           got->instrs == wanted->instrs;
+    if (!printout || printout->outcome != OUTCOME_PASSED)
+        return false;
+    struct run *run = printout_read(printout);
+    const struct section *wanted = &run_report(run)->total;
+    bool same = got->line && got->stalls == wanted->stalls && got->cycles == wanted->cycles &&
+                got->instrs == wanted->instrs &&
+                !memcmp(got->share, wanted->share, sizeof got->share);
+    run_free(run);
+    return same;
 }
 
 static bool prints_rightly(const struct sheet *printer)
@@ -179,7 +188,8 @@ static bool prints_rightly(const struct sheet *printer)
 }
 
 static void examine_app(struct sheet *sheet, const char *app, const struct measurement *student,
-                        const struct measurement *reference, bool comparable)
+                        const struct measurement *reference, const struct measurement *handout,
+                        bool comparable)
 {
     const struct printout *theirs = measurement_printout(reference, app);
     const struct printout *ours = measurement_printout(student, app);
@@ -194,7 +204,8 @@ static void examine_app(struct sheet *sheet, const char *app, const struct measu
         const struct section *wanted = &run_report(runs[1])->total;
         g_autofree char *printed = printer_figures(got);
         g_autofree char *expected = printer_figures(wanted);
-        if (!prints_the_same(got, wanted, reference->results->margin))
+        if (!prints_the_same(got, theirs) &&
+            !prints_the_same(got, handout ? measurement_printout(handout, app) : NULL))
             outcome = OUTCOME_WRONG_COUNT;
         detail = g_strdup_printf("printed %s in %" PRIu64 " cycles; expected %s in %" PRIu64,
                                  printed, got->cycles, expected, wanted->cycles);
@@ -220,7 +231,8 @@ static void examine_later(struct sheet *sheet, const struct standard *standard, 
     examine_tests(sheet, standard, stage, student);
     bool comparable = prints_rightly(printer) && keeps_timing(sheet);
     for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
-        examine_app(sheet, app_names[i], student, standard->reference[stage], comparable);
+        examine_app(sheet, app_names[i], student, standard->reference[stage],
+                    standard->handout[stage], comparable);
 }
 
 enum stage_id source_examine(struct sheet *sheet, enum part part, const struct standard *standard,

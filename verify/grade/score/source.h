@@ -9,7 +9,9 @@
 struct standard {
     struct measurement *unpatched[STAGE_COUNT];
     struct measurement *reference[STAGE_COUNT]; /* all NULL in a student's own check */
-    GHashTable *excluded[PART_COUNT];           /* names of tests that do not count; may be NULL */
+    /* The reference with get_uses(), where that reads a freed instruction. Either is right. */
+    struct measurement *handout[STAGE_COUNT];
+    GHashTable *excluded[PART_COUNT]; /* names of tests that do not count; may be NULL */
 };
 
 /*

@@ -91,11 +91,13 @@ struct gradebook *canvas_read_gradebook(const char *path, const char *assignment
     struct csv *csv = text ? csv_parse(path, text, ARGV("ID", "Section"), err) : NULL;
     if (!csv)
         return NULL;
-    g_autoptr(gradebook_t) gradebook = g_new0(struct gradebook, 1);
+    struct gradebook *gradebook = g_new0(struct gradebook, 1);
     gradebook->csv = csv;
     gradebook->identity_columns = (guint)MAX(csv_column(csv, "Section"), csv_column(csv, "ID")) + 1;
-    if (!find_assignment(gradebook, assignment, err))
+    if (!find_assignment(gradebook, assignment, err)) {
+        gradebook_free(gradebook);
         return NULL;
+    }
     guint count = students->len;
     for (guint row = 0; row < csv->rows->len; row++) {
         const char *points = cell_at(csv, row, gradebook->column);
@@ -106,6 +108,7 @@ struct gradebook *canvas_read_gradebook(const char *path, const char *assignment
                    !settings_number(points, &gradebook->possible)) {
             error_set(err, ERROR_REFUSED, "%s:%ld: the points possible, '%.40s', are not a number",
                       path, csv_line(csv, row), points);
+            gradebook_free(gradebook);
             return NULL;
         }
     }
@@ -114,7 +117,7 @@ struct gradebook *canvas_read_gradebook(const char *path, const char *assignment
         if (student->roster != ROSTER_LISTED)
             student_remark(student, "%s", remarks[student->roster]);
     }
-    return g_steal_pointer(&gradebook);
+    return gradebook;
 }
 
 void gradebook_free(struct gradebook *gradebook)
@@ -140,7 +143,7 @@ char *canvas_import(const struct output *output)
 {
     const struct gradebook *gradebook = output->gradebook;
     const struct csv *csv = gradebook ? gradebook->csv : NULL;
-    guint width = gradebook ? gradebook->identity_columns : 3;
+    guint width = csv ? gradebook->identity_columns : 3;
     /* The importer knows these two separators. */
     char separator = csv && csv->separator == ';' ? ';' : ',';
     GString *out = g_string_new("");

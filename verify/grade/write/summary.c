@@ -25,10 +25,12 @@ static struct score score_of(const struct output *output, guint index)
 
 static void add_names(GString *out, const char *what, const GPtrArray *names)
 {
-    g_string_append_printf(out, names->len ? "  %u %s:" : "", names->len, what);
+    if (!names->len)
+        return;
+    g_string_append_printf(out, "  %u %s:", names->len, what);
     for (guint i = 0; i < MIN(names->len, MAX_NAMED); i++)
         g_string_append_printf(out, "%s %s", i ? ";" : "", (char *)names->pdata[i]);
-    g_string_append(out, names->len > MAX_NAMED ? "; and others\n" : names->len ? "\n" : "");
+    g_string_append(out, names->len > MAX_NAMED ? "; and others\n" : "\n");
 }
 
 char *summary_of_intake(const struct output *output)

@@ -7,7 +7,7 @@
 
 using namespace vortex; // stand-in
 
-void Core::issue_slice([[maybe_unused]] const Scoreboard *scoreboard_,
+void Core::issue_slice(Scoreboard *scoreboard_,
                        const std::vector<instr_trace_t *> &warps)
 {
     bool any_scrb_blocked{};
@@ -30,6 +30,7 @@ void Core::issue_slice([[maybe_unused]] const Scoreboard *scoreboard_,
     for (uint32_t w = 0; w < warps.size(); w++) {
         if (instr_trace_t *uop_trace = warps[w]; ready_set[w]) {
             uop_trace->fetch_operands();
+            scoreboard_->reserve(uop_trace);
             break;
         }
     }

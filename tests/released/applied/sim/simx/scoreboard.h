@@ -17,6 +17,7 @@ enum class FUType { ALU, LSU, FPU, SFU, TCU };
 enum class RegType { None, Integer, Float };
 
 struct RegOpd {
+    static constexpr int ID_BITS = 7;
     RegType type;
     uint32_t idx;
 };
@@ -59,6 +60,10 @@ struct Scoreboard {
     }
     return nullptr;
   }
+
+    void reserve(instr_trace_t *)
+    {
+    }
 
     void occupy(uint32_t warp, RegOpd reg, instr_trace_t *writer)
     {

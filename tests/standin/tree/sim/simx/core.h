@@ -13,7 +13,7 @@ struct Core {
     PerfStats perf_stats_;
 
     // One cycle of one issue slice.
-    void issue_slice(const Scoreboard *scoreboard_, const std::vector<instr_trace_t *> &warps);
+    void issue_slice(Scoreboard *scoreboard_, const std::vector<instr_trace_t *> &warps);
     uint64_t read_counter(uint32_t perf_class, uint32_t address) const;
 };
 

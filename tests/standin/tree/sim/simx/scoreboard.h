@@ -17,6 +17,7 @@ enum class FUType { ALU, LSU, FPU, SFU, TCU };
 enum class RegType { None, Integer, Float };
 
 struct RegOpd {
+    static constexpr int ID_BITS = 7;
     RegType type;
     uint32_t idx;
 };
@@ -42,6 +43,10 @@ struct instr_trace_t {
 
 struct Scoreboard {
     std::vector<instr_trace_t> get_uses(instr_trace_t *undefined) const;
+
+    void reserve(instr_trace_t *)
+    {
+    }
 
     void occupy(uint32_t warp, RegOpd reg, instr_trace_t *writer)
     {

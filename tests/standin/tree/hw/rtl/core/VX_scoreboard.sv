@@ -15,7 +15,7 @@ module VX_scoreboard import VX_gpu_pkg::*; (
     always_ff @(posedge clk) perf_stalls <= reset ? '0 : perf_stalls + 44'(perf_stall_per_cycle);
 `endif
     for (genvar w = 0; w < PER_ISSUE_WARPS; w++) begin : g_standin
-        wire staging_fire = noise[w], operands_ready_r = noise[2 + w];
+        wire staging_fire = noise[w], fu_lock_sel = noise[w], operands_ready_r = noise[2 + w];
         wire [1:0] inuse_xregs = noise[5:4], stg_xregs_mask = noise[7:6];
         wire [NUM_OPDS-1:0] stg_used_rs = noise[3:0];
         wire [NUM_OPDS-1:0][NUM_REGS_BITS-1:0] stg_opds = noise[NUM_OPDS * NUM_REGS_BITS - 1:0];
