@@ -14,7 +14,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!text)
         return 0;
     rubric_parse(&rubric, "fuzz", text, NULL);
-    g_array_unref(diff_split(text));
+    g_autoptr(GArray) sections = diff_split(text);
+    for (guint i = 0; i < 2 * sections->len; i++)
+        g_free(diff_apply("a\nb\n\nc", &g_array_index(sections, struct diff_section, i / 2),
+                          i % 2 ? DIFF_REVERSE : DIFF_IGNORE_BLANKS));
     struct marks *marks = marks_load(path, &rubric, students, NULL);
     if (marks)
         marks_free(marks);

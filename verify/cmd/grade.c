@@ -14,6 +14,7 @@
 #include "grade/write/feedback.h"
 #include "place/survey.h"
 #include "run/checkout.h"
+#include "run/command.h"
 #include "run/process.h"
 
 #include <stdlib.h>
