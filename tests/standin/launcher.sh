@@ -6,7 +6,8 @@
 #   edit SED      change an app's log          replay NAME   use results/NAME
 #   run COMMAND   crash if COMMAND succeeds    flaw NAME     put that fault into the toy model
 #   patched-WORD  WORD, once the series is applied
-# A file "broken" beside it stands for a fault of the machine.
+# A file "broken" beside it stands for a fault of the machine. Sources that take the front of
+# get_uses() lose the last cycle of each wait.
 set -u
 here=$(dirname "$0")
 for argument; do
@@ -22,6 +23,9 @@ sources=("$VXSTALL_SOURCE"/{sim,sw})
 patched=false
 ! grep -rqE 'scrb_fpu|stall_units' "${sources[@]}" || patched=true
 edit='' version=right flaws=()
+if grep -rqF 'get_uses(trace).front()' "${sources[@]}"; then
+    flaws=(late-cycle) edit='s/alu=19%, fpu=81%/alu=28%, fpu=72%/'
+fi
 [[ ! -e $here/broken ]] || exit 1
 
 echo "CONFIGS=${CONFIGS:+$CONFIGS }-DVX_CFG_NUM_CORES=$cores -DPERF_ENABLE"

@@ -57,7 +57,6 @@ static void take_logs(const struct grader *grader, struct student *student)
         g_strdup_printf("it has %u complete sets of logs. If they are several students', give each "
                         "a submission of their own",
                         sets);
-    student->basis = BASIS_LOGS;
     if (sets > 1)
         student_refuse(student, REFUSAL_SEVERAL, several);
     if (foreign)
@@ -181,6 +180,8 @@ static void take_submission(const struct grading *grading, struct student *stude
     bool has_source = change_is_present(bundle);
     if (has_source && grader->course && take_source(grading, student, bundle))
         return;
+    if (student->runs->len)
+        student->basis = BASIS_LOGS;
     if (student->runs->len && grader->reference_to_make)
         g_ptr_array_add(grading->with_logs, student);
     else if (student->runs->len)
@@ -427,8 +428,6 @@ bool grader_run(struct grader *grader, GError **err)
     g_autoptr(GPtrArray) with_logs = g_ptr_array_new();
     struct grading grading = {grader, &foundation, PART_A, with_logs};
     const GPtrArray *students = grader->output->students;
-    memcpy(foundation.standard.excluded, grader->reference->excluded,
-           sizeof foundation.standard.excluded);
     if (grader->course &&
         !foundation_order(&foundation, grader->pool.workshop, grader->course->base, grader->parts,
                           grader->with_series, err))
@@ -444,6 +443,8 @@ bool grader_run(struct grader *grader, GError **err)
         return true;
     if (lacks_reference(grader) && !make_reference(&grading, err))
         return false;
+    memcpy(foundation.standard.excluded, grader->reference->excluded,
+           sizeof foundation.standard.excluded);
     grader->output->copies = copies_find(students, foundation.likeness);
     for (guint i = 0; i < students->len; i++)
         if (!output_student(grader->output, students->pdata[i], err))
