@@ -62,6 +62,12 @@ static bool is_unrolled_sgemm(const struct trial *trial)
     return g_str_equal(trial->run->app, "sgemm") && trial->report->total.branches < multiply_adds;
 }
 
+/* Compiled by clang 20, sgemm on four cores waits mostly for the memory that they share. */
+static bool may_be_memory_bound(const struct run *run)
+{
+    return g_str_equal(run->app, "sgemm") && run->cores > 1;
+}
+
 static enum ruling top_unit(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
@@ -70,7 +76,8 @@ static enum ruling top_unit(struct trial *trial)
         return ruling;
     enum unit wanted = is_unrolled_sgemm(trial) ? UNIT_FPU : UNIT_LSU;
     enum unit top = section_top_unit(total);
-    if (total->share[top] == total->share[wanted])
+    if (total->share[top] == total->share[wanted] ||
+        (top == UNIT_LSU && may_be_memory_bound(trial->run)))
         return RULING_PASSED;
     return trial_fail(
         trial, total->line,
@@ -183,8 +190,10 @@ static enum ruling same_top_unit(struct trial *trial)
         return ruling;
     enum unit a = section_top_unit(simx);
     enum unit b = section_top_unit(rtl);
-    bool may_swap = g_str_equal(trial->run->app, "vecadd") && (a == UNIT_ALU || a == UNIT_LSU) &&
-                    (b == UNIT_ALU || b == UNIT_LSU);
+    enum unit rival = g_str_equal(trial->run->app, "vecadd") ? UNIT_ALU
+                      : may_be_memory_bound(trial->run)      ? UNIT_FPU
+                                                             : UNIT_LSU;
+    bool may_swap = (a == rival || a == UNIT_LSU) && (b == rival || b == UNIT_LSU);
     if (may_swap || simx->share[a] == simx->share[b] || rtl->share[a] == rtl->share[b])
         return RULING_PASSED;
     return trial_fail(trial, simx->line, "the two models do not follow the same rule",
