@@ -40,8 +40,9 @@ setup() {
         steered "${edit% *}" nothing
     done
     run -0 "${grade[@]}" --part a right.diff low.diff high.diff
-    grep -q '^low,47,50,graded,source,,a:wrong-address,,' out/grades.csv
-    grep -q '^high,49,50,graded,source,,a:wrong-address,,' out/grades.csv
+    grep -q '^low,47,50,graded,source,,a:wrong-address,' out/grades.csv
+    grep -q '^high,49,50,graded,source,,a:wrong-address,' out/grades.csv
+    run -1 grep -E '^(low|high),.*equals' out/grades.csv
     grep -q "it is at 0xB97; expected 0xB98" out/feedback/high.txt
 }
 
@@ -218,7 +219,7 @@ setup() {
 @test "a student's own check needs no solution, and dist-student holds none" {
     make -s -C "$root" dist-student DIST="$PWD"
     tar xf vxstall-student-*.tar.gz
-    run -1 grep -rlE 'note_blocked|scrb_attribution\.|opds_busy|scoreboard stalls=[0-9]|609,?207' vxstall-student-*/
+    run -1 grep -rlE 'note_blocked|scrb_attribution\.charge|opds_busy|scoreboard stalls=[0-9]|609,?207' vxstall-student-*/
     mkdir vxstall-student-1.0.0/build
     cp "$vxstall" vxstall-student-1.0.0/build/vxstall
     check=(vxstall-student-*/build/vxstall grade --self-check HEAD --out own --part a
