@@ -28,7 +28,7 @@ LINK = $(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $(filter %.
 	-L'$(RUNTIME)' -lvortex -ldl -o $@
 RUN = LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH"
 
-host: host.c carry.c carry.h
+host: host.c carry.c carry.h waits.c waits.h
 	@$(LINK)
 
 printer: printer.c

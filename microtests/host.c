@@ -10,6 +10,7 @@
  * At the end come MICRO stopped, if runs were left out, and MICRO slowest MILLISECONDS.
  */
 #include "carry.h"
+#include "waits.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -47,6 +48,12 @@ struct entry {
 
 static long slowest;
 
+/* An image is its first and last address, then its bytes. */
+static union {
+    uint64_t head[2];
+    uint32_t words[4 + MAX_CODE_BYTES / 4];
+} image;
+
 static long milliseconds(void)
 {
     struct timespec now;
@@ -63,21 +70,19 @@ static void require(int holds, const char *what)
     _exit(1);
 }
 
-/* An image is its first and last address, then its bytes. */
 static vx_kernel_h load_kernel(vx_device_h device, const char *name)
 {
-    static uint64_t image[2 + MAX_CODE_BYTES / 8];
     char path[80];
     require(snprintf(path, sizeof path, "%s.bin", name) > 0, name);
     FILE *file = fopen(path, "rb");
     require(file != NULL, path);
-    size_t size = (fread(image + 2, 1, MAX_CODE_BYTES, file) + 63) / 64 * 64;
+    size_t size = (fread(image.words + 4, 1, MAX_CODE_BYTES, file) + 63) / 64 * 64;
     require(fclose(file) == 0, path);
-    image[0] = CODE_ADDRESS;
-    image[1] = CODE_ADDRESS + size;
+    image.head[0] = CODE_ADDRESS;
+    image.head[1] = CODE_ADDRESS + size;
     vx_module_h module;
     vx_kernel_h kernel;
-    CALL(vx_module_load_bytes(device, image, 16 + size, &module));
+    CALL(vx_module_load_bytes(device, &image, 16 + size, &module));
     CALL(vx_module_get_kernel(module, "main", &kernel));
     return kernel;
 }
@@ -155,13 +160,18 @@ static int next_counter(const char **list, uint32_t *class, uint32_t *address)
     return 1;
 }
 
-static void print_counters(FILE *out, vx_device_h device, uint32_t core, const char *list)
+static void print_counters(FILE *out, vx_device_h device, uint32_t core, const char *list,
+                           const char *profile)
 {
     uint32_t class;
     uint32_t address;
     for (char separator = ' '; next_counter(&list, &class, &address); separator = ',') {
         uint64_t value;
-        CALL(vx_device_mpm_query(device, class, address, core, &value));
+        if (class == WAITS_CLASS)
+            value =
+                waits_count(profile, image.words + 4, MAX_CODE_BYTES / 4, CODE_ADDRESS, address);
+        else
+            CALL(vx_device_mpm_query(device, class, address, core, &value));
         (void)fprintf(out, "%c%" PRIu64, separator, value);
     }
 }
@@ -192,13 +202,21 @@ static void run_entry(const struct entry *entry)
     alarm((unsigned)(strtoul(entry->seconds, NULL, 10) + (1U << shift) - 1) >> shift);
     vx_device_h device;
     CALL(vx_device_open(0, &device));
+    /* The model prints its profile, which is kept here if the plan asks for it. */
+    char *profile = NULL;
+    size_t profile_size = 0;
+    FILE *terminal = stdout;
+    if (strstr(entry->counters, ",255:"))
+        stdout = open_memstream(&profile, &profile_size);
     uint32_t hash = launch(device, entry);
+    require(stdout == terminal || fclose(stdout) == 0, "the profile");
+    stdout = terminal;
     (void)fputc('\n', out);
     if (entry->extra[0] == '1')
         CALL(vx_device_dump_perf(device, out));
     (void)fprintf(out, "\nMICRO %s %s ok %" PRIu32, entry->kernel, entry->iterations, hash);
     for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++)
-        print_counters(out, device, core, entry->counters);
+        print_counters(out, device, core, entry->counters, profile);
     (void)fputc('\n', out);
     require(fclose(out) == 0 && fflush(stdout) == 0, "standard output");
     require(write(STDOUT_FILENO, text, size) == (ssize_t)size, "standard output");

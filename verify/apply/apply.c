@@ -142,9 +142,9 @@ static bool remove_series(const struct session *session, GError **err)
 static bool list_covered(GPtrArray *covers, struct selection selection, GError **err)
 {
     g_ptr_array_set_size(covers, 0);
-    for (int extended = 0; extended <= selection.extended; extended++) {
+    for (enum depth depth = 0; depth <= selection.depth; depth++) {
         for (int only_a = selection.part_a_only; only_a <= 1; only_a++) {
-            g_autoptr(GPtrArray) patches = series_load((struct selection){only_a, extended}, err);
+            g_autoptr(GPtrArray) patches = series_load((struct selection){only_a, depth}, err);
             if (!patches)
                 return false;
             g_ptr_array_add(covers, series_digest(patches));

@@ -24,14 +24,12 @@ static bool is_handout_run(struct trial *trial, const char *const *apps, enum ru
     return false;
 }
 
-static const char *const all_apps[] = {"demo", "vecadd", "sgemm", NULL};
-
 static enum ruling counted(struct trial *trial)
 {
     const struct section *total = &trial->report->total;
     enum ruling ruling = RULING_PASSED;
     trial->check.suspect = SUSPECT_NEVER_COUNTED;
-    if (is_handout_run(trial, all_apps, &ruling) && !total->share[UNIT_FPU] &&
+    if (is_handout_run(trial, handout_apps, &ruling) && !total->share[UNIT_FPU] &&
         !total->share[UNIT_LSU])
         return trial_fail(trial, total->line,
                           "the counters are never incremented or never read, which leaves "
@@ -90,7 +88,7 @@ static enum ruling top_unit(struct trial *trial)
 /* Whether the revision's limit is at hand; otherwise *ruling is the rule's. */
 static bool has_limit(struct trial *trial, enum limit limit, double *value, enum ruling *ruling)
 {
-    if (!is_handout_run(trial, all_apps, ruling))
+    if (!is_handout_run(trial, handout_apps, ruling))
         return false;
     if (!trial->expectation || !expectation_limit(trial->expectation, trial->run, limit, value))
         *ruling = trial_skip(trial, no_limit);
@@ -160,11 +158,11 @@ static enum ruling matches_row(struct trial *trial)
 }
 
 const struct rule app_rules[] = {
-    {"counted", "the handout's apps wait for the FPU or the LSU", counted, false},
-    {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, false},
-    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, false},
-    {"core-spread", "each core's shares are near the total's", core_spread, false},
-    {"expected", "every figure equals the table's", matches_row, false},
+    {"counted", "the handout's apps wait for the FPU or the LSU", counted, RULE_EXPECTATION},
+    {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, RULE_EXPECTATION},
+    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, RULE_EXPECTATION},
+    {"core-spread", "each core's shares are near the total's", core_spread, RULE_EXPECTATION},
+    {"expected", "every figure equals the table's", matches_row, RULE_EXPECTATION},
     {0},
 };
 
@@ -174,11 +172,20 @@ static enum ruling same_instrs(struct trial *trial)
     const struct section *rtl = run_figures(trial->peer);
     if (!simx->summary_line || !rtl->summary_line)
         return trial_skip(trial, "the extract has no instrs= line");
-    if (simx->instrs == rtl->instrs)
+    struct coverage coverage = run_coverage(trial->run, run_report(trial->run));
+    uint64_t instrs = simx->instrs;
+    for (guint i = 0; i < trial->run->profiles->len; i++) {
+        const struct core_profile *profile = trial->run->profiles->pdata[i];
+        instrs += profile->launch < coverage.first ? profile->issued : 0;
+    }
+    if (instrs == rtl->instrs)
         return RULING_PASSED;
-    return trial_fail(trial, simx->summary_line, "the two models ran different kernels or sizes",
-                      "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", simx->instrs,
-                      rtl->instrs, trial->peer->path);
+    return trial_fail(
+        trial, simx->summary_line,
+        "the two models ran different kernels or sizes, or SimX reports only the last "
+        "of several launches",
+        "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", instrs, rtl->instrs,
+        trial->peer->path);
 }
 
 static enum ruling same_top_unit(struct trial *trial)
@@ -186,7 +193,7 @@ static enum ruling same_top_unit(struct trial *trial)
     const struct section *simx = run_figures(trial->run);
     const struct section *rtl = run_figures(trial->peer);
     enum ruling ruling = RULING_PASSED;
-    if (!is_handout_run(trial, all_apps, &ruling))
+    if (!is_handout_run(trial, handout_apps, &ruling))
         return ruling;
     enum unit a = section_top_unit(simx);
     enum unit b = section_top_unit(rtl);
@@ -241,9 +248,10 @@ static enum ruling alu_gap(struct trial *trial)
 }
 
 const struct rule pair_rules[] = {
-    {"same-instrs", "instrs= is equal on both models", same_instrs, false},
-    {"same-top-unit", "the top unit is the same on both models", same_top_unit, false},
-    {"totals-gap", "the models' 1-core stall totals are close", totals_gap, false},
-    {"alu-gap", "the models' ALU shares differ as on the table's revision", alu_gap, false},
+    {"same-instrs", "instrs= is equal on both models", same_instrs, RULE_LAW},
+    {"same-top-unit", "the top unit is the same on both models", same_top_unit, RULE_EXPECTATION},
+    {"totals-gap", "the models' 1-core stall totals are close", totals_gap, RULE_EXPECTATION},
+    {"alu-gap", "the models' ALU shares differ as on the table's revision", alu_gap,
+     RULE_EXPECTATION},
     {0},
 };

@@ -18,7 +18,7 @@ static enum ruling each_section(struct trial *trial,
         const struct section *section =
             i < report->cores->len ? report_core(report, i) : &report->total;
         for (enum view view = 0; view < VIEW_COUNT; view++) {
-            if (section->line && section->breakdown && section->breakdown->views[view].line)
+            if (section->line && section_line(section, view))
                 continue;
             return trial->run->origin == ORIGIN_LOG
                        ? trial_fail(trial, section->line, NULL,
@@ -58,10 +58,10 @@ static enum ruling test_sums(struct trial *trial, const struct section *section)
 static enum ruling test_fold(struct trial *trial, const struct section *section)
 {
     uint64_t counts[UNIT_COUNT] = {0};
-    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         const struct figure *figure = &section->breakdown->views[VIEW_FIRST].figures[cause];
         if (figure->standing == STANDING_PART)
-            counts[cause < UNIT_COUNT ? cause : UNIT_ALU] += figure->count;
+            counts[unit_of_cause(cause)] += figure->count;
     }
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         if (!rounding_allows(section->share[unit], counts[unit], section->stalls))
@@ -129,9 +129,9 @@ static enum ruling cores(struct trial *trial)
 }
 
 const struct rule breakdown_rules[] = {
-    {"breakdown-sums", "the causes add up to their totals exactly", sums, true},
-    {"breakdown-fold", "the causes fold back into the attribution line", fold, false},
-    {"breakdown-bounds", "the first warp's counts lie within those of all warps", bounds, false},
-    {"breakdown-cores", "the cores' breakdowns add up to the total's", cores, false},
+    {"breakdown-sums", "the causes add up to their totals exactly", sums, RULE_FATAL},
+    {"breakdown-fold", "the causes fold back into the attribution line", fold, RULE_LAW},
+    {"breakdown-bounds", "the first warp's counts lie within those of all warps", bounds, RULE_LAW},
+    {"breakdown-cores", "the cores' breakdowns add up to the total's", cores, RULE_LAW},
     {0},
 };

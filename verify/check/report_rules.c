@@ -247,13 +247,14 @@ static enum ruling core_shares(struct trial *trial)
 }
 
 const struct rule report_rules[] = {
-    {"present", "the report has an attribution line", present, true},
-    {"bounded", "there are no more stalls than issue cycles", bounded, true},
-    {"partition", "whole counts that add up to the total round to the shares", partition, true},
-    {"scrb", "the total agrees with scrb= and the cycles", agrees_with_scrb, false},
+    {"present", "the report has an attribution line", present, RULE_FATAL},
+    {"bounded", "there are no more stalls than issue cycles", bounded, RULE_FATAL},
+    {"partition", "whole counts that add up to the total round to the shares", partition,
+     RULE_FATAL},
+    {"scrb", "the total agrees with scrb= and the cycles", agrees_with_scrb, RULE_LAW},
     {"per-core", "per-core lines exist exactly when there are several cores", per_core_lines,
-     false},
-    {"core-sums", "the cores add up to the total", core_sums, false},
-    {"core-shares", "the cores' shares can yield the total's", core_shares, true},
+     RULE_LAW},
+    {"core-sums", "the cores add up to the total", core_sums, RULE_LAW},
+    {"core-shares", "the cores' shares can yield the total's", core_shares, RULE_FATAL},
     {0},
 };

@@ -24,13 +24,18 @@ struct rule {
     const char *id;
     const char *sentence;
     enum ruling (*apply)(struct trial *trial);
-    bool fatal; /* its failure leaves the run's figures meaningless */
+    enum {
+        RULE_LAW,        /* it holds for any program */
+        RULE_FATAL,      /* so does this, and its failure leaves the run's figures meaningless */
+        RULE_EXPECTATION /* it holds for the handout's own kernels */
+    } kind;
 };
 
 /* Each table ends with a row of zeros. */
 extern const struct rule run_rules[];       /* once a run */
 extern const struct rule report_rules[];    /* once for each of its reports */
 extern const struct rule breakdown_rules[]; /* likewise, if that has a breakdown */
+extern const struct rule profile_rules[];   /* likewise, if the run has a profile */
 extern const struct rule app_rules[];       /* once a run with sound figures */
 extern const struct rule pair_rules[];      /* once for a SimX run and its rtlsim run */
 

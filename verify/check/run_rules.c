@@ -108,11 +108,11 @@ static enum ruling place(struct trial *trial)
 }
 
 const struct rule run_rules[] = {
-    {"ran", "Vortex v3.0 built, and the app ran without a fault", ran, true},
-    {"complete", "the log holds a whole counter report", complete, true},
-    {"passed", "the app printed PASSED!", passed, true},
-    {"identity", "the log and its name agree on driver, app and cores", identity, false},
-    {"form", "each attribution line has the exact form, once", form, true},
-    {"place", "each attribution line directly follows its stalls: line", place, false},
+    {"ran", "Vortex v3.0 built, and the app ran without a fault", ran, RULE_FATAL},
+    {"complete", "the log holds a whole counter report", complete, RULE_FATAL},
+    {"passed", "the app printed PASSED!", passed, RULE_FATAL},
+    {"identity", "the log and its name agree on driver, app and cores", identity, RULE_LAW},
+    {"form", "each attribution line has the exact form, once", form, RULE_FATAL},
+    {"place", "each attribution line directly follows its stalls: line", place, RULE_LAW},
     {0},
 };

@@ -38,13 +38,14 @@ static const char *try_rules(struct trial *trial, const struct rule *rules, cons
 {
     for (const struct rule *rule = rules; rule->id; rule++) {
         long line = trial->report ? trial->report->first_line : trial->run->first_line;
-        trial->check = (struct check){rule->id, rule->sentence, .run = trial->run, .line = line};
+        trial->check = (struct check){rule->id, rule->sentence, .run = trial->run, .line = line,
+                                      .expectation = rule->kind == RULE_EXPECTATION};
         enum ruling ruling = skip ? trial_skip(trial, skip) : rule->apply(trial);
         if (ruling == RULING_IRRELEVANT)
             continue;
         trial->check.status = (enum status)ruling;
         record(trial->verdict, &trial->check);
-        if (ruling == RULING_FAILED && rule->fatal)
+        if (ruling == RULING_FAILED && rule->kind == RULE_FATAL)
             skip = broken;
     }
     return skip;
@@ -58,8 +59,8 @@ static bool judge_run(struct trial *trial)
     for (guint i = 0; i < MAX(reports->len, 1); i++) {
         trial->report = reports->len ? &g_array_index(reports, struct report, i) : NULL;
         skip = try_rules(trial, report_rules, skip);
-        if (!skip)
-            try_rules(trial, breakdown_rules, NULL);
+        if (!skip && !try_rules(trial, breakdown_rules, NULL))
+            try_rules(trial, profile_rules, NULL);
     }
     return !try_rules(trial, app_rules, skip);
 }
@@ -75,11 +76,9 @@ static char *pair_key(const struct run *run, const char *driver, bool with_folde
 
 static const char *other_model(const struct run *run)
 {
-    if (!run->app || !run->cores || !run->driver)
+    if (!run->app || !run->cores || run_model(run) == MODEL_COUNT)
         return NULL;
-    return g_str_equal(run->driver, "simx")     ? "rtlsim"
-           : g_str_equal(run->driver, "rtlsim") ? "simx"
-                                                : NULL;
+    return model_names[run_model(run) == MODEL_SIMX ? MODEL_RTL : MODEL_SIMX];
 }
 
 static const struct run *find_peer(GHashTable *index, const struct run *run)
@@ -105,7 +104,7 @@ static void judge_pairs(struct trial *trial, const GPtrArray *sound)
     for (int simx = 1; simx >= 0; simx--) {
         for (guint i = 0; i < sound->len; i++) {
             const struct run *run = sound->pdata[i];
-            if ((g_strcmp0(run->driver, "simx") == 0) != simx || g_hash_table_contains(paired, run))
+            if ((run_model(run) == MODEL_SIMX) != simx || g_hash_table_contains(paired, run))
                 continue;
             const struct run *peer = other_model(run) ? find_peer(index, run) : NULL;
             trial->run = simx || !peer ? run : peer;
@@ -189,6 +188,16 @@ const struct check *verdict_first_finding(const struct verdict *verdict)
     for (guint i = 0; i < verdict->checks->len; i++)
         if (verdict_check(verdict, i)->status == STATUS_FAILED)
             return verdict_check(verdict, i);
+    return NULL;
+}
+
+const struct check *verdict_first_broken_law(const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->checks->len; i++) {
+        const struct check *check = verdict_check(verdict, i);
+        if (check->status == STATUS_FAILED && !check->expectation)
+            return check;
+    }
     return NULL;
 }
 

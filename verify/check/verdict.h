@@ -27,6 +27,7 @@ struct check {
     const char *message;  /* the numbers, or why it was skipped; NULL if passed */
     const char *hint;     /* the likely mistake, or NULL */
     enum suspect suspect; /* of no meaning unless it failed */
+    bool expectation;     /* it is about the handout's own kernels, and no law of the counters */
 };
 
 typedef struct verdict {
@@ -48,6 +49,9 @@ bool verdict_run_failed(const struct verdict *verdict, const struct run *run);
 
 /* The first failed check, or NULL. */
 const struct check *verdict_first_finding(const struct verdict *verdict);
+
+/* The same among those that are no expectation. */
+const struct check *verdict_first_broken_law(const struct verdict *verdict);
 
 /* "file:line: run: message", as far as those are known. */
 char *check_describe(const struct check *check);

@@ -11,6 +11,7 @@ struct request {
     char *part;
     char *export;
     gboolean extended;
+    gboolean profile;
     gboolean check;
     gboolean undo;
 };
@@ -37,7 +38,8 @@ static char *export(const char *checkout, struct selection selection, const char
 /* Returns what to tell the user. */
 static char *perform(const struct request *request, const char *checkout, GError **err)
 {
-    struct selection selection = {request->part != NULL, request->extended};
+    struct selection selection = {request->part != NULL,
+                                  request->profile ? DEPTH_PROFILE : request->extended};
     if (request->export) {
         g_autofree char *folder = file_real_path(request->export);
         return export(checkout, selection, folder, err);
@@ -70,7 +72,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return USAGE(err, "--part takes only 'a'");
     if (request->export && !*request->export)
         return USAGE(err, "--export needs a folder");
-    if (request->undo && (request->part || request->extended))
+    if (request->undo && (request->part || request->extended || request->profile))
         return USAGE(err, "--undo takes out the whole series");
     if (argc != 2)
         return USAGE(err, "name one checkout; see 'vxstall apply --help'");
@@ -89,6 +91,7 @@ int cmd_apply(int argc, char **argv, GError **err)
     const GOptionEntry options[] = {
         OPTION_TEXT("part", &request.part, "Only SimX and the runtime", "a"),
         OPTION_FLAG("extended", &request.extended, "With the exact breakdown"),
+        OPTION_FLAG("profile", &request.profile, "With that, and with the profile"),
         OPTION_FLAG("check", &request.check,
                     "Say whether the series would apply, and change nothing"),
         OPTION_TEXT("export", &request.export, "Write the resolved series here, and change nothing",

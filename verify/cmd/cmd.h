@@ -36,6 +36,8 @@ bool cmd_wants_colour(const char *output_path);
 /* Each returns the exit code, and may set *err for main to print. */
 int cmd_apply(int argc, char **argv, GError **err);
 int cmd_check(int argc, char **argv, GError **err);
+int cmd_compare(int argc, char **argv, GError **err);
+int cmd_profile(int argc, char **argv, GError **err);
 int cmd_doctor(int argc, char **argv, GError **err);
 int cmd_place(int argc, char **argv, GError **err);
 int cmd_run(int argc, char **argv, GError **err);
@@ -45,9 +47,16 @@ int cmd_refresh(int argc, char **argv, GError **err);
 int cmd_history(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
-/* What `vxstall verify` does. All but paths, which NULL ends, may be NULL. */
-int cmd_verify_paths(char *const *paths, const char *table, const char *format, const char *output,
-                     GError **err);
+/* Any member may be NULL. */
+struct verify_request {
+    const char *table;
+    const char *label;
+    const char *format;
+    const char *output;
+};
+
+/* What `vxstall verify` does. NULL ends paths. */
+int cmd_verify_paths(char *const *paths, struct verify_request request, GError **err);
 
 /* Sets *err and is the exit code for wrong usage. */
 #define USAGE(err, ...) (error_set(err, ERROR_OTHER, __VA_ARGS__), EXIT_TROUBLE)
@@ -78,6 +87,10 @@ int cmd_verify_paths(char *const *paths, const char *table, const char *format, 
                 "COMMAND")
 #define OPTION_LAUNCHER(target) \
     OPTION_TEXT("launcher", target, "Default: the build folder's ./ci/blackbox.sh", "COMMAND")
+#define OPTION_LABEL(target) \
+    OPTION_TEXT("label", target, "Mark the runs as of your own kernel, not the handout's", "NAME")
+#define OPTION_OUTPUT(target) \
+    OPTION_TEXT("output", target, "Write the report here, whole or not at all", "FILE")
 #define OPTION_DRIVERS(target) OPTION_TEXT("drivers", target, "Default: simx,rtlsim", "LIST")
 #define OPTION_CORES(target) OPTION_TEXT("cores", target, "Default: 1,4", "LIST")
 #define OPTION_APPS(target) OPTION_TEXT("apps", target, "Default: demo,vecadd,sgemm", "LIST")

@@ -16,6 +16,8 @@ static const struct command {
     {"apply", cmd_apply, "apply the series to a checkout, or take it out"},
     {"verify", cmd_verify, "check the logs of Vortex runs"},
     {"run", cmd_run, "run apps through your launcher, and verify the logs"},
+    {"profile", cmd_profile, "show which instruction waits for which"},
+    {"compare", cmd_compare, "show runs side by side, or export every PERF field"},
     {"micro", cmd_micro, "list, generate, run and judge the microtests"},
     {"grade", cmd_grade, "grade students' versions of the change"},
     {"check", cmd_check, "check your own version of the change before you hand it in"},

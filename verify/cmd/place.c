@@ -8,10 +8,12 @@ int cmd_place(int argc, char **argv, GError **err)
     g_autofree char *part = NULL;
     g_autofree char *out = NULL;
     gboolean extended = false;
+    gboolean profile = false;
     gboolean digest = false;
     const GOptionEntry options[] = {
         OPTION_TEXT("part", &part, "Only SimX and the runtime", "a"),
         OPTION_FLAG("extended", &extended, "With the exact breakdown"),
+        OPTION_FLAG("profile", &profile, "With that, and with the profile"),
         OPTION_TEXT("out", &out, "Write the resolved series here", "DIR"),
         OPTION_FLAG("digest", &digest, "Print the series' digest; needs no checkout"),
         {0},
@@ -23,7 +25,8 @@ int cmd_place(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
-    g_autoptr(GPtrArray) patches = series_load((struct selection){part != NULL, extended}, err);
+    g_autoptr(GPtrArray) patches =
+        series_load((struct selection){part != NULL, profile ? DEPTH_PROFILE : extended}, err);
     if (!patches)
         return EXIT_TROUBLE;
     if (digest) {

@@ -103,7 +103,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return EXIT_TROUBLE;
     if (request->table && !request->update && !g_file_test(request->table, G_FILE_TEST_EXISTS))
         return USAGE(err, "%s: no such table; --update would make it", request->table);
-    struct matrix matrix = {request->drivers, request->cores, request->apps, NULL};
+    struct matrix matrix = {request->drivers, request->cores, .apps = request->apps};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
         models && matrix_check(&matrix, err) ? choose_tests(request, err) : NULL;

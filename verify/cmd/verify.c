@@ -3,12 +3,13 @@
 #include "log/log.h"
 #include "report/report.h"
 
-int cmd_verify_paths(char *const *paths, const char *table, const char *format, const char *output,
-                     GError **err)
+int cmd_verify_paths(char *const *paths, struct verify_request request, GError **err)
 {
-    report_writer *write = report_find(format ? format : "text", cmd_wants_colour(output));
+    const char *table = request.table;
+    report_writer *write =
+        report_find(request.format ? request.format : "text", cmd_wants_colour(request.output));
     if (!write)
-        return USAGE(err, "unknown format '%s'; see 'vxstall verify --help'", format);
+        return USAGE(err, "unknown format '%s'; see 'vxstall verify --help'", request.format);
     g_autoptr(expectation_t) expectation = table ? expectation_load(table, err) : NULL;
     if (table && !expectation)
         return EXIT_TROUBLE;
@@ -21,9 +22,11 @@ int cmd_verify_paths(char *const *paths, const char *table, const char *format, 
         return USAGE(err, "nothing to verify: %s", (char *)unread->pdata[0]);
     if (!runs->len)
         return USAGE(err, "nothing to verify: no file in %s holds a Vortex run", paths[0]);
+    for (guint i = 0; i < runs->len && request.label; i++)
+        run_add_label(runs->pdata[i], request.label);
     g_autoptr(verdict_t) verdict = verdict_new(runs, unread, expectation);
     g_autofree char *text = write(verdict);
-    if (!cmd_output(output, text, err))
+    if (!cmd_output(request.output, text, err))
         return EXIT_TROUBLE;
     return verdict->counts[STATUS_FAILED] ? EXIT_FINDING : EXIT_HOLDS;
 }
@@ -31,13 +34,16 @@ int cmd_verify_paths(char *const *paths, const char *table, const char *format, 
 int cmd_verify(int argc, char **argv, GError **err)
 {
     g_autofree char *table = NULL;
+    g_autofree char *label = NULL;
     g_autofree char *format = NULL;
     g_autofree char *output = NULL;
     const GOptionEntry options[] = {
         OPTION_TEXT("expect", &table, "Compare with this table, under the limits beside it",
                     "TABLE.csv"),
-        OPTION_TEXT("format", &format, "text (the default), json, junit or html", "FORMAT"),
-        OPTION_TEXT("output", &output, "Write the report here, whole or not at all", "FILE"),
+        OPTION_LABEL(&label),
+        OPTION_TEXT("format", &format,
+                    "text (the default), json, junit, html, markdown, csv or svg", "FORMAT"),
+        OPTION_OUTPUT(&output),
         {0},
     };
     struct usage usage = {
@@ -49,5 +55,5 @@ int cmd_verify(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (argc < 2)
         return USAGE(err, "verify needs a log, a folder of logs, or - for standard input");
-    return cmd_verify_paths(argv + 1, table, format, output, err);
+    return cmd_verify_paths(argv + 1, (struct verify_request){table, label, format, output}, err);
 }

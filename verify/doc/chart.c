@@ -42,12 +42,14 @@ void chart_free(struct chart *chart)
     g_free(chart);
 }
 
-void chart_add(struct chart *chart, const char *group, const char *label, const double *values)
+struct chart_row *chart_add(struct chart *chart, const char *group, const char *label,
+                            const double *values)
 {
-    struct chart_row row = {markup_escape(group), markup_escape(label), {0}};
+    struct chart_row row = {markup_escape(group), markup_escape(label), {0}, false};
     for (int s = 0; s < chart->series_count; s++)
         row.values[s] = values[s];
     g_array_append_val(chart->rows, row);
+    return &g_array_index(chart->rows, struct chart_row, chart->rows->len - 1);
 }
 
 static const struct chart_row *row_at(const struct chart *chart, guint index)
@@ -144,6 +146,40 @@ char *chart_stacked(const struct chart *chart)
     return frame(chart, svg, y + 8);
 }
 
+static double row_sum(const struct chart *chart, guint index)
+{
+    double sum = 0;
+    for (int s = 0; s < chart->series_count; s++)
+        sum += fmax(row_at(chart, index)->values[s], 0);
+    return sum;
+}
+
+/* Labels stand above the bars, since a run's name may be as long as the chart is wide. */
+char *chart_piled(const struct chart *chart)
+{
+    const double height = 16;
+    double most = 1;
+    for (guint r = 0; r < chart->rows->len; r++)
+        most = fmax(most, row_sum(chart, r));
+    GString *svg = g_string_new("");
+    double y = TOP;
+    for (guint r = 0; r < chart->rows->len; r++) {
+        const struct chart_row *row = row_at(chart, r);
+        g_autofree char *label = g_strconcat(row->group, *row->group ? ": " : "", row->label, NULL);
+        draw_text(svg, 8, y + 12, "", label);
+        double x = 8;
+        for (int s = 0; s < chart->series_count; s++) {
+            double width = fmax(row->values[s], 0) * (WIDTH - 100) / most;
+            if (width > 0)
+                draw_box(svg, x, y + height, width, height, s);
+            x += width;
+        }
+        draw_value(svg, x + 4, y + height + 12, "font-size=\"11\"", row_sum(chart, r));
+        y += 2 * height + 6;
+    }
+    return frame(chart, svg, y + 8);
+}
+
 static double greatest(const struct chart *chart)
 {
     double most = 0;
@@ -193,11 +229,14 @@ char *chart_lines(const struct chart *chart)
                   row_at(chart, r)->label);
     for (int s = 0; s < chart->series_count; s++) {
         g_autoptr(GString) points = g_string_new("");
+        bool joined = false;
         for (guint r = 0; r < chart->rows->len; r++) {
             double y = bottom - row_at(chart, r)->values[s] * scale;
+            joined = joined && !row_at(chart, r)->apart;
             if (isnan(y))
                 continue;
-            g_string_append_printf(points, "%.1f,%.1f ", left + step * r, y);
+            g_string_append_printf(points, "%c%.1f,%.1f", joined ? 'L' : 'M', left + step * r, y);
+            joined = true;
             /* A later mark is smaller, and its figure is to the right, so that equal values both
              * show. */
             double size = s ? 7 : 13;
@@ -208,7 +247,7 @@ char *chart_lines(const struct chart *chart)
                            row_at(chart, r)->values[s]);
         }
         g_string_append_printf(svg,
-                               "<polyline points=\"%s\" fill=\"none\" stroke=\"%s\" "
+                               "<path d=\"%s\" fill=\"none\" stroke=\"%s\" "
                                "stroke-width=\"2\" stroke-dasharray=\"%s\"/>\n",
                                points->str, styles[s].fill, styles[s].dashes);
     }

@@ -11,6 +11,7 @@ struct chart_row {
     char *group; /* rows of one group stand together; may be "" */
     char *label;
     double values[CHART_MAX_SERIES]; /* NaN where there is none */
+    bool apart;                      /* no line joins it to the rows before it */
 };
 
 typedef struct chart {
@@ -24,10 +25,12 @@ struct chart *chart_new(const char *title, const char *const *series, int series
 void chart_free(struct chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(chart_t, chart_free)
 
-void chart_add(struct chart *chart, const char *group, const char *label, const double *values);
+struct chart_row *chart_add(struct chart *chart, const char *group, const char *label,
+                            const double *values);
 
 /* Each returns NULL for a chart with no rows. */
 char *chart_stacked(const struct chart *chart); /* percentages, one bar a row */
+char *chart_piled(const struct chart *chart);   /* absolute values, one bar a row */
 char *chart_bars(const struct chart *chart);    /* a bar for each series of a row */
 char *chart_lines(const struct chart *chart);   /* rows from left to right, a line a series */
 

@@ -13,7 +13,8 @@ static const char html_head[] =
     "padding:0 1em}\n"
     "table{border-collapse:collapse;margin:1em 0;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2em .7em;text-align:left;border-bottom:1px solid #ddd;vertical-align:top}\n"
-    "th{border-color:#555}\n.n{text-align:right}\n.n,td:nth-child(-n+2){white-space:nowrap}\n"
+    "th{border-color:#555}\n.n{text-align:right}\ntd{white-space:nowrap}\n"
+    "td.long{white-space:normal;overflow-wrap:anywhere;min-width:18em}\n"
     "summary{cursor:pointer}\ndetails div{scroll-margin:3em}\n"
     "pre{white-space:pre-wrap;overflow-wrap:anywhere;background:#f5f5f5;padding:.7em}\n"
     "svg{display:block;max-width:100%;height:auto}\n</style>\n";
@@ -92,6 +93,12 @@ static void write_aligned(const struct document *document)
     }
 }
 
+/* Only a long cell wraps, so that short ones neither break nor squeeze it. */
+static bool is_long(const char *cell)
+{
+    return *cell != '<' && strlen(cell) > 48;
+}
+
 static void write_row(const struct document *document, const GPtrArray *row, bool header)
 {
     GString *out = document->out;
@@ -101,7 +108,10 @@ static void write_row(const struct document *document, const GPtrArray *row, boo
         const char *tag = header ? "th" : "td";
         if (document->markup == MARKUP_HTML)
             g_string_append_printf(out, "<%s%s>%s</%s>", tag,
-                                   document->alignment[c] == '>' ? " class=\"n\"" : "", cell, tag);
+                                   document->alignment[c] == '>' ? " class=\"n\""
+                                   : is_long(cell)               ? " class=\"long\""
+                                                                 : "",
+                                   cell, tag);
         else if (document->markup == MARKUP_TRAC)
             g_string_append_printf(out, header ? "||= %s =" : "|| %s ", cell);
         else
@@ -191,13 +201,13 @@ void document_paragraph(struct document *document, const char *format, ...)
     write_block(document, text, wrappers);
 }
 
-void document_chart(struct document *document, char *svg)
+void document_html(struct document *document, char *markup)
 {
-    if (svg && document->markup == MARKUP_HTML) {
+    if (markup && document->markup == MARKUP_HTML) {
         next_block(document, true);
-        g_string_append(document->out, svg);
+        g_string_append(document->out, markup);
     }
-    g_free(svg);
+    g_free(markup);
 }
 
 void document_table(struct document *document, const char *columns)
@@ -257,12 +267,18 @@ void document_revision(struct document *document, const char *commit, const char
         document_cell(document, "%.9s", commit);
 }
 
-void document_link(struct document *document, const char *text, long fold)
+void document_link(struct document *document, const char *text, const char *id)
 {
     g_autofree char *safe = escape(document->markup, text);
-    add_cell(document, document->markup == MARKUP_HTML && fold >= 0
-                           ? g_strdup_printf("<a href=\"#fold-%ld\">%s</a>", fold, safe)
+    add_cell(document, document->markup == MARKUP_HTML && id
+                           ? g_strdup_printf("<a href=\"#%s\">%s</a>", id, safe)
                            : g_steal_pointer(&safe));
+}
+
+void document_link_fold(struct document *document, const char *text, long fold)
+{
+    g_autofree char *id = fold < 0 ? NULL : g_strdup_printf("fold-%ld", fold);
+    document_link(document, text, id);
 }
 
 /* A browser opens a fold for a link to something inside it, so that is where its number is. */

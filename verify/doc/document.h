@@ -26,8 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(document_t, document_free)
 void document_heading(struct document *document, const char *text);
 void document_paragraph(struct document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Takes over svg, which only HTML shows. May be NULL. */
-void document_chart(struct document *document, char *svg);
+/* Takes over markup, such as a chart, which only HTML shows. May be NULL. */
+void document_html(struct document *document, char *markup);
 
 /* Opens a table. columns are names with "|" between them; one that starts with ">" is of numbers.
  */
@@ -41,8 +41,11 @@ void document_number(struct document *document, double value, int decimals);
 /* A commit, linked to url_prefix + commit where the markup has links. */
 void document_revision(struct document *document, const char *commit, const char *url_prefix);
 
-/* A cell, linked in HTML to the fold of that number, unless it is negative. */
-void document_link(struct document *document, const char *text, long fold);
+/* A cell, linked in HTML to the element of that id, unless it is NULL. */
+void document_link(struct document *document, const char *text, const char *id);
+
+/* The same for the fold of that number, unless it is negative. */
+void document_link_fold(struct document *document, const char *text, long fold);
 
 /* In HTML only: a title that opens onto blocks of preformatted text. NULL ends blocks. */
 void document_fold(struct document *document, guint number, const char *title,

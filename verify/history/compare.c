@@ -96,9 +96,38 @@ static void add_row(const struct comparison *comparison, struct document *docume
     document_cell(document, "%s", verdict);
 }
 
+struct move {
+    const struct entry *entry;
+    const struct entry *base;
+    double loss; /* minus infinity if they are not comparable */
+};
+
+static int worst_first(const void *a, const void *b)
+{
+    double first = ((const struct move *)a)->loss;
+    double second = ((const struct move *)b)->loss;
+    return (first < second) - (first > second);
+}
+
+static void add_moves(const struct comparison *comparison, struct document *document, GArray *moves)
+{
+    g_array_sort(moves, worst_first);
+    for (guint i = 0; i < moves->len; i++) {
+        const struct move *move = &g_array_index(moves, struct move, i);
+        const char *obstacle = entry_obstacle(move->entry, move->base);
+        g_autofree char *verdict =
+            obstacle ? g_strconcat("not comparable: ", obstacle, NULL)
+                     : g_strdup(fabs(move->loss) <= comparison->threshold ? "within the threshold"
+                                : move->loss > 0                          ? "WORSE"
+                                                                          : "better");
+        add_row(comparison, document, move->entry, move->base, verdict);
+    }
+}
+
 struct changes history_compare(const struct comparison *comparison, struct document *document)
 {
     struct changes changes = {0};
+    g_autoptr(GArray) moves = g_array_new(false, false, sizeof(struct move));
     g_autoptr(GHashTable) index = index_candidates(comparison);
     document_table(document,
                    "revision|driver|config|test|figure|>value|against|>was|>change %|verdict");
@@ -115,23 +144,15 @@ struct changes history_compare(const struct comparison *comparison, struct docum
                        : base;
         if (!base)
             continue;
-        if (entry_obstacle(entry, base)) {
-            g_autofree char *verdict =
-                g_strconcat("not comparable: ", entry_obstacle(entry, base), NULL);
-            add_row(comparison, document, entry, base, verdict);
-            changes.incomparable++;
-            continue;
-        }
-        double loss = entry_loss(entry, base);
-        changes.compared++;
-        changes.worse += loss > comparison->threshold;
-        changes.better += loss < -comparison->threshold;
-        if (loss != 0)
-            add_row(comparison, document, entry, base,
-                    fabs(loss) <= comparison->threshold ? "within the threshold"
-                    : loss > 0                          ? "WORSE"
-                                                        : "better");
+        bool comparable = !entry_obstacle(entry, base);
+        struct move move = {entry, base, comparable ? entry_loss(entry, base) : -INFINITY};
+        changes.incomparable += !comparable;
+        changes.compared += comparable;
+        changes.worse += move.loss > comparison->threshold;
+        changes.better += comparable && move.loss < -comparison->threshold;
+        g_array_append_vals(moves, &move, move.loss != 0);
     }
+    add_moves(comparison, document, moves);
     document_paragraph(
         document,
         "%u figures compared at a threshold of %g%%: %u worse, %u better; %u not comparable",

@@ -136,7 +136,7 @@ static void add_trend(const struct history *history, const GPtrArray *predecesso
         if (g_str_equal(entry->test, subject->test) &&
             g_str_equal(entry->config, subject->config) &&
             g_str_equal(entry->metric, subject->metric)) {
-            values[g_str_equal(entry->driver, "simx") ? MODEL_SIMX : MODEL_RTL] = entry->value;
+            values[model_find(entry->driver) == MODEL_SIMX ? MODEL_SIMX : MODEL_RTL] = entry->value;
             broken =
                 broken || (predecessors->pdata[i] && entry_obstacle(entry, predecessors->pdata[i]));
         }
@@ -145,11 +145,11 @@ static void add_trend(const struct history *history, const GPtrArray *predecesso
             continue;
         g_autofree char *label =
             g_strdup_printf("%.9s%s", entry->revision, broken ? " (not comparable)" : "");
-        chart_add(chart, "", label, values);
+        chart_add(chart, "", label, values)->apart = broken;
         values[MODEL_SIMX] = values[MODEL_RTL] = NAN;
         broken = false;
     }
-    document_chart(document, chart_lines(chart));
+    document_html(document, chart_lines(chart));
 }
 
 void history_show(const struct history *history, const char *link, struct document *document)

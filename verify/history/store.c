@@ -83,7 +83,9 @@ static bool gather_runs(json_t *records, const char *results, GError **err)
     const struct check *finding = verdict_first_finding(verdict);
     g_autofree char *description = finding ? check_describe(finding) : NULL;
     if (finding)
-        return REFUSE(err, "only verified results are recorded: %s", description);
+        return REFUSE(err, "only verified results are recorded: %s%s", description,
+                      finding->expectation ? "; if the kernel is your own, run it with --label"
+                                           : "");
     add_runs(records, origin, runs);
     return origin != NULL;
 }
@@ -125,21 +127,44 @@ static bool gather_micro(json_t *records, const char *results, GError **err)
     return true;
 }
 
-/* Tests that the file has and the record lacks stay. */
+static char *record_path(const char *folder, const char *stem)
+{
+    return g_strconcat(folder, "/", stem, ".json", NULL);
+}
+
+/* A microtest is ours, and is replaced when it changes. An app's other kernel is another result. */
+static bool replaces_no_kernel(const char *path, json_t *earlier, const json_t *record,
+                               GError **err)
+{
+    const char *name;
+    json_t *test;
+    json_object_foreach (json_object_get(earlier, "tests"), name, test) {
+        const json_t *newer = json_object_get(json_object_get(record, "tests"), name);
+        if (newer && json_object_get(newer, table_column(CELL_CYCLES)) &&
+            !g_str_equal(json_get_text(test, "digest"), json_get_text(newer, "digest")))
+            return REFUSE(err,
+                          "%s has another kernel's result for %s at this commit; to keep both, "
+                          "run yours with --label",
+                          path, name);
+    }
+    return true;
+}
+
+/* Adds to the record the tests that only its file has. */
 static bool merge(const char *folder, const char *stem, json_t *record, GError **err)
 {
-    g_autofree char *path = g_strconcat(folder, "/", stem, ".json", NULL);
+    g_autofree char *path = record_path(folder, stem);
     if (!g_regex_match_simple("^[0-9a-f]{7,}$", json_get_text(record, "revision"), G_REGEX_RAW, 0))
         return REFUSE(err, "the results name no revision; measure them in a git checkout");
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autoptr(json_t) earlier = stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err);
-        if (!earlier)
+        if (!earlier || !replaces_no_kernel(path, earlier, record, err))
             return false;
         json_t *tests = json_object_get(earlier, "tests");
         if (json_object_update(tests, json_object_get(record, "tests")) == 0)
             json_object_set(record, "tests", tests);
     }
-    return stored_save(path, record, err);
+    return true;
 }
 
 bool history_add(const char *folder, const char *results, GError **err)
@@ -159,6 +184,10 @@ bool history_add(const char *folder, const char *results, GError **err)
     json_t *record;
     json_object_foreach (records, stem, record)
         saved = saved && merge(folder, stem, record, err);
+    json_object_foreach (records, stem, record) {
+        g_autofree char *path = record_path(folder, stem);
+        saved = saved && stored_save(path, record, err);
+    }
     close(lock);
     return saved;
 }

@@ -4,8 +4,13 @@
 
 /* Defines that leave a run the handout's. */
 static const char *const neutral[] = {
-    "-DPERF_ENABLE",          "-DVX_CFG_NUM_WARPS=4",    "-DVX_CFG_NUM_THREADS=4",
-    "-DVX_CFG_ISSUE_WIDTH=1", "-DVX_CFG_NUM_CLUSTERS=1", NULL,
+    "-DPERF_ENABLE",
+    "-DVX_CFG_NUM_WARPS=4",
+    "-DVX_CFG_NUM_THREADS=4",
+    "-DVX_CFG_ISSUE_WIDTH=1",
+    "-DVX_CFG_NUM_CLUSTERS=1",
+    PROFILE_DEFINE,
+    NULL,
 };
 
 static void contradict(struct run *run, long line, const char *what, const char *known,
@@ -54,13 +59,6 @@ static uint64_t setting(struct run *run, const char *text, const char *name, uin
     return fallback;
 }
 
-static void add_variant(struct run *run, const char *text)
-{
-    if (strlen(run->variant) < 4096)
-        text_replace(&run->variant,
-                     g_strconcat(run->variant, *run->variant ? " " : "", text, NULL));
-}
-
 void identity_read_configs(struct run *run, const char *defines, long line)
 {
     learn_cores(run,
@@ -79,7 +77,7 @@ void identity_read_configs(struct run *run, const char *defines, long line)
     for (guint i = 0; i < others->len; i++) {
         const char *define = others->pdata[i];
         (void)(text_skip(&define, "-DVX_CFG_") || text_skip(&define, "-D"));
-        add_variant(run, define);
+        run_add_variant(run, define);
     }
 }
 
@@ -100,12 +98,10 @@ static void learn_folder(struct run *run, char **slot, const char *start, const 
 /* The handout's apps all have a default size of 64, so giving it changes nothing. */
 static void learn_arguments(struct run *run, const char *arguments)
 {
-    bool of_handout =
-        run->app &&
-        g_strv_contains((const char *const[]){"demo", "vecadd", "sgemm", NULL}, run->app);
     g_autofree char *trimmed = g_strstrip(g_strdup(arguments));
-    if (*trimmed && !(of_handout && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0)))
-        add_variant(run, trimmed);
+    if (*trimmed &&
+        !(app_is_of_handout(run->app) && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0)))
+        run_add_variant(run, trimmed);
 }
 
 void identity_read_command(struct run *run, const char *command, long line)
@@ -117,6 +113,10 @@ void identity_read_command(struct run *run, const char *command, long line)
         const char *driver = target + strlen(" run-");
         learn_name(run, &run->driver, driver, strcspn(driver, " "), "a Running: line", line);
         learn_folder(run, &run->app, folder, target, line);
+        const char *path = folder + strlen("make -C ");
+        path += strspn(path, "\"");
+        text_replace(&run->folder,
+                     g_strndup(path, MIN(strcspn(path, "\""), (size_t)MAX(target - path, 0))));
         run->redirected = strstr(driver, " > ") != NULL;
         const char *options = strstr(command, "OPTS=\"");
         if (options && text_skip(&options, "OPTS=\"")) {
@@ -124,7 +124,7 @@ void identity_read_command(struct run *run, const char *command, long line)
             learn_arguments(run, arguments);
         }
         if (g_strstr_len(folder, target - folder, "/opencl/"))
-            add_variant(run, "OpenCL");
+            run_add_variant(run, "OpenCL");
     } else if (quiet) {
         learn_folder(run, &run->driver, folder, quiet, line);
     }
@@ -144,7 +144,7 @@ void identity_read_start(struct run *run, const char *command, bool launched, lo
         return;
     learn_arguments(run, program + strcspn(program, " "));
     if (strstr(command, "OCL_"))
-        add_variant(run, "OpenCL");
+        run_add_variant(run, "OpenCL");
 }
 
 void identity_read_device(struct run *run, const char *text, bool launched, long line)
@@ -159,7 +159,7 @@ void identity_read_device(struct run *run, const char *text, bool launched, long
         uint64_t size = setting(run, text, sizes[i][0], 4, line);
         g_autofree char *define = g_strdup_printf("%s=%" PRIu64, sizes[i][1], size);
         if (size != 4 && !strstr(run->variant, define))
-            add_variant(run, define);
+            run_add_variant(run, define);
     }
 }
 

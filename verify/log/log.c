@@ -6,10 +6,13 @@
 #include "log/perf.h"
 #include "log/scan.h"
 
+#define MAX_REPORT_BYTES (16 << 20)
+#define MAX_PROFILE_LINES 5000000
+
 /* A line that holds none of these is never looked at. */
 static const char *const keywords[] = {
     "PERF: ", "PERF\033[", "CONFIG", "Runnin", "DRIVER", "PASSED", "Passed", "FAILED", "Failed",
-    " error", "Error ",    "%Error", "Assert", "Segmen", "ndefin", "vxstal", NULL,
+    " error", "Error ",    "%Error", "Assert", "Segmen", "ndefin", "vxstal", "OFILE:", NULL,
 };
 
 /* How far the run has come. */
@@ -27,6 +30,7 @@ struct parser {
     long perf_line;
     long opened; /* runs and reports */
     size_t sections;
+    size_t profile_lines;
 };
 
 /* Whether the file has shown anything but report lines. */
@@ -132,6 +136,21 @@ static void read_perf(struct parser *parser, const char *body, long number)
     perf_read_line(run, body, number, parser->perf_line);
     parser->sections += run_report(run)->cores->len - before;
     parser->perf_line = number;
+    if (run_report(run)->text->len < MAX_REPORT_BYTES)
+        g_string_append_c(g_string_append(run_report(run)->text, body), '\n');
+}
+
+static void read_profile(struct parser *parser, const char *text, long number)
+{
+    /* The first launch after a verdict is another run's. */
+    bool next = !parser->launched && parser->verdict_line && has_report(parser) &&
+                strstr(text, " launch=1, core=0,");
+    struct run *run = current_run(parser, number, next);
+    enum profile_reading reading = profiles_read_line(run->profiles, text, number);
+    if (reading != PROFILE_READ)
+        run_add_fault(run, reading == PROFILE_TOO_NEW ? FAULT_PROFILE_VERSION : FAULT_PROFILE_FORM,
+                      number, text);
+    parser->profile_lines++;
 }
 
 static bool read_launcher(struct parser *parser, const char *line, long number)
@@ -213,9 +232,14 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
     struct parser *parser = (struct parser *)scanner;
     const char *line = tidy_line(raw);
     const char *perf = strstr(line, "PERF: ");
+    const char *rest;
     if (perf) {
         read_source(parser, line, perf);
         read_perf(parser, perf + strlen("PERF: "), number);
+    } else if ((rest = after(parser, line, PROFILE_KEYWORD))) {
+        read_profile(parser, rest, number);
+    } else if (parser->run && (rest = after(parser, line, LOG_LABEL))) {
+        run_add_label(parser->run, rest);
     } else if (!*line || !read_verdict(parser, line, number)) {
         if (!*line || tidy_is_fence(line) || g_str_equal(line, "--") ||
             g_str_has_prefix(line, "$ "))
@@ -230,7 +254,9 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
     if (parser->opened > RUN_MAX_COUNT || parser->sections > (size_t)RUN_MAX_COUNT * 10)
         return REFUSE(err, "%s:%ld: more than %d runs and reports, or ten times as many cores",
                       scanner->path, number, RUN_MAX_COUNT);
-    return true;
+    return parser->profile_lines <= MAX_PROFILE_LINES ||
+           REFUSE(err, "%s:%ld: a profile of more than %d lines", scanner->path, number,
+                  MAX_PROFILE_LINES);
 }
 
 bool log_read(const char *path, GPtrArray *runs, GError **err)

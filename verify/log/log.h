@@ -9,6 +9,9 @@
 #define LOG_COMMAND_FAILED "vxstall: the command"
 #define LOG_TIME_LIMIT "vxstall: ended at the time limit"
 
+/* What it writes below a run that its user has labelled. */
+#define LOG_LABEL "vxstall: label "
+
 /* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */
 bool log_read(const char *path, GPtrArray *runs, GError **err);
 bool log_read_input(struct input *input, const char *path, GPtrArray *runs, GError **err);

@@ -5,6 +5,28 @@
 const char *const unit_names[UNIT_COUNT] = {"alu", "fpu", "lsu", "sfu"};
 const char *const unit_labels[UNIT_COUNT] = {"ALU", "FPU", "LSU", "SFU"};
 
+const char *const model_names[MODEL_COUNT] = {"simx", "rtlsim"};
+
+const char *const handout_apps[] = {"demo", "vecadd", "sgemm", NULL};
+
+bool app_is_of_handout(const char *app)
+{
+    return app && g_strv_contains(handout_apps, app);
+}
+
+enum unit unit_of_cause(enum cause cause)
+{
+    return cause <= CAUSE_SFU ? (enum unit)cause : UNIT_ALU;
+}
+
+enum model model_find(const char *driver)
+{
+    enum model model = 0;
+    while (model < MODEL_COUNT && g_strcmp0(driver, model_names[model]) != 0)
+        model++;
+    return model;
+}
+
 static void report_clear(void *data)
 {
     struct report *report = data;
@@ -12,6 +34,7 @@ static void report_clear(void *data)
         g_free(report_core(report, i)->breakdown);
     g_free(report->total.breakdown);
     g_array_unref(report->cores);
+    g_string_free(report->text, true);
 }
 
 struct run *run_new(const char *path, long line)
@@ -22,6 +45,7 @@ struct run *run_new(const char *path, long line)
     run->variant = g_strdup("");
     run->reports = g_array_new(false, false, sizeof(struct report));
     g_array_set_clear_func(run->reports, report_clear);
+    run->profiles = profiles_new();
     return run;
 }
 
@@ -35,6 +59,8 @@ void run_free(struct run *run)
     for (int i = 0; i < FAULT_COUNT; i++)
         g_free(run->faults[i].text);
     g_array_unref(run->reports);
+    g_ptr_array_unref(run->profiles);
+    g_free(run->folder);
     g_free(run);
 }
 
@@ -45,7 +71,7 @@ GPtrArray *run_array_new(void)
 
 struct report *run_add_report(struct run *run, long line)
 {
-    struct report report = {.first_line = line};
+    struct report report = {.first_line = line, .text = g_string_new("")};
     report.cores = g_array_new(false, true, sizeof(struct section));
     g_array_append_val(run->reports, report);
     return run_report(run);
@@ -95,6 +121,49 @@ char *run_label(const struct run *run)
         g_snprintf(cores, sizeof cores, "c%" PRIu64, run->cores);
     return g_strjoin(" ", run->driver ? run->driver : "?", run->app ? run->app : "?", cores,
                      *run->variant ? run->variant : NULL, NULL);
+}
+
+enum model run_model(const struct run *run)
+{
+    return model_find(run->driver);
+}
+
+bool run_same_work(const struct run *a, const struct run *b)
+{
+    return a->app && !g_strcmp0(a->app, b->app) && a->cores == b->cores &&
+           g_str_equal(a->variant, b->variant);
+}
+
+void run_add_variant(struct run *run, const char *text)
+{
+    if (strlen(run->variant) < 4096)
+        text_replace(&run->variant,
+                     g_strconcat(run->variant, *run->variant ? " " : "", text, NULL));
+}
+
+void run_add_label(struct run *run, const char *label)
+{
+    g_autofree char *word = g_strdup_printf("label=%.80s", label);
+    run_add_variant(run, word);
+}
+
+struct coverage run_coverage(const struct run *run, const struct report *report)
+{
+    uint64_t last = profiles_launches(run->profiles, report->first_line);
+    uint64_t issued = 0;
+    for (guint i = 0; i < run->profiles->len; i++) {
+        const struct core_profile *profile = run->profiles->pdata[i];
+        issued += profile->launch == last ? profile->issued : 0;
+    }
+    bool restarted = run_model(run) != MODEL_RTL && issued == report->total.instrs;
+    return (struct coverage){restarted ? last : MIN(last, 1), last};
+}
+
+const struct tally_line *section_line(const struct section *section, enum view view)
+{
+    return section->breakdown && section->breakdown->views[view].line
+               ? &section->breakdown->views[view]
+               : NULL;
 }
 
 struct section *report_core(const struct report *report, guint core)

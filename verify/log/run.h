@@ -2,7 +2,7 @@
 #ifndef VXSTALL_LOG_RUN_H
 #define VXSTALL_LOG_RUN_H
 
-#include "log/breakdown.h"
+#include "log/profile.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -15,6 +15,19 @@
 enum unit { UNIT_ALU, UNIT_FPU, UNIT_LSU, UNIT_SFU, UNIT_COUNT };
 extern const char *const unit_names[UNIT_COUNT];  /* "alu" */
 extern const char *const unit_labels[UNIT_COUNT]; /* "ALU" */
+
+/* The handout leaves every other cause to the ALU. */
+enum unit unit_of_cause(enum cause cause);
+
+#define HANDOUT_APP_COUNT 3
+extern const char *const handout_apps[HANDOUT_APP_COUNT + 1]; /* NULL ends them */
+bool app_is_of_handout(const char *app);
+
+enum model { MODEL_SIMX, MODEL_RTL, MODEL_COUNT };
+extern const char *const model_names[MODEL_COUNT]; /* as drivers: "simx" */
+
+/* MODEL_COUNT for another driver, or for NULL. */
+enum model model_find(const char *driver);
 
 /* The figures of a line that is meant as the attribution line, but is not in its form. */
 struct misworded {
@@ -44,6 +57,7 @@ struct report {
     long first_line;
     GArray *cores; /* of struct section, by core number */
     struct section total;
+    GString *text; /* its lines, each without "PERF: " */
 };
 
 /* In order of precedence: an earlier one explains the later ones. */
@@ -62,6 +76,8 @@ enum fault {
     FAULT_REPEATED,
     FAULT_MISPLACED,
     FAULT_IDENTITY,
+    FAULT_PROFILE_VERSION,
+    FAULT_PROFILE_FORM,
     FAULT_COUNT
 };
 
@@ -84,13 +100,15 @@ struct run {
     enum origin origin;
     char *driver; /* NULL if unknown, as is app */
     char *app;
+    char *folder;   /* the app's, as the launcher names it from the build folder; or NULL */
     uint64_t cores; /* 0 if unknown, as is issue_width */
     uint64_t issue_width;
     char *variant;   /* the settings that differ from the handout's; "" if none do */
     bool redirected; /* the launcher sent the app's output to another file */
     long passed_line;
     struct evidence faults[FAULT_COUNT];
-    GArray *reports; /* of struct report */
+    GArray *reports;     /* of struct report */
+    GPtrArray *profiles; /* of struct core_profile, by launch and core */
 };
 
 struct run *run_new(const char *path, long line);
@@ -115,6 +133,29 @@ void run_accept_misworded(struct run *run);
 
 /* Such as "simx demo c1". */
 char *run_label(const struct run *run);
+
+enum model run_model(const struct run *run);
+
+/* Whether two runs have the same app, cores and settings, whatever their models. */
+bool run_same_work(const struct run *a, const struct run *b);
+
+/* Adds a word to the run's settings. */
+void run_add_variant(struct run *run, const char *text);
+
+/* Makes it the user's own run, of which the handout expects nothing. */
+void run_add_label(struct run *run, const char *label);
+
+/* Launches, from the first to the last. Both are 0 without a profile. */
+struct coverage {
+    uint64_t first;
+    uint64_t last;
+};
+
+/* The launches that a report counts. Some revisions of SimX start their counters anew at each. */
+struct coverage run_coverage(const struct run *run, const struct report *report);
+
+/* One of the extended series' lines, or NULL if the section lacks it. */
+const struct tally_line *section_line(const struct section *section, enum view view);
 
 struct section *report_core(const struct report *report, guint core);
 enum unit section_top_unit(const struct section *section);

@@ -8,18 +8,13 @@
 #define ITERATIONS 4
 #define PRODUCT_INSTRS 16 /* the micro-ops of one matrix product on 4 threads */
 
-/* A bit for each of two warps that waits. */
-enum step { NEITHER, FIRST, SECOND, BOTH, STEPS };
-
 /* Warps 0 and 2 share a slice at issue width 1 and 2. */
 static const int warps[2] = {0, 2};
 
-/* Adds to the answer for a counter of the last program what basis gains from one step to another.
- */
-static void expect(struct test *test, enum counter counter, enum counter basis, int from, int to)
+void test_add_overlap(struct suite *suite, struct test *test, const enum cause units[2])
 {
-    struct term term = {counter, basis, from, to};
-    g_array_append_val(test->terms, term);
+    for (enum waiting waiting = 0; waiting <= WAITS_BOTH; waiting++)
+        test_add_program(suite, test, attribution_pair(warps, units, waiting));
 }
 
 /* Two warps that wait at once are blocked for as long as each is alone. */
@@ -27,11 +22,11 @@ static void overlap_test(struct suite *suite, const char *config, const enum cau
 {
     struct test *test = suite_add(suite, config, "breakdown/overlap/first=%s,second=%s",
                                   cause_names[units[0]], cause_names[units[1]]);
-    for (enum step step = 0; step < STEPS; step++)
-        test_add_program(suite, test, attribution_pair(warps, units, step));
+    test_add_overlap(suite, test, units);
     for (int i = 0; i < 2; i++) {
-        expect(test, COUNTER_BY_WARPS + units[i], COUNTER_STALLS, NEITHER, FIRST << i);
-        expect(test, COUNTER_WARPS, COUNTER_STALLS, NEITHER, FIRST << i);
+        test_expect(test, COUNTER_BY_WARPS + units[i], COUNTER_STALLS, WAITS_NEITHER,
+                    WAITS_FIRST << i);
+        test_expect(test, COUNTER_WARPS, COUNTER_STALLS, WAITS_NEITHER, WAITS_FIRST << i);
     }
 }
 
@@ -52,8 +47,8 @@ static void hidden_test(struct suite *suite, const char *config)
             emit(bodies[i], "%s", BARRIER("s6"));
         test_add_program(suite, test, kernel);
     }
-    expect(test, COUNTER_EXPOSED, COUNTER_STALLS, 0, 1);
-    expect(test, COUNTER_EXPOSED, COUNTER_INSTRS, 1, 0);
+    test_expect(test, COUNTER_EXPOSED, COUNTER_STALLS, 0, 1);
+    test_expect(test, COUNTER_EXPOSED, COUNTER_INSTRS, 1, 0);
 }
 
 /* A wgmma locks the unit from its first micro-op to its last, and a wmma does not. */
@@ -121,8 +116,8 @@ static void lock_tests(struct suite *suite)
     struct test *test = suite_add(suite, "tcu", "breakdown/tensor/locked,longer-wait");
     for (int step = 0; step < 2; step++)
         test_add_program(suite, test, lock_kernel(1, step));
-    expect(test, COUNTER_BY_WARPS + CAUSE_STRUCTURAL, COUNTER_STALLS, 0, 1);
-    expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_COUNT, 0, 0);
+    test_expect(test, COUNTER_BY_WARPS + CAUSE_STRUCTURAL, COUNTER_STALLS, 0, 1);
+    test_expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_COUNT, 0, 0);
 
     /* One more micro-op issues during the hold. A nop at the end is the measure of one. */
     test = suite_add(suite, "tcu", "breakdown/tensor/locked,earlier-wait");
@@ -130,7 +125,7 @@ static void lock_tests(struct suite *suite)
     struct kernel *kernel = lock_kernel(1, false);
     emit(kernel_body(kernel, 0, warps[0]), "nop");
     test_add_program(suite, test, kernel);
-    expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_INSTRS, 0, 1);
+    test_expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_INSTRS, 0, 1);
 }
 
 void breakdown_tests(struct suite *suite)

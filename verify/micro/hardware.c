@@ -10,6 +10,7 @@ const struct config configs[] = {
     {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32, UNITS_USUAL},
     {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32, UNITS_USUAL},
     {"tcu", "-DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_TCU_WGMMA_ENABLE", 1, 1, 32, UNITS_TENSOR},
+    {"profile", PROFILE_DEFINE, 1, 1, 32, UNITS_USUAL},
     {"xlen64", "", 1, 1, 64, UNITS_USUAL},
     {"no-f", "-DVX_CFG_EXT_F_DISABLE", 1, 1, 32, UNITS_NO_FPU},
     {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=2 -DVX_CFG_EXT_TCU_ENABLE", 2, 2, 32, UNITS_TENSOR},
@@ -61,6 +62,9 @@ const struct counter_place counters[COUNTER_COUNT] = {
     {"issued", 0, 0xB12},
     {"exposed", 0, 0xB13},
     {"flags", 0, 0xB14},
+    {"profile_first", 255, 0},
+    {"profile_warps", 255, 1},
+    {"profile_lowest", 255, 2},
 };
 
 enum counter counter_find(const char *name)

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_MICRO_HARDWARE_H
 #define VXSTALL_MICRO_HARDWARE_H
 
-#include "log/breakdown.h"
+#include "log/profile.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -52,6 +52,9 @@ enum counter {
     COUNTER_ISSUED,
     COUNTER_EXPOSED,
     COUNTER_FLAGS,
+    COUNTER_PROFILE_FIRST, /* the host makes these three from the profile; see microtests/waits.h */
+    COUNTER_PROFILE_WARPS,
+    COUNTER_PROFILE_LOWEST,
     COUNTER_COUNT
 };
 

@@ -21,7 +21,7 @@ struct charges ladder_answer(const struct test *test, int core)
     struct charges charges = {0};
     ladder_causes(test, core, COUNTER_STALLS, causes);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        charges.of[cause <= CAUSE_SFU ? cause : CAUSE_ALU] += causes[cause];
+        charges.of[unit_of_cause(cause)] += causes[cause];
     return charges;
 }
 

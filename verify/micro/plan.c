@@ -6,7 +6,8 @@
 
 #define MAX_PRINTED 200
 
-static const char *const harness[] = {"Makefile", "host.c", "carry.c", "carry.h", "printer.c"};
+static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.h",
+                                      "waits.c",  "waits.h", "printer.c"};
 
 /* What the host does besides running a kernel; see microtests/host.c. */
 enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE };
@@ -17,7 +18,9 @@ static uint64_t counters_of(const struct plan *plan, const struct test *test)
     bool extended = plan->breakdown_class && (test->ladder || test->terms->len);
     uint64_t set = 0;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counter >= COUNTER_BY_FIRST ? extended : counter <= COUNTER_SFU || test->claims->len)
+        if (counter >= COUNTER_PROFILE_FIRST ? test_in_family(test, "profile")
+            : counter >= COUNTER_BY_FIRST    ? extended
+                                             : counter <= COUNTER_SFU || test->claims->len)
             set |= (uint64_t)1 << counter;
     return set;
 }

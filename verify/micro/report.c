@@ -19,6 +19,7 @@ static const struct family {
      "Cycles per instruction. Results and instruction counts must be equal on both models."},
     {"breakdown",
      "Stall cycles an iteration. The extended counters give the known answers, unless marked."},
+    {"profile", "Stall cycles an iteration. The profile gives the known answers, unless marked."},
 };
 
 static double ratio_of(const struct micro_row *row)
@@ -111,7 +112,7 @@ static void add_chart(struct document *document, const struct micro_table *table
         chart_add(chart, group, label,
                   (const double[]){row->models[MODEL_SIMX].value, row->models[MODEL_RTL].value});
     }
-    document_chart(document, chart_bars(chart));
+    document_html(document, chart_bars(chart));
 }
 
 static void add_charts(struct document *document, const struct micro_table *table)
@@ -127,15 +128,36 @@ static void add_charts(struct document *document, const struct micro_table *tabl
 static void add_family(struct document *document, const struct micro_table *table,
                        const struct family *family)
 {
-    bool present = false;
-    for (guint i = 0; i < table->rows->len; i++)
-        present = present || test_in_family(micro_table_row(table, i)->test, family->name);
-    if (!present)
+    guint tests = 0;
+    guint failed = 0;
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct micro_row *row = micro_table_row(table, i);
+        bool member = test_in_family(row->test, family->name);
+        tests += member;
+        failed +=
+            member && (row->contradiction || row->models[MODEL_SIMX].status == STATUS_FAILED ||
+                       row->models[MODEL_RTL].status == STATUS_FAILED);
+    }
+    if (!tests)
         return;
-    document_heading(document, family->name);
+    if (document->markup == MARKUP_HTML)
+        document_html(
+            document,
+            g_strdup_printf("<details%s><summary><b>%s</b>: %u tests, %u failed</summary>\n",
+                            failed ? " open" : "", family->name, tests, failed));
+    else
+        document_heading(document, family->name);
     document_paragraph(document, "%s", family->meaning);
     document_table(document, "test|>simx|>rtlsim|>rtlsim/simx|note");
     add_rows(document, table, family->name);
+    document_html(document, g_strdup("</details>\n"));
+}
+
+static void add_verdict(struct document *document, const struct micro_table *table)
+{
+    document_paragraph(document, "%u tests: %u results passed, %u failed, %u skipped",
+                       table->rows->len, table->counts[STATUS_PASSED], table->counts[STATUS_FAILED],
+                       table->counts[STATUS_SKIPPED]);
 }
 
 char *micro_report(const struct micro_table *table, enum markup markup, bool brief)
@@ -147,6 +169,9 @@ char *micro_report(const struct micro_table *table, enum markup markup, bool bri
             add_rows(document, table, families[f].name);
         return document_finish(document);
     }
+    /* A page is read from its top, and a terminal from its bottom. */
+    if (markup != MARKUP_TEXT)
+        add_verdict(document, table);
     for (enum model model = 0; model < MODEL_COUNT; model++) {
         const struct results *results = table->results[model];
         if (results)
@@ -156,12 +181,11 @@ char *micro_report(const struct micro_table *table, enum markup markup, bool bri
                                results->margin);
     }
     add_findings(document, table, brief ? MAX_BRIEF_FINDINGS : G_MAXUINT);
-    if (!brief)
-        add_charts(document, table);
     for (size_t f = 0; !brief && f < G_N_ELEMENTS(families); f++)
         add_family(document, table, &families[f]);
-    document_paragraph(document, "%u tests: %u results passed, %u failed, %u skipped",
-                       table->rows->len, table->counts[STATUS_PASSED], table->counts[STATUS_FAILED],
-                       table->counts[STATUS_SKIPPED]);
+    if (!brief)
+        add_charts(document, table);
+    if (markup != MARKUP_HTML)
+        add_verdict(document, table);
     return document_finish(document);
 }

@@ -1,5 +1,6 @@
 #include "micro/runner.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "log/log.h"
 
@@ -44,7 +45,7 @@ bool runner_launch(const struct plan *plan, const struct site *site, const char 
                    const char *log, struct launched *launched, GError **err)
 {
     const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
-    struct launch launch = {driver, MICRO_APP, config->cores, config->defines};
+    struct launch launch = {driver, MICRO_APP, config->cores, config->defines, NULL};
     struct process_end end;
     if (!command_launch(site, &launch, log, &end, err) || !(launched->text = command_log(log, err)))
         return false;
@@ -119,11 +120,17 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
     const struct build *build =
         runner->special ? g_hash_table_lookup(runner->special, config->name) : NULL;
     build = build ? build : runner->general;
-    if (build->xlen != config->xlen) {
+    g_autofree char *lack = build->xlen != config->xlen
+                                ? g_strdup_printf("needs an XLEN %d build folder: --build %s=DIR",
+                                                  config->xlen, config->name)
+                            : g_str_equal(config->defines, PROFILE_DEFINE) &&
+                                    !file_exists_in(build->source, PROFILE_HEADER)
+                                ? g_strdup("needs vxstall apply --profile")
+                                : NULL;
+    if (lack) {
         progress("%s, %s: %u tests skipped", driver, config->name, plan->tests->len);
         for (guint i = 0; i < plan->tests->len; i++)
-            ((struct test *)plan->tests->pdata[i])->skipped = g_strdup_printf(
-                "needs an XLEN %d build folder: --build %s=DIR", config->xlen, config->name);
+            ((struct test *)plan->tests->pdata[i])->skipped = g_strdup(lack);
         return true;
     }
     progress("%s, %s: %u tests", driver, config->name, plan->tests->len);

@@ -52,6 +52,12 @@ void test_claim_total(struct test *test, enum counter counter, double low, doubl
     g_array_append_val(test->claims, claim);
 }
 
+void test_expect(struct test *test, enum counter counter, enum counter basis, int from, int to)
+{
+    struct term term = {counter, basis, from, to};
+    g_array_append_val(test->terms, term);
+}
+
 void test_measure(struct test *test, enum metric metric, int work)
 {
     test->metric = metric;
@@ -79,9 +85,9 @@ static bool is_selected(const struct suite *suite, const struct test *test)
 
 struct suite *suite_new(struct suite_options options)
 {
-    static void (*const families[])(struct suite *) = {attribution_tests, fpu_tests,  fetch_tests,
-                                                       memory_tests,      copy_tests, random_tests,
-                                                       breakdown_tests};
+    static void (*const families[])(struct suite *) = {
+        attribution_tests, fpu_tests,    fetch_tests,     memory_tests,
+        copy_tests,        random_tests, breakdown_tests, profile_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = tests_new();

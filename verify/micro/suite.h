@@ -45,6 +45,9 @@ void test_claim(struct test *test, enum counter counter, double low, double high
 /* The same for the counter's value after the whole of the longer run. */
 void test_claim_total(struct test *test, enum counter counter, double low, double high);
 
+/* Adds to the answer for a counter of the last program what basis gains between two programs. */
+void test_expect(struct test *test, enum counter counter, enum counter basis, int from, int to);
+
 void test_measure(struct test *test, enum metric metric, int work);
 
 /* Seeded by the suite's seed and a name, so that one test's choices do not move another's. */
@@ -53,11 +56,16 @@ GRand *suite_random(const struct suite *suite, const struct test *test);
 /* Two warps that each produce their own x6 together. Bit i of waiting makes warp i wait for it. */
 struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting);
 
+/* Adds a program of such a pair, on one slice, for each of these. */
+enum waiting { WAITS_NEITHER, WAITS_FIRST, WAITS_SECOND, WAITS_BOTH };
+void test_add_overlap(struct suite *suite, struct test *test, const enum cause units[2]);
+
 /* A matrix product, and an instruction that does or does not wait for it. */
 struct kernel *tensor_kernel(bool waits);
 
 void attribution_tests(struct suite *suite);
 void breakdown_tests(struct suite *suite);
+void profile_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

@@ -1,7 +1,5 @@
 #include "micro/table.h"
 
-const char *const model_names[MODEL_COUNT] = {"simx", "rtlsim"};
-
 static void row_clear(void *data)
 {
     for (enum model model = 0; model < MODEL_COUNT; model++)

@@ -6,9 +6,6 @@
 #include "micro/judge.h"
 #include "micro/results.h"
 
-enum model { MODEL_SIMX, MODEL_RTL, MODEL_COUNT };
-extern const char *const model_names[MODEL_COUNT];
-
 struct micro_row {
     const char *name;
     const struct test *test;

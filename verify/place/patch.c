@@ -191,7 +191,8 @@ GPtrArray *series_load(struct selection selection, GError **err)
         const char *const *tags = (const char *const *)words;
         if (!words[0] || words[0][0] == '#' ||
             (selection.part_a_only && !g_strv_contains(tags, "a")) ||
-            (!selection.extended && g_strv_contains(tags, "extended")))
+            (selection.depth < DEPTH_EXTENDED && g_strv_contains(tags, "extended")) ||
+            (selection.depth < DEPTH_PROFILE && g_strv_contains(tags, "profile")))
             continue;
         g_autofree char *path = g_build_filename("patches", words[0], NULL);
         g_autofree char *text = data_read(path, err);

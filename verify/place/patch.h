@@ -32,10 +32,13 @@ struct patch *patch_parse(const char *name, const char *text, GError **err);
 void patch_free(struct patch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(patch_t, patch_free)
 
+/* Each has the patches of the one before it. */
+enum depth { DEPTH_HANDOUT, DEPTH_EXTENDED, DEPTH_PROFILE };
+
 /* Which patches of the series to use. */
 struct selection {
     bool part_a_only;
-    bool extended;
+    enum depth depth;
 };
 
 /* The selected patches of the shipped series, in order. */

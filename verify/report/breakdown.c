@@ -5,9 +5,7 @@
 static const struct tally_line *tally_of(const struct run *run, enum view view)
 {
     const struct section *figures = run_figures(run);
-    return figures && figures->breakdown && figures->breakdown->views[view].line
-               ? &figures->breakdown->views[view]
-               : NULL;
+    return figures ? section_line(figures, view) : NULL;
 }
 
 static void add_view(struct document *document, const GPtrArray *runs, enum view view)
@@ -45,7 +43,7 @@ static void add_view(struct document *document, const GPtrArray *runs, enum view
         chart_add(chart, "", label, shares);
     }
     if (view != VIEW_ISSUE)
-        document_chart(document, chart_stacked(chart));
+        document_html(document, chart_stacked(chart));
 }
 
 void report_add_breakdown(struct document *document, const GPtrArray *runs)

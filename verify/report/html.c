@@ -54,39 +54,17 @@ void report_add_findings(struct document *document, const struct verdict *verdic
     }
 }
 
-static void add_runs(struct document *document, const struct verdict *verdict)
+static char *write_document(const struct verdict *verdict, enum markup markup)
 {
-    document_heading(document, "Runs");
-    document_table(document, "run|>stalls|>ALU %|>FPU %|>LSU %|>SFU %|verdict|what usually helps");
-    for (guint i = 0; i < verdict->runs->len; i++) {
-        const struct run *run = verdict->runs->pdata[i];
-        const struct section *figures = run_figures(run);
-        bool failed = verdict_run_failed(verdict, run);
-        g_autofree char *label = run_label(run);
-        document_row(document);
-        document_cell(document, "%s", label);
-        for (int column = 0; column <= UNIT_COUNT; column++) {
-            if (figures)
-                document_cell(document, "%" PRIu64,
-                              column ? figures->share[column - 1] : figures->stalls);
-            else
-                document_cell(document, "-");
-        }
-        document_cell(document, "%s", failed ? "FAILED" : "ok");
-        document_cell(
-            document, "%s",
-            figures && figures->stalls && !failed ? report_advice(section_top_unit(figures)) : "");
-    }
-}
-
-char *report_html(const struct verdict *verdict)
-{
-    g_autoptr(document_t) document = document_new(MARKUP_HTML, "Scoreboard stall attribution");
+    g_autoptr(document_t) document = document_new(markup, "Scoreboard stall attribution");
     g_autofree char *summary = report_summary(verdict);
     document_paragraph(document, "%s", summary);
-    document_chart(document, report_chart(verdict->runs));
+    document_html(document, report_chart(verdict->runs));
     report_add_findings(document, verdict);
-    add_runs(document, verdict);
+    report_add_runs(document, verdict);
+    g_autoptr(GPtrArray) notes = report_notes(verdict);
+    for (guint i = 0; i < notes->len; i++)
+        document_paragraph(document, "%s.", (char *)notes->pdata[i]);
     report_add_breakdown(document, verdict->runs);
     g_autoptr(GPtrArray) skipped = report_skipped(verdict);
     for (guint i = 0; i < skipped->len; i++) {
@@ -95,4 +73,14 @@ char *report_html(const struct verdict *verdict)
         document_paragraph(document, "%s", (char *)skipped->pdata[i]);
     }
     return document_finish(document);
+}
+
+char *report_html(const struct verdict *verdict)
+{
+    return write_document(verdict, MARKUP_HTML);
+}
+
+char *report_markdown(const struct verdict *verdict)
+{
+    return write_document(verdict, MARKUP_MARKDOWN);
 }

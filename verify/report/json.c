@@ -54,6 +54,12 @@ static json_t *run_json(const struct verdict *verdict, const struct run *run)
     for (guint i = 0; report && i < report->cores->len; i++)
         json_array_append_new(cores, add_figures(json_object(), report_core(report, i)));
     json_object_set_new(object, "per_core", cores);
+    json_t *earlier = json_array();
+    for (guint i = 0; i + 1 < run->reports->len; i++)
+        json_array_append_new(
+            earlier,
+            add_figures(json_object(), &g_array_index(run->reports, struct report, i).total));
+    json_object_set_new(object, "earlier_reports", earlier);
     return object;
 }
 

@@ -1,5 +1,8 @@
 #include "report/report.h"
 
+#include "base/text.h"
+#include "profile/advice.h"
+
 report_writer *report_find(const char *format, bool colour)
 {
     const struct {
@@ -10,6 +13,9 @@ report_writer *report_find(const char *format, bool colour)
         {"json", report_json},
         {"junit", report_junit},
         {"html", report_html},
+        {"markdown", report_markdown},
+        {"csv", report_csv},
+        {"svg", report_svg},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_str_equal(format, formats[i].name))
@@ -17,15 +23,42 @@ report_writer *report_find(const char *format, bool colour)
     return NULL;
 }
 
-const char *report_advice(enum unit unit)
+static void add_profile_notes(GPtrArray *notes, const struct run *run)
 {
-    static const char *const advice[UNIT_COUNT] = {
-        "another schedule, with independent work between dependent instructions",
-        "a shorter FPU pipeline, or a schedule with independent accumulators",
-        "more warps or a prefetch, unless memory bandwidth is the limit",
-        "a schedule that reads CSRs once, outside the loop",
-    };
-    return advice[unit];
+    g_autofree char *label = run_label(run);
+    struct coverage coverage = run_coverage(run, run_report(run));
+    if (coverage.first > 1)
+        g_ptr_array_add(notes, g_strdup_printf("%s: the counters cover only the last of %" PRIu64
+                                               " launches; 'vxstall compare' shows each",
+                                               label, coverage.last));
+    g_autoptr(summary_t) summary = summary_new(run, ALL_LAUNCHES, COUNTING_FIRST);
+    g_autoptr(GArray) ranked = advice_rank(summary);
+    for (guint i = 0; i < ranked->len; i++) {
+        const struct advice *advice = &g_array_index(ranked, struct advice, i);
+        if (advice->given)
+            g_ptr_array_add(notes, g_strdup_printf("%s: to save up to %.0f cycles, %s", label,
+                                                   advice->bound, advice->sentence));
+    }
+}
+
+GPtrArray *report_notes(const struct verdict *verdict)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    bool unsure = false;
+    for (guint i = 0; i < verdict->runs->len; i++) {
+        const struct run *run = verdict->runs->pdata[i];
+        if (!run_figures(run) || verdict_run_failed(verdict, run))
+            continue;
+        if (run->profiles->len)
+            add_profile_notes(notes, run);
+        else
+            unsure = unsure || (run_model(run) == MODEL_SIMX && !app_is_of_handout(run->app));
+    }
+    if (unsure)
+        g_ptr_array_add(notes,
+                        g_strdup("If an app launches several kernels, a SimX from before the "
+                                 "moved tag counts only the last; 'vxstall profile' shows each"));
+    return notes;
 }
 
 GPtrArray *report_skipped(const struct verdict *verdict)

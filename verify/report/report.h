@@ -16,18 +16,22 @@ char *report_text_in_colour(const struct verdict *verdict);
 char *report_json(const struct verdict *verdict);
 char *report_junit(const struct verdict *verdict);
 char *report_html(const struct verdict *verdict);
+char *report_markdown(const struct verdict *verdict);
+char *report_csv(const struct verdict *verdict);
+char *report_svg(const struct verdict *verdict);
 
 /* The stacked shares of those runs that have figures, as SVG; NULL if none has. */
 char *report_chart(const GPtrArray *runs);
 
+void report_add_runs(struct document *document, const struct verdict *verdict);
 void report_add_breakdown(struct document *document, const GPtrArray *runs);
 void report_add_findings(struct document *document, const struct verdict *verdict);
 
 /* Adds a test case for each check. */
 void report_add_cases(struct junit *junit, const struct verdict *verdict);
 
-/* What usually helps a program that waits mostly for this unit. */
-const char *report_advice(enum unit unit);
+/* Sentences on what the figures cover, and the advice that a profile gives. */
+GPtrArray *report_notes(const struct verdict *verdict);
 
 /* A line for each rule and reason that was skipped, with the number of times. */
 GPtrArray *report_skipped(const struct verdict *verdict);

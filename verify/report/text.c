@@ -1,5 +1,8 @@
 #include "base/text.h"
+#include "report/figures.h"
 #include "report/report.h"
+
+#include <math.h>
 
 #define BAR_WIDTH 25
 
@@ -40,63 +43,70 @@ static void append_bar(const struct page *page, const struct section *figures)
     g_string_append_c(page->out, '|');
 }
 
-static void append_row(const struct page *page, const struct run *run, const char *label, int width,
-                       bool failed)
+/* The rest of a row is the bar, the top unit and the verdict, which may be in colour. */
+static void append_ending(const struct page *page, const struct section *total, bool failed)
 {
-    const struct section *figures = run_figures(run);
-    char row[256];
-    if (figures) {
-        const uint64_t *share = figures->share;
-        g_snprintf(row, sizeof row,
-                   " %10" PRIu64 " %3" PRIu64 "%% %3" PRIu64 "%% %3" PRIu64 "%% %3" PRIu64 "%%  ",
-                   figures->stalls, share[0], share[1], share[2], share[3]);
+    if (total) {
+        append_bar(page, total);
+        g_string_append_printf(page->out, " %-3s  ",
+                               total->stalls ? unit_labels[section_top_unit(total)] : "-");
     } else {
-        g_snprintf(row, sizeof row, " %10s%*s", "no figures", BAR_WIDTH + 30, "");
-    }
-    g_string_append(page->out, label);
-    for (long pad = g_utf8_strlen(label, -1); pad < width; pad++)
-        g_string_append_c(page->out, ' ');
-    g_string_append(page->out, row);
-    if (figures) {
-        append_bar(page, figures);
-        g_string_append(page->out, " ");
-        g_string_append(page->out,
-                        figures->stalls ? unit_labels[section_top_unit(figures)] : "-  ");
-        g_string_append(page->out, "  ");
+        g_string_append_printf(page->out, "%*s", BAR_WIDTH + 8, "");
     }
     paint(page, failed ? "1;31" : "0");
     g_string_append(page->out, failed ? "FAILED" : "ok");
     paint(page, "0");
-    g_string_append_c(page->out, '\n');
+}
+
+/* Adds a row for a report, which may be NULL, and its ending to the page. */
+static void add_row(struct document *table, const struct page *endings, const struct run *run,
+                    const struct report *report, bool failed)
+{
+    const struct section *total = report && report->total.line ? &report->total : NULL;
+    struct figures figures = report ? figures_of_report(run, report) : (struct figures){.run = run};
+    g_autofree char *label = figures_label(&figures);
+    document_row(table);
+    document_cell(table, "%s", label);
+    if (total)
+        document_cell(table, "%" PRIu64, total->stalls);
+    else
+        document_cell(table, "no figures");
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (total)
+            document_cell(table, "%3" PRIu64 "%%", total->share[unit]);
+        else
+            document_cell(table, "-");
+    document_number(table, report ? figures.amounts[AMOUNT_CYCLES] : NAN, 0);
+    document_number(table, report ? figures.amounts[AMOUNT_IPC] : NAN, 3);
+    g_string_append_c(endings->out, '\n');
+    append_ending(endings, total, failed);
 }
 
 static void append_table(const struct page *page, const struct verdict *verdict)
 {
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    int width = 3;
-    for (guint i = 0; i < verdict->runs->len; i++) {
-        g_autofree char *label = run_label(verdict->runs->pdata[i]);
-        g_ptr_array_add(labels, text_printable(label));
-        width = MAX(width, (int)MIN(strlen(label), 48));
-    }
-    g_string_append_printf(page->out, "%-*s %10s  alu  fpu  lsu  sfu  %*s top\n", width, "run",
-                           "stalls", BAR_WIDTH + 2, "");
-    bool tops[UNIT_COUNT] = {0};
+    g_autoptr(document_t) table = document_new(MARKUP_TEXT, NULL);
+    g_autoptr(GString) out = g_string_new("");
+    const struct page endings = {out, page->colour};
+    document_table(table, "run|>stalls|>alu|>fpu|>lsu|>sfu|>cycles|>IPC");
+    g_string_printf(out, "%*s top", BAR_WIDTH + 2, "");
     for (guint i = 0; i < verdict->runs->len; i++) {
         const struct run *run = verdict->runs->pdata[i];
-        const struct section *figures = run_figures(run);
-        bool failed = verdict_run_failed(verdict, run);
-        append_row(page, run, labels->pdata[i], width, failed);
-        if (figures && figures->stalls && !failed)
-            tops[section_top_unit(figures)] = true;
+        for (guint r = 0; r < MAX(run->reports->len, 1); r++)
+            add_row(table, &endings, run,
+                    run->reports->len ? &g_array_index(run->reports, struct report, r) : NULL,
+                    verdict_run_failed(verdict, run));
     }
-    const char *heading = "\nWhat usually helps, by top unit:\n";
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        if (tops[unit]) {
-            g_string_append_printf(page->out, "%s  %s: %s\n", heading, unit_labels[unit],
-                                   report_advice(unit));
-            heading = "";
-        }
+    g_autofree char *text = document_finish(table);
+    g_autoptr(GPtrArray) left = text_lines(text);
+    g_autoptr(GPtrArray) right = text_lines(out->str);
+    for (guint i = 0; i < left->len; i++)
+        g_string_append_printf(page->out, "%s  %s\n", (char *)left->pdata[i],
+                               (char *)right->pdata[i]);
+    g_autoptr(GPtrArray) notes = report_notes(verdict);
+    for (guint i = 0; i < notes->len; i++) {
+        g_string_append(page->out, i ? "  " : "\nNotes:\n  ");
+        append_safely(page, notes->pdata[i]);
+        g_string_append(page->out, ".\n");
     }
 }
 

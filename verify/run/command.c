@@ -34,22 +34,26 @@ bool command_succeeded(const struct process_end *end)
     return end->ending == ENDING_EXITED && end->status == 0;
 }
 
+bool command_note(const char *log, const char *note, GError **err)
+{
+    FILE *file = fopen(log, "ae");
+    if (!file)
+        return FAIL_ERRNO(err, log);
+    (void)fprintf(file, "\n%s\n", note);
+    return fclose(file) == 0 || FAIL_ERRNO(err, log);
+}
+
 static bool note_ending(const struct site *site, const char *log, const struct process_end *end,
                         GError **err)
 {
     if (command_succeeded(end))
         return true;
-    FILE *file = fopen(log, "ae");
-    if (!file)
-        return FAIL_ERRNO(err, log);
-    if (end->ending == ENDING_TIME_LIMIT)
-        (void)fprintf(file, "\n" LOG_TIME_LIMIT " of %d s\n", site->seconds);
-    else if (end->ending == ENDING_OUTPUT_LIMIT)
-        (void)fprintf(file, "\n" LOG_COMMAND_FAILED " wrote more than %zu bytes\n",
-                      site->max_output);
-    else
-        (void)fprintf(file, "\n" LOG_COMMAND_FAILED " exited with %d\n", end->status);
-    return fclose(file) == 0 || FAIL_ERRNO(err, log);
+    g_autofree char *note =
+        end->ending == ENDING_TIME_LIMIT ? g_strdup_printf(LOG_TIME_LIMIT " of %d s", site->seconds)
+        : end->ending == ENDING_OUTPUT_LIMIT
+            ? g_strdup_printf(LOG_COMMAND_FAILED " wrote more than %zu bytes", site->max_output)
+            : g_strdup_printf(LOG_COMMAND_FAILED " exited with %d", end->status);
+    return command_note(log, note, err);
 }
 
 /* Takes over environment. The arguments reach the command as words, never as shell text. */
@@ -130,11 +134,13 @@ bool command_launch(const struct site *site, const struct launch *launch, const 
     g_autofree char *driver = g_strconcat("--driver=", launch->driver, NULL);
     g_autofree char *app = g_strconcat("--app=", launch->app, NULL);
     g_autofree char *cores = g_strdup_printf("--cores=%d", launch->cores);
+    g_autofree char *arguments =
+        launch->arguments ? g_strconcat("--args=", launch->arguments, NULL) : NULL;
     /* Vortex spells this folder in two ways, and recompiles SimX each time the spelling changes. */
     g_autofree char *libraries = g_build_filename(site->build, "sw", "runtime", NULL);
     GStrv environment = g_environ_setenv(base_environment(site), "DESTDIR", libraries, true);
     environment =
         g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
-    return run_shell(site, script, ARGV(driver, app, cores, "--perf=1"), environment, log, end,
-                     err);
+    return run_shell(site, script, ARGV(driver, app, cores, "--perf=1", arguments), environment,
+                     log, end, err);
 }

@@ -22,7 +22,8 @@ struct launch {
     const char *driver;
     const char *app;
     int cores;
-    const char *defines; /* for CONFIGS; may be NULL */
+    const char *defines;   /* for CONFIGS; may be NULL */
+    const char *arguments; /* the app's; may be NULL */
 };
 
 /* Both append to log, and note there a limit that was met or an exit code other than 0. */
@@ -33,6 +34,9 @@ bool command_launch(const struct site *site, const struct launch *launch, const 
 
 /* If the command itself fails, that is an ERROR_REFUSED with its last lines. */
 bool command_prepare_or_fail(const struct site *site, const char *log, GError **err);
+
+/* Appends a line of our own to such a log. */
+bool command_note(const char *log, const char *note, GError **err);
 
 /* The end of what a command wrote, each line after a line feed. */
 char *command_last_lines(const char *text);

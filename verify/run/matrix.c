@@ -33,6 +33,39 @@ static void job_clear(void *data)
     g_free(job->log);
 }
 
+/* Vortex's launcher hands its arguments to eval. */
+static bool is_plain(const char *option, const char *text, const char *pattern, GError **err)
+{
+    return !text || g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+           FAIL(err, "--%s takes letters, digits and plain punctuation, not '%s'", option, text);
+}
+
+/* Folders become absolute, since the launcher runs in the build folder. */
+static GStrv list_apps(const char *list, GError **err)
+{
+    if (!list || !strchr(list, '/'))
+        return list ? matrix_names("apps", list, err) : g_strdupv((char **)handout_apps);
+    g_auto(GStrv) apps = g_strsplit(list, ",", -1);
+    for (char **app = apps; *app; app++) {
+        bool is_folder = strchr(*app, '/');
+        if (is_folder)
+            text_replace(app, file_expand(*app, NULL));
+        if (!is_plain("apps", *app, "^[\\w/][\\w./+-]*$", err) ||
+            (is_folder && !file_exists_in(*app, "Makefile") &&
+             !FAIL(err, "--apps: %s has no Makefile", *app)))
+            return NULL;
+    }
+    return g_steal_pointer(&apps);
+}
+
+static const struct job *find_job(const GArray *jobs, const char *log)
+{
+    for (guint i = 0; i < jobs->len; i++)
+        if (g_str_equal(g_array_index(jobs, struct job, i).log, log))
+            return &g_array_index(jobs, struct job, i);
+    return NULL;
+}
+
 /* Apps vary fastest, so that each configuration is built once. */
 static GArray *list_jobs(const struct matrix *matrix, GError **err)
 {
@@ -40,9 +73,9 @@ static GArray *list_jobs(const struct matrix *matrix, GError **err)
         matrix_names("drivers", matrix->drivers ? matrix->drivers : "simx,rtlsim", err);
     g_auto(GStrv) cores =
         drivers ? matrix_names("cores", matrix->cores ? matrix->cores : "1,4", err) : NULL;
-    g_auto(GStrv) apps =
-        cores ? matrix_names("apps", matrix->apps ? matrix->apps : "demo,vecadd,sgemm", err) : NULL;
-    if (!apps)
+    g_auto(GStrv) apps = cores ? list_apps(matrix->apps, err) : NULL;
+    if (!apps || !is_plain("args", matrix->arguments, "^[\\w =.,+/:-]+$", err) ||
+        !is_plain("label", matrix->label, "^[\\w.-]{1,80}$", err))
         return NULL;
     /* Vortex's launcher hands CONFIGS to eval. */
     if (matrix->defines &&
@@ -61,8 +94,16 @@ static GArray *list_jobs(const struct matrix *matrix, GError **err)
                 return NULL;
             }
             for (char **app = apps; *app; app++) {
+                g_autofree char *name = g_path_get_basename(*app);
+                g_autofree char *log = g_strdup_printf("%s_%s_c%d.log", *driver, name, (int)number);
+                const struct job *twin = find_job(jobs, log);
+                if (twin && !g_str_equal(twin->app, *app)) {
+                    error_set(err, ERROR_OTHER, "--apps: %s and %s would share a log", twin->app,
+                              *app);
+                    return NULL;
+                }
                 struct job job = {g_strdup(*driver), g_strdup(*app), (int)number,
-                                  g_strdup_printf("%s_%s_c%d.log", *driver, *app, (int)number)};
+                                  g_steal_pointer(&log)};
                 g_array_append_val(jobs, job);
             }
         }
@@ -77,9 +118,8 @@ bool matrix_check(const struct matrix *matrix, GError **err)
 }
 
 /* Whether the log's run came to its end, whatever its figures are worth. */
-static bool is_whole(const char *path)
+static bool read_whole(const char *path, GPtrArray *runs)
 {
-    g_autoptr(GPtrArray) runs = run_array_new();
     return log_read(path, runs, NULL) && runs->len == 1 &&
            outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
@@ -88,14 +128,6 @@ static json_t *job_identity(const struct job *job, const struct site *site)
 {
     g_autofree char *inputs = source_app_inputs(site->source, site->build, job->app);
     return json_pack("{ss}", "app_sources", inputs);
-}
-
-static const struct job *find_job(const GArray *jobs, const char *log)
-{
-    for (guint i = 0; i < jobs->len; i++)
-        if (g_str_equal(g_array_index(jobs, struct job, i).log, log))
-            return &g_array_index(jobs, struct job, i);
-    return NULL;
 }
 
 /* How an earlier log stands. Its own identity counts once the folder's is known to be ours. */
@@ -131,7 +163,8 @@ static bool clear_way(json_t *identity, const GArray *jobs, const struct site *s
         g_autofree char *log = g_build_filename(folder, name, NULL);
         const struct job *job = find_job(jobs, name);
         struct earlier standing = log_standing(&earlier, entry, job, site);
-        if (fresh || !is_whole(log)) {
+        g_autoptr(GPtrArray) runs = run_array_new();
+        if (fresh || !read_whole(log, runs)) {
             if (fresh || standing.currency == RESUME_OTHER)
                 unlink(log);
         } else if (standing.currency == RESUME_CURRENT ||
@@ -145,14 +178,22 @@ static bool clear_way(json_t *identity, const GArray *jobs, const struct site *s
     return true;
 }
 
-static bool run_job(const struct job *job, const char *defines, const struct site *site,
+static bool run_job(const struct job *job, const struct matrix *matrix, const struct site *site,
                     const char *log, struct process_end *end, GError **err)
 {
     g_autofree char *part = g_strconcat(log, ".part", NULL);
+    g_autofree char *label = g_strconcat(LOG_LABEL, matrix->label, NULL);
     unlink(part);
-    struct launch launch = {job->driver, job->app, job->cores, defines};
-    return command_launch(site, &launch, part, end, err) &&
-           (rename(part, log) == 0 || FAIL_ERRNO(err, log));
+    struct launch launch = {job->driver, job->app, job->cores, matrix->defines, matrix->arguments};
+    if (!command_launch(site, &launch, part, end, err) ||
+        (matrix->label && !command_note(part, label, err)) ||
+        (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
+        return false;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    if (read_whole(log, runs))
+        return !matrix->finish || matrix->finish(runs->pdata[0], matrix->build, err);
+    progress("        failed after %.0f s", end->seconds);
+    return true;
 }
 
 bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *provenance,
@@ -163,6 +204,8 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
     g_autoptr(json_t) record = stored_new(MATRIX_FORMAT, MATRIX_VERSION);
     json_object_update(record, provenance);
     json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
+    json_object_set_new(record, "args", json_text(matrix->arguments ? matrix->arguments : ""));
+    json_object_set_new(record, "label", json_text(matrix->label ? matrix->label : ""));
     g_autoptr(json_t) identity = json_copy(record);
     json_object_del(identity, "date");
     json_t *done = json_object();
@@ -180,10 +223,8 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
         if (kept)
             continue;
         g_autoptr(json_t) own = job_identity(job, site);
-        if (!run_job(job, matrix->defines, site, log, &end, err))
+        if (!run_job(job, matrix, site, log, &end, err))
             return false;
-        if (!is_whole(log))
-            progress("        failed after %.0f s", end.seconds);
         g_autofree char *app = source_app_digest(site->source, job->app);
         json_object_set_new(done, job->log, json_pack("{si ss}", "exit", end.status, "app", app));
         json_object_update(json_object_get(done, job->log), own);

@@ -2,6 +2,7 @@
 #ifndef VXSTALL_RUN_MATRIX_H
 #define VXSTALL_RUN_MATRIX_H
 
+#include "log/run.h"
 #include "run/command.h"
 #include "run/provenance.h"
 
@@ -9,12 +10,18 @@
 #define MATRIX_FORMAT "vxstall-run"
 #define MATRIX_VERSION 1
 
-/* Each is a list with commas; NULL is the handout's. */
+typedef bool matrix_finisher(const struct run *run, const struct build *build, GError **err);
+
+/* Any member may be NULL. The first three are lists with commas, and then are the handout's. */
 struct matrix {
     const char *drivers;
     const char *cores;
-    const char *apps;
+    const char *apps; /* one with a slash in it is a folder */
     const char *defines;
+    const char *arguments;
+    const char *label;
+    matrix_finisher *finish; /* is called with build for each new run that passed */
+    const struct build *build;
 };
 
 /* The names in such a list, or NULL if one is not a plain name. */

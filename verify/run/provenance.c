@@ -147,7 +147,9 @@ char *source_digest(const char *source)
 char *source_app_digest(const char *source, const char *app)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *folder = g_build_filename(source, "tests/regression", app, NULL);
+    g_autofree char *folder = g_path_is_absolute(app)
+                                  ? g_strdup(app)
+                                  : g_build_filename(source, "tests/regression", app, NULL);
     g_autoptr(GPtrArray) names = file_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++)
         if (g_regex_match_simple("^Makefile$|\\.(c|cpp|h|S)$", names->pdata[i], G_REGEX_RAW, 0))
@@ -171,7 +173,7 @@ char *source_app_inputs(const char *source, const char *build, const char *app)
     g_autofree char *tests = g_build_filename(source, "tests", NULL);
     g_autoptr(GPtrArray) kinds = file_list(tests, NULL);
     add_inputs(sum, source, "sw", "kernel");
-    add_inputs(sum, build, ".", app);
+    add_inputs(sum, g_path_is_absolute(app) ? "/" : build, ".", app);
     /* A build folder holds its own copies of the Makefiles. */
     for (const char *const *top = ARGV(source, build); *top; top++) {
         add_inputs(sum, *top, "tests", app);

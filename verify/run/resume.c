@@ -62,7 +62,7 @@ bool resume_allow(const struct earlier *earlier, const char *place, GError **err
         progress("%s does not record its %s, and is measured again", place, earlier->difference);
     if (earlier->currency != RESUME_OTHER)
         return true;
-    bool option = g_strv_contains(ARGV("configs", "seed"), earlier->difference);
+    bool option = g_strv_contains(ARGV("configs", "args", "label", "seed"), earlier->difference);
     return FAIL(err,
                 "%s was measured with other %s%s; name another folder, or replace it with --fresh",
                 place, option ? "--" : "", earlier->difference);

@@ -180,7 +180,7 @@ static bool run_apps(const struct site *site, enum stage_id stage, const char *l
 {
     for (size_t i = 0; i < APP_COUNT; i++) {
         g_autofree char *own = g_strconcat(log, ".", app_names[i], NULL);
-        struct launch launch = {part_drivers[stages[stage].part], app_names[i], 1, NULL};
+        struct launch launch = {part_drivers[stages[stage].part], app_names[i], 1, NULL, NULL};
         struct process_end end;
         unlink(own);
         if (!command_launch(site, &launch, own, &end, err) ||

@@ -46,8 +46,8 @@ static bool run_all(const struct setup *setup, const struct site *site, int part
                            json_pack("{ss ss}", "revision", setup->revision, "maker", MAKER));
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     for (enum part part = 0; (int)part < parts; part++) {
-        const struct matrix runs[] = {{part_drivers[part], "1", NULL, NULL},
-                                      {part_drivers[part], "4", "sgemm", NULL}};
+        const struct matrix runs[] = {{part_drivers[part], .cores = "1"},
+                                      {part_drivers[part], "4", .apps = "sgemm"}};
         for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
             if (!matrix_run(&runs[i], site, provenance, folder, false, logs, err))
                 return false;

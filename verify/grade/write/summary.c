@@ -114,7 +114,7 @@ static void add_decision(struct document *document, guint *listed, const char *w
     if (!(*listed)++)
         open_table(document, "What needs a decision", "to look at|why");
     document_row(document);
-    document_link(document, who, section);
+    document_link_fold(document, who, section);
     document_cell(document, "%s", why);
 }
 
@@ -149,7 +149,7 @@ static void add_decisions(struct document *document, const struct output *output
         for (int k = 0; k < 2; k++) {
             guint index = 0;
             g_ptr_array_find((GPtrArray *)output->students, pair->students[k], &index);
-            document_link(document, pair->students[k]->id, index);
+            document_link_fold(document, pair->students[k]->id, index);
         }
     }
 }
@@ -207,7 +207,7 @@ char *summary_html(const struct output *output)
 {
     g_autoptr(document_t) document = document_new(MARKUP_HTML, output->assignment);
     add_totals(document, output);
-    document_chart(document, distribution(output));
+    document_html(document, distribution(output));
     add_mistakes(document, output->students);
     add_decisions(document, output);
     document_heading(document, "Students");
