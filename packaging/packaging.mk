@@ -13,7 +13,7 @@ install: build/vxstall
 	install -D build/vxstall '$(TO)/bin/vxstall'
 	rm -rf '$(TO)/share/doc/vxstall'
 	install -d '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
-	cp -R apply.sh series patches microtests grading expected '$(TO)/share/vxstall'
+	cp -R apply.sh series patches microtests grading expected examples '$(TO)/share/vxstall'
 	install -D scripts/elaborate.sh '$(TO)/share/vxstall/scripts/elaborate.sh'
 	cp -R README.md LICENSE docs '$(TO)/share/doc/vxstall'
 	mv '$(TO)/share/doc/vxstall/docs/questions.md' '$(TO)/share/vxstall'

@@ -39,7 +39,6 @@ static const struct {
      shorter_waits, CAUSE_LSU},
     {"fpu", "shorten the chains of dependent FP instructions, or the FPU's pipeline", shorter_waits,
      CAUSE_FPU},
-    {"alu", "shorten the chains of dependent integer instructions", shorter_waits, CAUSE_ALU},
 };
 
 static int by_bound(const void *a, const void *b)
