@@ -8,10 +8,7 @@ _vxstall() {
     elif [[ $program != *apply* && $COMP_CWORD == 1 ]]; then
         words=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
     elif [[ $COMP_CWORD == 2 ]]; then
-        case ${command[*]} in
-        micro) words="list gen run report" ;;
-        history) words="add show compare" ;;
-        esac
+        words=$("$program" "${command[@]}" --help | sed -n '2s/[^]]*\]//p' | grep -ow '[a-z]*')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

@@ -51,12 +51,12 @@
     X(NOT_SUMMED, "not-summed", "sum", "totals-not-summed")          \
     X(NO_LINE, "no-line", "call", "no-line")
 
-#define FLAW_ENUM(id, name, site, mistake) FLAW_##id,
+#define FLAW_ENUM(id, name, context, mistake) FLAW_##id,
 enum flaw { FLAWS(FLAW_ENUM) FLAW_COUNT };
 
 extern const struct flaw_row {
     const char *name;
-    const char *site;
+    const char *context;
     const char *mistake; /* what the grader is to call it */
 } flaw_rows[FLAW_COUNT];
 

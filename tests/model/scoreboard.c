@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-#define FLAW_ROW(id, name, site, mistake) {name, site, mistake},
+#define FLAW_ROW(id, name, context, mistake) {name, context, mistake},
 const struct flaw_row flaw_rows[FLAW_COUNT] = {FLAWS(FLAW_ROW)};
 
 #define SLOTS 4
 #define REGISTERS 64
-#define ODD_REGISTER 57 /* f25, which no ladder uses */
+#define ODD_REGISTER 57 /* f25, which no stepped test uses */
 
 enum kind { KIND_PLAIN, KIND_SYNC, KIND_BARRIER, KIND_SETS_FLAGS, KIND_READS_FLAGS };
 
@@ -178,7 +178,7 @@ static void charge_slice(struct core *core, int slice, int slices)
             charge_warp(core, seen[i]);
 }
 
-/* Warps do not compete for issue, which keeps a ladder's other waits as they were. */
+/* Warps do not compete for issue, which keeps a stepped test's other waits as they were. */
 static bool issue(struct core *core)
 {
     int at_barrier = 0;

@@ -40,8 +40,8 @@ static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
         int run = i % RUNS;
         g_autoptr(GString) text = g_string_new("the app starts\n");
         g_autofree char *name =
-            g_strdup_printf("%s_%s_c%d.log", part_drivers[i / RUNS],
-                            app_names[MIN(run, APP_COUNT - 1)], run < APP_COUNT ? 1 : 4);
+            g_strdup_printf("%s_%s_c%d.log", model_names[i / RUNS],
+                            handout_apps[MIN(run, APP_COUNT - 1)], run < APP_COUNT ? 1 : 4);
         if (!(absent >> run & 1))
             write_log(text, run, flaws);
         g_autoptr(GBytes) bytes = g_bytes_new(text->str, text->len);

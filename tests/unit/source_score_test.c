@@ -206,7 +206,7 @@ static struct sheet *grade_recorded(const char *version, enum part part, int mar
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free);
     for (const char *const *name = ARGV("right", version); *name; name++) {
         g_autofree char *folder = g_build_filename("tests/wrong/results", *name, NULL);
-        g_autofree char *path = results_path(folder, part_drivers[part]);
+        g_autofree char *path = results_path(folder, model_names[part]);
         struct results *results = results_load(path, NULL);
         if (!results)
             return NULL;

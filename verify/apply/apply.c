@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "place/resolve.h"
-#include "place/survey.h"
 #include "place/unified.h"
+#include "place/vortex.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -70,7 +70,7 @@ static bool is_applied(const struct session *session, const GPtrArray *patches)
         for (guint s = 0; s < sections->len; s++) {
             const struct diff_section *section = &g_array_index(sections, struct diff_section, s);
             const char *now = tree_get(session->tree, path_of(section));
-            if (section->creates ? !now : !survey_feature_in(now))
+            if (section->creates ? !now : !vortex_feature_in(now))
                 return false;
         }
     }
@@ -111,7 +111,7 @@ static bool reverse_series(const struct session *session, GError **err)
     }
     for (guint i = 0; i < doubtful->len; i++) {
         const char *entry = doubtful->pdata[i];
-        if (*entry == '+' || survey_feature_in(tree_get(tree, entry + 1)))
+        if (*entry == '+' || vortex_feature_in(tree_get(tree, entry + 1)))
             return REFUSE(err,
                           "%s was edited in or beside the series' lines, and taking them out would "
                           "lose that",
@@ -128,7 +128,7 @@ static bool remove_series(const struct session *session, GError **err)
         return REFUSE(err, "your patch %s is pushed on top of the series; 'quilt pop' it first",
                       (char *)quilt->theirs->pdata[quilt->theirs->len - 1]);
     if (!session->state.exists && tree_get(session->tree, OUR_HEADER) &&
-        survey_feature_in(tree_get(session->tree, VORTEX_TYPES)))
+        vortex_feature_in(tree_get(session->tree, VORTEX_TYPES)))
         return REFUSE(err,
                       "the sources hold the series, but %s, which says how to take it out, is "
                       "missing; restore that folder, or revert the sources with git",
@@ -184,7 +184,8 @@ static bool push_series(struct session *session, const GPtrArray *patches,
             g_ptr_array_add(state->made, g_strdup(ours[i]));
     g_ptr_array_set_size(state->names, 0);
     g_ptr_array_set_size(state->sums, 0);
-    if (!survey_tree(session->tree, patches, err) || !list_covered(state->covers, selection, err))
+    if (!vortex_check_tree(session->tree, patches, err) ||
+        !list_covered(state->covers, selection, err))
         return false;
     for (guint i = 0; i < patches->len; i++)
         if (!push_patch(session, patches->pdata[i], err))

@@ -34,7 +34,10 @@ static int append_bytes(const char *bytes, size_t size, void *out)
     return 0;
 }
 
-/* Spreads the outer levels over lines, and keeps what lies deeper on one. */
+/*
+ * Spreads the outer levels over lines, and keeps what lies deeper on one. jansson indents all
+ * levels or none, and the names of released history files are digests of this very text.
+ */
 static void append_value(GString *out, json_t *value, int depth)
 {
     bool object = json_is_object(value);

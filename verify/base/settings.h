@@ -1,4 +1,8 @@
-/* Small files of "name = value" lines under [section] headings: limits and rubrics. */
+/*
+ * Small files of "name = value" lines under [section] headings: limits, rubrics and course files.
+ * GKeyFile would refuse released files, which have names above the first heading and comments after
+ * values, and it lets a name be set twice without a word.
+ */
 #ifndef VXSTALL_BASE_SETTINGS_H
 #define VXSTALL_BASE_SETTINGS_H
 

@@ -1,28 +1,43 @@
-/* The extended series' lines. They hold raw counts, so these checks are exact. */
+/* The lines of line_forms. They hold raw counts, so these checks are exact. */
 #include "base/text.h"
 #include "check/rounding.h"
 #include "check/rule.h"
 
+#define EXTENDED_FORMS (1U << LINE_FIRST | 1U << LINE_WARPS | 1U << LINE_ISSUE)
+#define ALL_FORMS (~0U)
+
 static const char miscounted[] = "a cause is missed or counted twice";
 
-/* Applies a test to each section, once the report is known to have a breakdown at all. */
-static enum ruling each_section(struct trial *trial,
+static const struct section *section_at(const struct report *report, guint index)
+{
+    return index < report->cores->len ? report_core(report, index) : &report->total;
+}
+
+/* A bit for each line that the report must have everywhere. The extended series' go together. */
+static unsigned forms_in(const struct report *report)
+{
+    unsigned forms = 0;
+    for (guint i = 0; i <= report->cores->len; i++)
+        for (int form = 0; form < MAX_FORMS; form++)
+            if (section_line(section_at(report, i), form))
+                forms |= form <= LINE_ISSUE ? EXTENDED_FORMS : 1U << form;
+    return forms;
+}
+
+/* Applies a test to each section, if the report has any of the lines that the test is about. */
+static enum ruling each_section(struct trial *trial, unsigned about,
                                 enum ruling (*test)(struct trial *, const struct section *))
 {
-    const struct report *report = trial->report;
-    bool any = report->total.breakdown != NULL;
-    for (guint i = 0; i < report->cores->len; i++)
-        any = any || report_core(report, i)->breakdown;
-    enum ruling ruling = any ? RULING_PASSED : RULING_IRRELEVANT;
-    for (guint i = 0; i <= report->cores->len && ruling == RULING_PASSED; i++) {
-        const struct section *section =
-            i < report->cores->len ? report_core(report, i) : &report->total;
-        for (enum view view = 0; view < VIEW_COUNT; view++) {
-            if (section->line && section_line(section, view))
+    unsigned forms = forms_in(trial->report) & about;
+    enum ruling ruling = forms ? RULING_PASSED : RULING_IRRELEVANT;
+    for (guint i = 0; i <= trial->report->cores->len && ruling == RULING_PASSED; i++) {
+        const struct section *section = section_at(trial->report, i);
+        for (int form = 0; form < MAX_FORMS; form++) {
+            if (!(forms >> form & 1) || (section->line && section_line(section, form)))
                 continue;
             return trial->run->origin == ORIGIN_LOG
-                       ? trial_fail(trial, section->line, NULL,
-                                    "the line 'breakdown %s' is missing", view_names[view])
+                       ? trial_fail(trial, section->line, NULL, "the line '%s' is missing",
+                                    line_forms[form].name)
                        : trial_skip(trial, "the extract lacks some breakdown lines");
         }
         ruling = test(trial, section);
@@ -32,10 +47,12 @@ static enum ruling each_section(struct trial *trial,
 
 static enum ruling test_sums(struct trial *trial, const struct section *section)
 {
-    for (enum view view = 0; view < VIEW_COUNT; view++) {
-        const struct tally_line *tally = &section->breakdown->views[view];
+    for (int form = 0; form < MAX_FORMS; form++) {
+        const struct count_line *tally = section_line(section, form);
+        if (!tally)
+            continue;
         uint64_t sum = 0;
-        for (int i = 0; i < view_size(view); i++) {
+        for (int i = 0; i < line_forms[form].field_count; i++) {
             const struct figure *figure = &tally->figures[i];
             if (figure->standing != STANDING_PART)
                 continue;
@@ -43,10 +60,10 @@ static enum ruling test_sums(struct trial *trial, const struct section *section)
             if (!rounding_allows(figure->share, figure->count, tally->total))
                 return trial_fail(
                     trial, tally->line, NULL, "%s=%" PRIu64 " is not %" PRIu64 "%% of %" PRIu64,
-                    view_figure_name(view, i), figure->count, figure->share, tally->total);
+                    line_forms[form].fields[i], figure->count, figure->share, tally->total);
         }
-        uint64_t wanted = view == VIEW_FIRST ? section->stalls : tally->total;
-        if (view != VIEW_ISSUE && (sum != wanted || tally->total != wanted))
+        uint64_t wanted = line_forms[form].sum == SUM_STALLS ? section->stalls : tally->total;
+        if (line_forms[form].sum != SUM_NONE && (sum != wanted || tally->total != wanted))
             return trial_fail(trial, tally->line, miscounted,
                               "the causes add up to %" PRIu64 " and total= is %" PRIu64
                               "; both should be %" PRIu64,
@@ -59,7 +76,7 @@ static enum ruling test_fold(struct trial *trial, const struct section *section)
 {
     uint64_t counts[UNIT_COUNT] = {0};
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        const struct figure *figure = &section->breakdown->views[VIEW_FIRST].figures[cause];
+        const struct figure *figure = &section->lines[LINE_FIRST].figures[cause];
         if (figure->standing == STANDING_PART)
             counts[unit_of_cause(cause)] += figure->count;
     }
@@ -75,15 +92,15 @@ static enum ruling test_fold(struct trial *trial, const struct section *section)
 
 static enum ruling test_bounds(struct trial *trial, const struct section *section)
 {
-    const struct tally_line *views = section->breakdown->views;
+    const struct count_line *lines = section->lines;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        if (views[VIEW_FIRST].figures[cause].count > views[VIEW_WARPS].figures[cause].count)
-            return trial_fail(trial, views[VIEW_WARPS].line, miscounted,
+        if (lines[LINE_FIRST].figures[cause].count > lines[LINE_WARPS].figures[cause].count)
+            return trial_fail(trial, lines[LINE_WARPS].line, miscounted,
                               "%s is lower over all warps than for the first alone",
                               cause_names[cause]);
-    const struct figure *issue = views[VIEW_ISSUE].figures;
+    const struct figure *issue = lines[LINE_ISSUE].figures;
     if (issue[ISSUE_EXPOSED].count > MIN(section->stalls, issue[ISSUE_NONE].count))
-        return trial_fail(trial, views[VIEW_ISSUE].line, NULL,
+        return trial_fail(trial, lines[LINE_ISSUE].line, NULL,
                           "more exposed stalls than stalls, or than cycles with no issue");
     return RULING_PASSED;
 }
@@ -91,18 +108,19 @@ static enum ruling test_bounds(struct trial *trial, const struct section *sectio
 static enum ruling test_cores(struct trial *trial, const struct section *section)
 {
     const struct report *report = trial->report;
-    for (enum view view = 0; section == &report->total && report->cores->len && view < VIEW_COUNT;
-         view++) {
-        const struct tally_line *tally = &section->breakdown->views[view];
-        for (int i = 0; i < view_size(view); i++) {
+    for (int form = 0; section == &report->total && report->cores->len && form < MAX_FORMS;
+         form++) {
+        const struct count_line *tally = section_line(section, form);
+        if (!tally)
+            continue;
+        for (int i = 0; i < line_forms[form].field_count; i++) {
             uint64_t sum = 0;
             for (guint core = 0; core < report->cores->len; core++)
-                sum = capped_add(
-                    sum, report_core(report, core)->breakdown->views[view].figures[i].count);
+                sum = capped_add(sum, report_core(report, core)->lines[form].figures[i].count);
             if (sum != tally->figures[i].count)
                 return trial_fail(trial, tally->line, "the total is not accumulated over the cores",
                                   "the cores give %s=%" PRIu64 ", and the total %" PRIu64,
-                                  view_figure_name(view, i), sum, tally->figures[i].count);
+                                  line_forms[form].fields[i], sum, tally->figures[i].count);
         }
     }
     return RULING_PASSED;
@@ -110,22 +128,22 @@ static enum ruling test_cores(struct trial *trial, const struct section *section
 
 static enum ruling sums(struct trial *trial)
 {
-    return each_section(trial, test_sums);
+    return each_section(trial, ALL_FORMS, test_sums);
 }
 
 static enum ruling fold(struct trial *trial)
 {
-    return each_section(trial, test_fold);
+    return each_section(trial, EXTENDED_FORMS, test_fold);
 }
 
 static enum ruling bounds(struct trial *trial)
 {
-    return each_section(trial, test_bounds);
+    return each_section(trial, EXTENDED_FORMS, test_bounds);
 }
 
 static enum ruling cores(struct trial *trial)
 {
-    return each_section(trial, test_cores);
+    return each_section(trial, ALL_FORMS, test_cores);
 }
 
 const struct rule breakdown_rules[] = {

@@ -72,13 +72,7 @@ void expectation_free(struct expectation *expectation)
 
 const struct run *expectation_row(const struct expectation *expectation, const struct run *run)
 {
-    for (guint i = 0; i < expectation->rows->len && !*run->variant; i++) {
-        const struct run *row = expectation->rows->pdata[i];
-        if (row->cores == run->cores && !g_strcmp0(row->app, run->app) &&
-            !g_strcmp0(row->driver, run->driver))
-            return row;
-    }
-    return NULL;
+    return runs_find(expectation->rows, run, run->driver);
 }
 
 bool expectation_limit(const struct expectation *expectation, const struct run *run,

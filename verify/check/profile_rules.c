@@ -67,8 +67,8 @@ static enum ruling sums_of_core(struct trial *trial, const struct section *secti
                           "core %" PRIu64 " has instrs=%" PRIu64 ", and its profile %" PRIu64, core,
                           section->instrs, issued);
     for (enum counting counting = COUNTING_FIRST; counting <= COUNTING_WARPS; counting++) {
-        const struct tally_line *line =
-            section_line(section, counting == COUNTING_FIRST ? VIEW_FIRST : VIEW_WARPS);
+        const struct count_line *line =
+            section_line(section, counting == COUNTING_FIRST ? LINE_FIRST : LINE_WARPS);
         if (!line)
             return trial_skip(trial, "the breakdown lines are missing");
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {

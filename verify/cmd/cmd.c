@@ -1,6 +1,7 @@
 #include "cmd/cmd.h"
 
 #include "base/file.h"
+#include "log/run.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,9 +43,13 @@ void cmd_free_options(const GOptionEntry *options)
 
 GStrv cmd_models(const char *list, GError **err)
 {
-    if (!list ||
-        g_regex_match_simple("^(simx|rtlsim|simx,rtlsim|rtlsim,simx)$", list, G_REGEX_RAW, 0))
-        return g_strsplit(list ? list : "simx,rtlsim", ",", -1);
+    g_auto(GStrv) names = g_strsplit(list ? list : BOTH_MODELS, ",", -1);
+    unsigned seen = 1U << MODEL_COUNT;
+    char **name = names;
+    for (; *name && !(seen >> model_find(*name) & 1); name++)
+        seen |= 1U << model_find(*name);
+    if (*names && !*name)
+        return g_steal_pointer(&names);
     error_set(err, ERROR_OTHER, "--drivers takes simx, rtlsim or simx,rtlsim here, not '%s'", list);
     return NULL;
 }

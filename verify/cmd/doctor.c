@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "grade/build/sandbox.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/checkout.h"
 #include "run/process.h"
 
@@ -72,7 +72,7 @@ static void look_at_series(struct visit *visit, const char *checkout)
     int count = apply_check(checkout, (struct selection){.part_a_only = true}, &error);
     int whole = count < 0 ? -1 : apply_check(checkout, (struct selection){0}, &error);
     if (whole < 0)
-        lacks(visit, NEED_SERIES | (survey_feature_in(types) ? 0 : NEED_APPLIED), "series", "%s",
+        lacks(visit, NEED_SERIES | (vortex_feature_in(types) ? 0 : NEED_APPLIED), "series", "%s",
               g_strdelimit(error->message, "\n", '\0'));
     else if (count)
         lacks(visit, NEED_APPLIED, "series", "it fits, but is not applied: run 'vxstall apply'");
@@ -86,7 +86,7 @@ static bool is_stale(const struct build *build)
     g_autofree char *header = g_build_filename(build->folder, "sw/VX_types.h", NULL);
     g_autofree char *given = file_read_in(types, NULL);
     g_autofree char *generated = file_read_in(header, NULL);
-    return generated && !survey_feature_in(given) != !survey_feature_in(generated);
+    return generated && !vortex_feature_in(given) != !vortex_feature_in(generated);
 }
 
 static void look_at_build(struct visit *visit, const char *place, const char *checkout)

@@ -12,7 +12,7 @@
 #include "grade/score/logs.h"
 #include "grade/write/canvas.h"
 #include "grade/write/feedback.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/checkout.h"
 #include "run/command.h"
 #include "run/process.h"
@@ -71,8 +71,8 @@ static void add_existing(GPtrArray *list, const char *path)
         g_ptr_array_add(list, real);
 }
 
-static struct workshop *open_workshop(const struct request *request, const struct course *course,
-                                      char **operands, GError **err)
+static struct store *open_store(const struct request *request, const struct course *course,
+                                char **operands, GError **err)
 {
     g_auto(mirror_t) mirror = {0};
     if (!mirror_init(&mirror,
@@ -106,7 +106,7 @@ static struct workshop *open_workshop(const struct request *request, const struc
                           request->seconds,
                           request->memory,
                           (guint32)(request->seed ? request->seed : request->self_check != NULL)};
-    return workshop_create(request->out, &setup, err);
+    return store_create(request->out, &setup, err);
 }
 
 static bool grade_source(const struct request *request, struct grader *grader, char **operands,
@@ -119,18 +119,18 @@ static bool grade_source(const struct request *request, struct grader *grader, c
         !g_str_equal(course->revision, wanted))
         return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
                     request->checkout, course->revision);
-    g_autoptr(workshop_t) workshop = course ? open_workshop(request, course, operands, err) : NULL;
-    if (!workshop || (!request->slurm && !job_probe(workshop, err)))
+    g_autoptr(store_t) store = course ? open_store(request, course, operands, err) : NULL;
+    if (!store || (!request->slurm && !job_probe(store, err)))
         return false;
     if (request->reference && !grader->reference_to_make && !grader->reference->handout->len &&
-        survey_reads_freed_owner(course->base))
+        vortex_reads_freed_owner(course->base))
         progress(
             "On this revision, logs made in the handout's way differ from those in %s. Without "
             "--reference, the grader makes both kinds, and accepts either.",
             request->reference);
     grader->course = course;
     grader->pool =
-        (struct pool){workshop, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
+        (struct pool){store, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
     return grader_run(grader, err);
 }
 

@@ -38,7 +38,7 @@ static bool save_listing(const struct run *run, const struct build *build, GErro
 
 static bool make_runs(struct runs_request *request, GPtrArray *logs, GError **err)
 {
-    request->drivers = request->drivers ? request->drivers : g_strdup("simx");
+    request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
     request->cores = request->cores ? request->cores : g_strdup("1");
     g_autoptr(build_t) build =
         runs_check(request, err) ? checkout_open_build(request->build, err) : NULL;

@@ -80,10 +80,10 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
     if (!points || process_lock(request->out, err) < 0)
         return false;
     g_autoptr(json_t) provenance = build_provenance(build, launcher);
-    struct site site = {.launcher = launcher,
-                        .source = build->source,
-                        .build = build->folder,
-                        .seconds = request->seconds};
+    struct context context = {.launcher = launcher,
+                              .source = build->source,
+                              .build = build->folder,
+                              .seconds = request->seconds};
     process_catch_signals();
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = &g_array_index(points, struct point, i);
@@ -92,7 +92,7 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
         matrix.build = build;
         if (request->sweeps)
             progress("%s:", point->folder);
-        if (!matrix_run(&matrix, &site, provenance, point->folder, request->fresh, logs, err))
+        if (!matrix_run(&matrix, &context, provenance, point->folder, request->fresh, logs, err))
             return false;
     }
     return true;

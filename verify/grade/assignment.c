@@ -4,8 +4,6 @@
 #include <string.h>
 
 const char *const part_names[PART_COUNT] = {"a", "b"};
-const char *const part_drivers[PART_COUNT] = {"simx", "rtlsim"};
-const char *const app_names[APP_COUNT] = {"demo", "vecadd", "sgemm"};
 
 const char *const item_names[ITEM_COUNT] = {
     "addresses", "form", "per_core",    "totals", "once",   "producer",

@@ -9,9 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* In the order of enum model: Part A runs on SimX, and Part B on rtlsim. */
 enum part { PART_A, PART_B, PART_COUNT };
-extern const char *const part_names[PART_COUNT];   /* "a" */
-extern const char *const part_drivers[PART_COUNT]; /* "simx" */
+extern const char *const part_names[PART_COUNT]; /* "a" */
 
 enum item {
     ITEM_ADDRESSES,
@@ -29,7 +29,8 @@ enum item {
 };
 extern const char *const item_names[ITEM_COUNT];
 
-/* A stage is one build of a submission. Each part's first has the ladders, and always runs. */
+/* A stage is one build of a submission. Each part's first has the stepped tests, and always runs.
+ */
 enum stage_id {
     STAGE_A_WIDE,
     STAGE_A_HANDOUT,
@@ -51,9 +52,6 @@ struct stage {
 extern const struct stage stages[STAGE_COUNT];
 
 enum stage_id stage_first(enum part part);
-
-#define APP_COUNT 3
-extern const char *const app_names[APP_COUNT];
 
 /* Counts for the printer: the stalls, and those of the FPU, the LSU and the SFU, for each core. */
 struct scenario {
@@ -131,7 +129,7 @@ struct criterion {
 };
 extern const struct criterion criteria[CRITERION_COUNT];
 
-/* What a ladder's counts are consistent with. A set of these is a bit mask. */
+/* What a stepped test's counts are consistent with. A set of these is a bit mask. */
 enum reading {
     READ_RIGHT = 1 << 0,
     READ_NOTHING = 1 << 1,     /* its waits are not charged at all */
@@ -163,7 +161,7 @@ enum trait {
     TRAIT_NO_TOTAL_LINE = 1 << 14
 };
 
-/* Every ladder that matches tests, and no earlier clause, must have one of these readings. */
+/* Every stepped test that matches tests, and no earlier clause, must have one of these readings. */
 struct clause {
     const char *tests;
     unsigned readings;

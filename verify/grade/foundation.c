@@ -4,7 +4,7 @@
 #include "grade/build/reference_runs.h"
 #include "grade/intake/change.h"
 #include "place/resolve.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/checkout.h"
 #include "run/command.h"
 
@@ -33,7 +33,7 @@ static bool place_series(struct tree *tree, int parts, GError **err)
     return texts != NULL;
 }
 
-bool foundation_order(struct foundation *foundation, struct workshop *workshop, const char *base,
+bool foundation_order(struct foundation *foundation, struct store *store, const char *base,
                       int parts, bool with_series, GError **err)
 {
     g_autoptr(tree_t) tree = tree_new(file_read_in, base);
@@ -45,22 +45,22 @@ bool foundation_order(struct foundation *foundation, struct workshop *workshop, 
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         if ((int)stages[stage].part >= parts || (!with_series && !stages[stage].first))
             continue;
-        const struct order *unpatched = workshop_order(workshop, stage, NULL, NULL, err);
-        const struct order *reference =
-            unpatched && with_series ? workshop_order(workshop, stage, tree, unpatched->key, err)
-                                     : unpatched;
+        const struct order *unpatched = store_order(store, stage, NULL, NULL, err);
+        const struct order *reference = unpatched && with_series
+                                            ? store_order(store, stage, tree, unpatched->key, err)
+                                            : unpatched;
         if (!reference)
             return false;
         foundation->unpatched[stage] = unpatched->key;
         foundation->reference[stage] = with_series ? reference->key : NULL;
     }
-    if (!with_series || !survey_reads_freed_owner(base))
+    if (!with_series || !vortex_reads_freed_owner(base))
         return true;
     if (!reference_runs_follow_handout(tree, err))
         return false;
     for (enum stage_id stage = 0; stages[stage].part == PART_A; stage++) {
         const struct order *order =
-            workshop_order(workshop, stage, tree, foundation->reference[stage], err);
+            store_order(store, stage, tree, foundation->reference[stage], err);
         if (!order)
             return false;
         foundation->handout[stage] = order->key;
@@ -70,9 +70,9 @@ bool foundation_order(struct foundation *foundation, struct workshop *workshop, 
 
 /* The measurement if its build and all its kernels ran. Otherwise it is forgotten, for another try.
  */
-static struct measurement *take(struct workshop *workshop, const char *key, const char *what)
+static struct measurement *take(struct store *store, const char *key, const char *what)
 {
-    g_autoptr(measurement_t) measurement = workshop_result(workshop, key);
+    g_autoptr(measurement_t) measurement = store_result(store, key);
     if (!measurement)
         return NULL;
     const char *failure = measurement->outcome == OUTCOME_PASSED ? NULL : measurement->errors;
@@ -80,13 +80,13 @@ static struct measurement *take(struct workshop *workshop, const char *key, cons
         failure = test_failure(measurement->results->tests->pdata[i]);
     if (!failure)
         return g_steal_pointer(&measurement);
-    g_autofree char *base = workshop_path(workshop, "work", "base", "");
+    g_autofree char *base = store_path(store, "work", "base", "");
     g_autofree char *libraries = checkout_missing_libraries(base);
     progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. %s%s.",
-             what, failure, workshop->out, key, libraries ? "In the checkout, " : "",
+             what, failure, store->out, key, libraries ? "In the checkout, " : "",
              libraries ? libraries
                        : "If a file is not found there, --expose shows it to the build");
-    workshop_forget(workshop, key);
+    store_forget(store, key);
     return NULL;
 }
 
@@ -101,15 +101,15 @@ static bool measure_stages(const struct pool *pool, enum part part, const char *
         if (stages[stage].part != part || !keys[stage] || !(stage_set >> stage & 1))
             continue;
         g_ptr_array_add(list, (void *)keys[stage]);
-        building = building || !workshop_has_result(pool->workshop, keys[stage]);
+        building = building || !store_has_result(pool->store, keys[stage]);
     }
     if (building)
         progress("Part %c: building %s", 'A' + part, what);
-    if (!pool_run(&(struct pool){pool->workshop, pool->jobs, pool->slurm, .data = NULL}, list, err))
+    if (!pool_run(&(struct pool){pool->store, pool->jobs, pool->slurm, .data = NULL}, list, err))
         return false;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
         if (g_ptr_array_find(list, keys[stage], NULL))
-            found[stage] = take(pool->workshop, keys[stage], what);
+            found[stage] = take(pool->store, keys[stage], what);
     return true;
 }
 
@@ -159,9 +159,9 @@ static enum refusal inspect(struct foundation *foundation, enum part part)
         }
         for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
             const struct printout *printout =
-                measurement_printout(standard->reference[stage], app_names[i]);
+                measurement_printout(standard->reference[stage], handout_apps[i]);
             if (!printout || printout->outcome != OUTCOME_PASSED)
-                g_ptr_array_add(gaps, g_strdup(app_names[i]));
+                g_ptr_array_add(gaps, g_strdup(handout_apps[i]));
         }
     }
     return !with_series || earns_everything(foundation, part) ? REFUSAL_NONE

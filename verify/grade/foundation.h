@@ -7,7 +7,7 @@
 #include "grade/student.h"
 
 typedef struct foundation {
-    const char *unpatched[STAGE_COUNT]; /* keys, which belong to the workshop */
+    const char *unpatched[STAGE_COUNT]; /* keys, which belong to the store */
     const char *reference[STAGE_COUNT]; /* NULL in a student's own check */
     const char *handout[STAGE_COUNT];   /* NULL unless the base needs the second reference */
     char *likeness[PART_COUNT];         /* of the reference */
@@ -21,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(foundation_t, foundation_clear)
 
 /* Orders the builds of the first parts. A student's own check has no series, and one stage a part.
  */
-bool foundation_order(struct foundation *foundation, struct workshop *workshop, const char *base,
+bool foundation_order(struct foundation *foundation, struct store *store, const char *base,
                       int parts, bool with_series, GError **err);
 
 /* Measures them for a part. *refusal is why they cannot be had, which is nobody's mistake. */

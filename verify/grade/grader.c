@@ -11,7 +11,7 @@
 #include "grade/score/naming.h"
 #include "grade/score/printer.h"
 #include "grade/write/summary.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/command.h"
 
 #include <stdio.h>
@@ -93,19 +93,19 @@ static bool order_part(const struct grading *grading, struct student *student, e
                        struct tree *tree, GError **err)
 {
     const struct foundation *foundation = grading->foundation;
-    struct workshop *workshop = grading->grader->pool.workshop;
+    struct store *store = grading->grader->pool.store;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         if (stages[stage].part != part || !foundation->unpatched[stage])
             continue;
         const char *control = foundation->reference[stage];
-        const struct order *order = workshop_order(
-            workshop, stage, tree, control ? control : foundation->unpatched[stage], err);
+        const struct order *order =
+            store_order(store, stage, tree, control ? control : foundation->unpatched[stage], err);
         if (!order)
             return false;
         student->keys[stage] = g_strdup(order->key);
         if (!grading->grader->dry_run &&
             g_ptr_array_find((GPtrArray *)grading->grader->regrade, student, NULL))
-            workshop_forget(workshop, order->key);
+            store_forget(store, order->key);
     }
     return student->pending[part] = true;
 }
@@ -132,12 +132,12 @@ static bool describe_change(const struct course *course, struct student *student
 
 /* Returns whether the submission changes anything. */
 static bool take_source(const struct grading *grading, struct student *student,
-                        const struct bundle *bundle)
+                        const struct upload *upload)
 {
     const struct grader *grader = grading->grader;
     g_autoptr(GError) error = NULL;
     g_autoptr(tree_t) tree = tree_new(file_read_in, grader->course->base);
-    enum refusal refusal = change_extract(bundle, grader->course, tree, student, &error);
+    enum refusal refusal = change_extract(upload, grader->course, tree, student, &error);
     if (!refusal && !tree->changed->len)
         return false;
     student->basis = BASIS_SOURCE;
@@ -161,24 +161,24 @@ static void take_submission(const struct grading *grading, struct student *stude
 {
     const struct grader *grader = grading->grader;
     g_autoptr(GError) error = NULL;
-    g_autoptr(bundle_t) bundle = bundle_new();
+    g_autoptr(upload_t) upload = upload_new();
     for (enum part part = 0; (int)part < grader->parts; part++)
         student->graded[part] = true;
     if (student->missing || student->refusal)
         return;
     for (guint i = 0; i < student->paths->len && !error; i++)
-        bundle_add(bundle, student->paths->pdata[i], student->names->pdata[i], &error);
-    g_ptr_array_extend(student->notes, bundle->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
-    for (guint i = 0; i < bundle->notes->len; i++)
-        student_flag(student, "%s", (char *)bundle->notes->pdata[i]);
+        upload_add(upload, student->paths->pdata[i], student->names->pdata[i], &error);
+    g_ptr_array_extend(student->notes, upload->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    for (guint i = 0; i < upload->notes->len; i++)
+        student_flag(student, "%s", (char *)upload->notes->pdata[i]);
     if (error) {
         student_refuse(student, REFUSAL_UNREADABLE, error->message);
         return;
     }
     if (grader->with_series)
-        bundle_read_logs(bundle, student->runs);
-    bool has_source = change_is_present(bundle);
-    if (has_source && grader->course && take_source(grading, student, bundle))
+        upload_read_logs(upload, student->runs);
+    bool has_source = change_is_present(upload);
+    if (has_source && grader->course && take_source(grading, student, upload))
         return;
     if (student->runs->len)
         student->basis = BASIS_LOGS;
@@ -197,7 +197,7 @@ static void take_submission(const struct grading *grading, struct student *stude
 static bool has_logs_of(const struct student *student, enum part part)
 {
     for (guint i = 0; i < student->runs->len; i++)
-        if (!g_strcmp0(((struct run *)student->runs->pdata[i])->driver, part_drivers[part]))
+        if (!g_strcmp0(((struct run *)student->runs->pdata[i])->driver, model_names[part]))
             return true;
     return false;
 }
@@ -218,11 +218,11 @@ static void compare_logs(const struct grading *grading, struct student *student,
 {
     enum part part = grading->part;
     if (measurement->outcome != OUTCOME_PASSED)
-        student_flag(student, "has logs of %s, on which its source %s", part_drivers[part],
+        student_flag(student, "has logs of %s, on which its source %s", model_names[part],
                      outcome_names[measurement->outcome]);
     for (guint i = 0; i < measurement->printouts->len; i++) {
         struct run *printed = printout_read(measurement->printouts->pdata[i]);
-        printed->driver = g_strdup(part_drivers[part]);
+        printed->driver = g_strdup(model_names[part]);
         printed->app = g_strdup(printed->path);
         printed->cores = 1;
         flag_difference(student, printed, "its source prints");
@@ -236,7 +236,7 @@ static void compare_logs(const struct grading *grading, struct student *student,
         const struct run *log = logs_find(student->runs, run);
         if (second && log && run_report(log) && logs_agree(log, second))
             continue;
-        if (run->cores > 1 && !g_strcmp0(run->driver, part_drivers[part]) &&
+        if (run->cores > 1 && !g_strcmp0(run->driver, model_names[part]) &&
             !student->sheets[PART_A]->findings->len && !student->sheets[part]->findings->len)
             flag_difference(student, run, "a right source such as its own prints");
     }
@@ -253,7 +253,7 @@ static void examine(const struct grading *grading, struct student *student)
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         if (stages[stage].part != part || !student->keys[stage])
             continue;
-        found[stage] = workshop_result(grading->grader->pool.workshop, student->keys[stage]);
+        found[stage] = store_result(grading->grader->pool.store, student->keys[stage]);
         if (stages[stage].apps && has_logs_of(student, part))
             waiting = !(apps = found[stage]);
     }
@@ -357,18 +357,18 @@ static char *estimate(const struct grading *grading)
 {
     const struct grader *grader = grading->grader;
     const GPtrArray *students = grader->output->students;
-    struct workshop *workshop = grader->pool.workshop;
+    struct store *store = grader->pool.store;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     long builds = 0;
     long seconds = 0;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         const char *control = grading->foundation->reference[stage];
-        g_autoptr(measurement_t) known = control ? workshop_result(workshop, control) : NULL;
+        g_autoptr(measurement_t) known = control ? store_result(store, control) : NULL;
         long own = 0;
         for (guint i = 0; i < students->len; i++) {
             const struct student *student = students->pdata[i];
             char *key = student->refusal ? NULL : student->keys[stage];
-            own += key && g_hash_table_add(seen, key) && !workshop_has_result(workshop, key);
+            own += key && g_hash_table_add(seen, key) && !store_has_result(store, key);
         }
         builds += own;
         seconds += known
@@ -394,7 +394,7 @@ static bool make_reference(const struct grading *grading, GError **err)
 {
     struct grader *grader = grading->grader;
     g_autoptr(reference_t) made =
-        reference_runs_make(grader->pool.workshop, grader->parts, grader->reference_to_make, err)
+        reference_runs_make(grader->pool.store, grader->parts, grader->reference_to_make, err)
             ? reference_load(grader->reference_to_make, err)
             : NULL;
     if (!made)
@@ -428,9 +428,8 @@ bool grader_run(struct grader *grader, GError **err)
     g_autoptr(GPtrArray) with_logs = g_ptr_array_new();
     struct grading grading = {grader, &foundation, PART_A, with_logs};
     const GPtrArray *students = grader->output->students;
-    if (grader->course &&
-        !foundation_order(&foundation, grader->pool.workshop, grader->course->base, grader->parts,
-                          grader->with_series, err))
+    if (grader->course && !foundation_order(&foundation, grader->pool.store, grader->course->base,
+                                            grader->parts, grader->with_series, err))
         return false;
     for (guint i = 0; i < students->len; i++) {
         if (!((struct student *)students->pdata[i])->earlier)

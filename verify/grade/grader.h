@@ -11,7 +11,7 @@ struct grader {
     struct reference *reference;
     struct output *output;
     int parts;             /* 1 for Part A alone */
-    struct course *course; /* NULL if only logs can be graded; then so is the pool's workshop */
+    struct course *course; /* NULL if only logs can be graded; then so is the pool's store */
     struct pool pool;
     bool with_series;         /* false in a student's own check, which has no solution to build */
     const GPtrArray *regrade; /* the students whose stored measurements are made again */

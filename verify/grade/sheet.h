@@ -15,7 +15,7 @@ struct result {
     unsigned criteria; /* a bit for each that it counts for */
 };
 
-/* What one ladder's counts are consistent with. */
+/* What one stepped test's counts are consistent with. */
 struct observation {
     const char *test;
     unsigned readings;

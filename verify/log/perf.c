@@ -108,11 +108,15 @@ static void read_summary(struct reader *reader, struct section *section)
         fault(reader, FAULT_NUMBER);
 }
 
-static void read_breakdown(struct reader *reader, struct section *section)
+static void read_counts(struct reader *reader, struct section *section)
 {
-    if (!section->breakdown)
-        section->breakdown = g_new0(struct breakdown, 1);
-    if (!breakdown_read(section->breakdown, reader->cursor, reader->number))
+    int form = line_form_of(reader->cursor);
+    struct count_line counts = {.line = reader->number};
+    if (!section->lines)
+        section->lines = g_new0(struct count_line, MAX_FORMS);
+    if (form >= 0 && !section_line(section, form) && line_read(reader->cursor, &counts))
+        section->lines[form] = counts;
+    else
         fault(reader, FAULT_FORM);
 }
 
@@ -163,8 +167,8 @@ void perf_read_line(struct run *run, const char *body, long number, long previou
         fault(&reader, FAULT_V1);
     else if (g_str_has_prefix(reader.cursor, "scheduler idle="))
         fault(&reader, FAULT_V2);
-    else if (text_skip(&reader.cursor, "breakdown "))
-        read_breakdown(&reader, section);
+    else if (line_form_of(reader.cursor) >= 0 || g_str_has_prefix(reader.cursor, "breakdown "))
+        read_counts(&reader, section);
     else if (is_attribution(reader.cursor))
         read_attribution(&reader, section, previous);
     else if (!section->line && !g_str_has_prefix(reader.cursor, "inst_mix:"))

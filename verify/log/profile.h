@@ -2,7 +2,7 @@
 #ifndef VXSTALL_LOG_PROFILE_H
 #define VXSTALL_LOG_PROFILE_H
 
-#include "log/breakdown.h"
+#include "log/lines.h"
 
 #include <glib.h>
 

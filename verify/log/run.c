@@ -31,8 +31,8 @@ static void report_clear(void *data)
 {
     struct report *report = data;
     for (guint i = 0; i < report->cores->len; i++)
-        g_free(report_core(report, i)->breakdown);
-    g_free(report->total.breakdown);
+        g_free(report_core(report, i)->lines);
+    g_free(report->total.lines);
     g_array_unref(report->cores);
     g_string_free(report->text, true);
 }
@@ -134,6 +134,21 @@ bool run_same_work(const struct run *a, const struct run *b)
            g_str_equal(a->variant, b->variant);
 }
 
+bool run_same(const struct run *a, const struct run *b)
+{
+    return run_same_work(a, b) && !g_strcmp0(a->driver, b->driver);
+}
+
+const struct run *runs_find(const GPtrArray *runs, const struct run *like, const char *driver)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        if (run_same_work(run, like) && !g_strcmp0(run->driver, driver))
+            return run;
+    }
+    return NULL;
+}
+
 void run_add_variant(struct run *run, const char *text)
 {
     if (strlen(run->variant) < 4096)
@@ -159,11 +174,9 @@ struct coverage run_coverage(const struct run *run, const struct report *report)
     return (struct coverage){restarted ? last : MIN(last, 1), last};
 }
 
-const struct tally_line *section_line(const struct section *section, enum view view)
+const struct count_line *section_line(const struct section *section, int form)
 {
-    return section->breakdown && section->breakdown->views[view].line
-               ? &section->breakdown->views[view]
-               : NULL;
+    return section->lines && section->lines[form].line ? &section->lines[form] : NULL;
 }
 
 struct section *report_core(const struct report *report, guint core)

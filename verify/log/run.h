@@ -19,10 +19,11 @@ extern const char *const unit_labels[UNIT_COUNT]; /* "ALU" */
 /* The handout leaves every other cause to the ALU. */
 enum unit unit_of_cause(enum cause cause);
 
-#define HANDOUT_APP_COUNT 3
-extern const char *const handout_apps[HANDOUT_APP_COUNT + 1]; /* NULL ends them */
+#define APP_COUNT 3
+extern const char *const handout_apps[APP_COUNT + 1]; /* NULL ends them */
 bool app_is_of_handout(const char *app);
 
+#define BOTH_MODELS "simx,rtlsim"
 enum model { MODEL_SIMX, MODEL_RTL, MODEL_COUNT };
 extern const char *const model_names[MODEL_COUNT]; /* as drivers: "simx" */
 
@@ -48,8 +49,8 @@ struct section {
     long summary_line; /* "instrs=N, cycles=N" */
     uint64_t instrs;
     uint64_t cycles;
-    uint64_t branches;           /* 0 without its line */
-    struct breakdown *breakdown; /* NULL without the extended series */
+    uint64_t branches;        /* 0 without its line */
+    struct count_line *lines; /* one for each of line_forms; NULL if it has none */
     struct misworded misworded;
 };
 
@@ -139,6 +140,12 @@ enum model run_model(const struct run *run);
 /* Whether two runs have the same app, cores and settings, whatever their models. */
 bool run_same_work(const struct run *a, const struct run *b);
 
+/* The same, and also whether they ran on the same model. */
+bool run_same(const struct run *a, const struct run *b);
+
+/* The first run of that work on a model, or NULL. */
+const struct run *runs_find(const GPtrArray *runs, const struct run *like, const char *driver);
+
 /* Adds a word to the run's settings. */
 void run_add_variant(struct run *run, const char *text);
 
@@ -154,8 +161,8 @@ struct coverage {
 /* The launches that a report counts. Some revisions of SimX start their counters anew at each. */
 struct coverage run_coverage(const struct run *run, const struct report *report);
 
-/* One of the extended series' lines, or NULL if the section lacks it. */
-const struct tally_line *section_line(const struct section *section, enum view view);
+/* The line of one of line_forms, or NULL if the section lacks it. */
+const struct count_line *section_line(const struct section *section, int form);
 
 struct section *report_core(const struct report *report, guint core);
 enum unit section_top_unit(const struct section *section);

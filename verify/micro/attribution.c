@@ -1,8 +1,8 @@
 /*
- * Tests with a known answer. Each is a ladder of programs with the same producers: the first waits
- * for none of them, and each next one adds the wait that the rule ranks next. What a step adds to
- * Vortex's own stall total belongs, by the rule, to that step's unit. The sum over the steps is
- * the answer for the last program, and no counter of the series goes into it.
+ * Tests with a known answer. Each is a row of programs, its steps, with the same producers: the
+ * first waits for none of them, and each next one adds the wait that the rule ranks next. What a
+ * step adds to Vortex's own stall total belongs, by the rule, to that step's unit. The sum over the
+ * steps is the answer for the last program, and no counter of the series goes into it.
  */
 #include "micro/suite.h"
 

@@ -1,7 +1,7 @@
 /*
- * Known answers that the attribution ladders cannot give the extended counters: waits that overlap,
- * waits that another warp hides, a locked unit, and the tensor core. Each answer comes from
- * Vortex's own counters in the test's other programs.
+ * Known answers that the attribution stepped tests cannot give the extended counters: waits that
+ * overlap, waits that another warp hides, a locked unit, and the tensor core. Each answer comes
+ * from Vortex's own counters in the test's other programs.
  */
 #include "micro/suite.h"
 
@@ -77,7 +77,7 @@ struct kernel *tensor_kernel(bool waits)
     return kernel;
 }
 
-/* A ladder, so it also shows that the handout's counters leave this wait to the ALU. */
+/* A stepped test, so it also shows that the handout's counters leave this wait to the ALU. */
 static void tensor_test(struct suite *suite)
 {
     struct test *test = suite_add(suite, "tcu", "breakdown/tensor/rs1=tcu");

@@ -1,6 +1,6 @@
 #include "micro/extended.h"
 
-#include "micro/ladder.h"
+#include "micro/steps.h"
 
 #include <math.h>
 
@@ -26,7 +26,7 @@ static char *check_view(const struct test *test, enum counter view, enum counter
                         double slack)
 {
     double wanted[CAUSE_COUNT];
-    ladder_causes(test, ALL_CORES, total, wanted);
+    steps_causes(test, ALL_CORES, total, wanted);
     wanted[test_program(test, 0)->cause] -= growth(test, 0, total);
     double sum = 0;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -45,13 +45,13 @@ static char *check_view(const struct test *test, enum counter view, enum counter
                                  counters[total].name);
 }
 
-char *extended_check_ladder(const struct test *test, int margin)
+char *extended_check_steps(const struct test *test, int margin)
 {
     double flags = test_total(test, -1, 0, COUNTER_FLAGS);
     if (isnan(flags))
         return NULL;
     bool apart = !has_flag(test, FLAG_STRUCTURAL_IN_TOTAL);
-    double slack = margin * ladder_waits(test, ALL_CORES);
+    double slack = margin * steps_waits(test, ALL_CORES);
     char *wrong = check_view(test, COUNTER_BY_FIRST, COUNTER_STALLS, apart, slack);
     if (wrong || (wrong = check_view(test, COUNTER_BY_WARPS, COUNTER_WARPS, apart, slack)))
         return wrong;
@@ -89,7 +89,7 @@ enum status extended_check_terms(const struct test *test, int margin, char **mes
                        term->answer == COUNTER_BY_WARPS + CAUSE_STRUCTURAL;
         bool uncounted = of_lock && has_flag(test, FLAG_LOCK_NOT_COUNTED);
         double wanted = uncounted ? 0 : answers[term->answer];
-        if (!(fabs(got - wanted) <= margin * ladder_waits(test, ALL_CORES))) {
+        if (!(fabs(got - wanted) <= margin * steps_waits(test, ALL_CORES))) {
             *message =
                 g_strdup_printf("%s gains %.0f; the known answer is %.0f", name, got, wanted);
             return STATUS_FAILED;

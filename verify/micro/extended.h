@@ -5,8 +5,9 @@
 #include "check/verdict.h"
 #include "micro/test.h"
 
-/* What is wrong with them in a ladder, to be freed; NULL if nothing is, or they were not read. */
-char *extended_check_ladder(const struct test *test, int margin);
+/* What is wrong with them in a stepped test, to be freed; NULL if nothing is, or they were not
+ * read. */
+char *extended_check_steps(const struct test *test, int margin);
 
 /* Judges a test that states its answers as terms. Sets *message unless it passes. */
 enum status extended_check_terms(const struct test *test, int margin, char **message);

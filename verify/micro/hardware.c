@@ -29,9 +29,9 @@ const struct counter_place counters[COUNTER_COUNT] = {
     {"cycles", 1, 0xB00},
     {"instrs", 1, 0xB02},
     {"stalls", 1, 0xB0A},
-    {"fpu", 1, 0xB18},
-    {"lsu", 1, 0xB19},
-    {"sfu", 1, 0xB1F},
+    {"fpu", 1, 0},
+    {"lsu", 1, 0},
+    {"sfu", 1, 0},
     {"icache_misses", 3, 0xB04},
     {"l1_reads", 4, 0xB03},
     {"l1_writes", 4, 0xB04},
@@ -44,20 +44,20 @@ const struct counter_place counters[COUNTER_COUNT] = {
     {"l2_write_misses", 5, 0xB06},
     {"local_reads", 7, 0xB07},
     {"local_writes", 7, 0xB08},
-    {"first_alu", 0, 0xB03},
-    {"first_fpu", 0, 0xB04},
-    {"first_lsu", 0, 0xB05},
-    {"first_sfu", 0, 0xB06},
-    {"first_tcu", 0, 0xB07},
-    {"first_fcsr", 0, 0xB08},
-    {"first_structural", 0, 0xB09},
-    {"warps_alu", 0, 0xB0A},
-    {"warps_fpu", 0, 0xB0B},
-    {"warps_lsu", 0, 0xB0C},
-    {"warps_sfu", 0, 0xB0D},
-    {"warps_tcu", 0, 0xB0E},
-    {"warps_fcsr", 0, 0xB0F},
-    {"warps_structural", 0, 0xB10},
+    {"first_alu", 0, 0},
+    {"first_fpu", 0, 0},
+    {"first_lsu", 0, 0},
+    {"first_sfu", 0, 0},
+    {"first_tcu", 0, 0},
+    {"first_fcsr", 0, 0},
+    {"first_structural", 0, 0},
+    {"warps_alu", 0, 0},
+    {"warps_fpu", 0, 0},
+    {"warps_lsu", 0, 0},
+    {"warps_sfu", 0, 0},
+    {"warps_tcu", 0, 0},
+    {"warps_fcsr", 0, 0},
+    {"warps_structural", 0, 0},
     {"warps", 0, 0xB11},
     {"issued", 0, 0xB12},
     {"exposed", 0, 0xB13},
@@ -73,4 +73,14 @@ enum counter counter_find(const char *name)
     while (counter < COUNTER_COUNT && !g_str_equal(counters[counter].name, name))
         counter++;
     return counter;
+}
+
+int counter_address(enum counter counter)
+{
+    if (counter >= COUNTER_FPU && counter <= COUNTER_SFU)
+        return handout_counters[counter - COUNTER_FPU].address;
+    if (counter < COUNTER_BY_FIRST || counter >= COUNTER_WARPS)
+        return counters[counter].address;
+    int index = (int)counter - COUNTER_BY_FIRST;
+    return line_forms[LINE_FIRST + index / CAUSE_COUNT].address + index % CAUSE_COUNT;
 }

@@ -61,9 +61,10 @@ enum counter {
 struct counter_place {
     const char *name;
     int perf_class; /* 0 where the tree decides it */
-    int address;
+    int address;    /* 0 where log/lines.h has it */
 };
 extern const struct counter_place counters[COUNTER_COUNT];
+int counter_address(enum counter counter);
 
 /* COUNTER_COUNT for an unknown name. */
 enum counter counter_find(const char *name);

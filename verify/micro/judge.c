@@ -1,7 +1,7 @@
 #include "micro/judge.h"
 
 #include "micro/extended.h"
-#include "micro/ladder.h"
+#include "micro/steps.h"
 
 #include <math.h>
 
@@ -72,11 +72,11 @@ static bool check_attribution(const struct test *test, int margin, struct judgem
     int cores = test_program(test, -1)->cores;
     judgement->value = stalls_an_iteration(test);
     for (int core = 0; core < cores; core++) {
-        if (charges_fit(ladder_charges(test, -1, core), ladder_answer(test, core),
-                        margin * ladder_waits(test, core)))
+        if (charges_fit(steps_charges(test, -1, core), steps_answer(test, core),
+                        margin * steps_waits(test, core)))
             continue;
-        g_autofree char *got = charges_text(ladder_charges(test, -1, ALL_CORES));
-        g_autofree char *wanted = charges_text(ladder_answer(test, ALL_CORES));
+        g_autofree char *got = charges_text(steps_charges(test, -1, ALL_CORES));
+        g_autofree char *wanted = charges_text(steps_answer(test, ALL_CORES));
         return VERDICT(judgement, STATUS_FAILED, "charged %s; the rule gives %s%s", got, wanted,
                        cores > 1 ? " (sums over the cores)" : "");
     }
@@ -87,7 +87,7 @@ static bool check_attribution(const struct test *test, int margin, struct judgem
 
 static bool check_extended(const struct test *test, int margin, struct judgement *judgement)
 {
-    judgement->message = extended_check_ladder(test, margin);
+    judgement->message = extended_check_steps(test, margin);
     judgement->status = judgement->message ? STATUS_FAILED : STATUS_PASSED;
     return !judgement->message;
 }
@@ -142,7 +142,7 @@ struct judgement judge_test(const struct test *test, int margin)
     if (test->terms->len) {
         judgement.status = extended_check_terms(test, margin, &judgement.message);
         judgement.value = judgement.message ? NAN : stalls_an_iteration(test);
-    } else if (test->ladder) {
+    } else if (test->stepped) {
         (void)(check_attribution(test, margin, &judgement) && check_partition(test, &judgement) &&
                check_extended(test, margin, &judgement) && check_stalled(test, &judgement));
     } else if (check_partition(test, &judgement) && check_claims(test, &judgement)) {

@@ -15,7 +15,7 @@ enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE };
 /* Every test reads the handout's counters, and perhaps one other group. */
 static uint64_t counters_of(const struct plan *plan, const struct test *test)
 {
-    bool extended = plan->breakdown_class && (test->ladder || test->terms->len);
+    bool extended = plan->breakdown_class && (test->stepped || test->terms->len);
     uint64_t set = 0;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (counter >= COUNTER_PROFILE_FIRST ? test_in_family(test, "profile")
@@ -55,7 +55,7 @@ int plan_address(const struct plan *plan, enum counter counter)
 {
     bool movable = counter >= COUNTER_FPU && counter <= COUNTER_SFU;
     return movable && plan->moved[counter - COUNTER_FPU] ? plan->moved[counter - COUNTER_FPU]
-                                                         : counters[counter].address;
+                                                         : counter_address(counter);
 }
 
 static char *plan_line(const struct plan *plan, const struct test *test, guint index,

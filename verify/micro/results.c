@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 
 #define MAX_MARGIN 1000
 #define MAX_NUMBER 1000000000
@@ -26,8 +26,8 @@ struct results *results_new(const char *driver, guint32 seed, json_t *origin, co
 {
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
     /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
-    bool late = g_str_equal(driver, "simx") && survey_reads_freed_owner(source);
-    int64_t breakdown = types ? survey_lookup(types, NULL, SURVEY_BREAKDOWN_CLASS) : -1;
+    bool late = model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source);
+    int64_t breakdown = types ? vortex_lookup(types, NULL, VORTEX_BREAKDOWN_CLASS) : -1;
     struct results *results = g_new0(struct results, 1);
     *results = (struct results){json_copy(origin), seed, late, (int)MAX(breakdown, 0), tests_new()};
     json_object_set_new(results->origin, "driver", json_string(driver));
@@ -75,7 +75,7 @@ static json_t *program_to_json(const struct test *test, const struct program *pr
     json_t *object =
         json_pack("{so si s[ii]}", "digest", json_text(program->digest), "iterations",
                   program->iterations, "instrs", program->instrs[0], program->instrs[1]);
-    if (test->ladder)
+    if (test->stepped)
         json_object_set_new(object, "cause", json_string(cause_names[program->cause]));
     for (enum length length = test->oracle;
          length < LENGTH_COUNT && program->outcome == OUTCOME_PASSED; length++) {
@@ -198,7 +198,7 @@ static void program_from_json(struct test *test, const json_t *object, char *con
     while (program.cause &&
            !g_str_equal(cause_names[program.cause], json_get_text(object, "cause")))
         program.cause--;
-    test->ladder = test->ladder || json_object_get(object, "cause");
+    test->stepped = test->stepped || json_object_get(object, "cause");
     for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
         if (!counts_from_json(&program, length, json_object_get(object, length_names[length]),
                               names))

@@ -41,13 +41,14 @@ static void judge_launch(const char *log, const struct process_end *end, struct 
                                                             : "the output passed its limit");
 }
 
-bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
+bool runner_launch(const struct plan *plan, const struct context *context, const char *driver,
                    const char *log, struct launched *launched, GError **err)
 {
     const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
     struct launch launch = {driver, MICRO_APP, config->cores, config->defines, NULL};
     struct process_end end;
-    if (!command_launch(site, &launch, log, &end, err) || !(launched->text = command_log(log, err)))
+    if (!command_launch(context, &launch, log, &end, err) ||
+        !(launched->text = command_log(log, err)))
         return false;
     judge_launch(log, &end, launched);
     struct plan_reading reading =
@@ -134,17 +135,17 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
         return true;
     }
     progress("%s, %s: %u tests", driver, config->name, plan->tests->len);
-    struct site site = {.launcher = runner->launcher,
-                        .source = build->source,
-                        .build = build->folder,
-                        .seconds = runner->seconds};
+    struct context context = {.launcher = runner->launcher,
+                              .source = build->source,
+                              .build = build->folder,
+                              .seconds = runner->seconds};
     g_autofree char *app_folder = g_build_filename(build->folder, MICRO_APP, NULL);
     g_autofree char *log =
         g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
     g_auto(launched_t) launched = {0};
     unlink(log);
     if (!plan_write(plan, app_folder, err) ||
-        !runner_launch(plan, &site, driver, log, &launched, err))
+        !runner_launch(plan, &context, driver, log, &launched, err))
         return false;
     if (launched.reason)
         progress("    %s; see %s", launched.reason, log);

@@ -25,7 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launched_t, launched_clear)
  * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. False only for
  * a fault of this machine.
  */
-bool runner_launch(const struct plan *plan, const struct site *site, const char *driver,
+bool runner_launch(const struct plan *plan, const struct context *context, const char *driver,
                    const char *log, struct launched *launched, GError **err);
 
 struct runner {

@@ -37,7 +37,7 @@ struct program *test_add_program(struct suite *suite, struct test *test, struct 
 void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel, enum cause cause)
 {
     test_add_program(suite, test, kernel)->cause = cause;
-    test->ladder = true;
+    test->stepped = true;
 }
 
 void test_claim(struct test *test, enum counter counter, double low, double high)

@@ -36,7 +36,7 @@ struct test *suite_add(struct suite *suite, const char *config, const char *name
 /* Adds a program, and frees the kernel. */
 struct program *test_add_program(struct suite *suite, struct test *test, struct kernel *kernel);
 
-/* Adds the next program of a ladder, whose added wait has that cause. */
+/* Adds the next program of a stepped test, whose added wait has that cause. */
 void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel, enum cause cause);
 
 /* Claims that a cache counter grows by low to high in each iteration; -1 is no upper bound. */

@@ -18,7 +18,7 @@ struct program {
     char digest[17]; /* of its assembly */
     int iterations;
     int instrs[MICRO_MAX_CORES]; /* in one iteration */
-    enum cause cause;            /* in a ladder: of the wait that this program adds */
+    enum cause cause;            /* in a stepped test: of the wait that this program adds */
 
     enum outcome outcome; /* OUTCOME_PASSED once it has all its counts */
     char *failure;        /* the particulars of another outcome, or NULL */
@@ -63,8 +63,8 @@ typedef struct test {
     GArray *terms;
     enum metric metric;
     int work;       /* in an iteration, for the metric */
-    int must_stall; /* how many steps of a ladder must add a wait */
-    bool ladder;
+    int must_stall; /* how many steps of a stepped test must add a wait */
+    bool stepped;
     bool oracle; /* another build gives its answer, so only the long run is made */
     bool probe;  /* the host looks for the counters' high halves */
     bool no_stall;

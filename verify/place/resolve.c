@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "place/anchor.h"
 #include "place/scope.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 
 #define CONTEXT 3
 
@@ -227,7 +227,7 @@ static bool resolve_file(GString *out, const char *path, struct hunk *const *hun
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (contents && g_str_equal(path, VORTEX_TYPES)) {
         g_ptr_array_add(names, g_strdup("@class@"));
-        g_ptr_array_add(names, g_strdup_printf("%d", survey_free_class(contents)));
+        g_ptr_array_add(names, g_strdup_printf("%d", vortex_free_class(contents)));
     }
     if (hunks[0]->action == HUNK_CREATE) {
         if (contents)
@@ -272,7 +272,7 @@ char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err)
 
 GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err)
 {
-    if (!survey_tree(tree, patches, err))
+    if (!vortex_check_tree(tree, patches, err))
         return NULL;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < patches->len; i++) {

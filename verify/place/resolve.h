@@ -5,7 +5,11 @@
 #include "place/patch.h"
 #include "place/tree.h"
 
-/* Applies the patch to the tree in memory. Returns it as a diff with three lines of context. */
+/*
+ * Applies the patch to the tree in memory. Returns it as a diff with three lines of context. The
+ * changed lines are known here, and starting git diff for each file would make applying slower than
+ * quilt.
+ */
 char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err);
 
 /*

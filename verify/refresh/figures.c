@@ -3,17 +3,6 @@
 #include "base/text.h"
 #include "log/table.h"
 
-static const struct run *find_run(const GPtrArray *runs, const struct run *like, const char *driver)
-{
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
-        if (run->cores == like->cores && !g_strcmp0(run->app, like->app) &&
-            !g_strcmp0(run->driver, driver))
-            return run;
-    }
-    return NULL;
-}
-
 static bool same_timing(const struct section *a, const struct section *b)
 {
     return a->cycles == b->cycles && a->instrs == b->instrs && a->scrb == b->scrb;
@@ -23,7 +12,7 @@ char *figures_timing_change(const GPtrArray *unpatched, const GPtrArray *patched
 {
     for (guint i = 0; i < patched->len; i++) {
         const struct run *run = patched->pdata[i];
-        const struct run *twin = find_run(unpatched, run, run->driver);
+        const struct run *twin = runs_find(unpatched, run, run->driver);
         const struct report *with = run_report(run);
         const struct report *without = twin ? run_report(twin) : NULL;
         for (guint s = 0; with && without && s <= MIN(with->cores->len, without->cores->len); s++) {
@@ -47,7 +36,7 @@ guint figures_add_changes(struct document *document, const GPtrArray *runs,
     guint changes = 0;
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        const struct run *row = find_run(expected, run, run->driver);
+        const struct run *row = runs_find(expected, run, run->driver);
         g_autofree char *label = run_label(run);
         for (enum cell cell = 0; cell < (row ? CELL_COUNT : 1); cell++) {
             uint64_t now;
@@ -73,7 +62,7 @@ guint figures_add_changes(struct document *document, const GPtrArray *runs,
 bool figures_cover(const GPtrArray *runs, const GPtrArray *expected)
 {
     for (guint i = 0; i < expected->len; i++)
-        if (!find_run(runs, expected->pdata[i], ((struct run *)expected->pdata[i])->driver))
+        if (!runs_find(runs, expected->pdata[i], ((struct run *)expected->pdata[i])->driver))
             return false;
     return true;
 }
@@ -122,8 +111,8 @@ char *figures_markdown(const GPtrArray *runs)
                              "fpu / lsu / sfu|>SimX cycles|>rtlsim cycles|>instrs");
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        const struct run *simx = find_run(runs, run, "simx");
-        const struct run *rtl = find_run(runs, run, "rtlsim");
+        const struct run *simx = runs_find(runs, run, model_names[MODEL_SIMX]);
+        const struct run *rtl = runs_find(runs, run, model_names[MODEL_RTL]);
         if (run == (simx ? simx : rtl))
             add_row(document, run,
                     (const struct section *[]){simx ? run_figures(simx) : NULL,

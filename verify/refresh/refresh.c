@@ -114,24 +114,24 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
     side->folder = g_strdup_printf("%s/%.12s/%s", refresh->out, commit, name);
     side->runs = run_array_new();
     g_autofree char *log = g_build_filename(side->folder, "prepare.launch", NULL);
-    struct site site = {.prepare = refresh->mirror->prepare,
-                        .launcher = refresh->mirror->launcher,
-                        .source = refresh->upstream.scratch,
-                        .build = build,
-                        .seconds = refresh->seconds,
-                        .tooldir = refresh->mirror->tooldir};
+    struct context context = {.prepare = refresh->mirror->prepare,
+                              .launcher = refresh->mirror->launcher,
+                              .source = refresh->upstream.scratch,
+                              .build = build,
+                              .seconds = refresh->seconds,
+                              .tooldir = refresh->mirror->tooldir};
     progress("preparing the %s tree", name);
     file_remove_tree(build);
     file_remove_tree(side->folder);
     if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) ||
-        !command_prepare_or_fail(&site, log, err))
+        !command_prepare_or_fail(&context, log, err))
         return false;
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(json_t) provenance = (side->build = build_open(build, err))
                                        ? build_provenance(side->build, refresh->mirror->launcher)
                                        : NULL;
     if (!provenance ||
-        !matrix_run(&refresh->matrix, &site, provenance, side->folder, true, logs, err))
+        !matrix_run(&refresh->matrix, &context, provenance, side->folder, true, logs, err))
         return false;
     for (guint i = 0; i < logs->len; i++) {
         guint before = side->runs->len;

@@ -39,16 +39,17 @@ static bool extract(const struct sweep *sweep, const char *commit, const char *s
     return output != NULL;
 }
 
-/* Sets *reason to the first error in the files, as they are now in the site's source. */
-static bool elaborate(const struct site *site, const GPtrArray *paths, char **reason, GError **err)
+/* Sets *reason to the first error in the files, as they are now in the context's source. */
+static bool elaborate(const struct context *context, const GPtrArray *paths, char **reason,
+                      GError **err)
 {
-    g_autofree char *log = g_build_filename(site->build, "elaborate.launch", NULL);
-    file_remove_tree(site->build);
+    g_autofree char *log = g_build_filename(context->build, "elaborate.launch", NULL);
+    file_remove_tree(context->build);
     g_autofree char *script = data_read("scripts/elaborate.sh", err);
-    g_autoptr(build_t) build =
-        script && file_make_folder(site->build, err) && command_prepare_or_fail(site, log, err)
-            ? build_open(site->build, err)
-            : NULL;
+    g_autoptr(build_t) build = script && file_make_folder(context->build, err) &&
+                                       command_prepare_or_fail(context, log, err)
+                                   ? build_open(context->build, err)
+                                   : NULL;
     if (!build)
         return false;
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
@@ -56,17 +57,18 @@ static bool elaborate(const struct site *site, const GPtrArray *paths, char **re
                                  "-c",
                                  script,
                                  "bash",
-                                 site->source,
+                                 context->source,
                                  json_get_text(build->tools, "host"),
                                  json_get_text(build->tools, "verilator"),
                                  build->xlen == 64 ? "64" : "32"};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(words, g_strdup(fixed[i]));
     for (guint i = 0; i < paths->len; i++)
-        if (file_exists_in(site->source, paths->pdata[i]))
+        if (file_exists_in(context->source, paths->pdata[i]))
             g_ptr_array_add(words, g_strdup(paths->pdata[i]));
     g_ptr_array_add(words, NULL);
-    struct process process = {(const char *const *)words->pdata, site->build, .seconds = SECONDS};
+    struct process process = {(const char *const *)words->pdata, context->build,
+                              .seconds = SECONDS};
     struct process_end end;
     g_autofree char *text = process_run(&process, log, &end, err) ? command_log(log, err) : NULL;
     if (!text || command_succeeded(&end))
@@ -77,8 +79,8 @@ static bool elaborate(const struct site *site, const GPtrArray *paths, char **re
            !g_regex_match_simple("error: |^%Error", lines->pdata[first], G_REGEX_RAW, 0))
         first++;
     const char *line = lines->len ? lines->pdata[first] : "it ended with no message";
-    const char *inside = strstr(line, site->source);
-    *reason = g_strdup(inside ? inside + strlen(site->source) + 1 : line);
+    const char *inside = strstr(line, context->source);
+    *reason = g_strdup(inside ? inside + strlen(context->source) + 1 : line);
     return true;
 }
 
@@ -88,20 +90,21 @@ static bool examine(const struct sweep *sweep, const char *commit, struct answer
 {
     g_autofree char *source = g_canonicalize_filename(sweep->mirror->source, sweep->scratch);
     g_autofree char *build = g_canonicalize_filename(sweep->mirror->build, sweep->scratch);
-    struct site site = {sweep->mirror->prepare, .source = source, .build = build,
-                        .seconds = SECONDS, .tooldir = sweep->mirror->tooldir};
+    struct context context = {sweep->mirror->prepare, .source = source, .build = build,
+                              .seconds = SECONDS, .tooldir = sweep->mirror->tooldir};
     g_autoptr(GPtrArray) paths = series_paths(sweep->patches);
     g_autoptr(tree_t) tree = tree_new(file_read_in, source);
     progress("elaborating %.9s", commit);
     file_remove_tree(sweep->scratch);
     g_autoptr(GPtrArray) texts =
         extract(sweep, commit, source, err) ? resolve_series(sweep->patches, tree, err) : NULL;
-    if (!texts || !tree_write(tree, source, err) || !elaborate(&site, paths, &answer->reason, err))
+    if (!texts || !tree_write(tree, source, err) ||
+        !elaborate(&context, paths, &answer->reason, err))
         return false;
     g_autofree char *own = NULL;
     if (answer->reason) {
         file_remove_tree(sweep->scratch);
-        if (!extract(sweep, commit, source, err) || !elaborate(&site, paths, &own, err))
+        if (!extract(sweep, commit, source, err) || !elaborate(&context, paths, &own, err))
             return false;
     }
     answer->fit = own ? FIT_UNKNOWN : answer->reason ? FIT_BROKEN : FIT_ELABORATES;

@@ -111,10 +111,8 @@ bool upstream_check_out(const struct upstream *upstream, const char *commit, GEr
 static char *read_from_commit(const char *source, const char *path)
 {
     const char *colon = strchr(source, ':');
-    g_autofree char *object = g_strdup_printf("%.*s:%s", (int)(colon - source), source, path);
-    g_autofree char *text =
-        process_output(colon + 1, ARGV("git", "cat-file", "blob", object), NULL);
-    return text ? g_strconcat(text, "\n", NULL) : NULL;
+    g_autofree char *commit = g_strndup(source, (size_t)(colon - source));
+    return git_read_file(colon + 1, commit, path);
 }
 
 char *placing_problem(const char *repository, const char *commit, const GPtrArray *patches)

@@ -2,34 +2,35 @@
 #include "doc/chart.h"
 #include "report/report.h"
 
-static const struct tally_line *tally_of(const struct run *run, enum view view)
+static void open_table(struct document *document, const struct line_form *form)
 {
-    const struct section *figures = run_figures(run);
-    return figures ? section_line(figures, view) : NULL;
+    g_autoptr(GString) columns = g_string_new("run|total");
+    for (int i = 0; i < form->field_count && !form->headings; i++)
+        g_string_append_printf(columns, "|%s", form->fields[i]);
+    if (form->headings)
+        g_string_append_printf(columns, "|%s", form->headings);
+    g_string_replace(columns, "|", "|>", 0);
+    document_heading(document, form->title);
+    document_table(document, columns->str);
 }
 
-static void add_view(struct document *document, const GPtrArray *runs, enum view view)
+static void add_line(struct document *document, const GPtrArray *runs, int index)
 {
-    static const char *const titles[VIEW_COUNT] = {
-        "Stall cycles by cause, for the lowest blocked warp",
-        "Warp-cycles by cause, over all blocked warps", "Issue slots in which nothing issued"};
-    g_autoptr(chart_t) chart = chart_new(titles[view], cause_names, CAUSE_COUNT);
+    const struct line_form *form = &line_forms[index];
+    g_autoptr(chart_t) chart = chart_new(form->title, form->fields, form->field_count);
     for (guint r = 0; r < runs->len; r++) {
-        const struct tally_line *tally = tally_of(runs->pdata[r], view);
+        const struct section *figures = run_figures(runs->pdata[r]);
+        const struct count_line *tally = figures ? section_line(figures, index) : NULL;
         if (!tally)
             continue;
-        if (!chart->rows->len) {
-            document_heading(document, titles[view]);
-            document_table(document, view == VIEW_ISSUE
-                                         ? "run|>total|>no issue|>exposed stalls"
-                                         : "run|>total|>alu|>fpu|>lsu|>sfu|>tcu|>fcsr|>structural");
-        }
+        if (!chart->rows->len)
+            open_table(document, form);
         g_autofree char *label = run_label(runs->pdata[r]);
-        double shares[CAUSE_COUNT] = {0};
+        double shares[MAX_FIELDS] = {0};
         document_row(document);
         document_cell(document, "%s", label);
         document_cell(document, "%" PRIu64, tally->total);
-        for (int i = 0; i < view_size(view); i++) {
+        for (int i = 0; i < form->field_count; i++) {
             const struct figure *figure = &tally->figures[i];
             shares[i] = (double)figure->share;
             if (figure->standing == STANDING_PART)
@@ -42,12 +43,12 @@ static void add_view(struct document *document, const GPtrArray *runs, enum view
         }
         chart_add(chart, "", label, shares);
     }
-    if (view != VIEW_ISSUE)
+    if (form->sum != SUM_NONE)
         document_html(document, chart_stacked(chart));
 }
 
 void report_add_breakdown(struct document *document, const GPtrArray *runs)
 {
-    for (enum view view = 0; view < VIEW_COUNT; view++)
-        add_view(document, runs, view);
+    for (int index = 0; index < MAX_FORMS && line_forms[index].name; index++)
+        add_line(document, runs, index);
 }

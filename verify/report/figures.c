@@ -18,7 +18,7 @@ static double issue_slots(const struct run *run, const struct report *report)
 struct figures figures_of_report(const struct run *run, const struct report *report)
 {
     const struct section *total = &report->total;
-    const struct tally_line *first = section_line(total, VIEW_FIRST);
+    const struct count_line *first = section_line(total, LINE_FIRST);
     struct figures figures = {.run = run,
                               .exact = first         ? AMOUNT_COUNT
                                        : total->line ? AMOUNT_UNITS

@@ -4,26 +4,26 @@
 
 #define VERIFY_FORMAT 1
 
-static json_t *breakdown_json(const struct breakdown *breakdown)
+static json_t *breakdown_json(const struct section *section)
 {
-    json_t *views = json_object();
-    for (enum view view = 0; view < VIEW_COUNT; view++) {
-        const struct tally_line *tally = &breakdown->views[view];
-        if (!tally->line)
+    json_t *lines = json_object();
+    for (int form = 0; form < MAX_FORMS; form++) {
+        const struct count_line *tally = section_line(section, form);
+        if (!tally)
             continue;
         json_t *counts = json_pack("{so}", "total", json_count(tally->total));
-        for (int i = 0; i < view_size(view); i++) {
+        for (int i = 0; i < line_forms[form].field_count; i++) {
             const struct figure *figure = &tally->figures[i];
             g_autofree char *key =
-                g_strconcat(view_figure_name(view, i),
+                g_strconcat(line_forms[form].fields[i],
                             figure->standing == STANDING_APART ? "_apart" : "", NULL);
             json_object_set_new(
                 counts, key,
                 figure->standing == STANDING_NOT_COUNTED ? json_null() : json_count(figure->count));
         }
-        json_object_set_new(views, view_names[view], counts);
+        json_object_set_new(lines, line_forms[form].key, counts);
     }
-    return views;
+    return lines;
 }
 
 /* A figure whose line is absent is null, never 0. */
@@ -34,8 +34,8 @@ static json_t *add_figures(json_t *object, const struct section *section)
         bool known = table_cell(section, cell, &value);
         json_object_set_new(object, table_column(cell), known ? json_count(value) : json_null());
     }
-    if (section->breakdown)
-        json_object_set_new(object, "breakdown", breakdown_json(section->breakdown));
+    if (section->lines)
+        json_object_set_new(object, "breakdown", breakdown_json(section));
     return object;
 }
 

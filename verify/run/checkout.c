@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/command.h"
 #include "run/resume.h"
 

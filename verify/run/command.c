@@ -43,61 +43,64 @@ bool command_note(const char *log, const char *note, GError **err)
     return fclose(file) == 0 || FAIL_ERRNO(err, log);
 }
 
-static bool note_ending(const struct site *site, const char *log, const struct process_end *end,
-                        GError **err)
+static bool note_ending(const struct context *context, const char *log,
+                        const struct process_end *end, GError **err)
 {
     if (command_succeeded(end))
         return true;
     g_autofree char *note =
-        end->ending == ENDING_TIME_LIMIT ? g_strdup_printf(LOG_TIME_LIMIT " of %d s", site->seconds)
+        end->ending == ENDING_TIME_LIMIT
+            ? g_strdup_printf(LOG_TIME_LIMIT " of %d s", context->seconds)
         : end->ending == ENDING_OUTPUT_LIMIT
-            ? g_strdup_printf(LOG_COMMAND_FAILED " wrote more than %zu bytes", site->max_output)
+            ? g_strdup_printf(LOG_COMMAND_FAILED " wrote more than %zu bytes", context->max_output)
             : g_strdup_printf(LOG_COMMAND_FAILED " exited with %d", end->status);
     return command_note(log, note, err);
 }
 
 /* Takes over environment. The arguments reach the command as words, never as shell text. */
-static bool run_shell(const struct site *site, const char *script, const char *const *arguments,
-                      GStrv environment, const char *log, struct process_end *end, GError **err)
+static bool run_shell(const struct context *context, const char *script,
+                      const char *const *arguments, GStrv environment, const char *log,
+                      struct process_end *end, GError **err)
 {
-    g_auto(GStrv) all = g_environ_setenv(environment, "VXSTALL_SOURCE", site->source, true);
-    all = g_environ_setenv(all, "VXSTALL_BUILD", site->build, true);
-    all = g_environ_setenv(all, "PWD", site->build, true);
+    g_auto(GStrv) all = g_environ_setenv(environment, "VXSTALL_SOURCE", context->source, true);
+    all = g_environ_setenv(all, "VXSTALL_BUILD", context->build, true);
+    all = g_environ_setenv(all, "PWD", context->build, true);
     all = g_environ_setenv(all, "LC_ALL", "C", true);
-    if (site->tooldir && *site->tooldir)
-        all = g_environ_setenv(all, "TOOLDIR", site->tooldir, true);
-    for (const char *const *setting = site->settings; setting && *setting; setting++) {
+    if (context->tooldir && *context->tooldir)
+        all = g_environ_setenv(all, "TOOLDIR", context->tooldir, true);
+    for (const char *const *setting = context->settings; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         all = g_environ_setenv(all, parts[0], parts[1], true);
     }
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    if (site->wrapper)
-        g_ptr_array_extend(argv, (GPtrArray *)site->wrapper, NULL, NULL);
+    if (context->wrapper)
+        g_ptr_array_extend(argv, (GPtrArray *)context->wrapper, NULL, NULL);
     for (const char *const *word = ARGV("sh", "-c", script, "sh"); *word; word++)
         g_ptr_array_add(argv, (void *)*word);
     for (; *arguments; arguments++)
         g_ptr_array_add(argv, (void *)*arguments);
     g_ptr_array_add(argv, NULL);
-    struct process process = {(const char *const *)argv->pdata, site->wrapper ? "/" : site->build,
-                              all, site->seconds, site->max_output};
-    return process_run(&process, log, end, err) && note_ending(site, log, end, err);
+    struct process process = {(const char *const *)argv->pdata,
+                              context->wrapper ? "/" : context->build, all, context->seconds,
+                              context->max_output};
+    return process_run(&process, log, end, err) && note_ending(context, log, end, err);
 }
 
 /* Our environment, less what would silently change the run. */
-static GStrv base_environment(const struct site *site)
+static GStrv base_environment(const struct context *context)
 {
     static const char *const dropped[] = {"CONFIGS", "OPTS", "DEBUG", "PERF", "DESTDIR"};
-    GStrv environment = site->settings ? NULL : g_get_environ();
+    GStrv environment = context->settings ? NULL : g_get_environ();
     for (size_t i = 0; environment && i < G_N_ELEMENTS(dropped); i++)
         environment = g_environ_unsetenv(environment, dropped[i]);
     return environment;
 }
 
-bool command_prepare(const struct site *site, const char *log, struct process_end *end,
+bool command_prepare(const struct context *context, const char *log, struct process_end *end,
                      GError **err)
 {
-    return run_shell(site, site->prepare, (const char *const[]){NULL}, base_environment(site), log,
-                     end, err);
+    return run_shell(context, context->prepare, (const char *const[]){NULL},
+                     base_environment(context), log, end, err);
 }
 
 char *command_last_lines(const char *text)
@@ -110,12 +113,12 @@ char *command_last_lines(const char *text)
     return g_string_free(out, false);
 }
 
-bool command_prepare_or_fail(const struct site *site, const char *log, GError **err)
+bool command_prepare_or_fail(const struct context *context, const char *log, GError **err)
 {
     struct process_end end;
-    if (!command_prepare(site, log, &end, err))
+    if (!command_prepare(context, log, &end, err))
         return false;
-    bool configured = file_exists_in(site->build, "config.mk");
+    bool configured = file_exists_in(context->build, "config.mk");
     if (command_succeeded(&end) && configured)
         return true;
     g_autofree char *text = command_log(log, err);
@@ -123,13 +126,13 @@ bool command_prepare_or_fail(const struct site *site, const char *log, GError **
     return last &&
            REFUSE(err, "the prepare command %s: %s%s",
                   command_succeeded(&end) ? "left no config.mk in the build folder" : "failed",
-                  site->prepare, last);
+                  context->prepare, last);
 }
 
-bool command_launch(const struct site *site, const struct launch *launch, const char *log,
+bool command_launch(const struct context *context, const struct launch *launch, const char *log,
                     struct process_end *end, GError **err)
 {
-    g_autofree char *command = g_strchomp(g_strdup(site->launcher));
+    g_autofree char *command = g_strchomp(g_strdup(context->launcher));
     g_autofree char *script = g_strconcat(command, " \"$@\"", NULL);
     g_autofree char *driver = g_strconcat("--driver=", launch->driver, NULL);
     g_autofree char *app = g_strconcat("--app=", launch->app, NULL);
@@ -137,10 +140,10 @@ bool command_launch(const struct site *site, const struct launch *launch, const 
     g_autofree char *arguments =
         launch->arguments ? g_strconcat("--args=", launch->arguments, NULL) : NULL;
     /* Vortex spells this folder in two ways, and recompiles SimX each time the spelling changes. */
-    g_autofree char *libraries = g_build_filename(site->build, "sw", "runtime", NULL);
-    GStrv environment = g_environ_setenv(base_environment(site), "DESTDIR", libraries, true);
+    g_autofree char *libraries = g_build_filename(context->build, "sw", "runtime", NULL);
+    GStrv environment = g_environ_setenv(base_environment(context), "DESTDIR", libraries, true);
     environment =
         g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
-    return run_shell(site, script, ARGV(driver, app, cores, "--perf=1", arguments), environment,
+    return run_shell(context, script, ARGV(driver, app, cores, "--perf=1", arguments), environment,
                      log, end, err);
 }

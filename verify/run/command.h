@@ -5,7 +5,7 @@
 #include "run/process.h"
 
 /* Where and how the commands run. */
-struct site {
+struct context {
     const char *prepare;
     const char *launcher;
     const char *source; /* absolute, as the command sees it; so is build */
@@ -27,13 +27,13 @@ struct launch {
 };
 
 /* Both append to log, and note there a limit that was met or an exit code other than 0. */
-bool command_prepare(const struct site *site, const char *log, struct process_end *end,
+bool command_prepare(const struct context *context, const char *log, struct process_end *end,
                      GError **err);
-bool command_launch(const struct site *site, const struct launch *launch, const char *log,
+bool command_launch(const struct context *context, const struct launch *launch, const char *log,
                     struct process_end *end, GError **err);
 
 /* If the command itself fails, that is an ERROR_REFUSED with its last lines. */
-bool command_prepare_or_fail(const struct site *site, const char *log, GError **err);
+bool command_prepare_or_fail(const struct context *context, const char *log, GError **err);
 
 /* Appends a line of our own to such a log. */
 bool command_note(const char *log, const char *note, GError **err);

@@ -70,7 +70,7 @@ static const struct job *find_job(const GArray *jobs, const char *log)
 static GArray *list_jobs(const struct matrix *matrix, GError **err)
 {
     g_auto(GStrv) drivers =
-        matrix_names("drivers", matrix->drivers ? matrix->drivers : "simx,rtlsim", err);
+        matrix_names("drivers", matrix->drivers ? matrix->drivers : BOTH_MODELS, err);
     g_auto(GStrv) cores =
         drivers ? matrix_names("cores", matrix->cores ? matrix->cores : "1,4", err) : NULL;
     g_auto(GStrv) apps = cores ? list_apps(matrix->apps, err) : NULL;
@@ -124,24 +124,24 @@ static bool read_whole(const char *path, GPtrArray *runs)
            outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
 
-static json_t *job_identity(const struct job *job, const struct site *site)
+static json_t *job_identity(const struct job *job, const struct context *context)
 {
-    g_autofree char *inputs = source_app_inputs(site->source, site->build, job->app);
+    g_autofree char *inputs = source_app_inputs(context->source, context->build, job->app);
     return json_pack("{ss}", "app_sources", inputs);
 }
 
 /* How an earlier log stands. Its own identity counts once the folder's is known to be ours. */
 static struct earlier log_standing(const struct earlier *folder, const json_t *entry,
-                                   const struct job *job, const struct site *site)
+                                   const struct job *job, const struct context *context)
 {
     if (folder->currency != RESUME_CURRENT || !job)
         return (struct earlier){folder->currency, NULL, folder->difference};
-    g_autoptr(json_t) identity = job_identity(job, site);
+    g_autoptr(json_t) identity = job_identity(job, context);
     return resume_compare(entry, identity);
 }
 
 /* Fills kept with the entries of an earlier record that stand, and removes what is replaced. */
-static bool clear_way(json_t *identity, const GArray *jobs, const struct site *site,
+static bool clear_way(json_t *identity, const GArray *jobs, const struct context *context,
                       const char *folder, bool fresh, json_t *kept, GError **err)
 {
     g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
@@ -162,7 +162,7 @@ static bool clear_way(json_t *identity, const GArray *jobs, const struct site *s
             continue;
         g_autofree char *log = g_build_filename(folder, name, NULL);
         const struct job *job = find_job(jobs, name);
-        struct earlier standing = log_standing(&earlier, entry, job, site);
+        struct earlier standing = log_standing(&earlier, entry, job, context);
         g_autoptr(GPtrArray) runs = run_array_new();
         if (fresh || !read_whole(log, runs)) {
             if (fresh || standing.currency == RESUME_OTHER)
@@ -178,14 +178,15 @@ static bool clear_way(json_t *identity, const GArray *jobs, const struct site *s
     return true;
 }
 
-static bool run_job(const struct job *job, const struct matrix *matrix, const struct site *site,
-                    const char *log, struct process_end *end, GError **err)
+static bool run_job(const struct job *job, const struct matrix *matrix,
+                    const struct context *context, const char *log, struct process_end *end,
+                    GError **err)
 {
     g_autofree char *part = g_strconcat(log, ".part", NULL);
     g_autofree char *label = g_strconcat(LOG_LABEL, matrix->label, NULL);
     unlink(part);
     struct launch launch = {job->driver, job->app, job->cores, matrix->defines, matrix->arguments};
-    if (!command_launch(site, &launch, part, end, err) ||
+    if (!command_launch(context, &launch, part, end, err) ||
         (matrix->label && !command_note(part, label, err)) ||
         (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
         return false;
@@ -196,7 +197,7 @@ static bool run_job(const struct job *job, const struct matrix *matrix, const st
     return true;
 }
 
-bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *provenance,
+bool matrix_run(const struct matrix *matrix, const struct context *context, json_t *provenance,
                 const char *folder, bool fresh, GPtrArray *logs, GError **err)
 {
     g_autoptr(GArray) jobs = list_jobs(matrix, err);
@@ -210,7 +211,7 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
     json_object_del(identity, "date");
     json_t *done = json_object();
     json_object_set_new(record, "logs", done);
-    if (!jobs || !clear_way(identity, jobs, site, folder, fresh, done, err) ||
+    if (!jobs || !clear_way(identity, jobs, context, folder, fresh, done, err) ||
         !stored_save(record_path, record, err))
         return false;
     for (guint i = 0; i < jobs->len; i++) {
@@ -222,10 +223,10 @@ bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *pr
         struct process_end end;
         if (kept)
             continue;
-        g_autoptr(json_t) own = job_identity(job, site);
-        if (!run_job(job, matrix, site, log, &end, err))
+        g_autoptr(json_t) own = job_identity(job, context);
+        if (!run_job(job, matrix, context, log, &end, err))
             return false;
-        g_autofree char *app = source_app_digest(site->source, job->app);
+        g_autofree char *app = source_app_digest(context->source, job->app);
         json_object_set_new(done, job->log, json_pack("{si ss}", "exit", end.status, "app", app));
         json_object_update(json_object_get(done, job->log), own);
         if (!stored_save(record_path, record, err))

@@ -35,7 +35,7 @@ bool matrix_check(const struct matrix *matrix, GError **err);
  * whole, is kept. A folder measured on something else is refused, or with fresh started anew.
  * logs gets the paths of the matrix's logs.
  */
-bool matrix_run(const struct matrix *matrix, const struct site *site, json_t *provenance,
+bool matrix_run(const struct matrix *matrix, const struct context *context, json_t *provenance,
                 const char *folder, bool fresh, GPtrArray *logs, GError **err);
 
 #endif

@@ -140,7 +140,7 @@ bool process_run(const struct process *process, const char *log, struct process_
     return fine && (!caught || FAIL(err, "interrupted; the same command resumes"));
 }
 
-char *process_output(const char *folder, const char *const *argv, GError **err)
+static char *exact_output(const char *folder, const char *const *argv, GError **err)
 {
     g_autofree char *output = NULL;
     g_autofree char *errors = NULL;
@@ -149,9 +149,21 @@ char *process_output(const char *folder, const char *const *argv, GError **err)
                       &output, &errors, &status, err))
         return NULL;
     if (status == 0)
-        return g_strchomp(g_steal_pointer(&output));
+        return g_steal_pointer(&output);
     error_set(err, ERROR_OTHER, "%s failed: %s", argv[0], g_strchomp(*errors ? errors : output));
     return NULL;
+}
+
+char *process_output(const char *folder, const char *const *argv, GError **err)
+{
+    char *output = exact_output(folder, argv, err);
+    return output ? g_strchomp(output) : NULL;
+}
+
+char *git_read_file(const char *repository, const char *commit, const char *path)
+{
+    g_autofree char *object = g_strconcat(commit, ":", path, NULL);
+    return exact_output(repository, ARGV("git", "cat-file", "blob", object), NULL);
 }
 
 int process_lock(const char *folder, GError **err)

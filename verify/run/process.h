@@ -32,6 +32,9 @@ bool process_run(const struct process *process, const char *log, struct process_
 char *process_output(const char *folder, const char *const *argv, GError **err);
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A file of a commit, byte for byte; NULL if it has none. */
+char *git_read_file(const char *repository, const char *commit, const char *path);
+
 /* From now on, SIGINT, SIGTERM and SIGHUP end the running group and make process_run() fail. */
 void process_catch_signals(void);
 

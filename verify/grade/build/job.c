@@ -5,7 +5,7 @@
 #include "grade/build/output.h"
 #include "grade/intake/diff.h"
 #include "micro/runner.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 
 #include <unistd.h>
 
@@ -14,7 +14,7 @@
 enum place { PLACE_TMP, PLACE_SOURCE, PLACE_CACHE, PLACE_WRAPPER, PLACE_BUILD, PLACE_COUNT };
 
 typedef struct job {
-    const struct workshop *workshop;
+    const struct store *store;
     bool trusted;
     int sharers; /* of the machine's cores */
     char *folder;
@@ -37,13 +37,13 @@ static char *in_copy(const char *path)
 }
 
 /* purpose tells apart the jobs that may run at one time. */
-static struct job job_start(const struct workshop *workshop, const char *purpose, bool trusted)
+static struct job job_start(const struct store *store, const char *purpose, bool trusted)
 {
-    const struct setup *setup = &workshop->setup;
-    g_autofree char *work = g_build_filename(workshop->out, "work", NULL);
-    struct job job = {
-        workshop, trusted, setup->jobs, workshop_path(workshop, "work/jobs", purpose, ""),
-        .sandbox = sandbox_new(setup->sandbox, setup->memory, !trusted, setup->hidden)};
+    const struct setup *setup = &store->setup;
+    g_autofree char *work = g_build_filename(store->out, "work", NULL);
+    struct job job = {store, trusted, setup->jobs, store_path(store, "work/jobs", purpose, ""),
+                      .sandbox =
+                          sandbox_new(setup->sandbox, setup->memory, !trusted, setup->hidden)};
     job.places[PLACE_TMP] = mount(&job, job.folder, "tmp", true);
     for (guint i = 0; i < setup->exposed->len; i++)
         sandbox_expose(job.sandbox, setup->exposed->pdata[i]);
@@ -81,10 +81,10 @@ static bool shell(const struct job *job, const char *script, const char *first, 
     return output != NULL;
 }
 
-bool job_probe(const struct workshop *workshop, GError **err)
+bool job_probe(const struct store *store, GError **err)
 {
     g_autofree char *name = g_uuid_string_random();
-    g_auto(job_t) job = job_start(workshop, name, false);
+    g_auto(job_t) job = job_start(store, name, false);
     return shell(&job, "umask 022; chmod 700 .; mkdir -p \"$source\" \"$build\" tmp", "", "",
                  err) &&
            sandbox_hand_over(job.sandbox, job.folder, err) &&
@@ -126,16 +126,16 @@ static bool keep_foundation(const struct job *job, const struct order *order, GE
 /* A counter at another address is one mistake, so the tests follow it there. */
 static void follow_addresses(const char *types, struct plan *plan)
 {
-    for (size_t i = 0; types && i < G_N_ELEMENTS(survey_counters); i++) {
-        int64_t address = survey_lookup(types, "csr_mpm_core", survey_counters[i].name);
-        plan->moved[i] = address >= 0xB00 && address < 0xB20 ? (int)address : 0;
+    for (size_t i = 0; types && i < G_N_ELEMENTS(handout_counters); i++) {
+        int64_t address = vortex_lookup(types, "csr_mpm_core", handout_counters[i].name);
+        plan->moved[i] = address >= CSR_FIRST && address < CSR_FIRST + CSR_SLOTS ? (int)address : 0;
     }
 }
 
 /* Whether the types file only gains lines, which cannot change a source that does not use them. */
 static bool only_adds(const struct job *job, const char *types)
 {
-    g_autofree char *base = file_read_in(job->workshop->out, "work/base/" VORTEX_TYPES);
+    g_autofree char *base = file_read_in(job->store->out, "work/base/" VORTEX_TYPES);
     g_autoptr(GPtrArray) lacking = diff_own_lines(base ? base : "", types ? types : "");
     for (guint i = 0; i < lacking->len; i++)
         if (*(char *)lacking->pdata[i] != '#')
@@ -175,29 +175,30 @@ static GStrv build_settings(const struct job *job, const char *types)
     return g_strsplit(all, "\n", -1);
 }
 
-static bool run_apps(const struct site *site, enum stage_id stage, const char *log,
+static bool run_apps(const struct context *context, enum stage_id stage, const char *log,
                      struct measurement *measurement, GError **err)
 {
     for (size_t i = 0; i < APP_COUNT; i++) {
-        g_autofree char *own = g_strconcat(log, ".", app_names[i], NULL);
-        struct launch launch = {part_drivers[stages[stage].part], app_names[i], 1, NULL, NULL};
+        g_autofree char *own = g_strconcat(log, ".", handout_apps[i], NULL);
+        struct launch launch = {model_names[stages[stage].part], handout_apps[i], 1, NULL, NULL};
         struct process_end end;
         unlink(own);
-        if (!command_launch(site, &launch, own, &end, err) ||
-            !output_read_app(measurement, app_names[i], own, &end, err))
+        if (!command_launch(context, &launch, own, &end, err) ||
+            !output_read_app(measurement, handout_apps[i], own, &end, err))
             return false;
-        if (measurement_printout(measurement, app_names[i])->outcome == OUTCOME_PASSED)
+        if (measurement_printout(measurement, handout_apps[i])->outcome == OUTCOME_PASSED)
             unlink(own);
     }
     return true;
 }
 
-static bool run_commands(const struct site *site, enum stage_id stage, const struct plan *plan,
-                         const char *log, struct measurement *measurement, GError **err)
+static bool run_commands(const struct context *context, enum stage_id stage,
+                         const struct plan *plan, const char *log, struct measurement *measurement,
+                         GError **err)
 {
     struct process_end end;
     g_auto(launched_t) launched = {0};
-    if (!command_prepare(site, log, &end, err))
+    if (!command_prepare(context, log, &end, err))
         return false;
     if (!command_succeeded(&end)) {
         launched.outcome =
@@ -205,7 +206,8 @@ static bool run_commands(const struct site *site, enum stage_id stage, const str
         launched.reason = g_strdup("the prepare command failed");
         if (!(launched.text = command_log(log, err)))
             return false;
-    } else if (!runner_launch(plan, site, part_drivers[stages[stage].part], log, &launched, err)) {
+    } else if (!runner_launch(plan, context, model_names[stages[stage].part], log, &launched,
+                              err)) {
         return false;
     }
     measurement->outcome = launched.outcome;
@@ -216,50 +218,50 @@ static bool run_commands(const struct site *site, enum stage_id stage, const str
     }
     if (stages[stage].printer)
         output_read_reports(measurement, launched.text);
-    return !stages[stage].apps || run_apps(site, stage, log, measurement, err);
+    return !stages[stage].apps || run_apps(context, stage, log, measurement, err);
 }
 
-static struct measurement *start_measurement(const struct workshop *workshop, enum stage_id stage)
+static struct measurement *start_measurement(const struct store *store, enum stage_id stage)
 {
-    g_autofree char *base = workshop_path(workshop, "work", "base", "");
+    g_autofree char *base = store_path(store, "work", "base", "");
     g_autoptr(json_t) origin = json_object();
     struct results *results =
-        results_new(part_drivers[stages[stage].part], workshop->setup.seed, origin, base);
+        results_new(model_names[stages[stage].part], store->setup.seed, origin, base);
     results->breakdown_class = 0;
-    for (guint i = 0; i < workshop->suites[stage]->tests->len; i++)
-        g_ptr_array_add(results->tests, test_copy(workshop->suites[stage]->tests->pdata[i]));
+    for (guint i = 0; i < store->suites[stage]->tests->len; i++)
+        g_ptr_array_add(results->tests, test_copy(store->suites[stage]->tests->pdata[i]));
     return measurement_new(results);
 }
 
-struct measurement *job_run(const struct workshop *workshop, const struct order *order,
+struct measurement *job_run(const struct store *store, const struct order *order,
                             struct time_limits limits, const char *log, json_t **tools,
                             GError **err)
 {
     g_autofree char *purpose = g_path_get_basename(log);
-    g_auto(job_t) job = job_start(workshop, purpose, tools != NULL);
+    g_auto(job_t) job = job_start(store, purpose, tools != NULL);
     job.sharers = job.trusted && stages[order->stage].first ? 1 : job.sharers;
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(measurement_t) measurement = start_measurement(workshop, order->stage);
-    g_autofree char *unpatched = workshop_unpatched_key(workshop, order->stage);
+    g_autoptr(measurement_t) measurement = start_measurement(store, order->stage);
+    g_autofree char *unpatched = store_unpatched_key(store, order->stage);
     unlink(log);
     if (!lay_out(&job, order->key, unpatched, err))
         return NULL;
-    struct plan plan = {workshop->suites[order->stage], measurement->results->tests,
+    struct plan plan = {store->suites[order->stage], measurement->results->tests,
                         .seconds = limits.kernel};
     g_autofree char *source = g_build_filename(job.folder, job.source, NULL);
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
     follow_addresses(types, &plan);
     g_autoptr(GPtrArray) words = sandbox_words(job.sandbox, job.places[PLACE_BUILD]);
     g_auto(GStrv) settings = build_settings(&job, types);
-    struct site site = {workshop->setup.prepare,
-                        workshop->setup.launcher,
-                        job.places[PLACE_SOURCE],
-                        job.places[PLACE_BUILD],
-                        limits.command,
-                        JOB_MAX_OUTPUT,
-                        words,
-                        (const char *const *)settings,
-                        workshop->setup.tooldir};
+    struct context context = {store->setup.prepare,
+                              store->setup.launcher,
+                              job.places[PLACE_SOURCE],
+                              job.places[PLACE_BUILD],
+                              limits.command,
+                              JOB_MAX_OUTPUT,
+                              words,
+                              (const char *const *)settings,
+                              store->setup.tooldir};
     /* Nothing is written into the build folder once the student's code has had it. */
     g_autofree char *build = g_build_filename(job.folder, job.build, NULL);
     g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
@@ -267,10 +269,10 @@ struct measurement *job_run(const struct workshop *workshop, const struct order 
     if (!plan_write(&plan, app, err) ||
         (stages[order->stage].printer && !file_write_in(app, "figures", figures, err)) ||
         !sandbox_hand_over(job.sandbox, job.folder, err) ||
-        !run_commands(&site, order->stage, &plan, log, measurement, err))
+        !run_commands(&context, order->stage, &plan, log, measurement, err))
         return NULL;
     if (file_disk_is_full(job.folder)) {
-        error_set(err, ERROR_OTHER, "the disk of %s is full", workshop->out);
+        error_set(err, ERROR_OTHER, "the disk of %s is full", store->out);
         return NULL;
     }
     measurement->seconds = (int)g_timer_elapsed(timer, NULL);

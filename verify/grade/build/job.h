@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_BUILD_JOB_H
 #define VXSTALL_GRADE_BUILD_JOB_H
 
-#include "grade/build/workshop.h"
+#include "grade/build/store.h"
 
 #define JOB_MAX_OUTPUT (16 << 20)
 
@@ -16,11 +16,11 @@ struct time_limits {
  * Builds and runs an order, and keeps the log of a failure at log. NULL only for a fault of this
  * machine. If tools is given the order is built as the trusted unpatched tree, and *tools is set.
  */
-struct measurement *job_run(const struct workshop *workshop, const struct order *order,
+struct measurement *job_run(const struct store *store, const struct order *order,
                             struct time_limits limits, const char *log, json_t **tools,
                             GError **err);
 
 /* Fails unless students' builds can be confined here. */
-bool job_probe(const struct workshop *workshop, GError **err);
+bool job_probe(const struct store *store, GError **err);
 
 #endif

@@ -2,13 +2,13 @@
 #ifndef VXSTALL_GRADE_BUILD_MEASURE_H
 #define VXSTALL_GRADE_BUILD_MEASURE_H
 
-#include "grade/build/workshop.h"
+#include "grade/build/store.h"
 
 /*
  * Measures, unless that is done. After a crash, a time-out or a failed build, the order's control
  * is built, and then the order once more. If the control fails too, that is OUTCOME_MACHINE_FAULT:
  * *err says so, and nothing is stored.
  */
-enum outcome measure_order(struct workshop *workshop, const char *key, GError **err);
+enum outcome measure_order(struct store *store, const char *key, GError **err);
 
 #endif

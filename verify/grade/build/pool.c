@@ -34,7 +34,7 @@ static bool drop_unwanted(struct tally *tally, const char *key)
 /* Reports a key if it has its result. */
 static bool collect(struct tally *tally, const char *key, GError **err)
 {
-    if (!workshop_has_result(tally->pool->workshop, key))
+    if (!store_has_result(tally->pool->store, key))
         return true;
     g_ptr_array_remove(tally->open, (void *)key);
     guint done = tally->total - tally->open->len;
@@ -53,8 +53,7 @@ static pid_t start_worker(const struct pool *pool, const char *key)
     /* If the grader is killed, the worker still ends its build and clears its folders. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     GError *error = NULL;
-    if (getppid() == parent &&
-        measure_order(pool->workshop, key, &error) == OUTCOME_MACHINE_FAULT &&
+    if (getppid() == parent && measure_order(pool->store, key, &error) == OUTCOME_MACHINE_FAULT &&
         !process_interruption())
         progress("vxstall: %s", error->message);
     _exit(0);
@@ -94,12 +93,12 @@ static bool run_locally(struct tally *tally, GError **err)
 
 static bool run_array(struct tally *tally, GError **err)
 {
-    const struct workshop *workshop = tally->pool->workshop;
+    const struct store *store = tally->pool->store;
     g_auto(array_t) array = {0};
-    if (!slurm_submit(&array, workshop->out, tally->open, tally->pool->slurm, err))
+    if (!slurm_submit(&array, store->out, tally->open, tally->pool->slurm, err))
         return false;
     progress("Slurm job array %s has %u builds", array.id, tally->open->len);
-    g_autofree char *results = g_build_filename(workshop->out, "measured", NULL);
+    g_autofree char *results = g_build_filename(store->out, "measured", NULL);
     g_autoptr(GTimer) late = g_timer_new();
     bool going = true;
     for (gulong pause = 1, waiting = true; waiting && going; pause = MIN(pause + 1, 30)) {
@@ -129,7 +128,7 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
     for (guint i = 0; i < keys->len; i++)
         if (!text_in(open, keys->pdata[i]) &&
             (!pool->wanted || pool->wanted(keys->pdata[i], pool->data)) &&
-            !workshop_has_result(pool->workshop, keys->pdata[i]))
+            !store_has_result(pool->store, keys->pdata[i]))
             g_ptr_array_add(open, keys->pdata[i]);
     g_autoptr(GTimer) timer = g_timer_new();
     struct tally tally = {pool, open, open->len, timer};
@@ -148,14 +147,14 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
 bool pool_task(const char *out, const char *list, int task, GError **err)
 {
     g_auto(GStrv) keys = slurm_task_keys(out, list, task, err);
-    g_autoptr(workshop_t) workshop = keys ? workshop_open(out, err) : NULL;
-    if (!workshop)
+    g_autoptr(store_t) store = keys ? store_open(out, err) : NULL;
+    if (!store)
         return false;
     /* On a node where no sandbox starts, every build would look like a student's failure. */
-    if (!job_probe(workshop, err))
+    if (!job_probe(store, err))
         return false;
     for (char **key = keys; *key; key++)
-        if (measure_order(workshop, *key, err) == OUTCOME_MACHINE_FAULT)
+        if (measure_order(store, *key, err) == OUTCOME_MACHINE_FAULT)
             return false;
     return true;
 }

@@ -2,10 +2,10 @@
 #ifndef VXSTALL_GRADE_BUILD_POOL_H
 #define VXSTALL_GRADE_BUILD_POOL_H
 
-#include "grade/build/workshop.h"
+#include "grade/build/store.h"
 
 struct pool {
-    struct workshop *workshop;
+    struct store *store;
     int jobs;
     int slurm; /* the CPUs of each task in a job array; 0 to build here */
     /* Asked before a build starts, since an earlier result may have made it pointless. */

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "grade/score/reference.h"
 #include "place/resolve.h"
-#include "place/survey.h"
+#include "place/vortex.h"
 #include "run/matrix.h"
 #include "run/provenance.h"
 
@@ -33,12 +33,12 @@ bool reference_runs_follow_handout(struct tree *tree, GError **err)
     return diff != NULL;
 }
 
-static bool run_all(const struct setup *setup, const struct site *site, int parts,
+static bool run_all(const struct setup *setup, const struct context *context, int parts,
                     const char *folder, GError **err)
 {
-    g_autofree char *log = g_build_filename(site->build, "prepare.launch", NULL);
+    g_autofree char *log = g_build_filename(context->build, "prepare.launch", NULL);
     g_autoptr(build_t) build =
-        command_prepare_or_fail(site, log, err) ? build_open(site->build, err) : NULL;
+        command_prepare_or_fail(context, log, err) ? build_open(context->build, err) : NULL;
     if (!build)
         return false;
     g_autoptr(json_t) provenance = build_provenance(build, setup->launcher);
@@ -46,22 +46,21 @@ static bool run_all(const struct setup *setup, const struct site *site, int part
                            json_pack("{ss ss}", "revision", setup->revision, "maker", MAKER));
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     for (enum part part = 0; (int)part < parts; part++) {
-        const struct matrix runs[] = {{part_drivers[part], .cores = "1"},
-                                      {part_drivers[part], "4", .apps = "sgemm"}};
+        const struct matrix runs[] = {{model_names[part], .cores = "1"},
+                                      {model_names[part], "4", .apps = "sgemm"}};
         for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
-            if (!matrix_run(&runs[i], site, provenance, folder, false, logs, err))
+            if (!matrix_run(&runs[i], context, provenance, folder, false, logs, err))
                 return false;
     }
     return true;
 }
 
 /* No student's code is in it, so it needs no sandbox. */
-bool reference_runs_make(const struct workshop *workshop, int parts, const char *folder,
-                         GError **err)
+bool reference_runs_make(const struct store *store, int parts, const char *folder, GError **err)
 {
-    const struct setup *setup = &workshop->setup;
-    g_autofree char *top = workshop_path(workshop, "work/changes", "reference", "");
-    g_autofree char *base = workshop_path(workshop, "work", "base/.", "");
+    const struct setup *setup = &store->setup;
+    g_autofree char *top = store_path(store, "work/changes", "reference", "");
+    g_autofree char *base = store_path(store, "work", "base/.", "");
     g_autofree char *source = g_canonicalize_filename(setup->source, top);
     g_autofree char *build = g_canonicalize_filename(setup->build, top);
     progress("Making the reference's logs in %s", folder);
@@ -69,17 +68,17 @@ bool reference_runs_make(const struct workshop *workshop, int parts, const char 
     g_autofree char *copied = file_make_folder(source, err)
                                   ? process_output(NULL, ARGV("cp", "-a", base, source), err)
                                   : NULL;
-    struct site site = {setup->prepare, setup->launcher, source,
-                        build,          SECONDS,         .tooldir = setup->tooldir};
+    struct context context = {setup->prepare, setup->launcher, source,
+                              build,          SECONDS,         .tooldir = setup->tooldir};
     g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
-    bool both = survey_reads_freed_owner(base);
+    bool both = vortex_reads_freed_owner(base);
     bool made = copied && apply_series(source, (struct selection){0}, err) >= 0 &&
                 file_make_folder(build, err) && file_make_folder(both ? second : folder, err) &&
-                run_all(setup, &site, parts, folder, err);
+                run_all(setup, &context, parts, folder, err);
     g_autoptr(tree_t) tree = tree_new(file_read_in, source);
     if (made && both)
         made = reference_runs_follow_handout(tree, err) && tree_write(tree, source, err) &&
-               run_all(setup, &site, 1, second, err);
+               run_all(setup, &context, 1, second, err);
     file_remove_tree(top);
     return made;
 }

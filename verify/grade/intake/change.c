@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/tidy.h"
 #include "grade/intake/diff.h"
-#include "place/survey.h"
 #include "place/unified.h"
+#include "place/vortex.h"
 #include "run/provenance.h"
 
 /* A solution removes a handful of lines. A file that lacks more came from elsewhere. */
@@ -17,7 +17,7 @@ struct extraction {
     struct tree *tree;
     struct student *student;
     enum refusal *refusal;
-    GHashTable *whole;  /* a changed path -> the struct bundle_file that it was handed in as */
+    GHashTable *whole;  /* a changed path -> the struct upload_file that it was handed in as */
     GHashTable *strays; /* new files with no folder: name -> text */
 };
 
@@ -40,13 +40,13 @@ static bool has_code_name(const char *path)
     return source_is_code(placed) || g_str_has_suffix(path, ".toml");
 }
 
-bool change_is_present(const struct bundle *bundle)
+bool change_is_present(const struct upload *upload)
 {
-    for (guint i = 0; i < bundle->files->len; i++) {
-        const struct bundle_file *file = bundle_at(bundle, i);
+    for (guint i = 0; i < upload->files->len; i++) {
+        const struct upload_file *file = upload_at(upload, i);
         if (g_str_has_suffix(file->path, ".log"))
             continue;
-        g_autofree char *text = bundle_text(file);
+        g_autofree char *text = upload_text(file);
         g_autofree char *plain = text && strstr(text, "+++ ") ? tidy_colour(text) : NULL;
         if (has_code_name(file->path) ||
             (plain && strstr(plain, "\n+++ ") && strstr(plain, "\n@@ -")))
@@ -113,25 +113,25 @@ static bool ambiguous(const struct extraction *extraction, const char *path, con
 
 /* Of two versions, only a later upload replaces an earlier one, and both people are told. */
 static bool may_replace(const struct extraction *extraction, const char *path,
-                        const struct bundle_file *file, const char *text, GError **err)
+                        const struct upload_file *file, const char *text, GError **err)
 {
-    const struct bundle_file *earlier = g_hash_table_lookup(extraction->whole, path);
-    g_autofree char *before = earlier ? bundle_text(earlier) : NULL;
+    const struct upload_file *earlier = g_hash_table_lookup(extraction->whole, path);
+    g_autofree char *before = earlier ? upload_text(earlier) : NULL;
     if (before && g_str_equal(before, text))
         student_flag(extraction->student, "holds equal copies of its changed files");
     if (!before || g_str_equal(before, text))
         return true;
-    const char *shown = bundle_shown_path(file);
-    size_t upload = (size_t)(shown - file->path);
-    if (!upload || !strncmp(earlier->path, file->path, upload))
-        return ambiguous(extraction, path, bundle_shown_path(earlier), shown, err);
+    const char *shown = upload_shown_path(file);
+    size_t prefix = (size_t)(shown - file->path);
+    if (!prefix || !strncmp(earlier->path, file->path, prefix))
+        return ambiguous(extraction, path, upload_shown_path(earlier), shown, err);
     note(extraction, "%s was uploaded twice, and the later one is graded", path);
     student_flag(extraction->student, "%s was uploaded twice; the later one is graded", path);
     return true;
 }
 
 static bool take_file(const struct extraction *extraction, const char *path,
-                      const struct bundle_file *file, const char *text, GError **err)
+                      const struct upload_file *file, const char *text, GError **err)
 {
     g_autofree char *current = file_read_in(extraction->course->base, path);
     guint least = current ? diff_distance(text, current) : G_MAXUINT;
@@ -169,7 +169,7 @@ static void leave_out(const struct extraction *extraction, const char *path)
     note(extraction, "left out %s: only sources of the models and the runtime are taken", path);
 }
 
-static bool take_stray(const struct extraction *extraction, const struct bundle_file *file,
+static bool take_stray(const struct extraction *extraction, const struct upload_file *file,
                        const char *text, GError **err)
 {
     g_autofree char *name = file_without_copy_number(base_name(file->path));
@@ -180,11 +180,11 @@ static bool take_stray(const struct extraction *extraction, const struct bundle_
     return true;
 }
 
-/* top is where a whole checkout starts in the bundle's paths, or NULL. */
-static bool add_file(const struct extraction *extraction, const struct bundle_file *file,
+/* top is where a whole checkout starts in the upload's paths, or NULL. */
+static bool add_file(const struct extraction *extraction, const struct upload_file *file,
                      const char *top, GError **err)
 {
-    g_autofree char *text = bundle_text(file);
+    g_autofree char *text = upload_text(file);
     const char *name = base_name(file->path);
     if (!text || (top && !g_str_has_prefix(file->path, top)))
         return true;
@@ -247,12 +247,12 @@ static bool add_section(const struct extraction *extraction, const struct diff_s
                                   : NULL;
     if (undone)
         return true;
-    const struct bundle_file *whole = path ? g_hash_table_lookup(extraction->whole, path) : NULL;
+    const struct upload_file *whole = path ? g_hash_table_lookup(extraction->whole, path) : NULL;
     /* It may be an early patch of a series that led to the file, so this is no refusal. */
     if (whole) {
         note(extraction, "%s was handed in whole, and a diff that differs is left out", path);
         student_flag(extraction->student, "%s is graded, and %s, which differs, is not",
-                     bundle_shown_path(whole), from);
+                     upload_shown_path(whole), from);
         return true;
     }
     char *changed =
@@ -300,15 +300,15 @@ static void place_strays(const struct extraction *extraction)
 }
 
 /* A whole checkout has a configure script beside its types file. */
-static char *find_top(const struct extraction *extraction, const struct bundle *bundle,
+static char *find_top(const struct extraction *extraction, const struct upload *upload,
                       GError **err)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < bundle->files->len; i++)
-        g_hash_table_add(paths, bundle_at(bundle, i)->path);
+    for (guint i = 0; i < upload->files->len; i++)
+        g_hash_table_add(paths, upload_at(upload, i)->path);
     char *found = NULL;
-    for (guint i = 0; i < bundle->files->len; i++) {
-        const char *path = bundle_at(bundle, i)->path;
+    for (guint i = 0; i < upload->files->len; i++) {
+        const char *path = upload_at(upload, i)->path;
         if (!g_str_equal(base_name(path), "configure"))
             continue;
         g_autofree char *top = g_strndup(path, (size_t)(base_name(path) - path));
@@ -324,8 +324,8 @@ static char *find_top(const struct extraction *extraction, const struct bundle *
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(base_name((*(const struct bundle_file *const *)a)->path),
-                  base_name((*(const struct bundle_file *const *)b)->path));
+    return strcmp(base_name((*(const struct upload_file *const *)a)->path),
+                  base_name((*(const struct upload_file *const *)b)->path));
 }
 
 /* Whether a diff is a whole solution: it gives the counters their addresses, and counts too. */
@@ -342,47 +342,47 @@ static bool is_solution(const GArray *sections)
     return addresses && counts;
 }
 
-static bool extract(const struct extraction *extraction, const struct bundle *bundle, GError **err)
+static bool extract(const struct extraction *extraction, const struct upload *upload, GError **err)
 {
-    g_autofree char *top = find_top(extraction, bundle, err);
+    g_autofree char *top = find_top(extraction, upload, err);
     if (*err)
         return false;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (guint i = 0; i < bundle->files->len; i++) {
-        if (!add_file(extraction, bundle_at(bundle, i), top, err))
+    for (guint i = 0; i < upload->files->len; i++) {
+        if (!add_file(extraction, upload_at(upload, i), top, err))
             return false;
-        if (!top && !has_code_name(bundle_at(bundle, i)->path))
-            g_ptr_array_add(others, (void *)bundle_at(bundle, i));
+        if (!top && !has_code_name(upload_at(upload, i)->path))
+            g_ptr_array_add(others, (void *)upload_at(upload, i));
     }
     g_ptr_array_sort(others, by_name);
     const char *solution = NULL;
     for (guint i = 0; i < others->len; i++) {
-        g_autofree char *text = bundle_text(others->pdata[i]);
+        g_autofree char *text = upload_text(others->pdata[i]);
         g_autofree char *plain = tidy_colour(text ? text : "");
         g_autoptr(GArray) sections = diff_split(plain);
         if (is_solution(sections) && solution) {
             *extraction->refusal = REFUSAL_SEVERAL;
             return REFUSE(err, "%s and %s are each a whole solution; hand in only one", solution,
-                          bundle_shown_path(others->pdata[i]));
+                          upload_shown_path(others->pdata[i]));
         }
-        solution = is_solution(sections) ? bundle_shown_path(others->pdata[i]) : solution;
+        solution = is_solution(sections) ? upload_shown_path(others->pdata[i]) : solution;
         for (guint s = 0; s < sections->len; s++)
             if (!add_section(extraction, &g_array_index(sections, struct diff_section, s),
-                             bundle_shown_path(others->pdata[i]), err))
+                             upload_shown_path(others->pdata[i]), err))
                 return false;
     }
     place_strays(extraction);
     return true;
 }
 
-enum refusal change_extract(const struct bundle *bundle, struct course *course, struct tree *tree,
+enum refusal change_extract(const struct upload *upload, struct course *course, struct tree *tree,
                             struct student *student, GError **err)
 {
     g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) strays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     enum refusal refusal = REFUSAL_MACHINE_FAULT;
     struct extraction extraction = {course, tree, student, &refusal, whole, strays};
-    return extract(&extraction, bundle, err) ? REFUSAL_NONE : refusal;
+    return extract(&extraction, upload, err) ? REFUSAL_NONE : refusal;
 }
 
 char *change_likeness(struct tree *tree, enum part part)

@@ -54,12 +54,10 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
     for (guint i = 0; i < paths->len; i++) {
         if (!source_is_code(paths->pdata[i]))
             continue;
-        g_autofree char *object = g_strconcat(ref, ":", paths->pdata[i], NULL);
-        g_autofree char *text = process_output(checkout, ARGV("git", "show", object), NULL);
-        g_autofree char *whole = g_strconcat(text, "\n", NULL);
+        g_autofree char *text = git_read_file(checkout, ref, paths->pdata[i]);
         g_autofree char *path = g_build_filename(copy, paths->pdata[i], NULL);
         file_remove_tree(path);
-        if (text && !file_write(path, whole, err))
+        if (text && !file_write(path, text, err))
             return false;
     }
     return true;
@@ -157,11 +155,9 @@ const GPtrArray *course_versions(struct course *course, const char *path)
                                : NULL;
     g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
     for (guint i = 0; i < commits->len; i++) {
-        g_autofree char *object = g_strconcat(commits->pdata[i], ":", path, NULL);
-        g_autofree char *text =
-            process_output(course->checkout, ARGV("git", "cat-file", "blob", object), NULL);
+        char *text = git_read_file(course->checkout, commits->pdata[i], path);
         if (text)
-            g_ptr_array_add(texts, g_strconcat(text, "\n", NULL));
+            g_ptr_array_add(texts, text);
     }
     return texts;
 }

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/intake/bundle.h"
+#include "grade/intake/upload.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -106,7 +106,7 @@ bool download_unpack(struct download *download, const char *scratch, GError **er
     for (guint i = 0; i < download->names->len; i++) {
         g_autofree char *place = g_strdup_printf("%s/%s-%u", scratch, digest, i);
         g_autoptr(GError) error = NULL;
-        bool saved = archive && next_member(archive) && bundle_save_member(archive, place, &error);
+        bool saved = archive && next_member(archive) && upload_save_member(archive, place, &error);
         if (error && !error_is_refusal(error)) {
             g_propagate_error(err, g_steal_pointer(&error));
             return false;

@@ -15,10 +15,7 @@
 
 static bool is_asked_for(const struct run *run, enum part part)
 {
-    bool app = false;
-    for (size_t i = 0; i < APP_COUNT; i++)
-        app = app || !g_strcmp0(run->app, app_names[i]);
-    return !g_strcmp0(run->driver, part_drivers[part]) && app && !*run->variant &&
+    return run_model(run) == (enum model)part && app_is_of_handout(run->app) && !*run->variant &&
            (run->cores == 1 || (run->cores == 4 && g_str_equal(run->app, "sgemm")));
 }
 
@@ -75,9 +72,12 @@ bool logs_agree(const struct run *run, const struct run *other)
            (!line_count(a) || !line_count(b) || cores_distance(a, b) == 0);
 }
 
+/* Whatever their settings, so that a log of another size can be said to be that. */
 static bool is_same_run(const struct run *a, const struct run *b)
 {
-    return a->cores == b->cores && !g_strcmp0(a->driver, b->driver) && !g_strcmp0(a->app, b->app);
+    struct run plain = *a;
+    plain.variant = b->variant;
+    return run_same(&plain, b);
 }
 
 const struct run *logs_find(const GPtrArray *runs, const struct run *like)

@@ -59,7 +59,7 @@ static bool read_folder(struct reference *reference, const char *folder, GError 
     note_revision(reference, record);
     bool measured = false;
     for (enum part part = 0; part < PART_COUNT; part++) {
-        g_autofree char *path = results_path(folder, part_drivers[part]);
+        g_autofree char *path = results_path(folder, model_names[part]);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
         g_autoptr(results_t) results = results_load(path, err);

@@ -1,12 +1,12 @@
 /*
  * One mistake should cost one criterion. So we first learn where this solution puts a lone wait
- * for each unit, and then ask of every other ladder only whether the right wait was charged, to
- * wherever that is. A solution with two units swapped thus still shows that it picks the right
+ * for each unit, and then ask of every other stepped test only whether the right wait was charged,
+ * to wherever that is. A solution with two units swapped thus still shows that it picks the right
  * warp.
  */
 #include "grade/score/rule.h"
 
-#include "micro/ladder.h"
+#include "micro/steps.h"
 
 #include <math.h>
 
@@ -220,8 +220,8 @@ static char *figures(const struct sample *sample)
 {
     if (test_outcome(sample->test) != OUTCOME_PASSED)
         return g_strdup(test_failure(sample->test));
-    g_autofree char *got = charges_text(ladder_charges(sample->test, -1, ALL_CORES));
-    g_autofree char *wanted = charges_text(ladder_answer(witness(sample), ALL_CORES));
+    g_autofree char *got = charges_text(steps_charges(sample->test, -1, ALL_CORES));
+    g_autofree char *wanted = charges_text(steps_answer(witness(sample), ALL_CORES));
     return g_strdup_printf("charged %s; the rule gives %s%s", got, wanted,
                            g_str_equal(got, wanted) ? ", on other cores" : "");
 }
@@ -305,7 +305,7 @@ static bool competes(const struct sample *sample)
     return steps(sample) == 2 && (sample->test->shares_slice || cause_of(sample, 0) == CAUSE_FPU);
 }
 
-/* Whether, with this habit, a wrong choice would change the ladder's counts. */
+/* Whether, with this habit, a wrong choice would change the stepped test's counts. */
 static bool tells_apart(const struct habit *habit, const struct sample *sample)
 {
     struct vector a = cycle_of(habit, sample, 1);
@@ -342,7 +342,7 @@ static bool examine_once(struct sheet *sheet, const struct habit *habit,
     return over;
 }
 
-/* Counts from before the kernel cancel in a ladder, and so need a test of their own. */
+/* Counts from before the kernel cancel in a stepped test, and so need a test of their own. */
 static void examine_start(struct sheet *sheet, const struct sample *sample)
 {
     double counted = 0;
@@ -358,7 +358,7 @@ static void examine_start(struct sheet *sheet, const struct sample *sample)
     sheet_add(sheet, sample->test->name, ASPECT_ONCE, OUTCOME_WRONG_COUNT, false, detail);
     /* No mistake of the rule counts the few stalls of a kernel's start several times over. */
     if (counted > UNIT_COUNT * MICRO_WARPS * stalls &&
-        charges_fit(ladder_charges(sample->test, -1, ALL_CORES), (struct charges){0}, 0))
+        charges_fit(steps_charges(sample->test, -1, ALL_CORES), (struct charges){0}, 0))
         sheet->traits |= TRAIT_UNINITIALISED;
 }
 
@@ -395,9 +395,9 @@ static void examine_exactly(struct sheet *sheet, const struct sample *sample, in
 {
     bool right = true;
     for (int core = 0; core < MICRO_MAX_CORES; core++)
-        right = right && charges_fit(ladder_charges(sample->test, -1, core),
-                                     ladder_answer(witness(sample), core),
-                                     margin * ladder_waits(sample->test, core));
+        right = right && charges_fit(steps_charges(sample->test, -1, core),
+                                     steps_answer(witness(sample), core),
+                                     margin * steps_waits(sample->test, core));
     add(sheet, sample, ASPECT_EXACT, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
         sample->test->must_stall && cause_of(sample, 1) != CAUSE_ALU);
 }
@@ -416,7 +416,7 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
         if (sample->test->no_stall)
             examine_start(sheet, sample);
         for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-            live = live || fabs(ladder_charges(sample->test, -1, ALL_CORES).of[unit]) > 0;
+            live = live || fabs(steps_charges(sample->test, -1, ALL_CORES).of[unit]) > 0;
         for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
             wrapped = wrapped || test_total(sample->test, -1, ALL_CORES, counter) > MAX_EXACT;
         all_ran = all_ran && test_outcome(sample->test) == OUTCOME_PASSED;

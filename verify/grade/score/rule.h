@@ -1,4 +1,4 @@
-/* Evidence about the counting rule, from the ladders. */
+/* Evidence about the counting rule, from the stepped tests. */
 #ifndef VXSTALL_GRADE_SCORE_RULE_H
 #define VXSTALL_GRADE_SCORE_RULE_H
 
@@ -12,8 +12,8 @@ struct sample {
 };
 
 /*
- * Adds the results of an array of struct sample, all ladders. Returns whether the counters move at
- * all. margin is as for judge_test().
+ * Adds the results of an array of struct sample, all stepped tests. Returns whether the counters
+ * move at all. margin is as for judge_test().
  */
 bool rule_examine(struct sheet *sheet, const GArray *samples, int margin);
 

@@ -5,21 +5,19 @@
 #include "grade/score/printer.h"
 #include "grade/score/rule.h"
 #include "micro/judge.h"
-#include "micro/ladder.h"
-#include "place/survey.h"
-
-#define HIGH_HALF 0x80
+#include "micro/steps.h"
+#include "place/vortex.h"
 
 void source_examine_addresses(struct sheet *sheet, const char *types)
 {
     bool misplaced = false;
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(survey_counters); i++) {
-        g_autofree char *name = g_strconcat(survey_counters[i / 2].name, i % 2 ? "_H" : "", NULL);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(handout_counters); i++) {
+        g_autofree char *name = g_strconcat(handout_counters[i / 2].name, i % 2 ? "_H" : "", NULL);
         g_autofree char *test = g_strconcat("types/", name, NULL);
-        int64_t wanted = survey_counters[i / 2].address + (i % 2 ? HIGH_HALF : 0);
-        int64_t given = survey_lookup(types, "csr_mpm_core", name);
+        int64_t wanted = handout_counters[i / 2].address + (i % 2 ? CSR_HIGH_HALF : 0);
+        int64_t given = vortex_lookup(types, "csr_mpm_core", name);
         /* A counter may have another name, if it is in the right place. */
-        g_autofree char *owner = survey_slot_owner(types, wanted);
+        g_autofree char *owner = vortex_slot_owner(types, wanted);
         g_autofree char *detail =
             given < 0 ? g_strdup_printf("nothing is at 0x%" PRIX64, (uint64_t)wanted)
                       : g_strdup_printf("it is at 0x%" PRIX64 "; expected 0x%" PRIX64,
@@ -66,8 +64,8 @@ static void examine_timing(struct sheet *sheet, const struct sample *sample, boo
 
 static bool same_charges(const struct test *test, const struct test *other, int core)
 {
-    struct charges got = ladder_charges(test, -1, core);
-    struct charges wanted = ladder_charges(other, -1, core);
+    struct charges got = steps_charges(test, -1, core);
+    struct charges wanted = steps_charges(other, -1, core);
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
         if (got.of[unit] != wanted.of[unit])
             return false;
@@ -92,8 +90,8 @@ static void examine_oracle(struct sheet *sheet, const struct sample *sample,
         text_replace(&detail, counter_difference(sample, counter));
     }
     for (int core = 0; core < MICRO_MAX_CORES && outcome == OUTCOME_PASSED; core++) {
-        struct charges got = ladder_charges(test, -1, core);
-        struct charges wanted = ladder_charges(sample->unpatched, -1, core);
+        struct charges got = steps_charges(test, -1, core);
+        struct charges wanted = steps_charges(sample->unpatched, -1, core);
         if (!same_charges(test, sample->unpatched, core) &&
             !(handout && same_charges(test, handout, core)))
             outcome = OUTCOME_WRONG_COUNT;
@@ -122,7 +120,7 @@ static bool counts(const struct standard *standard, enum stage_id stage, const s
     const struct measurement *reference = standard->reference[stage];
     if (excluded && g_hash_table_contains(excluded, test->name))
         return false;
-    if (!reference || !test->ladder)
+    if (!reference || !test->stepped)
         return true;
     g_auto(judgement_t) judgement =
         judge_test(tests_find(reference->results->tests, test->name), reference->results->margin);
@@ -137,7 +135,7 @@ static void examine_tests(struct sheet *sheet, const struct standard *standard, 
     const struct measurement *reference = standard->reference[stage];
     const struct measurement *handout = standard->handout[stage];
     g_autoptr(GPtrArray) lacking = tests_new();
-    g_autoptr(GArray) ladders = g_array_new(false, false, sizeof(struct sample));
+    g_autoptr(GArray) stepped = g_array_new(false, false, sizeof(struct sample));
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
@@ -149,10 +147,10 @@ static void examine_tests(struct sheet *sheet, const struct standard *standard, 
             sample.test = lacking->pdata[lacking->len - 1];
         }
         g_array_append_val(all, sample);
-        if (test->ladder)
-            g_array_append_val(ladders, sample);
+        if (test->stepped)
+            g_array_append_val(stepped, sample);
     }
-    bool live = stages[stage].first && rule_examine(sheet, ladders, unpatched->margin);
+    bool live = stages[stage].first && rule_examine(sheet, stepped, unpatched->margin);
     for (guint i = 0; i < all->len; i++) {
         struct sample sample = g_array_index(all, struct sample, i);
         if (stages[stage].first)
@@ -231,7 +229,7 @@ static void examine_later(struct sheet *sheet, const struct standard *standard, 
     examine_tests(sheet, standard, stage, student);
     bool comparable = prints_rightly(printer) && keeps_timing(sheet);
     for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
-        examine_app(sheet, app_names[i], student, standard->reference[stage],
+        examine_app(sheet, handout_apps[i], student, standard->reference[stage],
                     standard->handout[stage], comparable);
 }
 

@@ -1,4 +1,4 @@
-#include "grade/intake/bundle.h"
+#include "grade/intake/upload.h"
 
 #include "base/file.h"
 #include "base/input.h"
@@ -19,35 +19,35 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
 
 static void file_clear(void *data)
 {
-    struct bundle_file *file = data;
+    struct upload_file *file = data;
     g_free(file->path);
     g_bytes_unref(file->bytes);
 }
 
-struct bundle *bundle_new(void)
+struct upload *upload_new(void)
 {
-    struct bundle *bundle = g_new0(struct bundle, 1);
-    bundle->files = g_array_new(false, false, sizeof(struct bundle_file));
-    g_array_set_clear_func(bundle->files, file_clear);
-    bundle->runs = run_array_new();
-    bundle->notes = g_ptr_array_new_with_free_func(g_free);
-    return bundle;
+    struct upload *upload = g_new0(struct upload, 1);
+    upload->files = g_array_new(false, false, sizeof(struct upload_file));
+    g_array_set_clear_func(upload->files, file_clear);
+    upload->runs = run_array_new();
+    upload->notes = g_ptr_array_new_with_free_func(g_free);
+    return upload;
 }
 
-void bundle_free(struct bundle *bundle)
+void upload_free(struct upload *upload)
 {
-    g_array_unref(bundle->files);
-    g_ptr_array_unref(bundle->notes);
-    g_ptr_array_unref(bundle->runs);
-    g_free(bundle);
+    g_array_unref(upload->files);
+    g_ptr_array_unref(upload->notes);
+    g_ptr_array_unref(upload->runs);
+    g_free(upload);
 }
 
-const struct bundle_file *bundle_at(const struct bundle *bundle, guint index)
+const struct upload_file *upload_at(const struct upload *upload, guint index)
 {
-    return &g_array_index(bundle->files, struct bundle_file, index);
+    return &g_array_index(upload->files, struct upload_file, index);
 }
 
-char *bundle_text(const struct bundle_file *file)
+char *upload_text(const struct upload_file *file)
 {
     g_autoptr(input_t) input = input_open_bytes(file->path, file->bytes, NULL);
     return input ? input_read_text(input, NULL) : NULL;
@@ -66,26 +66,26 @@ static const char *shown(const char *path)
     return path + (digits == 20 && path[digits] == '/' ? digits + 1 : 0);
 }
 
-const char *bundle_shown_path(const struct bundle_file *file)
+const char *upload_shown_path(const struct upload_file *file)
 {
     return shown(file->path);
 }
 
-void bundle_read_logs(struct bundle *bundle, GPtrArray *runs)
+void upload_read_logs(struct upload *upload, GPtrArray *runs)
 {
     static GRegex *source;
-    for (guint i = 0; i < bundle->files->len; i++) {
-        const struct bundle_file *file = bundle_at(bundle, i);
+    for (guint i = 0; i < upload->files->len; i++) {
+        const struct upload_file *file = upload_at(upload, i);
         /* The printer's own source has lines that look like a report's. */
         g_autoptr(input_t) input =
             matches(&source, "\\.(c|cc|cpp|h|hpp|sv|vh|py|sh|diff|patch)$", file->path)
                 ? NULL
-                : input_open_bytes(bundle_shown_path(file), file->bytes, NULL);
+                : input_open_bytes(upload_shown_path(file), file->bytes, NULL);
         if (input)
-            log_read_input(input, bundle_shown_path(file), runs, NULL);
+            log_read_input(input, upload_shown_path(file), runs, NULL);
     }
-    while (bundle->runs->len)
-        g_ptr_array_add(runs, g_ptr_array_steal_index(bundle->runs, 0));
+    while (upload->runs->len)
+        g_ptr_array_add(runs, g_ptr_array_steal_index(upload->runs, 0));
     for (guint i = 0; i < runs->len; i++)
         run_accept_misworded(runs->pdata[i]);
 }
@@ -110,7 +110,7 @@ static bool is_archive(const char *name)
 }
 
 /* What a whole checkout brings along that no grade depends on. */
-static bool is_ballast(const char *name)
+static bool is_clutter(const char *name)
 {
     static GRegex *regex;
     return matches(
@@ -120,17 +120,17 @@ static bool is_ballast(const char *name)
         name);
 }
 
-static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+static bool add_bytes(struct upload *upload, const char *name, GBytes *taken, int depth,
                       GError **err);
 
 /* Counts an entry against the limits, and sets *wanted if it is to be read. */
-static bool admit(struct bundle *bundle, const char *name, int64_t size, bool *wanted, GError **err)
+static bool admit(struct upload *upload, const char *name, int64_t size, bool *wanted, GError **err)
 {
-    bundle->unpacked += CLAMP(size, 0, BUNDLE_MAX_UNPACKED + 1);
-    if (++bundle->entries > BUNDLE_MAX_ENTRIES || bundle->unpacked > BUNDLE_MAX_UNPACKED)
-        return REFUSE(err, "more than %d files or %lld GiB", BUNDLE_MAX_ENTRIES,
-                      BUNDLE_MAX_UNPACKED >> 30);
-    *wanted = !is_ballast(name);
+    upload->unpacked += CLAMP(size, 0, UPLOAD_MAX_UNPACKED + 1);
+    if (++upload->entries > UPLOAD_MAX_ENTRIES || upload->unpacked > UPLOAD_MAX_UNPACKED)
+        return REFUSE(err, "more than %d files or %lld GiB", UPLOAD_MAX_ENTRIES,
+                      UPLOAD_MAX_UNPACKED >> 30);
+    *wanted = !is_clutter(name);
     return true;
 }
 
@@ -141,34 +141,34 @@ static bool damaged(struct archive *archive, const char *name, GError **err)
                   reason ? reason : "");
 }
 
-static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
+static bool add_archive(struct upload *upload, struct archive *archive, const char *name, int depth,
                         GError **err);
 
 /* A log with a debug trace may be of any size, and so is never held in memory. */
 static bool is_streamed(const char *name, int64_t size)
 {
-    return size > (strstr(name, ".log") || is_archive(name) ? STREAM_FROM : BUNDLE_MAX_FILE);
+    return size > (strstr(name, ".log") || is_archive(name) ? STREAM_FROM : UPLOAD_MAX_FILE);
 }
 
-static bool add_stream(struct bundle *bundle, const char *path, const char *name, int depth,
+static bool add_stream(struct upload *upload, const char *path, const char *name, int depth,
                        GError **err)
 {
     if (is_archive(name)) {
         g_autoptr(archive_t) archive = new_reader();
         return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
-                   ? add_archive(bundle, archive, name, depth, err)
+                   ? add_archive(upload, archive, name, depth, err)
                    : damaged(archive, name, err);
     }
-    guint before = bundle->runs->len;
+    guint before = upload->runs->len;
     g_autoptr(input_t) input = input_open(path, NULL);
-    if (!input || !log_read_input(input, shown(name), bundle->runs, NULL) ||
-        bundle->runs->len == before)
-        g_ptr_array_add(bundle->notes,
+    if (!input || !log_read_input(input, shown(name), upload->runs, NULL) ||
+        upload->runs->len == before)
+        g_ptr_array_add(upload->notes,
                         g_strdup_printf("left out %s: it is large, and holds no run", shown(name)));
     return true;
 }
 
-static bool add_large_member(struct bundle *bundle, struct archive *archive, const char *name,
+static bool add_large_member(struct upload *upload, struct archive *archive, const char *name,
                              int depth, GError **err)
 {
     g_autofree char *path = NULL;
@@ -176,20 +176,20 @@ static bool add_large_member(struct bundle *bundle, struct archive *archive, con
     if (fd < 0)
         return false;
     close(fd);
-    bool saved = bundle_save_member(archive, path, err);
+    bool saved = upload_save_member(archive, path, err);
     if (!saved)
         g_prefix_error(err, "%s: ", shown(name));
-    bool added = saved && add_stream(bundle, path, name, depth, err);
+    bool added = saved && add_stream(upload, path, name, depth, err);
     unlink(path);
     return added;
 }
 
-static bool add_archive(struct bundle *bundle, struct archive *archive, const char *name, int depth,
+static bool add_archive(struct upload *upload, struct archive *archive, const char *name, int depth,
                         GError **err)
 {
-    if (depth >= BUNDLE_MAX_DEPTH)
+    if (depth >= UPLOAD_MAX_DEPTH)
         return REFUSE(err, "%s: archives are nested more than %d deep", shown(name),
-                      BUNDLE_MAX_DEPTH);
+                      UPLOAD_MAX_DEPTH);
     struct archive_entry *entry;
     int status;
     while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
@@ -198,12 +198,12 @@ static bool add_archive(struct bundle *bundle, struct archive *archive, const ch
         g_autofree char *path =
             g_strdelimit(g_strconcat(name, "/", inner ? inner : "?", NULL), "\\", '/');
         bool wanted;
-        if (!admit(bundle, path, archive_entry_size(entry), &wanted, err))
+        if (!admit(upload, path, archive_entry_size(entry), &wanted, err))
             return false;
         if (!wanted || archive_entry_filetype(entry) != AE_IFREG)
             continue;
         if (is_streamed(path, archive_entry_size(entry))) {
-            if (!add_large_member(bundle, archive, path, depth + 1, err))
+            if (!add_large_member(upload, archive, path, depth + 1, err))
                 return false;
             continue;
         }
@@ -212,41 +212,41 @@ static bool add_archive(struct bundle *bundle, struct archive *archive, const ch
         guint8 block[BLOCK];
         la_ssize_t got;
         while ((got = archive_read_data(archive, block, sizeof block)) > 0 &&
-               bytes->len <= BUNDLE_MAX_FILE)
+               bytes->len <= UPLOAD_MAX_FILE)
             g_byte_array_append(bytes, block, (guint)got);
         if (got)
             return damaged(archive, path, err);
-        if (!add_bytes(bundle, path, g_byte_array_free_to_bytes(g_steal_pointer(&bytes)), depth + 1,
+        if (!add_bytes(upload, path, g_byte_array_free_to_bytes(g_steal_pointer(&bytes)), depth + 1,
                        err))
             return false;
     }
     return status == ARCHIVE_EOF || damaged(archive, name, err);
 }
 
-static bool add_bytes(struct bundle *bundle, const char *name, GBytes *taken, int depth,
+static bool add_bytes(struct upload *upload, const char *name, GBytes *taken, int depth,
                       GError **err)
 {
     g_autoptr(GBytes) bytes = taken;
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    if ((bundle->kept += size) > BUNDLE_MAX_KEPT)
-        return REFUSE(err, "more than %d MiB of source and text", BUNDLE_MAX_KEPT >> 20);
+    if ((upload->kept += size) > UPLOAD_MAX_KEPT)
+        return REFUSE(err, "more than %d MiB of source and text", UPLOAD_MAX_KEPT >> 20);
     if (is_archive(name)) {
         g_autoptr(archive_t) archive = new_reader();
         return archive_read_open_memory(archive, data, size) == ARCHIVE_OK
-                   ? add_archive(bundle, archive, name, depth, err)
+                   ? add_archive(upload, archive, name, depth, err)
                    : damaged(archive, name, err);
     }
     if (size >= 4 && !memcmp(data, "\177ELF", 4)) {
-        bundle->kept -= size;
+        upload->kept -= size;
         return true;
     }
-    struct bundle_file file = {g_strdup(name), g_steal_pointer(&bytes)};
-    g_array_append_val(bundle->files, file);
+    struct upload_file file = {g_strdup(name), g_steal_pointer(&bytes)};
+    g_array_append_val(upload->files, file);
     return true;
 }
 
-static bool add_path(struct bundle *bundle, const char *path, const char *name, bool named,
+static bool add_path(struct upload *upload, const char *path, const char *name, bool named,
                      GError **err)
 {
     struct stat info;
@@ -254,15 +254,15 @@ static bool add_path(struct bundle *bundle, const char *path, const char *name, 
     if ((named ? stat(path, &info) : lstat(path, &info)) != 0)
         return FAIL_ERRNO(err, path);
     bool wanted;
-    if (!admit(bundle, name, S_ISREG(info.st_mode) ? info.st_size : 0, &wanted, err))
+    if (!admit(upload, name, S_ISREG(info.st_mode) ? info.st_size : 0, &wanted, err))
         return false;
     if (wanted && S_ISREG(info.st_mode) && (is_archive(name) || is_streamed(name, info.st_size)))
-        return add_stream(bundle, path, name, 0, err);
+        return add_stream(upload, path, name, 0, err);
     if (wanted && S_ISREG(info.st_mode)) {
         char *data;
         size_t size;
         return g_file_get_contents(path, &data, &size, err) &&
-               add_bytes(bundle, name, g_bytes_new_take(data, size), 0, err);
+               add_bytes(upload, name, g_bytes_new_take(data, size), 0, err);
     }
     if (!wanted || !S_ISDIR(info.st_mode))
         return true;
@@ -270,18 +270,18 @@ static bool add_path(struct bundle *bundle, const char *path, const char *name, 
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
         g_autofree char *child_name = g_build_filename(name, names->pdata[i], NULL);
-        if (!add_path(bundle, child, child_name, false, err))
+        if (!add_path(upload, child, child_name, false, err))
             return false;
     }
     return names != NULL;
 }
 
-bool bundle_add(struct bundle *bundle, const char *path, const char *name, GError **err)
+bool upload_add(struct upload *upload, const char *path, const char *name, GError **err)
 {
-    return add_path(bundle, path, name, true, err);
+    return add_path(upload, path, name, true, err);
 }
 
-bool bundle_save_member(struct archive *archive, const char *path, GError **err)
+bool upload_save_member(struct archive *archive, const char *path, GError **err)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
@@ -291,9 +291,9 @@ bool bundle_save_member(struct archive *archive, const char *path, GError **err)
     la_ssize_t got;
     bool written = true;
     while (written && (got = archive_read_data(archive, block, sizeof block)) > 0 &&
-           (total += got) <= BUNDLE_MAX_UNPACKED)
+           (total += got) <= UPLOAD_MAX_UNPACKED)
         written = write(fd, block, (size_t)got) == got;
     if (close(fd) != 0 || !written)
         return FAIL_ERRNO(err, path);
-    return !got || REFUSE(err, "it is damaged, or over %lld GiB", BUNDLE_MAX_UNPACKED >> 30);
+    return !got || REFUSE(err, "it is damaged, or over %lld GiB", UPLOAD_MAX_UNPACKED >> 30);
 }

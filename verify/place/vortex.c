@@ -1,16 +1,10 @@
-#include "place/survey.h"
+#include "place/vortex.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "place/anchor.h"
 
 #define FIRST_OWN_CLASS 17
-
-const struct survey_counter survey_counters[3] = {
-    {"VX_CSR_MPM_SCRB_FPU", 0xB18},
-    {"VX_CSR_MPM_SCRB_LSU", 0xB19},
-    {"VX_CSR_MPM_SCRB_SFU", 0xB1F},
-};
 
 /* Names that only the feature brings into Vortex. */
 static const char *const feature_names[] = {
@@ -28,7 +22,7 @@ static const char *const feature_names[] = {
     "first_owner",
     "perf_inuse_regs",
     "VX_CSR_MPM_BRK_FIRST_ALU",
-    SURVEY_BREAKDOWN_CLASS,
+    VORTEX_BREAKDOWN_CLASS,
     "scrb_breakdown",
     "scrb_breakdown_report",
     "scrb_counts",
@@ -60,7 +54,7 @@ static GHashTable *read_section(const char *types, const char *section)
     return values;
 }
 
-int64_t survey_lookup(const char *types, const char *section, const char *name)
+int64_t vortex_lookup(const char *types, const char *section, const char *name)
 {
     g_autoptr(GHashTable) values = read_section(types, section);
     const int64_t *value = g_hash_table_lookup(values, name);
@@ -84,7 +78,7 @@ static bool check_version(struct tree *tree, GError **err)
     return true;
 }
 
-const char *survey_feature_in(const char *contents)
+const char *vortex_feature_in(const char *contents)
 {
     for (size_t i = 0; contents && i < G_N_ELEMENTS(feature_names); i++)
         if (anchor_find_token(contents, feature_names[i]))
@@ -92,7 +86,7 @@ const char *survey_feature_in(const char *contents)
     return NULL;
 }
 
-bool survey_reads_freed_owner(const char *source)
+bool vortex_reads_freed_owner(const char *source)
 {
     g_autofree char *scoreboard = file_read_in(source, "sim/simx/scoreboard.cpp");
     g_autofree char *header = file_read_in(source, "sim/simx/scoreboard.h");
@@ -100,7 +94,7 @@ bool survey_reads_freed_owner(const char *source)
            !(header && anchor_find_token(header, "note_writer"));
 }
 
-int survey_free_class(const char *types)
+int vortex_free_class(const char *types)
 {
     g_autoptr(GHashTable) values = read_section(types, NULL);
     bool taken[UINT8_MAX + 1] = {0};
@@ -116,7 +110,7 @@ int survey_free_class(const char *types)
     return number;
 }
 
-char *survey_slot_owner(const char *types, int64_t address)
+char *vortex_slot_owner(const char *types, int64_t address)
 {
     g_autoptr(GHashTable) values = read_section(types, "csr_mpm_core");
     GHashTableIter iter;
@@ -130,9 +124,9 @@ char *survey_slot_owner(const char *types, int64_t address)
 
 static bool check_slots(const char *types, GError **err)
 {
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(survey_counters); i++) {
-        int64_t address = survey_counters[i / 2].address + (i % 2 ? 0x80 : 0);
-        g_autofree char *owner = survey_slot_owner(types, address);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(handout_counters); i++) {
+        int64_t address = handout_counters[i / 2].address + (i % 2 ? CSR_HIGH_HALF : 0);
+        g_autofree char *owner = vortex_slot_owner(types, address);
         if (owner)
             return REFUSE(err, VORTEX_TYPES ": CORE slot 0x%" PRIX64 " is already taken by %s",
                           (uint64_t)address, owner);
@@ -140,13 +134,13 @@ static bool check_slots(const char *types, GError **err)
     return true;
 }
 
-bool survey_tree(struct tree *tree, const GPtrArray *patches, GError **err)
+bool vortex_check_tree(struct tree *tree, const GPtrArray *patches, GError **err)
 {
     if (!check_version(tree, err))
         return false;
     g_autoptr(GPtrArray) paths = series_paths(patches);
     for (guint i = 0; i < paths->len; i++) {
-        const char *name = survey_feature_in(tree_get(tree, paths->pdata[i]));
+        const char *name = vortex_feature_in(tree_get(tree, paths->pdata[i]));
         if (name)
             return REFUSE(err,
                           "%s: holds %s, so the change was already made by hand, wholly or in "

@@ -1,9 +1,8 @@
-#include "micro/ladder.h"
+#include "micro/steps.h"
 
 #include <math.h>
 
-void ladder_causes(const struct test *test, int core, enum counter total,
-                   double wanted[CAUSE_COUNT])
+void steps_causes(const struct test *test, int core, enum counter total, double wanted[CAUSE_COUNT])
 {
     double below = 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -15,17 +14,17 @@ void ladder_causes(const struct test *test, int core, enum counter total,
     }
 }
 
-struct charges ladder_answer(const struct test *test, int core)
+struct charges steps_answer(const struct test *test, int core)
 {
     double causes[CAUSE_COUNT];
     struct charges charges = {0};
-    ladder_causes(test, core, COUNTER_STALLS, causes);
+    steps_causes(test, core, COUNTER_STALLS, causes);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         charges.of[unit_of_cause(cause)] += causes[cause];
     return charges;
 }
 
-struct charges ladder_charges(const struct test *test, int index, int core)
+struct charges steps_charges(const struct test *test, int index, int core)
 {
     struct charges charges = {{test_growth(test, index, core, COUNTER_STALLS)}};
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++) {
@@ -35,7 +34,7 @@ struct charges ladder_charges(const struct test *test, int index, int core)
     return charges;
 }
 
-double ladder_waits(const struct test *test, int core)
+double steps_waits(const struct test *test, int core)
 {
     /* Of the ten instructions around a wait under test, two more wait at the gate. */
     return ceil(test_growth(test, -1, core, COUNTER_INSTRS) * 0.4);

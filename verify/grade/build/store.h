@@ -3,8 +3,8 @@
  * commands, the tests, the seed and the toolchain. So equal work is built once, a repeated run
  * builds nothing again, and nothing stale is ever used.
  */
-#ifndef VXSTALL_GRADE_BUILD_WORKSHOP_H
-#define VXSTALL_GRADE_BUILD_WORKSHOP_H
+#ifndef VXSTALL_GRADE_BUILD_STORE_H
+#define VXSTALL_GRADE_BUILD_STORE_H
 
 #include "grade/assignment.h"
 #include "grade/build/sandbox.h"
@@ -39,43 +39,43 @@ struct order {
     char *control;  /* the key of what is built beside it after a failure, or NULL */
 };
 
-typedef struct workshop {
+typedef struct store {
     char *out;
     struct setup setup;
     json_t *record; /* the setup as stored, which owns its strings */
     struct suite *suites[STAGE_COUNT];
     char *tests[STAGE_COUNT]; /* a digest of all that each stage runs */
     GHashTable *orders;
-} workshop_t;
+} store_t;
 
-struct workshop *workshop_create(const char *out, const struct setup *setup, GError **err);
-struct workshop *workshop_open(const char *out, GError **err);
-void workshop_free(struct workshop *workshop);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(workshop_t, workshop_free)
+struct store *store_create(const char *out, const struct setup *setup, GError **err);
+struct store *store_open(const char *out, GError **err);
+void store_free(struct store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_free)
 
 /* out/folder/name with a suffix. */
-char *workshop_path(const struct workshop *workshop, const char *folder, const char *name,
-                    const char *suffix);
+char *store_path(const struct store *store, const char *folder, const char *name,
+                 const char *suffix);
 
 /*
  * Sets aside a stage's changed files to be measured. tree is NULL for the unpatched source, which
- * must be measured before any other of its stage. The order belongs to the workshop.
+ * must be measured before any other of its stage. The order belongs to the store.
  */
-const struct order *workshop_order(struct workshop *workshop, enum stage_id stage,
-                                   struct tree *tree, const char *control, GError **err);
+const struct order *store_order(struct store *store, enum stage_id stage, struct tree *tree,
+                                const char *control, GError **err);
 
-char *workshop_unpatched_key(const struct workshop *workshop, enum stage_id stage);
+char *store_unpatched_key(const struct store *store, enum stage_id stage);
 
 /* An order that this or another process has made. */
-const struct order *workshop_find(struct workshop *workshop, const char *key, GError **err);
+const struct order *store_find(struct store *store, const char *key, GError **err);
 
 /* The stored measurement, or NULL if there is none that stands. */
-struct measurement *workshop_result(struct workshop *workshop, const char *key);
-bool workshop_has_result(struct workshop *workshop, const char *key);
-void workshop_forget(const struct workshop *workshop, const char *key);
+struct measurement *store_result(struct store *store, const char *key);
+bool store_has_result(struct store *store, const char *key);
+void store_forget(const struct store *store, const char *key);
 
 /* tools are the paths of the toolchain that it was made with. */
-bool workshop_store(const struct workshop *workshop, const struct order *order,
-                    struct measurement *measurement, json_t *tools, GError **err);
+bool store_save(const struct store *store, const struct order *order,
+                struct measurement *measurement, json_t *tools, GError **err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "grade/build/workshop.h"
+#include "grade/build/store.h"
 
 #include "base/data.h"
 #include "base/file.h"
@@ -15,10 +15,10 @@
 #define NO_CHANGE "none"
 #define ORDER_STORED ((struct stored_kind){"vxstall-order", 1})
 
-char *workshop_path(const struct workshop *workshop, const char *folder, const char *name,
-                    const char *suffix)
+char *store_path(const struct store *store, const char *folder, const char *name,
+                 const char *suffix)
 {
-    return g_strconcat(workshop->out, "/", folder, "/", name, suffix, NULL);
+    return g_strconcat(store->out, "/", folder, "/", name, suffix, NULL);
 }
 
 static void order_free(void *data)
@@ -43,18 +43,18 @@ static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
             json_array_append_new(all,
                                   json_count(scenario->counts[i / UNIT_COUNT][i % UNIT_COUNT]));
     for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
-        json_array_append_new(all, json_string(app_names[i]));
+        json_array_append_new(all, json_string(handout_apps[i]));
     return identity_digest(all);
 }
 
 /* Takes over record. */
-static struct workshop *workshop_new(const char *out, json_t *record)
+static struct store *store_new(const char *out, json_t *record)
 {
-    struct workshop *workshop = g_new0(struct workshop, 1);
-    workshop->out = g_canonicalize_filename(out, NULL);
-    workshop->record = record;
-    workshop->orders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, order_free);
-    struct setup *setup = &workshop->setup;
+    struct store *store = g_new0(struct store, 1);
+    store->out = g_canonicalize_filename(out, NULL);
+    store->record = record;
+    store->orders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, order_free);
+    struct setup *setup = &store->setup;
     *setup = (struct setup){json_get_text(record, "base"),
                             json_get_text(record, "revision"),
                             json_get_text(record, "prepare"),
@@ -72,12 +72,12 @@ static struct workshop *workshop_new(const char *out, json_t *record)
     json_get_texts(record, "expose", setup->exposed);
     json_get_texts(record, "hide", setup->hidden);
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        workshop->suites[stage] = suite_new(
+        store->suites[stage] = suite_new(
             (struct suite_options){setup->seed, stages[stage].first ? NULL : ARGV("oracle"),
                                    config_find(stages[stage].config), true});
-        workshop->tests[stage] = digest_of_tests(workshop->suites[stage], stage);
+        store->tests[stage] = digest_of_tests(store->suites[stage], stage);
     }
-    return workshop;
+    return store;
 }
 
 static json_t *load_setup(const char *out, GError **err)
@@ -86,27 +86,27 @@ static json_t *load_setup(const char *out, GError **err)
     return stored_load(path, SETUP_STORED.format, SETUP_STORED.version, err);
 }
 
-struct workshop *workshop_open(const char *out, GError **err)
+struct store *store_open(const char *out, GError **err)
 {
     json_t *record = load_setup(out, err);
-    return record ? workshop_new(out, record) : NULL;
+    return record ? store_new(out, record) : NULL;
 }
 
-void workshop_free(struct workshop *workshop)
+void store_free(struct store *store)
 {
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        suite_free(workshop->suites[stage]);
-        g_free(workshop->tests[stage]);
+        suite_free(store->suites[stage]);
+        g_free(store->tests[stage]);
     }
-    g_ptr_array_unref(workshop->setup.exposed);
-    g_ptr_array_unref(workshop->setup.hidden);
-    g_hash_table_unref(workshop->orders);
-    json_decref(workshop->record);
-    g_free(workshop->out);
-    g_free(workshop);
+    g_ptr_array_unref(store->setup.exposed);
+    g_ptr_array_unref(store->setup.hidden);
+    g_hash_table_unref(store->orders);
+    json_decref(store->record);
+    g_free(store->out);
+    g_free(store);
 }
 
-static bool make_folders(const struct workshop *workshop, GError **err)
+static bool make_folders(const struct store *store, GError **err)
 {
     static const struct {
         const char *name;
@@ -114,18 +114,18 @@ static bool make_folders(const struct workshop *workshop, GError **err)
     } folders[] = {{"measured", 0700},  {"work", 0711},       {"work/changes", 0700},
                    {"work/jobs", 0711}, {"work/cache", 0755}, {"work/wrapper", 0755}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = g_build_filename(workshop->out, folders[i].name, NULL);
+        g_autofree char *path = g_build_filename(store->out, folders[i].name, NULL);
         if (!file_make_folder(path, err) ||
             (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
             return false;
     }
     g_autofree char *script = data_read(COMPILER_WRAPPER, err);
-    g_autofree char *wrapper = workshop_path(workshop, "work/wrapper", "g++", "");
+    g_autofree char *wrapper = store_path(store, "work/wrapper", "g++", "");
     return script && file_update_in(wrapper, NULL, script, err) &&
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
-struct workshop *workshop_create(const char *out, const struct setup *setup, GError **err)
+struct store *store_create(const char *out, const struct setup *setup, GError **err)
 {
     json_int_t seed = g_random_int_range(2, G_MAXINT32);
     if (file_exists_in(out, "measured/setup.json")) {
@@ -156,31 +156,30 @@ struct workshop *workshop_create(const char *out, const struct setup *setup, GEr
     json_object_update_new(record, json_pack("{so so so}", "source", json_text(setup->source),
                                              "build", json_text(setup->build), "tooldir",
                                              json_text(tooldir ? tooldir : "")));
-    g_autoptr(workshop_t) workshop = workshop_new(out, record);
-    g_autofree char *path = workshop_path(workshop, "measured", "setup", ".json");
-    return make_folders(workshop, err) && stored_save(path, record, err)
-               ? g_steal_pointer(&workshop)
-               : NULL;
+    g_autoptr(store_t) store = store_new(out, record);
+    g_autofree char *path = store_path(store, "measured", "setup", ".json");
+    return make_folders(store, err) && stored_save(path, record, err) ? g_steal_pointer(&store)
+                                                                      : NULL;
 }
 
-static json_t *identity_of(const struct workshop *workshop, const struct order *order)
+static json_t *identity_of(const struct store *store, const struct order *order)
 {
-    return json_pack("{ss ss ss ss sI}", "base", workshop->setup.base, "change", order->change,
-                     "commands", json_get_text(workshop->record, "commands"), "test_set",
-                     workshop->tests[order->stage], "seed", (json_int_t)workshop->setup.seed);
+    return json_pack("{ss ss ss ss sI}", "base", store->setup.base, "change", order->change,
+                     "commands", json_get_text(store->record, "commands"), "test_set",
+                     store->tests[order->stage], "seed", (json_int_t)store->setup.seed);
 }
 
-static char *key_of(const struct workshop *workshop, const struct order *order)
+static char *key_of(const struct store *store, const struct order *order)
 {
     const struct stage *stage = &stages[order->stage];
-    g_autoptr(json_t) identity = identity_of(workshop, order);
+    g_autoptr(json_t) identity = identity_of(store, order);
     g_autofree char *digest = identity_digest(identity);
     return g_strjoin("-", part_names[stage->part], stage->config, digest, NULL);
 }
 
-char *workshop_unpatched_key(const struct workshop *workshop, enum stage_id stage)
+char *store_unpatched_key(const struct store *store, enum stage_id stage)
 {
-    return key_of(workshop, &(struct order){.stage = stage, .change = NO_CHANGE});
+    return key_of(store, &(struct order){.stage = stage, .change = NO_CHANGE});
 }
 
 /* Fills own with the stage's share of the change, and names it. */
@@ -200,22 +199,22 @@ static char *select_files(enum stage_id stage, struct tree *tree, struct tree *o
     return text_digest(all->str);
 }
 
-const struct order *workshop_order(struct workshop *workshop, enum stage_id stage,
-                                   struct tree *tree, const char *control, GError **err)
+const struct order *store_order(struct store *store, enum stage_id stage, struct tree *tree,
+                                const char *control, GError **err)
 {
     g_autoptr(tree_t) own = tree_new(NULL, NULL);
     struct order *order = g_new(struct order, 1);
     *order = (struct order){NULL, stage, !tree,
                             tree ? select_files(stage, tree, own) : g_strdup(NO_CHANGE),
                             g_strdup(control)};
-    order->key = key_of(workshop, order);
-    const struct order *known = g_hash_table_lookup(workshop->orders, order->key);
+    order->key = key_of(store, order);
+    const struct order *known = g_hash_table_lookup(store->orders, order->key);
     if (known) {
         order_free(order);
         return known;
     }
-    g_hash_table_insert(workshop->orders, order->key, order);
-    g_autofree char *folder = workshop_path(workshop, "work/changes", order->key, "");
+    g_hash_table_insert(store->orders, order->key, order);
+    g_autofree char *folder = store_path(store, "work/changes", order->key, "");
     g_autofree char *path = g_strconcat(folder, ".json", NULL);
     g_autoptr(json_t) record = stored_new(ORDER_STORED.format, ORDER_STORED.version);
     json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", stage, "unpatched",
@@ -228,12 +227,12 @@ const struct order *workshop_order(struct workshop *workshop, enum stage_id stag
     return kept && file_update_in(path, NULL, text, err) ? order : NULL;
 }
 
-const struct order *workshop_find(struct workshop *workshop, const char *key, GError **err)
+const struct order *store_find(struct store *store, const char *key, GError **err)
 {
-    struct order *order = g_hash_table_lookup(workshop->orders, key);
+    struct order *order = g_hash_table_lookup(store->orders, key);
     if (order)
         return order;
-    g_autofree char *path = workshop_path(workshop, "work/changes", key, ".json");
+    g_autofree char *path = store_path(store, "work/changes", key, ".json");
     g_autoptr(json_t) record = stored_load(path, ORDER_STORED.format, ORDER_STORED.version, err);
     if (!record)
         return NULL;
@@ -243,31 +242,31 @@ const struct order *workshop_find(struct workshop *workshop, const char *key, GE
                        json_is_true(json_object_get(record, "unpatched")),
                        g_strdup(json_get_text(record, "change")),
                        g_strdup(json_string_value(json_object_get(record, "control")))};
-    g_hash_table_insert(workshop->orders, order->key, order);
+    g_hash_table_insert(store->orders, order->key, order);
     return order;
 }
 
-static json_t *limits_of(const struct workshop *workshop)
+static json_t *limits_of(const struct store *store)
 {
-    return json_pack("[iio]", workshop->setup.timeout, workshop->setup.memory,
-                     json_texts(workshop->setup.exposed));
+    return json_pack("[iio]", store->setup.timeout, store->setup.memory,
+                     json_texts(store->setup.exposed));
 }
 
-struct measurement *workshop_result(struct workshop *workshop, const char *key)
+struct measurement *store_result(struct store *store, const char *key)
 {
-    const struct order *order = workshop_find(workshop, key, NULL);
+    const struct order *order = store_find(store, key, NULL);
     if (!order)
         return NULL;
     /* What the unpatched build leaves behind for the others is part of its result. */
-    g_autofree char *kernels = workshop_path(workshop, "work/kernels", key, "");
-    g_autofree char *path = workshop_path(workshop, "measured", key, ".json");
-    g_autoptr(json_t) identity = identity_of(workshop, order);
+    g_autofree char *kernels = store_path(store, "work/kernels", key, "");
+    g_autofree char *path = store_path(store, "measured", key, ".json");
+    g_autoptr(json_t) identity = identity_of(store, order);
     g_auto(earlier_t) earlier = {0};
     resume_read(path, MICRO_STORED, identity, &earlier, NULL);
     if (earlier.currency != RESUME_CURRENT)
         return NULL;
     g_autoptr(measurement_t) measurement = measurement_from_json(earlier.record);
-    g_autoptr(json_t) limits = limits_of(workshop);
+    g_autoptr(json_t) limits = limits_of(store);
     /* What failed under other limits gets another try. */
     if ((measurement_worst(measurement) != OUTCOME_PASSED &&
          !json_equal(limits, json_object_get(earlier.record, "limits"))) ||
@@ -276,29 +275,29 @@ struct measurement *workshop_result(struct workshop *workshop, const char *key)
     return g_steal_pointer(&measurement);
 }
 
-bool workshop_has_result(struct workshop *workshop, const char *key)
+bool store_has_result(struct store *store, const char *key)
 {
-    g_autoptr(measurement_t) measurement = workshop_result(workshop, key);
+    g_autoptr(measurement_t) measurement = store_result(store, key);
     return measurement != NULL;
 }
 
-void workshop_forget(const struct workshop *workshop, const char *key)
+void store_forget(const struct store *store, const char *key)
 {
-    g_autofree char *path = workshop_path(workshop, "measured", key, ".json");
+    g_autofree char *path = store_path(store, "measured", key, ".json");
     unlink(path);
 }
 
-bool workshop_store(const struct workshop *workshop, const struct order *order,
-                    struct measurement *measurement, json_t *tools, GError **err)
+bool store_save(const struct store *store, const struct order *order,
+                struct measurement *measurement, json_t *tools, GError **err)
 {
     json_t *origin = measurement->results->origin;
-    json_object_update_new(origin, identity_of(workshop, order));
-    json_object_update_new(origin, json_pack("{ss so}", "revision", workshop->setup.revision,
-                                             "limits", limits_of(workshop)));
+    json_object_update_new(origin, identity_of(store, order));
+    json_object_update_new(origin, json_pack("{ss so}", "revision", store->setup.revision, "limits",
+                                             limits_of(store)));
     if (tools)
         json_object_update_new(
             origin, json_pack("{sO so}", "tools", tools, "toolchain", toolchain_versions(tools)));
     g_autoptr(json_t) record = measurement_to_json(measurement);
-    g_autofree char *path = workshop_path(workshop, "measured", order->key, ".json");
+    g_autofree char *path = store_path(store, "measured", order->key, ".json");
     return stored_save(path, record, err);
 }

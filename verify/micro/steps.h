@@ -1,6 +1,6 @@
 /* The known answer of an attribution test, from the stall totals of its programs. */
-#ifndef VXSTALL_MICRO_LADDER_H
-#define VXSTALL_MICRO_LADDER_H
+#ifndef VXSTALL_MICRO_STEPS_H
+#define VXSTALL_MICRO_STEPS_H
 
 #include "micro/test.h"
 
@@ -11,17 +11,17 @@ struct charges {
 };
 
 /* What each step adds to a total, by its cause. */
-void ladder_causes(const struct test *test, int core, enum counter total,
-                   double wanted[CAUSE_COUNT]);
+void steps_causes(const struct test *test, int core, enum counter total,
+                  double wanted[CAUSE_COUNT]);
 
 /* What the rule charges in the last program. */
-struct charges ladder_answer(const struct test *test, int core);
+struct charges steps_answer(const struct test *test, int core);
 
 /* What the second half of a program's long run did charge. */
-struct charges ladder_charges(const struct test *test, int index, int core);
+struct charges steps_charges(const struct test *test, int index, int core);
 
 /* An upper bound on the waits that are measured. */
-double ladder_waits(const struct test *test, int core);
+double steps_waits(const struct test *test, int core);
 
 /* Whether no unit but the ALU has more than its due, and none lacks more than slack cycles. */
 bool charges_fit(struct charges got, struct charges wanted, double slack);

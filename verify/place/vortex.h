@@ -1,0 +1,36 @@
+/* What a Vortex tree holds: its counter map, and the signs of a tree that cannot take the series.
+ */
+#ifndef VXSTALL_PLACE_VORTEX_H
+#define VXSTALL_PLACE_VORTEX_H
+
+#include "log/lines.h"
+#include "place/tree.h"
+
+#define VORTEX_TYPES "VX_types.toml"
+#define VORTEX_PRINTER "sw/runtime/common/perf.cpp"
+
+/* Refuses what is not Vortex 3.0, a taken counter slot, and a change already made by hand. */
+bool vortex_check_tree(struct tree *tree, const GPtrArray *patches, GError **err);
+
+/* A name in a file that only the feature brings into Vortex, or NULL. contents may be NULL. */
+const char *vortex_feature_in(const char *contents);
+
+#define VORTEX_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
+
+/* The value of a name in one [section] of the types file, or with NULL in any; -1 if it has none.
+ */
+int64_t vortex_lookup(const char *types, const char *section, const char *name);
+
+/* A number that no counter class has, beyond those that upstream has given out. */
+int vortex_free_class(const char *types);
+
+/*
+ * Whether the SimX in a folder frees an instruction before it releases its register, and lacks our
+ * own record of the writers. See docs/findings.md.
+ */
+bool vortex_reads_freed_owner(const char *source);
+
+/* The name that the CORE class has at an address, or NULL. */
+char *vortex_slot_owner(const char *types, int64_t address);
+
+#endif
