@@ -43,7 +43,7 @@ works_from() {
 
 @test "every command has help with an example, and completes its options" {
     run -0 "$vxstall" --version
-    for command in doctor apply verify run micro grade check refresh history place; do
+    for command in doctor apply verify run profile compare micro grade check refresh history place; do
         run -0 "$vxstall" "$command" --help
         says "Example:"
         run -2 "$vxstall" "$command" --no-such-option
@@ -53,4 +53,7 @@ works_from() {
     COMP_WORDS=("$vxstall" verify --ex) COMP_CWORD=2
     _vxstall
     [ "${COMPREPLY[*]}" = --expect ]
+    COMP_WORDS=("$vxstall" micro '')
+    _vxstall
+    [ "${COMPREPLY[*]}" = "list gen run report" ]
 }

@@ -42,7 +42,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     [ "$(grep -c '^breakdown/.*needs vxstall apply --extended' <<<"$output")" = 7 ]
     "$vxstall" micro gen tests
     for model in simx rtlsim; do
-        diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs/micro-$model.json" | sort -u) \
+        diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs"{,-profile}/"micro-$model.json" | sort -u) \
             <(find tests -name '*.S' | sort)
     done
 }
@@ -54,6 +54,17 @@ source "$BATS_TEST_DIRNAME/common.bash"
     jq '.tests[0].programs[-1].long[0][6] += 1' "$logs-extended/micro-rtlsim.json" >edited/micro-rtlsim.json
     run -1 "$vxstall" micro report edited
     says "first_alu gains"
+}
+
+@test "the profile gives its known answers on both models, and a wrong one fails" {
+    run -0 "$vxstall" micro report "$logs-profile"
+    says "16 tests: 32 results passed"
+    mkdir edited
+    for column in 1 2 3; do
+        jq ".tests[1].programs[-1].long[0][-$column] += 1" "$logs-profile/micro-simx.json" >edited/micro-simx.json
+        run -1 "$vxstall" micro report edited
+        says "profile_"
+    done
 }
 
 @test "each extended counter has a known answer that a wrong count fails" {

@@ -173,7 +173,7 @@ move_cycles() {
     run -0 "$vxstall" history compare history --against "$table" --revision "$(git -C clone rev-parse --short HEAD)"
     commit=$(git -C upstream rev-parse HEAD)
     for wanted in "markdown ](https://github.com/vortexgpgpu/vortex/commit/$commit)" \
-        "trac || [changeset:$commit" "csv commit/$commit,2026-01-13,simx,c1,demo,5271" "html <polyline"; do
+        "trac || [changeset:$commit" "csv commit/$commit,2026-01-13,simx,c1,demo,5271" "html <svg"; do
         run -0 "$vxstall" history show history --format "${wanted%% *}"
         says "${wanted#* }"
     done
@@ -182,6 +182,15 @@ move_cycles() {
     run -3 "${refresh[@]}"
     run -3 "$vxstall" history compare history
     says "not comparable: another toolchain"
+    "$vxstall" history show history --format html >page.html
+    grep -Eq '<path d="M[0-9.,]+L[0-9.,]+L[0-9.,]+M[0-9.,]+" fill="none"' page.html
+}
+
+@test "history lists the worst change first" {
+    run -1 "$vxstall" history compare "$root/expected/history" --against best --format csv
+    grep ',WORSE$' <<<"$output" | awk -F , '{ print $(NF - 1) }' | tr -d - | grep . >losses
+    [ "$(wc -l <losses)" -gt 10 ]
+    sort -rgc losses
 }
 
 @test "history takes two writers, ignores a crash's leftovers, and marks a changed test" {

@@ -99,3 +99,51 @@ setup() {
     says "no config.mk"
     [ ! -e calls ]
 }
+
+@test "a sweep runs each combination in a folder of its own, with the app's arguments" {
+    run -0 "${command[@]}" --drivers simx --cores 1 --apps demo --args '-n 32' --sweep NUM_WARPS=2,8 --sweep L2_ENABLE=off,on
+    [ "$(wc -l <calls)" = 4 ]
+    grep -q -- '--args=-n 32 CONFIGS=-DVX_CFG_NUM_WARPS=2 -DVX_CFG_L2_DISABLE ' calls
+    grep -q -- '-DVX_CFG_NUM_WARPS=8 -DVX_CFG_L2_ENABLE' out/NUM_WARPS=8/L2_ENABLE=on/simx_demo_c1.log
+    [ "$("$vxstall" compare --format csv out | grep -c ',1.000,')" = 3 ]
+    run -2 "${command[@]}" --drivers simx --cores 1 --apps demo --sweep NUM_WARPS=2,8 --sweep L2_ENABLE=off,on
+    # shellcheck disable=SC2016 # must stay text
+    for bad in '--args=$(id)' '--args="' '--sweep=A=1;id' '--label=a b' --apps=./none; do
+        run -2 "${command[@]}" "$bad"
+    done
+    [ "$(wc -l <calls)" = 4 ]
+}
+
+@test "an app in a folder of the user's own is run from there, and an edit to it is noticed" {
+    mkdir demo
+    touch demo/Makefile demo/kernel.cpp
+    own=("${command[@]}" --drivers simx --cores 1 --apps ./demo)
+    run -0 "${own[@]}"
+    grep -q -- "--app=$PWD/demo " calls
+    echo '// faster' >demo/kernel.cpp
+    run -2 "${own[@]}"
+}
+
+@test "a labelled kernel keeps the laws but not the handout's expectations, and has its own history" {
+    commit_all tree series
+    one=("${command[@]}" --drivers simx --cores 1 --apps sgemm)
+    "${one[@]}"
+    "$vxstall" history add history out
+    before=$(snapshot history)
+    mkdir -p tree/tests/regression/sgemm
+    echo '// four accumulators' >tree/tests/regression/sgemm/kernel.cpp
+    "${one[@]}" --fresh
+    run -1 "$vxstall" history add history out
+    says "another kernel's result"
+    [ "$(snapshot history)" = "$before" ]
+    steer tree 'edit s/alu=19%, fpu=81%/alu=81%, fpu=19%/'
+    run -1 "${one[@]}" --fresh
+    run -1 "$vxstall" history add history out
+    says "--label"
+    run -0 "$vxstall" verify --label mine out
+    run -0 "${one[@]}" --fresh --label mine
+    "$vxstall" history add history out
+    [ "$(find history -name '*.json' | wc -l)" = 2 ]
+    sed -i s/alu=81/alu=91/ out/*.log
+    run -1 "$vxstall" verify out
+}

@@ -108,3 +108,36 @@ simulate_rtl() {
 @test "the RTL follows the model for 1 to 5, 8 and 32 warps, with neither" {
     simulate_rtl -DSIZES=$((0x8000009f))
 }
+
+profiled_tree() {
+    new_tree tree
+    cp -R "$standin/profile/." tree
+    printf '// %s\n' 'Here fetch_latch_ would push a trace,' 'and here ibuffer would push a trace.' >>tree/sim/simx/core.cpp
+    sed -i 's/^    bool any_scrb_blocked.*/    [[maybe_unused]] int simobject_{};\n&/' tree/sim/simx/core.cpp
+    sed -i 's/NUM_OPDS = 4/&, ISSUE_ID = 0/' tree/hw/rtl/core/VX_scoreboard.sv
+    "$apply" --profile tree
+}
+
+@test "the profile names each wait as a count of our own does, by launch, core and place served" {
+    profiled_tree
+    g++ -std=c++17 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
+        -Itree/sim/common "$root/tests/series/profile_test.cpp" -o profile_test
+    ./profile_test expected.csv >profile.txt
+    awk -F '[=,] *' '/version/ { at = $4 "," $6 } /wait/ { print at "," $2 "," $4 "," $6 "," $8 "," $10 "," $12 "," $14 }' \
+        profile.txt | sort >got.csv
+    [ "$(wc -l <got.csv)" = $((3 * 2 * (6 + 2 * 3))) ]
+    diff got.csv <(sort expected.csv)
+}
+
+@test "unless it is asked for, the profile adds nothing to either model, and its probe lints" {
+    profiled_tree
+    "$standin/headers.sh" tree .
+    simx() { g++ -E -P -I. -Itree/sim/simx -Itree/sim/common tree/sim/simx/core.cpp; }
+    run -1 grep -E 'ScrbProfile|scrb_probe' <(simx)
+    for define in -DSIMULATION -DVX_SCRB_PROFILE; do
+        verilate -E -P -DPERF_ENABLE $define tree/hw/rtl/core/VX_scoreboard*.sv >text
+        run -1 grep probe text
+    done
+    verilate --lint-only -DSIMULATION -DVX_SCRB_PROFILE -DVX_CFG_NUM_WARPS=2 -GNUM_WARPS=2 -DVX_CFG_EXT_F_ENABLE \
+        --top-module VX_scoreboard_probe tree/hw/rtl/core/VX_scoreboard_probe.sv
+}

@@ -12,8 +12,7 @@ essence() {
     run -0 "$vxstall" verify --expect "$table" "$logs"
     says "12 runs:"
     says " 0 failed, 0 skipped"
-    says "simx sgemm c1        609207  19%  81%   0%   0%  |AAAAAFFFFFFFFFFFFFFFFFFFF| FPU  ok"
-    says "more warps or a prefetch"
+    says "simx sgemm c1     609207   19%   81%    0%    0%  803333  0.416  |AAAAAFFFFFFFFFFFFFFFFFFFF| FPU  ok"
     never_says $'\033'
 }
 

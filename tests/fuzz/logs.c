@@ -1,15 +1,38 @@
 #include "fuzz.h"
 
 #include "log/log.h"
+#include "profile/write.h"
+#include "report/comparison.h"
 #include "report/report.h"
+
+static void write_others(const GPtrArray *runs)
+{
+    g_autoptr(GPtrArray) sides = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        g_ptr_array_add(sides, run->path);
+        if (!run->profiles->len)
+            continue;
+        g_autoptr(summary_t) summary = summary_new(run, 1, COUNTING_FIRST);
+        g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
+        struct listing none = {NULL};
+        struct subject subject = {summary, &none};
+        g_array_append_val(subjects, subject);
+        require_text(profile_document(subjects, MARKUP_HTML, 10));
+    }
+    require_text(comparison_document(runs, sides, MARKUP_HTML));
+    require_text(comparison_fields(runs, sides));
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const formats[] = {"text", "json", "junit", "html"};
+    static const char *const formats[] = {"text",     "json", "junit", "html",
+                                          "markdown", "csv",  "svg"};
     g_autoptr(GPtrArray) runs = run_array_new();
     if (log_read(memory_file(data, size), runs, NULL)) {
         g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
         require_text(report_find(formats[size % G_N_ELEMENTS(formats)], false)(verdict));
+        write_others(runs);
     }
     return 0;
 }

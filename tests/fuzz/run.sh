@@ -13,7 +13,7 @@ status=0
 for target in "${targets[@]}"; do
     corpus=$(mktemp -d)
     case $target in
-    logs) cp --backup=t expected/*/*vecadd*.log "$corpus" ;;
+    logs) cp --backup=t expected/*/*vecadd*.log expected/*-profile/handout/*vecadd_c1.log "$corpus" ;;
     tables) cp --backup=t expected/*/*.csv "$corpus" ;;
     anchors) cp patches/* "$corpus" ;;
     rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;

@@ -46,7 +46,7 @@ done < <(grep -rho 'STANDIN: .*' "${sources[@]}" | cut -d ' ' -f 2-)
 
 if [[ $app != vxstall-micro ]]; then
     [[ $patched == true ]] || edit="/scoreboard stalls/d; $edit"
-    exec sed "1d; $edit" "$here/expected/${driver}_${app}_c$cores.log"
+    exec sed "1d; $edit" "$here/expected/${driver}_${app##*/}_c$cores.log"
 fi
 case $cores$CONFIGS in
 1) config=default ;;

@@ -61,7 +61,11 @@ static bool read_head(GPtrArray *profiles, const char *text, long line)
         read_count(&text, "launch", &head.launch) && read_count(&text, "core", &head.core) &&
         read_count(&text, "width", &head.width) && read_count(&text, "warps", &head.warps) &&
         read_count(&text, "cycles", &head.cycles) && read_count(&text, "active", &head.active) &&
-        read_count(&text, "issued", &head.issued);
+        read_count(&text, "started", &head.started) && read_count(&text, "issued", &head.issued);
+    for (enum cause unit = 0; unit <= CAUSE_TCU; unit++) {
+        g_autofree char *name = g_strconcat("full_", cause_names[unit], NULL);
+        read = read && read_count(&text, name, &head.full[unit]);
+    }
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         read = read && read_count(&text, loss_name(loss), &head.lost[loss]);
     uint64_t last = profiles_launches(profiles, line);

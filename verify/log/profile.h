@@ -45,9 +45,11 @@ struct core_profile {
     uint64_t width;
     uint64_t warps;
     uint64_t cycles;
-    uint64_t active; /* warp-cycles */
+    uint64_t active;  /* warp-cycles */
+    uint64_t started; /* how often a warp was given work */
     uint64_t issued;
-    uint64_t lost[LOSS_COUNT]; /* a lost slot counts once for each warp of its slice */
+    uint64_t full[CAUSE_TCU + 1]; /* warp-cycles in which a full unit kept a warp from fetching */
+    uint64_t lost[LOSS_COUNT];    /* a lost slot counts once for each warp of its slice */
     GArray *executions;
     GArray *waits;
 };

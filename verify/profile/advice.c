@@ -3,28 +3,34 @@
 #include <math.h>
 
 #define LEAST_SHARE 0.1 /* of the cycles */
+#define FULL_SHARE 0.25 /* of the slots */
 
 static double in_cycles(const struct summary *summary, double slots)
 {
     return summary->slots ? summary->cycles * slots / summary->slots : 0;
 }
 
-/* Other warps can use the slots that one warp's latency leaves, but twice the warps at best halve
- * the time. */
+/*
+ * Other warps can use the slots that one warp's latency leaves. Twice the warps at best halve the
+ * rounds of work, and gain nothing where the warps already queue for a full unit.
+ */
 static double more_warps(const struct summary *summary, enum cause cause G_GNUC_UNUSED)
 {
+    double rounds = ceil(summary->rounds);
+    if (!rounds || summary->lost[CAUSE_STRUCTURAL] > FULL_SHARE * summary->slots)
+        return 0;
     double slots = summary->lost[LOSS_FETCH] + summary->lost[LOSS_CONTROL];
     for (enum cause unit = 0; unit < CAUSE_STRUCTURAL; unit++)
         slots += unit == CAUSE_LSU ? 0 : summary->lost[unit];
-    return fmin(in_cycles(summary, slots), summary->cycles / 2);
+    return fmin(in_cycles(summary, slots), summary->cycles * floor(rounds / 2) / rounds);
 }
 
-/* A wait delays its warp only while it keeps that warp from fetching. */
-static double shorter_waits(const struct summary *summary, enum cause cause)
+/* A unit delays a warp only while its result, or its full queue, keeps that warp from fetching. */
+static double faster_unit(const struct summary *summary, enum cause unit)
 {
-    double share =
-        summary->active ? summary->stalls[COUNTING_CRITICAL][cause] / summary->active : 0;
-    return fmin(summary->cycles * share, in_cycles(summary, summary->slots - summary->issued));
+    double delays = summary->stalls[COUNTING_CRITICAL][unit] + summary->full[unit];
+    return fmin(summary->active ? summary->cycles * delays / summary->active : 0,
+                in_cycles(summary, summary->slots - summary->issued));
 }
 
 static const struct {
@@ -35,9 +41,9 @@ static const struct {
 } pieces[] = {
     {"warps", "double the warps of a core, to fill the slots that fetches and branches leave",
      more_warps, CAUSE_COUNT},
-    {"memory", "bring the awaited loads closer, with reuse or with a larger or faster cache",
-     shorter_waits, CAUSE_LSU},
-    {"fpu", "shorten the chains of dependent FP instructions, or the FPU's pipeline", shorter_waits,
+    {"memory", "serve the awaited loads sooner, with coalescing, reuse or a faster memory",
+     faster_unit, CAUSE_LSU},
+    {"fpu", "shorten the FPU's pipeline, or the chains of dependent FP instructions", faster_unit,
      CAUSE_FPU},
 };
 

@@ -8,7 +8,7 @@
 struct advice {
     const char *name;
     const char *sentence;
-    double bound; /* the most cycles that it could save */
+    double bound; /* about the most cycles that it could save */
     bool given;   /* the bound is large enough to speak of */
 };
 

@@ -31,6 +31,8 @@ static void add_core(struct summary *summary, const struct core_profile *profile
     summary->cycles += profile->core ? 0 : (double)profile->cycles;
     summary->slots += (double)profile->cycles * (double)profile->width;
     summary->active += (double)profile->active;
+    for (enum cause unit = 0; unit <= CAUSE_TCU; unit++)
+        summary->full[unit] += (double)profile->full[unit];
     summary->issued += (double)profile->issued;
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         summary->lost[loss] +=
@@ -67,13 +69,18 @@ struct summary *summary_new(const struct run *run, uint64_t launch, enum countin
                                 .pairs = g_array_new(false, false, sizeof(struct pair)),
                                 .executions = g_tree_new_full(by_address, NULL, NULL, g_free)};
     g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct profiled_wait));
+    double started = 0;
+    double warps = 0;
     for (guint i = 0; i < run->profiles->len; i++) {
         const struct core_profile *profile = run->profiles->pdata[i];
         if (launch == ALL_LAUNCHES || profile->launch == launch) {
             add_core(summary, profile);
+            started += (double)profile->started;
+            warps += (double)profile->warps;
             g_array_append_vals(waits, profile->waits->data, profile->waits->len);
         }
     }
+    summary->rounds = warps ? started / warps : 0;
     g_array_sort(waits, by_instructions);
     for (guint i = 0; i < waits->len; i++)
         add_wait(summary, &g_array_index(waits, struct profiled_wait, i));

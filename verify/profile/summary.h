@@ -20,7 +20,9 @@ typedef struct summary {
     double slots;
     double active; /* warp-cycles */
     double issued;
-    double lost[LOSS_COUNT]; /* in slots */
+    double rounds;              /* how many times over the warps were given work, on average */
+    double full[CAUSE_TCU + 1]; /* as in struct core_profile */
+    double lost[LOSS_COUNT];    /* in slots */
     double stalls[COUNTING_COUNT][CAUSE_COUNT];
     GArray *pairs;     /* the costliest first */
     GTree *executions; /* a pc -> its struct execution, in the order of addresses */

@@ -60,7 +60,7 @@ static void add_advice(struct document *document, const struct summary *summary)
     for (guint i = 0; i < ranked->len && g_array_index(ranked, struct advice, i).given; i++) {
         const struct advice *advice = &g_array_index(ranked, struct advice, i);
         if (!i)
-            document_table(document, "advice|>saves at most|>% of cycles");
+            document_table(document, "advice|>could save|>% of cycles");
         document_row(document);
         document_cell(document, "%s", advice->sentence);
         document_number(document, advice->bound, 0);

@@ -36,7 +36,7 @@ static void add_profile_notes(GPtrArray *notes, const struct run *run)
     for (guint i = 0; i < ranked->len; i++) {
         const struct advice *advice = &g_array_index(ranked, struct advice, i);
         if (advice->given)
-            g_ptr_array_add(notes, g_strdup_printf("%s: to save up to %.0f cycles, %s", label,
+            g_ptr_array_add(notes, g_strdup_printf("%s: to save up to about %.0f cycles, %s", label,
                                                    advice->bound, advice->sentence));
     }
 }

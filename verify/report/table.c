@@ -47,5 +47,5 @@ char *report_csv(const struct verdict *verdict)
 char *report_svg(const struct verdict *verdict)
 {
     g_autoptr(GArray) rows = figures_of(verdict);
-    return figures_chart(rows, NULL);
+    return rows->len ? figures_chart(rows, NULL) : g_strdup("");
 }

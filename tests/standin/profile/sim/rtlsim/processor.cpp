@@ -1,0 +1,3 @@
+#include "dram_sim.h" // stand-in
+
+// This stands for setting device_ to start with 1.

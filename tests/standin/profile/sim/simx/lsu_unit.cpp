@@ -1,0 +1,3 @@
+#include "core.h" // stand-in
+
+// Here the profile would see lsu_req take the uuid of its trace.

@@ -1,0 +1,7 @@
+#include "types.h" // stand-in
+
+void miss(bool write, int bank_req)
+{
+    use(bank_req);
+    // Count a write, or else add to perf_stats_ and its read_misses.
+}

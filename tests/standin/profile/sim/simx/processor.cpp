@@ -1,0 +1,3 @@
+#include "processor_impl.h" // stand-in
+
+// This stands for int ProcessorImpl::run().
