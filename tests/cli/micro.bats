@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     "$vxstall" micro list >names
     (($(wc -l <names) >= 300))
     [ -z "$(sort names | uniq -d)" ]
-    [ "$(cut -d / -f 1 names | uniq | xargs)" = "attribution fpu fetch memory copy random breakdown" ]
+    [ "$(cut -d / -f 1 names | uniq | xargs)" = "attribution fpu fetch memory copy random breakdown profile" ]
     run -0 "$vxstall" micro list 'attribution/one/fp/rs3=*'
     [ "${#lines[@]}" = 2 ]
     run -2 "$vxstall" micro list nothing

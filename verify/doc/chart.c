@@ -74,10 +74,10 @@ static void draw_box(GString *svg, double x, double y, double width, double heig
 static void draw_value(GString *svg, double x, double y, const char *attributes, double value)
 {
     g_autofree char *text = g_strdup_printf("%.*f",
-                                            value == 0    ? 0
-                                            : value < 10  ? 2
-                                            : value < 100 ? 1
-                                                          : 0,
+                                            value == round(value) ? 0
+                                            : value < 10          ? 2
+                                            : value < 100         ? 1
+                                                                  : 0,
                                             value);
     draw_text(svg, x, y, attributes, text);
 }

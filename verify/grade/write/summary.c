@@ -118,9 +118,9 @@ static void add_decision(struct document *document, guint *listed, const char *w
     document_cell(document, "%s", why);
 }
 
-static void add_decisions(struct document *document, const struct output *output)
+static void add_students(struct document *document, const struct output *output, bool scored,
+                         guint *listed)
 {
-    guint listed = 0;
     for (guint i = 0; i < output->students->len; i++) {
         const struct student *student = output->students->pdata[i];
         struct score score = score_of(output, i);
@@ -135,9 +135,17 @@ static void add_decisions(struct document *document, const struct output *output
         if (*flags)
             g_ptr_array_add(reasons, flags);
         g_autofree char *why = text_join(reasons, "; ");
-        if (reasons->len)
-            add_decision(document, &listed, student->id, student->missing ? -1 : (long)i, why);
+        if (reasons->len && scored == !isnan(score.total))
+            add_decision(document, listed, student->id, student->missing ? -1 : (long)i, why);
     }
+}
+
+/* Students without a score come first, since they cannot wait. */
+static void add_decisions(struct document *document, const struct output *output)
+{
+    guint listed = 0;
+    add_students(document, output, false, &listed);
+    add_students(document, output, true, &listed);
     for (guint i = 0; i < output->strays->len; i++)
         add_decision(document, &listed, output->strays->pdata[i], -1, "this file fits no student");
     for (guint i = 0; output->copies && i < MIN(output->copies->len, MAX_PAIRS); i++) {
