@@ -24,8 +24,8 @@ timed() {
 
 cp -a "$checkout" "$scratch/source"
 patch -s -d "$scratch/source" -p1 <"$diff"
-mkdir "$scratch/build"
-by_hand=(env -C "$scratch/build" "VXSTALL_SOURCE=$scratch/source" "CCACHE_DIR=$scratch/cache" sh -ec)
+mkdir "$scratch/source/by-hand"
+by_hand=(env -C "$scratch/source/by-hand" "VXSTALL_SOURCE=$scratch/source" "CCACHE_DIR=$scratch/cache" sh -ec)
 "${by_hand[@]}" "$prepare" >/dev/null
 runs=
 for run in demo:1 vecadd:1 sgemm:1 sgemm:4; do

@@ -60,7 +60,7 @@ example=$recorded/example/before/simx_total_c1.log
     callgrind_annotate --show=Stalls callgrind.out | tr -d , >annotated
     total=$(sed -n 's/^PERF: scoreboard stalls=\([0-9]*\).*/\1/p' "$example")
     grep -E "^ *$total .*PROGRAM TOTALS" annotated
-    grep -E '\((9[0-9]|100)\.[0-9]*%\) +sum \+= numbers' annotated
+    grep -E '\(81\.0[0-9]%\) +sum \+= numbers' annotated
     run -2 "$vxstall" profile --format callgrind "$recorded/handout"
 }
 

@@ -145,16 +145,17 @@ static bool edit_rows(GArray *rows, const struct target *target, GPtrArray *name
 {
     const GPtrArray *lines = target->lines;
     const char *contents = target->contents;
-    g_autofree bool *deleted = g_new0(bool, lines->len + 1);
+    g_autoptr(GArray) deleted = g_array_new(false, true, sizeof(bool));
+    g_array_set_size(deleted, lines->len + 1);
     for (guint p = 0; p < target->places->len; p++) {
         struct place place = g_array_index(target->places, struct place, p);
-        deleted[place.line] |= place.hunk->action == HUNK_DELETE;
+        g_array_index(deleted, bool, place.line) |= place.hunk->action == HUNK_DELETE;
         if (place.hunk->capture && !capture(names, place.hunk, lines->pdata[place.line], err))
             return false;
     }
     for (guint i = 0; i < lines->len; i++) {
         add_placed(rows, target, i, true, names);
-        add_row(rows, deleted[i] ? '-' : ' ', g_strdup(lines->pdata[i]));
+        add_row(rows, g_array_index(deleted, bool, i) ? '-' : ' ', g_strdup(lines->pdata[i]));
         add_placed(rows, target, i, false, names);
     }
     row_at(rows, rows->len - 1)->unterminated = !g_str_has_suffix(contents, "\n");

@@ -7,7 +7,7 @@
 
 static double in_cycles(const struct summary *summary, double slots)
 {
-    return summary->slots ? summary->cycles * slots / summary->slots : 0;
+    return summary->slots > 0 ? summary->cycles * slots / summary->slots : 0;
 }
 
 /*
@@ -17,7 +17,7 @@ static double in_cycles(const struct summary *summary, double slots)
 static double more_warps(const struct summary *summary, enum cause cause G_GNUC_UNUSED)
 {
     double rounds = ceil(summary->rounds);
-    if (!rounds || summary->lost[CAUSE_STRUCTURAL] > FULL_SHARE * summary->slots)
+    if (rounds < 1 || summary->lost[CAUSE_STRUCTURAL] > FULL_SHARE * summary->slots)
         return 0;
     double slots = summary->lost[LOSS_FETCH] + summary->lost[LOSS_CONTROL];
     for (enum cause unit = 0; unit < CAUSE_STRUCTURAL; unit++)
@@ -29,7 +29,7 @@ static double more_warps(const struct summary *summary, enum cause cause G_GNUC_
 static double faster_unit(const struct summary *summary, enum cause unit)
 {
     double delays = summary->stalls[COUNTING_CRITICAL][unit] + summary->full[unit];
-    return fmin(summary->active ? summary->cycles * delays / summary->active : 0,
+    return fmin(summary->active > 0 ? summary->cycles * delays / summary->active : 0,
                 in_cycles(summary, summary->slots - summary->issued));
 }
 

@@ -38,7 +38,7 @@ static void append_text(GString *out, const char *text)
 static void open_row(GString *out, const char *id, double cycles, double most)
 {
     g_string_append_printf(out, "<tr id=\"%s\"", id);
-    if (cycles)
+    if (cycles > 0)
         g_string_append_printf(
             out, " style=\"background:rgba(240,140,20,%.2f)\"><td class=\"n\">%.0f</td>",
             0.06 + 0.64 * cycles / most, cycles);

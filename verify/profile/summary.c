@@ -80,7 +80,7 @@ struct summary *summary_new(const struct run *run, uint64_t launch, enum countin
             g_array_append_vals(waits, profile->waits->data, profile->waits->len);
         }
     }
-    summary->rounds = warps ? started / warps : 0;
+    summary->rounds = warps > 0 ? started / warps : 0;
     g_array_sort(waits, by_instructions);
     for (guint i = 0; i < waits->len; i++)
         add_wait(summary, &g_array_index(waits, struct profiled_wait, i));

@@ -6,7 +6,7 @@
 
 static double percent(double part, double whole)
 {
-    return whole ? 100 * part / whole : 0;
+    return whole > 0 ? 100 * part / whole : 0;
 }
 
 static void add_launches(struct document *document, const struct run *run)
@@ -45,7 +45,7 @@ static void add_slots(struct document *document, const struct summary *summary)
     document_table(document, "issue slots|>slots|>%");
     for (int loss = -1; loss < LOSS_COUNT; loss++) {
         double slots = loss < 0 ? summary->issued : summary->lost[loss];
-        if (!slots)
+        if (slots == 0)
             continue;
         document_row(document);
         document_cell(document, "%s", loss < 0 ? "issued" : meanings[loss]);
@@ -109,7 +109,7 @@ static void add_waits(struct document *document, const struct subject *subject, 
             1);
         document_cell(document, "%" PRIu64, cycles[COUNTING_CRITICAL]);
         document_number(document, executed, 0);
-        document_number(document, executed ? (double)cycles[COUNTING_WARPS] / executed : NAN, 1);
+        document_number(document, executed > 0 ? (double)cycles[COUNTING_WARPS] / executed : NAN, 1);
         add_instruction(document, subject, number, pair->wait.pc);
         document_cell(document, "%s", pair->wait.reg);
         add_instruction(document, subject, number, pair->wait.producer);

@@ -12,7 +12,7 @@ static double issue_slots(const struct run *run, const struct report *report)
     double cycles = report->cores->len ? 0 : (double)report->total.cycles;
     for (guint i = 0; i < report->cores->len; i++)
         cycles += (double)report_core(report, i)->cycles;
-    return cycles ? cycles * (double)MAX(run->issue_width, 1) : NAN;
+    return cycles > 0 ? cycles * (double)MAX(run->issue_width, 1) : NAN;
 }
 
 struct figures figures_of_report(const struct run *run, const struct report *report)
@@ -49,7 +49,7 @@ static struct figures figures_of_launch(const struct run *run, uint64_t launch)
     struct figures figures = {run,
                               "",
                               {summary->cycles, summary->issued,
-                               summary->cycles ? summary->issued / summary->cycles : NAN,
+                               summary->cycles > 0 ? summary->issued / summary->cycles : NAN,
                                summary_stalls(summary, COUNTING_FIRST)},
                               AMOUNT_COUNT};
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
