@@ -60,7 +60,9 @@ example=$recorded/example/before/simx_total_c1.log
     callgrind_annotate --show=Stalls callgrind.out | tr -d , >annotated
     total=$(sed -n 's/^PERF: scoreboard stalls=\([0-9]*\).*/\1/p' "$example")
     grep -E "^ *$total .*PROGRAM TOTALS" annotated
-    grep -E '\(81\.0[0-9]%\) +sum \+= numbers' annotated
+    "$vxstall" profile --top 1000 --format markdown "$example" >waits.md
+    line=$(awk -F '|' 'NF == 12 && /kernel.cpp:11/ { sum += $2 } END { print sum }' waits.md)
+    grep -E "^ *$line .*sum \+= numbers" annotated
     run -2 "$vxstall" profile --format callgrind "$recorded/handout"
 }
 

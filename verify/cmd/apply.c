@@ -38,8 +38,8 @@ static char *export(const char *checkout, struct selection selection, const char
 /* Returns what to tell the user. */
 static char *perform(const struct request *request, const char *checkout, GError **err)
 {
-    struct selection selection = {request->part != NULL,
-                                  request->profile ? DEPTH_PROFILE : request->extended};
+    struct selection selection =
+        series_selection(request->part != NULL, request->extended, request->profile);
     if (request->export) {
         g_autofree char *folder = file_real_path(request->export);
         return export(checkout, selection, folder, err);

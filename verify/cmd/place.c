@@ -26,7 +26,7 @@ int cmd_place(int argc, char **argv, GError **err)
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
     g_autoptr(GPtrArray) patches =
-        series_load((struct selection){part != NULL, profile ? DEPTH_PROFILE : extended}, err);
+        series_load(series_selection(part != NULL, extended, profile), err);
     if (!patches)
         return EXIT_TROUBLE;
     if (digest) {

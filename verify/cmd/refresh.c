@@ -91,7 +91,8 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     if (argc != (request->sweep ? 2 : 3) || !file_is_folder(argv[1]))
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
-    g_autoptr(GPtrArray) patches = series_load((struct selection){false, request->extended}, err);
+    g_autoptr(GPtrArray) patches =
+        series_load(series_selection(false, request->extended, false), err);
     if (!patches || request->sweep)
         return patches ? sweep(request, clone, patches, err) : EXIT_TROUBLE;
     if (!request->out || request->seconds < 1 || (!request->place_only && !request->history))

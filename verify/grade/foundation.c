@@ -28,7 +28,7 @@ void foundation_clear(struct foundation *foundation)
 
 static bool place_series(struct tree *tree, int parts, GError **err)
 {
-    g_autoptr(GPtrArray) patches = series_load((struct selection){parts == 1, false}, err);
+    g_autoptr(GPtrArray) patches = series_load((struct selection){parts == 1, DEPTH_HANDOUT}, err);
     g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
     return texts != NULL;
 }

@@ -89,8 +89,9 @@ static bool scan_lines(struct scanner *scanner, char *p, char *end, long *number
             break;
         char *stop = hit + strcspn(hit, "\r\n");
         bool feed = *stop == '\n';
+        bool ended = *stop != '\0'; /* what a NUL ends is part of a binary file, and no line */
         *stop = '\0';
-        if (!scanner->visit(scanner, line, *number, err))
+        if (ended && !scanner->visit(scanner, line, *number, err))
             return false;
         *number += feed;
         p = stop + 1;

@@ -41,6 +41,12 @@ struct selection {
     enum depth depth;
 };
 
+static inline struct selection series_selection(bool part_a_only, bool extended, bool profile)
+{
+    enum depth depth = profile ? DEPTH_PROFILE : extended ? DEPTH_EXTENDED : DEPTH_HANDOUT;
+    return (struct selection){part_a_only, depth};
+}
+
 /* The selected patches of the shipped series, in order. */
 GPtrArray *series_load(struct selection selection, GError **err);
 

@@ -109,7 +109,8 @@ static void add_waits(struct document *document, const struct subject *subject, 
             1);
         document_cell(document, "%" PRIu64, cycles[COUNTING_CRITICAL]);
         document_number(document, executed, 0);
-        document_number(document, executed > 0 ? (double)cycles[COUNTING_WARPS] / executed : NAN, 1);
+        document_number(document, executed > 0 ? (double)cycles[COUNTING_WARPS] / executed : NAN,
+                        1);
         add_instruction(document, subject, number, pair->wait.pc);
         document_cell(document, "%s", pair->wait.reg);
         add_instruction(document, subject, number, pair->wait.producer);

@@ -241,8 +241,8 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
     }
     if (failure)
         return conclude(refresh, REFRESH_UPSTREAM_BROKEN, commit, failure);
-    if (apply_series(refresh->upstream.scratch, (struct selection){false, refresh->extended}, err) <
-        0)
+    if (apply_series(refresh->upstream.scratch, series_selection(false, refresh->extended, false),
+                     err) < 0)
         return REFRESH_TROUBLE;
     if (!run_side(refresh, commit, "patched", &patched, err)) {
         /* The same prepare command has just worked without the series. */
