@@ -8,7 +8,7 @@
 #include "micro/test.h"
 
 /*
- * Each fault is an edit at a site. Two at one site replace or undo each other, as a narrow counter
+ * Each fault edits a statement. Two edits of one replace or undo each other, as a narrow counter
  * cuts off what an uninitialised one starts with, and so they are not combined.
  */
 #define FLAWS(X)                                                     \
@@ -56,8 +56,8 @@ enum flaw { FLAWS(FLAW_ENUM) FLAW_COUNT };
 
 extern const struct flaw_row {
     const char *name;
-    const char *context;
-    const char *mistake; /* what the grader is to call it */
+    const char *statement; /* that it edits */
+    const char *mistake;   /* what the grader is to call it */
 } flaw_rows[FLAW_COUNT];
 
 #define FLAW(id) ((uint64_t)1 << FLAW_##id)

@@ -47,7 +47,7 @@ static inline char *flaws_text(uint64_t flaws)
 static inline bool can_combine(uint64_t flaws, enum flaw added)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
-        if (flaws >> flaw & 1 && g_str_equal(flaw_rows[flaw].site, flaw_rows[added].site))
+        if (flaws >> flaw & 1 && g_str_equal(flaw_rows[flaw].statement, flaw_rows[added].statement))
             return false;
     return true;
 }
