@@ -8,7 +8,7 @@ enum flag { FLAG_STRUCTURAL_IN_TOTAL = 2, FLAG_LOCK_NOT_COUNTED = 4 };
 
 static bool has_flag(const struct test *test, enum flag flag)
 {
-    return fmod(floor(test_total(test, -1, 0, COUNTER_FLAGS) / flag), 2) == 1;
+    return fmod(floor(test_total(test, -1, 0, COUNTER_FLAGS) / (double)flag), 2) == 1;
 }
 
 static double growth(const struct test *test, int step, enum counter counter)
