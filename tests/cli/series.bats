@@ -41,6 +41,7 @@ simulate_rtl() {
 
 @test "patch, quilt and git apply all refuse an unresolved patch" {
     for file in "$root"/patches/*; do
+        grep -q "^-@" "$file" || continue # one that only adds a file has nothing to resolve
         rm -rf tree
         new_tree tree
         before=$(snapshot tree)

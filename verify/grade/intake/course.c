@@ -63,11 +63,9 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
     return true;
 }
 
-static bool remove_series(const char *copy, GError **err)
+/* Loose patches and notes at the top could hold a solution, and no build needs them. */
+static bool remove_patches(const char *copy, GError **err)
 {
-    if (apply_undo(copy, err) < 0)
-        return false;
-    /* Loose patches and notes at the top could hold a solution, and no build needs them. */
     g_autoptr(GPtrArray) names = file_list(copy, err);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(copy, names->pdata[i], NULL);
@@ -102,8 +100,9 @@ static bool make_base(struct course *course, const char *ref, const char *work, 
     file_remove_tree(kernels);
     file_remove_tree(course->base);
     return copy_checkout(course->checkout, work, course->base, err) &&
-           (ref ? revert_to(course->checkout, now, course->base, err) : true) &&
-           remove_series(course->base, err) && file_write_in(work, "base.revision", now, err);
+           (ref ? revert_to(course->checkout, now, course->base, err)
+                : apply_undo(course->base, err) >= 0) &&
+           remove_patches(course->base, err) && file_write_in(work, "base.revision", now, err);
 }
 
 struct course *course_open(const char *checkout, const char *ref, const char *work, GError **err)
