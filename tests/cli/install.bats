@@ -19,7 +19,8 @@ works_from() {
     git clone -q "file://$PWD/source" clone
     make -s -j 2 -C clone install CFLAGS=-O0 PREFIX=/opt/x DESTDIR="$PWD/stage"
     make -s -C clone dist CFLAGS=-O0
-    clone/build/vxstall-*-linux-* --version
+    local single=(clone/build/vxstall-*-linux-*)
+    "${single[0]}" --version
     tar tf clone/build/vxstall-*.tar.gz | grep -q /patches/0001
     rm -rf clone source
     (works_from "$PWD/stage/opt/x")

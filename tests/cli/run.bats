@@ -63,28 +63,28 @@ setup() {
 }
 
 @test "an edited kernel, launcher or argument is never answered with old figures" {
-    command+=(--drivers simx --cores 1 --apps demo)
+    local demo=("${command[@]}" --drivers simx --cores 1 --apps demo)
     mkdir -p tree/tests/regression/demo/parts
-    "${command[@]}"
+    "${demo[@]}"
     echo "// edited" >tree/tests/regression/demo/parts/kernel.cpp
-    run -2 "${command[@]}"
+    run -2 "${demo[@]}"
     says "measured with other app_sources"
-    "${command[@]}" --fresh
-    run -2 "${command[@]}" --launcher "$kit/launcher.sh --args=-n32"
+    "${demo[@]}" --fresh
+    run -2 "${demo[@]}" --launcher "$kit/launcher.sh --args=-n32"
     says "measured with other commands"
     echo "# edited" >>"$kit/launcher.sh"
-    run -2 "${command[@]}"
+    run -2 "${demo[@]}"
     says "measured with other commands"
 }
 
 @test "a record of release 1.0.0 opens, and its runs are made again" {
-    command+=(--drivers simx --cores 1)
-    "${command[@]}"
+    local simx=("${command[@]}" --drivers simx --cores 1)
+    "${simx[@]}"
     jq 'del(.commands, .logs[].app_sources)' out/run.json >old
     mv old out/run.json
-    run -0 "${command[@]}" --apps demo
+    run -0 "${simx[@]}" --apps demo
     says "simx_demo_c1.log does not record its commands, and is measured again"
-    run -0 "${command[@]}"
+    run -0 "${simx[@]}"
     says "simx_demo_c1.log is already done"
     says "simx_sgemm_c1.log does not record its app_sources"
 }
