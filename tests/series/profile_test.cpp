@@ -8,6 +8,7 @@
 #include <array>
 #include <fstream>
 #include <random>
+#include <sstream>
 #include <string>
 
 using vortex::ScrbProfile;
