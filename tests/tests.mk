@@ -8,6 +8,8 @@ FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 SLURM_TEST := tests/cli/slurm.bats
 # Other releases of these format and lint differently.
 CLANG_RELEASE ?= -14
+# How far clang-tidy follows the paths of one function. Its own default, 225000, takes minutes longer.
+ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
 SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
 TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
@@ -46,6 +48,12 @@ build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 	@mkdir -p $(@D)
 	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
 
+# These score every pair of faults, which takes a minute under the sanitisers. The command-line tests
+# run the same code under them.
+build/unit/%_score_test: build/obj/tests/unit/%_score_test.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+
 build/model: build/obj/tests/model/main.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
@@ -78,6 +86,7 @@ lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
 build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	clang-tidy$(CLANG_RELEASE) --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include $(WARNINGS) -Werror \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 

@@ -18,8 +18,8 @@ verilate() {
 simulate_rtl() {
     new_tree tree
     "$apply" tree
-    verilate --cc --exe --build -j 2 --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $*" \
-        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0" --top-module rtl_bench \
+    verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $*" \
+        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0" --top-module rtl_bench \
         "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
     obj_dir/Vrtl_bench
 }
