@@ -33,16 +33,18 @@ setup() {
     grep -q "build/no-f: the launcher exited" out/feedback/no-f.txt
 }
 
-@test "a wrong address loses marks, and its solution does not equal the right one" {
+@test "a wrong address loses marks, and neither it nor a repeated line equals the right solution" {
     steered right nothing
     for edit in 'low s/0xB18/0xB17/' 'high s/0xB98/0xB97/'; do
         sed -i "${edit#* }" solved/VX_types.toml
         steered "${edit% *}" nothing
     done
-    run -0 "${grade[@]}" --part a right.diff low.diff high.diff
+    grep -m 1 '^#include' course/sim/simx/core.cpp >>solved/sim/simx/core.cpp
+    steered repeated nothing
+    run -0 "${grade[@]}" --part a right.diff low.diff high.diff repeated.diff
     grep -q '^low,47,50,graded,source,,a:wrong-address,' out/grades.csv
     grep -q '^high,49,50,graded,source,,a:wrong-address,' out/grades.csv
-    run -1 grep -E '^(low|high),.*equals' out/grades.csv
+    run -1 grep -E '^(low|high|repeated),.*equals' out/grades.csv
     grep -q "it is at 0xB97; expected 0xB98" out/feedback/high.txt
 }
 

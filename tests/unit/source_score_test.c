@@ -182,7 +182,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
     }
 }
 
-TEST(a_counter_that_counts_down_gets_no_name)
+static void assert_counting_down_gets_no_name(double modulus)
 {
     sheet_free(grade(PART_A, 0));
     struct measurement *measurement = measure(STAGE_A_WIDE, 0);
@@ -191,11 +191,18 @@ TEST(a_counter_that_counts_down_gets_no_name)
         for (guint i = 0; i < programs->len * LENGTH_COUNT; i++) {
             struct program *program = &g_array_index(programs, struct program, i / LENGTH_COUNT);
             double *count = &program->counts[i % LENGTH_COUNT][0][COUNTER_SFU];
-            *count = 0x1p64 - *count;
+            *count = modulus - *count;
         }
     }
     g_autofree char *names = names_for(measurement);
     assert_string_equal(names, "differs");
+}
+
+/* SimX's counters have 64 bits, and the RTL's 44. */
+TEST(a_counter_that_counts_down_gets_no_name)
+{
+    assert_counting_down_gets_no_name(0x1p64);
+    assert_counting_down_gets_no_name(0x1p44);
 }
 
 /* NULL if that version was not recorded on the part's model. */

@@ -402,9 +402,14 @@ char *change_likeness(struct tree *tree, enum part part)
             g_regex_replace_literal(comments, before ? before : "", -1, 0, "", 0, NULL);
         g_autofree char *new =
             g_regex_replace_literal(comments, tree_get(tree, path), -1, 0, "", 0, NULL);
-        g_autoptr(GPtrArray) own = diff_own_lines(new ? new : tree_get(tree, path), old ? old : "");
+        const char *changed = new ? new : tree_get(tree, path);
+        g_autoptr(GPtrArray) own = diff_own_lines(changed, old ? old : "");
         if (own->len)
             g_ptr_array_add(pieces, text_join(own, ""));
+        /* Removed lines count too, and so do added ones that the file already has elsewhere. */
+        guint gained = diff_line_sum(changed) - diff_line_sum(old ? old : "");
+        if (gained)
+            g_ptr_array_add(pieces, g_strdup_printf("%x", gained));
         has_code = has_code || (own->len && comments == code_comments);
     }
     text_sort(pieces);

@@ -40,6 +40,15 @@ GPtrArray *diff_own_lines(const char *text, const char *other)
     return own;
 }
 
+guint diff_line_sum(const char *text)
+{
+    g_autoptr(GPtrArray) lines = squeezed_lines(text);
+    guint sum = 0;
+    for (guint i = 0; i < lines->len; i++)
+        sum += *(char *)lines->pdata[i] ? g_str_hash(lines->pdata[i]) : 0;
+    return sum;
+}
+
 guint diff_distance(const char *a, const char *b)
 {
     g_autoptr(GPtrArray) only_a = diff_own_lines(a, b);

@@ -14,4 +14,7 @@ GPtrArray *diff_own_lines(const char *text, const char *other);
 /* The number of lines that either has and the other lacks. */
 guint diff_distance(const char *a, const char *b);
 
+/* A hash of the lines, whatever their order and white space. */
+guint diff_line_sum(const char *text);
+
 #endif

@@ -418,7 +418,8 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
         for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
             live = live || fabs(steps_charges(sample->test, -1, ALL_CORES).of[unit]) > 0;
         for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
-            wrapped = wrapped || test_total(sample->test, -1, ALL_CORES, counter) > MAX_EXACT;
+            wrapped = wrapped || test_total(sample->test, -1, ALL_CORES, counter) > MAX_EXACT ||
+                      test_growth(sample->test, -1, ALL_CORES, counter) < 0;
         all_ran = all_ran && test_outcome(sample->test) == OUTCOME_PASSED;
     }
     for (guint i = 0; i < samples->len; i++) {
