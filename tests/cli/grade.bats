@@ -25,7 +25,7 @@ setup() {
 @test "other figures on the handout's apps, or in one configuration, never keep full marks" {
     steered app "edit s/alu=19%, fpu=81%/alu=94%, fpu=6%/"
     steered narrow "flaw width-32"
-    steered no-f "run [[ \$CONFIGS == *F_DISABLE ]]" hw/rtl/core/VX_issue.sv
+    steered no-f "run [[ \$CONFIGS == *F_DISABLE* ]]" hw/rtl/core/VX_issue.sv
     run -0 "${grade[@]}" -j 2 app.diff narrow.diff no-f.diff
     says "0 with full marks"
     grep -q "app/sgemm: printed 609207 (alu=94%, fpu=6%.*expected 609207 (alu=19%, fpu=81%" out/feedback/app.txt

@@ -39,6 +39,7 @@
     X(ABORTS_ON_PAIR, "aborts-on-pair", "abort", "crashes")          \
     X(ONE_REGISTER, "one-register", "table", "differs")              \
     X(THIRD_WARP, "third-warp", "loop", "differs")                   \
+    X(FOUR_WARPS, "four-warps", "loop", "differs")                   \
     X(WIDTH_16, "width-16", "width", "differs")                      \
     X(WIDTH_32, "width-32", "width", "differs")                      \
     X(WRONG_FORM, "wrong-form", "wording", "wrong-form")             \

@@ -21,7 +21,7 @@ struct instruction {
 };
 
 struct toy_kernel {
-    GArray *warps[MICRO_MAX_CORES][MICRO_WARPS];
+    GArray *warps[MICRO_MAX_CORES][MICRO_MAX_WARPS];
 };
 
 static struct instruction parse_instruction(const char *line)
@@ -78,9 +78,9 @@ struct toy_kernel *model_parse(const char *source)
 
 void model_free(struct toy_kernel *kernel)
 {
-    for (int i = 0; i < MICRO_MAX_CORES * MICRO_WARPS; i++)
-        if (kernel->warps[i / MICRO_WARPS][i % MICRO_WARPS])
-            g_array_unref(kernel->warps[i / MICRO_WARPS][i % MICRO_WARPS]);
+    for (int i = 0; i < MICRO_MAX_CORES * MICRO_MAX_WARPS; i++)
+        if (kernel->warps[i / MICRO_MAX_WARPS][i % MICRO_MAX_WARPS])
+            g_array_unref(kernel->warps[i / MICRO_MAX_WARPS][i % MICRO_MAX_WARPS]);
     g_free(kernel);
 }
 
@@ -94,7 +94,8 @@ struct warp {
 };
 
 struct core {
-    struct warp warps[MICRO_WARPS];
+    struct warp warps[MICRO_MAX_WARPS];
+    int warp_count;
     int now;
     uint64_t flaws;
     uint64_t *counts;
@@ -158,16 +159,17 @@ static void charge_warp(struct core *core, const struct warp *warp)
 static void charge_slice(struct core *core, int slice, int slices)
 {
     const uint64_t flaws = core->flaws;
-    const struct warp *seen[MICRO_WARPS];
+    const struct warp *seen[MICRO_MAX_WARPS];
     int blocked = 0;
     int noticed = 0;
-    for (int w = 0; w * slices + slice < MICRO_WARPS; w++) {
+    for (int w = 0; w * slices + slice < core->warp_count; w++) {
         const struct warp *warp = &core->warps[w * slices + slice];
         if (!is_blocked(core, warp))
             continue;
         blocked++;
         core->aborted = core->aborted || (flaws & FLAW(EMPTY_USES) && !has_busy(core, warp));
-        if (!(w && flaws & FLAW(FIRST_WARP_ONLY)) && !(w == 2 && flaws & FLAW(THIRD_WARP)))
+        if (!(w && flaws & FLAW(FIRST_WARP_ONLY)) && !(w == 2 && flaws & FLAW(THIRD_WARP)) &&
+            !(w >= MICRO_WARPS && flaws & FLAW(FOUR_WARPS)))
             seen[noticed++] = warp;
     }
     core->counts[COUNTER_STALLS] += !blocked ? 0U : flaws & FLAW(TOTAL_DOUBLED) ? 2U : 1U;
@@ -183,9 +185,9 @@ static bool issue(struct core *core)
 {
     int at_barrier = 0;
     bool running = false;
-    for (int w = 0; w < MICRO_WARPS; w++)
+    for (int w = 0; w < core->warp_count; w++)
         at_barrier += staged(&core->warps[w]) && staged(&core->warps[w])->kind == KIND_BARRIER;
-    for (int w = 0; w < MICRO_WARPS; w++) {
+    for (int w = 0; w < core->warp_count; w++) {
         struct warp *warp = &core->warps[w];
         const struct instruction *instruction = staged(warp);
         running = running || instruction;
@@ -228,8 +230,9 @@ bool model_run(const struct toy_kernel *kernel, const struct config *config, int
 {
     for (int c = 0; c < config->cores; c++) {
         struct core core = {.flaws = flaws, .counts = memset(counts[c], 0, sizeof counts[c])};
-        for (int w = 0; w < MICRO_WARPS; w++)
-            core.warps[w].body = kernel->warps[c][w];
+        for (int w = 0; w < config->warps; w++)
+            if ((core.warps[w].body = kernel->warps[c][w]))
+                core.warp_count = w + 1;
         for (bool running = true; running; core.now++) {
             for (int slice = 0; slice < config->slices; slice++)
                 charge_slice(&core, slice, config->slices);

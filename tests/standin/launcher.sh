@@ -51,7 +51,8 @@ fi
 case $cores$CONFIGS in
 1) config=default ;;
 1*WIDTH=2) config=slices ;;
-1*F_DISABLE) config=no-f ;;
+1*F_DISABLE*) config=no-f ;;
+2*TCU_ENABLE*NUM_WARPS=*) config=wide-tcu ;;
 *) config=wide ;;
 esac
 if [[ -x $here/model ]]; then

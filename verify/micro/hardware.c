@@ -1,19 +1,20 @@
 #include "micro/hardware.h"
 
 const struct config configs[] = {
-    {"default", "", 1, 1, 32, UNITS_USUAL},
-    {"slices", "-DVX_CFG_ISSUE_WIDTH=2", 1, 2, 32, UNITS_USUAL},
-    {"wide", "-DVX_CFG_ISSUE_WIDTH=2", 2, 2, 32, UNITS_USUAL},
-    {"l2", "-DVX_CFG_L2_ENABLE", 1, 1, 32, UNITS_USUAL},
-    {"mshr4", "-DVX_CFG_DCACHE_MSHR_SIZE=4", 1, 1, 32, UNITS_USUAL},
-    {"lsuq2", "-DVX_CFG_LSU_PENDING_SIZE=2", 1, 1, 32, UNITS_USUAL},
-    {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 32, UNITS_USUAL},
-    {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 32, UNITS_USUAL},
-    {"tcu", "-DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_TCU_WGMMA_ENABLE", 1, 1, 32, UNITS_TENSOR},
-    {"profile", PROFILE_DEFINE, 1, 1, 32, UNITS_USUAL},
-    {"xlen64", "", 1, 1, 64, UNITS_USUAL},
-    {"no-f", "-DVX_CFG_EXT_F_DISABLE", 1, 1, 32, UNITS_NO_FPU},
-    {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=2 -DVX_CFG_EXT_TCU_ENABLE", 2, 2, 32, UNITS_TENSOR},
+    {"default", "", 1, 1, 4, 32, UNITS_USUAL},
+    {"slices", "-DVX_CFG_ISSUE_WIDTH=2", 1, 2, 4, 32, UNITS_USUAL},
+    {"wide", "-DVX_CFG_ISSUE_WIDTH=2", 2, 2, 4, 32, UNITS_USUAL},
+    {"l2", "-DVX_CFG_L2_ENABLE", 1, 1, 4, 32, UNITS_USUAL},
+    {"mshr4", "-DVX_CFG_DCACHE_MSHR_SIZE=4", 1, 1, 4, 32, UNITS_USUAL},
+    {"lsuq2", "-DVX_CFG_LSU_PENDING_SIZE=2", 1, 1, 4, 32, UNITS_USUAL},
+    {"clock2", "-DMEM_CLOCK_RATIO=2", 1, 1, 4, 32, UNITS_USUAL},
+    {"clock4", "-DMEM_CLOCK_RATIO=4", 1, 1, 4, 32, UNITS_USUAL},
+    {"tcu", "-DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_TCU_WGMMA_ENABLE", 1, 1, 4, 32, UNITS_TENSOR},
+    {"profile", PROFILE_DEFINE, 1, 1, 4, 32, UNITS_USUAL},
+    {"xlen64", "", 1, 1, 4, 64, UNITS_USUAL},
+    {"no-f", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_NUM_WARPS=16", 1, 1, 16, 32, UNITS_NO_FPU},
+    {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=2 -DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_NUM_WARPS=16", 2, 2, 16,
+     32, UNITS_TENSOR},
     {0},
 };
 

@@ -7,9 +7,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Every configuration has these. */
+/* Every configuration has at least these. */
 #define MICRO_WARPS 4
 #define MICRO_THREADS 4
+
+#define MICRO_MAX_WARPS 16
 #define MICRO_MAX_CORES 2
 
 struct config {
@@ -17,6 +19,7 @@ struct config {
     const char *defines;
     int cores;
     int slices;
+    int warps;
     int xlen;
     enum { UNITS_USUAL, UNITS_NO_FPU, UNITS_TENSOR } units;
 };

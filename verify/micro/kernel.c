@@ -35,7 +35,7 @@ void kernel_free(struct kernel *kernel)
     g_string_free(kernel->finish, true);
     g_string_free(kernel->routines, true);
     for (int core = 0; core < MICRO_MAX_CORES; core++)
-        for (int warp = 0; warp < MICRO_WARPS; warp++)
+        for (int warp = 0; warp < MICRO_MAX_WARPS; warp++)
             if (kernel->bodies[core][warp].text)
                 g_string_free(kernel->bodies[core][warp].text, true);
     g_free(kernel);
@@ -107,7 +107,7 @@ void put(GString *text, const char *format, ...)
 int kernel_instrs(const struct kernel *kernel, int core)
 {
     int instrs = 0;
-    for (int warp = 0; warp < MICRO_WARPS; warp++)
+    for (int warp = 0; warp < MICRO_MAX_WARPS; warp++)
         if (kernel->bodies[core][warp].text)
             instrs += kernel->bodies[core][warp].instrs + KERNEL_LOOP_INSTRS;
     return instrs;
@@ -136,7 +136,7 @@ char *kernel_source(const struct kernel *kernel)
     put(out, "slli t0, s4, 8\n    add t0, t0, s2");
     g_autoptr(GString) warps = g_string_new("");
     for (int core = 0; core < MICRO_MAX_CORES; core++) {
-        for (int warp = 0; warp < MICRO_WARPS; warp++) {
+        for (int warp = 0; warp < MICRO_MAX_WARPS; warp++) {
             int id = core << 8 | warp;
             if (!kernel->bodies[core][warp].text)
                 continue;

@@ -29,7 +29,7 @@ typedef struct kernel {
     GString *setup;
     GString *finish;
     GString *routines; /* code that a body calls */
-    struct body bodies[MICRO_MAX_CORES][MICRO_WARPS];
+    struct body bodies[MICRO_MAX_CORES][MICRO_MAX_WARPS];
 } kernel_t;
 
 struct kernel *kernel_new(int iterations);

@@ -111,9 +111,16 @@ static void write_warp(struct writer *writer)
     emit(writer->body, "li s0, 0");
 }
 
-static void random_test(struct suite *suite, const struct config *config, int number)
+/* The warps from first to before end take part, and the others leave at once. */
+struct cast {
+    int first[MICRO_MAX_CORES];
+    int end;
+};
+
+static void random_test(struct suite *suite, const struct config *config, const char *name,
+                        struct cast cast)
 {
-    struct test *test = suite_add(suite, config->name, "oracle/%s/random-%d", config->name, number);
+    struct test *test = suite_add(suite, config->name, "oracle/%s/%s", config->name, name);
     g_autoptr(GRand) random = suite_random(suite, test);
     struct kernel *kernel = kernel_new(1);
     kernel->integer_only = config->units == UNITS_NO_FPU;
@@ -123,10 +130,8 @@ static void random_test(struct suite *suite, const struct config *config, int nu
         if (!kernel->integer_only)
             put(kernel->setup, "fmv.s f%d, f28", reg);
     }
-    /* In some programs the low warps rest, so that the high ones decide. */
     for (int core = 0; core < config->cores; core++)
-        for (int warp = number % 2 ? (number / 2 + core) % MICRO_WARPS : 0; warp < MICRO_WARPS;
-             warp++)
+        for (int warp = cast.first[core]; warp < cast.end; warp++)
             write_warp(&(struct writer){random, kernel_body(kernel, core, warp),
                                         .forms = kernel->integer_only ? INTEGER_FORMS
                                                                       : G_N_ELEMENTS(forms)});
@@ -155,8 +160,19 @@ static void long_test(struct suite *suite, const struct config *config, enum uni
 void oracle_tests(struct suite *suite)
 {
     const struct config *config = suite->options.on;
-    for (int number = 0; number < (config->units == UNITS_NO_FPU ? 2 : PROGRAMS); number++)
-        random_test(suite, config, number);
+    for (int number = 0; number < (config->units == UNITS_NO_FPU ? 2 : PROGRAMS); number++) {
+        g_autofree char *name = g_strdup_printf("random-%d", number);
+        struct cast cast = {.end = MICRO_WARPS};
+        /* In some programs the low warps rest, so that the high ones decide. */
+        for (int core = 0; number % 2 && core < config->cores; core++)
+            cast.first[core] = (number / 2 + core) % MICRO_WARPS;
+        random_test(suite, config, name, cast);
+    }
+    if (config->warps > MICRO_WARPS) {
+        int last = config->warps - 1;
+        random_test(suite, config, "all-warps", (struct cast){.end = config->warps});
+        random_test(suite, config, "last-warps", (struct cast){{last - 2, last}, config->warps});
+    }
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
         if (config->slices == 1 && config->units != UNITS_NO_FPU)
             long_test(suite, config, unit);
