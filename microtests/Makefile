@@ -26,7 +26,9 @@ kernels: $(KERNELS)
 
 LINK = $(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $(filter %.c,$^) \
 	-L'$(RUNTIME)' -lvortex -ldl -o $@
-RUN = LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH"
+# Near the moved tag SimX reads freed instructions. With this cache, glibc gives a freed block only to
+# another of its size, so what is read does not depend on what else a solution allocates.
+RUN = GLIBC_TUNABLES=glibc.malloc.tcache_count=65535 LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH"
 
 host: host.c carry.c carry.h waits.c waits.h
 	@$(LINK)
