@@ -13,7 +13,8 @@ const struct config configs[] = {
     {"profile", PROFILE_DEFINE, 1, 1, 4, 32, UNITS_USUAL},
     {"xlen64", "", 1, 1, 4, 64, UNITS_USUAL},
     /* Verilator starts an inlined module's output register at zero, which hides a missing reset. */
-    {"no-f", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_NUM_WARPS=16 -fno-inline", 1, 1, 16, 32, UNITS_NO_FPU},
+    {"no-f", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_NUM_WARPS=16 -fno-inline", 1, 1, 16, 32,
+     UNITS_NO_FPU},
     {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=2 -DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_NUM_WARPS=16", 2, 2, 16,
      32, UNITS_TENSOR},
     {0},
