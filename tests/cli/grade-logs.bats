@@ -35,7 +35,7 @@ score() {
     run -1 "${grade[@]}" right swapped never totals twice cores silent older stale part
     says "Logs can be copied, and prove less"
     for wanted in "right,82,82,graded,logs,,," "swapped,66,82,.*,a:units-swapped b:units-swapped," \
-        "never,10.25,82,.*,a:never-counted b:never-counted," "totals,78,82,.*,a:totals-not-summed," \
+        "never,6.25,82,.*,a:never-counted b:never-counted," "totals,78,82,.*,a:totals-not-summed," \
         "twice,.*,a:counted-twice b:counted-twice," "cores,79,82,.*,a:no-per-core," \
         "silent,0,82,.*,a:no-line b:no-line," "older,,82,not graded: different revision" \
         "stale,0,82,.*a:does-not-build" "part,36.17,82,.*,a:logs-missing b:logs-missing,"; do

@@ -82,6 +82,14 @@ TEST(adding_a_fault_never_raises_a_score)
     assert_no_fault_raises(score);
 }
 
+TEST(counters_that_stay_at_zero_do_not_show_that_the_total_is_summed)
+{
+    assert_float_equal(score(FLAW(DEAD)).of[PART_A],
+                       score(FLAW(DEAD) | FLAW(NOT_SUMMED)).of[PART_A], 1e-6);
+    assert_true(score(FLAW(DEAD)).of[PART_A] <
+                score(FLAW(SFU_DROPPED) | FLAW(NOT_SUMMED)).of[PART_A]);
+}
+
 TEST(leaving_out_a_log_never_raises_a_score)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
@@ -95,4 +103,5 @@ TEST(leaving_out_a_log_never_raises_a_score)
 
 RUN_TESTS(cmocka_unit_test(right_logs_earn_all_that_logs_can),
           cmocka_unit_test(adding_a_fault_never_raises_a_score),
+          cmocka_unit_test(counters_that_stay_at_zero_do_not_show_that_the_total_is_summed),
           cmocka_unit_test(leaving_out_a_log_never_raises_a_score))

@@ -278,11 +278,13 @@ static void examine_printing(struct sheet *sheet, const struct comparison *c, bo
     g_autofree char *printed = printer_figures(total);
     g_autofree char *expected = printer_figures(&c->wanted->total);
     g_autofree char *detail = g_strdup_printf("the total is %s; expected %s", printed, expected);
+    bool summed = right || (lines && cores_add_up(c->got));
+    /* Zeros add up whether or not they were added. */
+    bool empty = !right && summed && closeness_of(total, &c->wanted->total) == CLOSE_DEAD;
     /* Without the cores' lines, a total that is not the reference's cannot be checked. */
-    bool hidden = !right && !lines && c->closeness != CLOSE_DEAD;
+    bool unchecked = !right && !lines && c->closeness != CLOSE_DEAD;
     sheet_add(sheet, c->test, ASPECT_TOTAL_LINE,
-              hidden ? OUTCOME_HIDDEN : passed_if(right || (lines && cores_add_up(c->got))), true,
-              detail);
+              empty || unchecked ? OUTCOME_HIDDEN : passed_if(summed), !empty, detail);
 }
 
 /* excused: another run shows that the counters are right, and that only the total line is not. */
