@@ -90,6 +90,12 @@ TEST(counters_that_stay_at_zero_do_not_show_that_the_total_is_summed)
                 score(FLAW(SFU_DROPPED) | FLAW(NOT_SUMMED)).of[PART_A]);
 }
 
+TEST(shares_of_the_cycles_do_not_also_cost_the_total_line)
+{
+    uint64_t flaws = FLAW(PER_WARP) | FLAW(OF_CYCLES);
+    assert_float_equal(score(flaws).of[PART_A], 22.25, 1e-6);
+}
+
 TEST(leaving_out_a_log_never_raises_a_score)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
@@ -104,4 +110,5 @@ TEST(leaving_out_a_log_never_raises_a_score)
 RUN_TESTS(cmocka_unit_test(right_logs_earn_all_that_logs_can),
           cmocka_unit_test(adding_a_fault_never_raises_a_score),
           cmocka_unit_test(counters_that_stay_at_zero_do_not_show_that_the_total_is_summed),
+          cmocka_unit_test(shares_of_the_cycles_do_not_also_cost_the_total_line),
           cmocka_unit_test(leaving_out_a_log_never_raises_a_score))

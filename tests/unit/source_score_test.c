@@ -150,6 +150,13 @@ TEST(adding_a_fault_never_raises_a_score)
     assert_no_fault_raises(score);
 }
 
+TEST(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp)
+{
+    uint64_t flaws = FLAW(HIGHEST_WARP) | FLAW(SLOWER);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        assert_true(score(flaws | FLAW(ABORTS_ON_PAIR)).of[part] <= score(flaws).of[part]);
+}
+
 static char *names_for(struct measurement *measurement)
 {
     struct measurement *own[STAGE_COUNT] = {measurement, standard.reference[STAGE_A_HANDOUT]};
@@ -285,6 +292,7 @@ RUN_TESTS(cmocka_unit_test(a_right_solution_earns_everything),
           cmocka_unit_test(work_that_shows_nothing_earns_only_the_addresses_and_the_printer),
           cmocka_unit_test(two_independent_faults_are_both_named),
           cmocka_unit_test(adding_a_fault_never_raises_a_score),
+          cmocka_unit_test(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp),
           cmocka_unit_test(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced),
           cmocka_unit_test(a_counter_that_counts_down_gets_no_name),
           cmocka_unit_test(each_recorded_wrong_version_is_named_alone),

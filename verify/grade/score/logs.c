@@ -237,20 +237,32 @@ static bool is_printable(const struct section *section)
 }
 
 /* Whether the total's shares are the mean of the cores', to within their rounding. */
-static bool cores_add_up(const struct report *report)
+static bool is_mean(const struct report *report, bool of_cycles)
 {
-    uint64_t stalls = 0;
+    double weights = 0;
     double mean[UNIT_COUNT] = {0};
     for (guint core = 0; core < report->cores->len; core++) {
         const struct section *own = report_core(report, core);
-        stalls = capped_add(stalls, own->stalls);
+        double weight = (double)(of_cycles ? own->cycles : own->stalls);
+        weights += weight;
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-            mean[unit] += (double)own->share[unit] * (double)own->stalls;
+            mean[unit] += (double)own->share[unit] * weight;
     }
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-        if (!(fabs(mean[unit] / (double)stalls - (double)report->total.share[unit]) <= 1))
+        if (!(fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1))
             return false;
-    return report->total.line && stalls == report->total.stalls;
+    return true;
+}
+
+/* Shares of the cycles are a mistake of their own, and may still be summed rightly. */
+static bool cores_add_up(const struct report *report)
+{
+    uint64_t stalls = 0;
+    for (guint core = 0; core < report->cores->len; core++)
+        stalls = capped_add(stalls, report_core(report, core)->stalls);
+    return report->total.line && stalls == report->total.stalls &&
+           (is_mean(report, false) ||
+            (!rounding_partitions(&report->total) && is_mean(report, true)));
 }
 
 static void examine_printing(struct sheet *sheet, const struct comparison *c, bool excused)

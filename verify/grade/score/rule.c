@@ -370,8 +370,9 @@ static bool charges_any(const struct habit *habit)
     return false;
 }
 
+/* rivals_ran: some test in which two warps compete ran to its end. */
 static void examine_choice(struct sheet *sheet, const struct habit *habit,
-                           const struct sample *sample, bool counts_twice)
+                           const struct sample *sample, bool counts_twice, bool rivals_ran)
 {
     bool ran = test_outcome(sample->test) == OUTCOME_PASSED;
     bool known = is_known(habit, sample);
@@ -387,7 +388,9 @@ static void examine_choice(struct sheet *sheet, const struct habit *habit,
         outcome = OUTCOME_WRONG_COUNT;
     else if (!right || (!proves && tells_apart(&right_habit, sample)))
         outcome = OUTCOME_HIDDEN;
-    add(sheet, sample, ASPECT_CHOICE, outcome, proves);
+    /* A lone warp does not show which of two would win. */
+    bool moot = !rivals_ran && strstr(sample->test->name, "/warps/");
+    add(sheet, sample, ASPECT_CHOICE, outcome, proves && !moot);
     g_array_append_val(sheet->observations, seen);
 }
 
@@ -408,6 +411,7 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
     bool counts_twice[2] = {false, false}; /* among operands, and among warps */
     bool live = false;
     bool all_ran = true;
+    bool rivals_ran = false;
     bool wrapped = false;
     for (guint i = 0; i < samples->len; i++) {
         const struct sample *sample = &g_array_index(samples, struct sample, i);
@@ -420,12 +424,15 @@ bool rule_examine(struct sheet *sheet, const GArray *samples, int margin)
         for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
             wrapped = wrapped || test_total(sample->test, -1, ALL_CORES, counter) > MAX_EXACT ||
                       test_growth(sample->test, -1, ALL_CORES, counter) < 0;
-        all_ran = all_ran && test_outcome(sample->test) == OUTCOME_PASSED;
+        bool ran = test_outcome(sample->test) == OUTCOME_PASSED;
+        all_ran = all_ran && ran;
+        rivals_ran = rivals_ran || (ran && sample->test->shares_slice);
     }
     for (guint i = 0; i < samples->len; i++) {
         const struct sample *sample = &g_array_index(samples, struct sample, i);
         if (steps(sample) == 1 || steps(sample) == 2)
-            examine_choice(sheet, &habit, sample, counts_twice[sample->test->shares_slice]);
+            examine_choice(sheet, &habit, sample, counts_twice[sample->test->shares_slice],
+                           rivals_ran);
         examine_exactly(sheet, sample, margin);
     }
     sheet->traits |= !live && all_ran ? TRAIT_NEVER_COUNTED : 0;
