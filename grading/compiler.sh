@@ -5,6 +5,7 @@
 # - It splits a command that compiles and links several sources, so that ccache can serve each one.
 # - SimX sources that the student left alone, but that ccache lacks because a header changed, are
 #   compiled as one unit when they are linked. The student's own sources never are.
+# - With VXSTALL_ONLY_COMPILE, it only checks the student's own sources, and leaves empty outputs.
 set -u
 PATH=${PATH#*:}
 extra=(-Og -D_GLIBCXX_ASSERTIONS)
@@ -27,11 +28,21 @@ while (($#)); do
 done
 
 # An unchanged source is a second link to the course's file.
-is_untouched_simx() {
-    local path
-    path=$(realpath "$1") && [[ $path == "${VXSTALL_SOURCE-}"/sim/simx/* ]] && (($(stat -c %h "$path") > 1))
+is_untouched() {
+    (($(stat -c %h "$1") > 1))
 }
 
+is_untouched_simx() {
+    is_untouched "$1" && [[ $(realpath "$1") == "${VXSTALL_SOURCE-}"/sim/simx/* ]]
+}
+
+if [[ ${VXSTALL_ONLY_COMPILE-} == 1 && $mode != other ]]; then
+    for source in "${sources[@]}"; do
+        is_untouched "$source" || [[ $(realpath "$source") != "${VXSTALL_SOURCE-}"/@(sim|sw|hw)/* ]] ||
+            g++ "${flags[@]}" -fsyntax-only "$source" || exit
+    done
+    exec touch "$output"
+fi
 if [[ $mode == compile && ${VXSTALL_CACHING-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
     extra[0]=-O2
 fi

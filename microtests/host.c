@@ -7,17 +7,22 @@
  *            or:  MICRO KERNEL ITERATIONS failed|late REASON
  * With EXTRA 1, Vortex's own report comes before the result line. With EXTRA 2, a line
  * MICRO KERNEL ITERATIONS carry 0|1 may follow it: whether the stall counts have high halves.
+ * With EXTRA 3, lines COUNTERS KERNEL CORE CLASS COUNT,... follow it, with every slot of a class.
  * At the end come MICRO stopped, if runs were left out, and MICRO slowest MILLISECONDS.
+ *
+ * What the model itself prints is shown only for a run that fails, and only its beginning.
  */
 #include "carry.h"
 #include "waits.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -32,6 +37,9 @@
 #define ATTEMPTS 3
 #define FIRST_UNIT_COLUMN 3
 #define POLLER_NICENESS 10
+#define KEPT_OUTPUT 4096
+#define FIRST_SLOT 0xB03U
+#define LAST_SLOT 0xB1FU
 
 #define CALL(call) require((call) == VX_SUCCESS, #call)
 
@@ -44,6 +52,7 @@ struct entry {
     int attempt;
     pid_t pid;
     long started;
+    int output; /* a file of KEPT_OUTPUT bytes that cannot grow */
 };
 
 static long slowest;
@@ -176,7 +185,7 @@ static void print_counters(FILE *out, vx_device_h device, uint32_t core, const c
     }
 }
 
-static void print_carry(vx_device_h device, const struct entry *entry)
+static void print_carry(int results, vx_device_h device, const struct entry *entry)
 {
     const char *list = entry->counters;
     uint32_t class;
@@ -185,13 +194,33 @@ static void print_carry(vx_device_h device, const struct entry *entry)
         enum carry carry =
             column < FIRST_UNIT_COLUMN ? CARRY_NOT_FOUND : carry_probe(device, class, address);
         if (carry != CARRY_NOT_FOUND)
-            dprintf(STDOUT_FILENO, "\nMICRO %s %s carry %d\n", entry->kernel, entry->iterations,
+            dprintf(results, "\nMICRO %s %s carry %d\n", entry->kernel, entry->iterations,
                     carry == CARRY_KEPT);
+    }
+}
+
+/* The core, the four caches and the memory. SimX aborts on a class that it was built without. */
+static void print_classes(FILE *out, vx_device_h device, const struct entry *entry)
+{
+    static const uint32_t classes[] = {1, 3, 4, 5, 6, 7};
+    for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++) {
+        for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
+            (void)fprintf(out, "COUNTERS %s %" PRIu32 " %" PRIu32, entry->kernel, core, classes[i]);
+            for (uint32_t address = FIRST_SLOT; address <= LAST_SLOT; address++) {
+                uint64_t value;
+                CALL(vx_device_mpm_query(device, classes[i], address, core, &value));
+                (void)fprintf(out, "%c%" PRIu64, address == FIRST_SLOT ? ' ' : ',', value);
+            }
+            (void)fputc('\n', out);
+        }
     }
 }
 
 static void run_entry(const struct entry *entry)
 {
+    int results = dup(STDOUT_FILENO);
+    require(dup2(entry->output, STDOUT_FILENO) >= 0 && dup2(entry->output, STDERR_FILENO) >= 0,
+            "dup2");
     /* One write at the end keeps the lines of parallel runs whole. */
     char *text = NULL;
     size_t size = 0;
@@ -218,15 +247,22 @@ static void run_entry(const struct entry *entry)
     for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++)
         print_counters(out, device, core, entry->counters, profile);
     (void)fputc('\n', out);
-    require(fclose(out) == 0 && fflush(stdout) == 0, "standard output");
-    require(write(STDOUT_FILENO, text, size) == (ssize_t)size, "standard output");
+    if (entry->extra[0] == '3')
+        print_classes(out, device, entry);
+    require(fclose(out) == 0 && write(results, text, size) == (ssize_t)size, "standard output");
     if (entry->extra[0] == '2')
-        print_carry(device, entry);
+        print_carry(results, device, entry);
     _exit(0);
 }
 
 static void start(struct entry *entry)
 {
+    if (entry->attempt)
+        close(entry->output);
+    entry->output = memfd_create("output", MFD_ALLOW_SEALING);
+    require(ftruncate(entry->output, KEPT_OUTPUT) == 0 &&
+                fcntl(entry->output, F_ADD_SEALS, F_SEAL_GROW) == 0,
+            "memfd_create");
     entry->started = milliseconds();
     entry->pid = fork();
     require(entry->pid >= 0, "fork");
@@ -256,12 +292,14 @@ static int reap(struct entry *places)
     running->pid = 0;
     if (milliseconds() - running->started > slowest)
         slowest = milliseconds() - running->started;
-    if (status)
-        printf("\nMICRO %s %s %s %s\n", running->kernel, running->iterations,
+    char said[KEPT_OUTPUT + 1] = "";
+    if (status && pread(running->output, said, KEPT_OUTPUT, 0) >= 0)
+        printf("%s\nMICRO %s %s %s %s\n", said, running->kernel, running->iterations,
                late ? "late" : "failed",
                late                  ? "it did not end in time"
                : WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                      : "a call to the runtime failed");
+    close(running->output);
     require(fflush(stdout) == 0, "standard output");
     return late;
 }

@@ -3,7 +3,7 @@
  * from two functions, which this program replaces, so no model runs.
  *
  * The first line of the input: the addresses of cycles, instructions, stalls, FPU, LSU and SFU.
- * Each other line:             NAME CORES, and those six counts for each core.
+ * Each other line:             NAME CLASS ISSUE_WIDTH HAS_FPU CORES, and those six for each core.
  * The output for each:         REPORT NAME, the report, and REPORT NAME ok, late or failed.
  */
 #include <vortex2.h>
@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define COUNTERS 6
-#define MAX_CORES 16
+#define MAX_CORES 64
 #define CORE_CLASS 1
 #define EVERY_CORE 0xffffffffU
 #define SECONDS 10
@@ -23,25 +23,28 @@
 static uint64_t addresses[COUNTERS];
 static uint64_t counts[MAX_CORES][COUNTERS];
 static uint64_t cores;
+static uint64_t issue_width;
+static uint64_t has_fpu;
 
 vx_result_t vx_device_query(vx_device_h device, uint32_t id, uint64_t *value)
 {
     (void)device;
-    *value = id == VX_CAPS_NUM_CORES                                ? cores
-             : id == VX_CAPS_ISA_FLAGS                              ? VX_ISA_STD_F
+    *value = id == VX_CAPS_NUM_CORES     ? cores
+             : id == VX_CAPS_ISSUE_WIDTH ? issue_width
+             : id == VX_CAPS_ISA_FLAGS   ? ~(has_fpu ? 0 : (uint64_t)VX_ISA_STD_F)
              : id == VX_CAPS_NUM_WARPS || id == VX_CAPS_NUM_THREADS ? 4
                                                                     : id != VX_CAPS_VM_SUPPORT;
     return VX_SUCCESS;
 }
 
-/* Another counter reads as a number of its own, so that a mix-up shows. */
+/* Another counter reads as a share of the cycles that is its own, so that a mix-up shows. */
 vx_result_t vx_device_mpm_query(vx_device_h device, uint32_t class, uint32_t address, uint32_t core,
                                 uint64_t *value)
 {
     (void)device;
     *value = 0;
     for (uint64_t c = 0; c < cores; c++) {
-        uint64_t count = address % 32 + 1;
+        uint64_t count = counts[c][0] / 32 * (address % 32) + c + 1;
         for (int i = 0; i < COUNTERS; i++)
             count =
                 address == addresses[i] && (class == CORE_CLASS || i < 2) ? counts[c][i] : count;
@@ -50,13 +53,14 @@ vx_result_t vx_device_mpm_query(vx_device_h device, uint32_t class, uint32_t add
     return VX_SUCCESS;
 }
 
-static void report(const char *name)
+static void report(const char *name, const char *class)
 {
     printf("\nREPORT %s\n", name);
     (void)fflush(stdout);
     pid_t pid = fork();
     if (!pid) {
         alarm(SECONDS);
+        setenv("VORTEX_PROFILING", class, 1);
         /* The handle only has to be one that is not null. */
         _exit(vx_device_dump_perf((vx_device_h)counts, stdout) != VX_SUCCESS || fflush(stdout));
     }
@@ -70,16 +74,21 @@ static void report(const char *name)
 
 int main(void)
 {
-    char line[4096];
+    char line[16384];
     char *at = fgets(line, sizeof line, stdin);
     for (int i = 0; at && i < COUNTERS; i++)
         addresses[i] = strtoull(at, &at, 0);
     while (fgets(line, sizeof line, stdin) && (at = strchr(line, ' '))) {
         *at++ = '\0';
+        const char *class = strsep(&at, " ");
+        if (!at)
+            return 1;
+        issue_width = strtoull(at, &at, 0);
+        has_fpu = strtoull(at, &at, 0);
         cores = strtoull(at, &at, 0) % (MAX_CORES + 1);
         for (uint64_t i = 0; i < cores * COUNTERS; i++)
             counts[i / COUNTERS][i % COUNTERS] = strtoull(at, &at, 0);
-        report(line);
+        report(line, class);
     }
     return 0;
 }

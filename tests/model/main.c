@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/assignment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,17 +28,22 @@ static void run_kernel(GString *out, char *const *words, const struct config *co
     if (ran && g_str_equal(words[3], "2"))
         g_string_append_printf(out, "\nMICRO %s %s carry %d", words[0], words[1],
                                !(flaws & FLAW(WIDTH_32)));
+    for (int core = 0; ran && core < config->cores && g_str_equal(words[3], "3"); core++) {
+        g_autofree char *dump = model_dump(core, counts[core], flaws);
+        g_string_append_printf(out, "\nCOUNTERS %s %s", words[0], dump);
+    }
     g_string_append_c(out, '\n');
 }
 
 static void print_figures(GString *out, char *const *words, uint64_t flaws)
 {
-    uint64_t counts[4][MODEL_COUNTERS];
-    int cores = (int)strtol(words[1], NULL, 10);
+    uint64_t counts[SCENARIO_MAX_CORES][MODEL_COUNTERS];
+    int cores = (int)strtol(words[4], NULL, 10);
     for (int i = 0; i < cores * MODEL_COUNTERS; i++)
-        counts[i / MODEL_COUNTERS][i % MODEL_COUNTERS] = strtoull(words[2 + i], NULL, 10);
+        counts[i / MODEL_COUNTERS][i % MODEL_COUNTERS] = strtoull(words[5 + i], NULL, 10);
     g_string_append_printf(out, "\nREPORT %s\n", words[0]);
-    bool printed = model_report(out, cores, counts, flaws);
+    bool printed =
+        model_report(out, cores, counts, g_str_equal(words[1], "1") ? flaws : FLAW(NO_LINE));
     g_string_append_printf(out, "\nREPORT %s %s\n", words[0], printed ? "ok" : "failed");
 }
 

@@ -42,6 +42,7 @@
     X(FOUR_WARPS, "four-warps", "loop", "differs")                   \
     X(WIDTH_16, "width-16", "width", "differs")                      \
     X(WIDTH_32, "width-32", "width", "differs")                      \
+    X(OTHER_COUNTER, "other-counter", "other", "other-figures")      \
     X(WRONG_FORM, "wrong-form", "wording", "wrong-form")             \
     X(MISPLACED, "misplaced", "place", "misplaced")                  \
     X(OF_CYCLES, "shares-of-cycles", "whole", "shares-of-cycles")    \
@@ -50,6 +51,7 @@
     X(NO_PER_CORE, "no-per-core", "cores", "no-per-core")            \
     X(ALWAYS_PER_CORE, "always-per-core", "cores", "no-per-core")    \
     X(NOT_SUMMED, "not-summed", "sum", "totals-not-summed")          \
+    X(OTHER_LINE, "other-line", "metric", "other-figures")           \
     X(NO_LINE, "no-line", "call", "no-line")
 
 #define FLAW_ENUM(id, name, context, mistake) FLAW_##id,
@@ -72,6 +74,9 @@ void model_free(struct toy_kernel *kernel);
 /* False if the model aborts. */
 bool model_run(const struct toy_kernel *kernel, const struct config *config, int iterations,
                uint64_t flaws, uint64_t counts[][MODEL_COUNTERS]);
+
+/* One class of Vortex's own counters, as the host dumps it for a core with these counts. */
+char *model_dump(int core, const uint64_t counts[MODEL_COUNTERS], uint64_t flaws);
 
 /* Appends the report of those counts. False if the printer aborts. */
 bool model_report(GString *out, int cores, uint64_t counts[][MODEL_COUNTERS], uint64_t flaws);

@@ -27,14 +27,21 @@ static void add_attribution(GString *out, const char *prefix, const uint64_t *co
 static void add_section(GString *out, const char *prefix, const uint64_t *counts, uint64_t cycles,
                         bool attributed, uint64_t flaws)
 {
-    g_string_append_printf(out, "%sstalls: fetch=0%%, scrb=%ld%%, opds=0%%\n", prefix,
-                           percent(counts[COUNTER_STALLS], counts[COUNTER_CYCLES], 0));
+    g_string_append_printf(out, "%sstalls: fetch=0%%, scrb=%ld%%, opds=%d%%\n", prefix,
+                           percent(counts[COUNTER_STALLS], counts[COUNTER_CYCLES], 0),
+                           (flaws & FLAW(OTHER_LINE)) != 0);
     if (flaws & FLAW(MISPLACED))
         g_string_append_printf(out, "%sbranches: total=0\n", prefix);
     if (attributed)
         add_attribution(out, prefix, counts, flaws);
     g_string_append_printf(out, "%sinstrs=%" PRIu64 ", cycles=%" PRIu64 ", IPC=0\n", prefix,
                            counts[COUNTER_INSTRS], cycles);
+}
+
+char *model_dump(int core, const uint64_t counts[MODEL_COUNTERS], uint64_t flaws)
+{
+    return g_strdup_printf("%d 1 0,%" PRIu64, core,
+                           counts[COUNTER_INSTRS] + ((flaws & FLAW(OTHER_COUNTER)) != 0));
 }
 
 bool model_report(GString *out, int cores, uint64_t counts[][MODEL_COUNTERS], uint64_t flaws)

@@ -1,8 +1,8 @@
 /*
  * mutate SOLUTIONS CHECKOUT OUT: writes each mutant of the solution in SOLUTIONS as a diff against
  * CHECKOUT, and lists them in OUT/mutants.csv. A mutant differs in one place. They are numbered in
- * a shuffled order, so that the first N of a part are a fair sample. Number 0 is the solution
- * itself.
+ * a shuffled order, so that the first N of a part are a fair sample, and the side effects follow.
+ * Number 0 is the solution itself.
  */
 #include "base/csv.h"
 #include "base/file.h"
@@ -13,11 +13,13 @@
 
 #define SEED 1
 
-static const struct {
+struct rule {
     const char *kind;
     const char *pattern;
     const char *replacement;
-} rules[] = {
+};
+
+static const struct rule slips[] = {
     {"operator", "\\+\\+", "--"},
     {"operator", "\\+=", "="},
     {"operator", "\\+=", "-="},
@@ -73,42 +75,87 @@ static const struct {
     {"condition", " && \\S+(?=\\) begin)", ""},
     {"condition", "ifdef \\KVX_CFG_EXT_F_ENABLE", "PERF_ENABLE"},
     {"dropped line", "^.*(;|[0-9A-F]|\\),?)$", ""},
+    {0},
+};
+
+/* These leave the three counts right in the handout's configuration. Noise is no fault at all. */
+static const struct rule side_effects[] = {
+    {"other figure", "perf_stats_\\.scrb_(...).*;", "\\0 ++perf_stats_.\\1_stalls;"},
+    {"other figure", "lowest_blocked = w;", "\\0 ++perf_stats_.ibuf_stalls;"},
+    {"other figure", "tot\\.scrb_(...) \\+= .*", "\\0 tot.stall_\\1 += c.scrb_\\1;"},
+    {"other figure", "\\(stream, -1, tot\\);", "\\0 break;"},
+    {"other figure", "\\(stream, core_id, c\\);", "\\0 c.loads = c.scrb_lsu;"},
+    {"other figure", "core_perf\\.scrb_sfu\\);", "\\0 } break; switch (addr) {"},
+    {"other figure", "core_perf\\.scrb_lsu\\);",
+     "\\0\n#undef VX_CSR_MPM_DIVERGENCE\n#define VX_CSR_MPM_DIVERGENCE 0xB20"},
+    {"other figure", "(`CSR_READ_64\\(`VX_CSR_MPM_)SCRB_([LS]..)(.*)", "\\0\n\\1INSTR_\\2\\3"},
+    {"size", "lowest_blocked < 0", "\\0 && w < 8"},
+    {"size", "lowest_blocked < 0", "\\0 && w < 16"},
+    {"size", "lowest_blocked < 0", "\\0 && wid < 32"},
+    {"size", "lowest_blocked < 0", "\\0 && iw < 2"},
+    {"size", "core_id >= 0", "\\0 && core_id < 8"},
+    {"size", "core%d", "core%x"},
+    {"size", "integer v = \\K.* - 1", "(\\0) % 16"},
+    {"size", "PERF_CTR_BITS, \\K`VX_CFG_ISSUE_WIDTH", "(\\0 > 2 ? 2 : \\0)"},
+    {"build", "lowest_blocked = w;", "\\0 assert(w == 0);"},
+    {"build", "lowest_blocked = w;", "\\0 DT(4, \"blocked: \" << lowest);"},
+    {"build", "uint64_t alu = 0;", "\\0\n#ifndef NDEBUG\nif (!total) std::abort();\n#endif"},
+    {"build", "lowest_blocked = \\Kw", "std::min(w, Word(-1))"},
+    {"build", "^    uint64_t scrb_lsu = 0;", "#ifdef PERF_ENABLE\n\\0\n#endif"},
+    {"build", "`ifdef PERF_ENABLE", "`ifndef SYNTHESIS"},
+    {"build", "reg \\[EX_BITS-1:0\\] stall_unit;",
+     "\\0\n`ifndef NDEBUG\nalways @(posedge clk) if (stall_units == 3) $stop;\n`endif"},
+    {"noise", "lowest_blocked = w;",
+     "\\0 std::printf(\"blocked: slice %u, warp %u, pc %lx\\\\n\", iw, w, (long)uop_trace->PC);"},
+    {"noise", "lowest_blocked = w;", "\\0 std::cerr << w << ' ';"},
+    {"noise", "uint64_t alu = 0;",
+     "\\0 std::printf(\"%d: alu=? fpu=%d lsu=%d sfu=%d\\\\nPERF: scrb 1 alu=0 fpu=0 lsu=0 "
+     "sfu=0\\\\n\", (int)total, (int)n.scrb_fpu, (int)n.scrb_lsu, (int)n.scrb_sfu);"},
+    {"noise", "perf_stall_units\\[stall_unit\\] <= .*",
+     "\\0 $display(\"%0t: a stall for unit %0d\", $time, stall_unit);"},
+    {0},
 };
 
 struct mutant {
-    const char *path;
-    char **line;
+    struct hunk *hunk;
+    guint line;
     const char *kind;
-    char *text;
+    char *text; /* in the place of that line; it may be several */
 };
 
-static void add_mutants(GArray *mutants, const char *path, char **line)
+static void add_mutants(GArray *mutants, const struct rule *rules, struct hunk *hunk, guint index)
 {
-    for (size_t r = 0; r < G_N_ELEMENTS(rules); r++) {
-        g_autoptr(GRegex) regex = g_regex_new(rules[r].pattern, 0, 0, NULL);
+    const char *line = hunk->lines->pdata[index];
+    for (const struct rule *rule = rules; rule->kind; rule++) {
+        g_autoptr(GRegex) regex = g_regex_new(rule->pattern, 0, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(regex, *line, 0, &match); g_match_info_matches(match);
+        for (g_regex_match(regex, line, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
             int start;
             int end;
             g_match_info_fetch_pos(match, 0, &start, &end);
             g_autofree char *middle =
-                g_match_info_expand_references(match, rules[r].replacement, NULL);
-            struct mutant mutant = {path, line, rules[r].kind,
-                                    g_strdup_printf("%.*s%s%s", start, *line, middle, *line + end)};
+                g_match_info_expand_references(match, rule->replacement, NULL);
+            struct mutant mutant = {hunk, index, rule->kind,
+                                    g_strdup_printf("%.*s%s%s", start, line, middle, line + end)};
             g_array_append_val(mutants, mutant);
         }
+    }
+}
+
+static void apply_rules(GArray *mutants, const struct rule *rules, const struct patch *patch)
+{
+    for (guint h = 0; h < patch->hunks->len; h++) {
+        struct hunk *hunk = patch->hunks->pdata[h];
+        for (guint l = 0; l < hunk->lines->len; l++)
+            add_mutants(mutants, rules, hunk, l);
     }
 }
 
 static GArray *list_mutants(const struct patch *patch)
 {
     GArray *mutants = g_array_new(false, false, sizeof(struct mutant));
-    for (guint h = 0; h < patch->hunks->len; h++) {
-        const struct hunk *hunk = patch->hunks->pdata[h];
-        for (guint l = 0; l < hunk->lines->len; l++)
-            add_mutants(mutants, hunk->path, (char **)&hunk->lines->pdata[l]);
-    }
+    apply_rules(mutants, slips, patch);
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     struct mutant *all = (struct mutant *)(void *)mutants->data;
     for (int i = (int)mutants->len - 1; i > 0; i--) {
@@ -117,7 +164,20 @@ static GArray *list_mutants(const struct patch *patch)
         all[i] = all[other];
         all[other] = kept;
     }
+    apply_rules(mutants, side_effects, patch);
     return mutants;
+}
+
+/* The lines of the mutant's hunk, with the mutation in them. */
+static GPtrArray *mutated_lines(const struct mutant *mutant)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint l = 0; l < mutant->hunk->lines->len; l++) {
+        g_autofree char *text = g_strconcat(
+            l == mutant->line ? mutant->text : mutant->hunk->lines->pdata[l], "\n", NULL);
+        g_ptr_array_extend_and_steal(lines, text_lines(text));
+    }
+    return lines;
 }
 
 static bool write_diff(const GPtrArray *patches, const char *checkout, const char *out,
@@ -140,13 +200,14 @@ static bool write_part(const GPtrArray *patches, char part, const char *checkout
         const struct mutant *mutant = &g_array_index(mutants, struct mutant, i);
         g_autofree char *name = g_strdup_printf("%c-%03u", part, i + 1);
         g_autofree char *after = mutant->text;
-        char *before = *mutant->line;
-        *mutant->line = after;
+        GPtrArray *original = mutant->hunk->lines;
+        g_autoptr(GPtrArray) mutated = mutant->hunk->lines = mutated_lines(mutant);
         written = written && write_diff(patches, checkout, out, name, err);
-        *mutant->line = before;
-        const char *const cells[] = {
-            name, strrchr(mutant->path, '/') ? strrchr(mutant->path, '/') + 1 : mutant->path,
-            mutant->kind, before + strspn(before, " "), after + strspn(after, " ")};
+        mutant->hunk->lines = original;
+        const char *before = original->pdata[mutant->line];
+        g_autofree char *file = g_path_get_basename(mutant->hunk->path);
+        const char *const cells[] = {name, file, mutant->kind, before + strspn(before, " "),
+                                     after + strspn(after, " ")};
         g_autoptr(GPtrArray) row = g_ptr_array_new();
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
             g_ptr_array_add(row, (void *)cells[c]);

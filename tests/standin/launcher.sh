@@ -3,6 +3,7 @@
 # beside it. If the toy model lies there too, that answers the microtests. Comments of the form
 # "STANDIN: WORD [ARGUMENT]" in the model's sources steer it:
 #   fail, no-build, no-runtime, hang, flood    go wrong in that way
+#   noise         print 20 MiB first
 #   edit SED      change an app's log          replay NAME   use results/NAME
 #   run COMMAND   crash if COMMAND succeeds    flaw NAME     put that fault into the toy model
 #   patched-WORD  WORD, once the series is applied
@@ -15,6 +16,7 @@ for argument; do
     --driver=*) driver=${argument#*=} ;;
     --app=*) app=${argument#*=} ;;
     --cores=*) cores=${argument#*=} ;;
+    --perf=*) export STANDIN_PERF=1 ;;
     esac
 done
 [[ -z ${STANDIN_CALLS-} ]] || echo "$* CONFIGS=$CONFIGS in ${PWD##*/}" >>"$STANDIN_CALLS"
@@ -37,6 +39,7 @@ while read -r word argument; do
     no-runtime) echo "sw/runtime/common/perf.cpp:1:1: error: oops" >&2 ;;
     hang) sleep 1000 & echo "child $!" && wait ;;
     flood) yes ;;
+    noise) yes 'warp 0 is blocked' | head -c 20M ;;
     edit) edit=$argument ;;
     flaw) flaws+=("$argument") ;;
     replay) version=$argument ;;
@@ -48,7 +51,10 @@ if [[ $app != vxstall-micro ]]; then
     [[ $patched == true ]] || edit="/scoreboard stalls/d; $edit"
     exec sed "1d; $edit" "$here/expected/${driver}_${app##*/}_c$cores.log"
 fi
+[[ -z ${VXSTALL_ONLY_COMPILE-} ]] || exit 0
 case $cores$CONFIGS in
+1*WIDTH=4*TCU*) config=wide-64 ;;
+1*WIDTH=4*) config=large ;;
 1) config=default ;;
 1*WIDTH=2) config=slices ;;
 1*F_DISABLE*) config=no-f ;;

@@ -13,7 +13,8 @@ static struct suite *suites[STAGE_COUNT];
 static GHashTable *kernels;
 static struct standard standard;
 
-static void simulate(struct test *test, const struct suite *suite, uint64_t flaws)
+static void simulate(struct measurement *measurement, struct test *test, const struct suite *suite,
+                     uint64_t flaws)
 {
     test->counters = (1U << MODEL_COUNTERS) - 1;
     for (guint p = 0; p < test->programs->len; p++) {
@@ -29,6 +30,12 @@ static void simulate(struct test *test, const struct suite *suite, uint64_t flaw
             bool ran = model_run(g_hash_table_lookup(kernels, source), suite->options.on,
                                  program->iterations << length, flaws, counts);
             program->outcome = ran ? OUTCOME_PASSED : OUTCOME_CRASHED;
+            struct printout *dump =
+                ran && test->dump
+                    ? measurement_add_printout(measurement, test->name, OUTCOME_PASSED)
+                    : NULL;
+            for (int core = 0; dump && core < program->cores; core++)
+                g_ptr_array_add(dump->lines, model_dump(core, counts[core], flaws));
             for (int core = 0; ran && core < program->cores; core++)
                 for (int i = 0; i < MODEL_COUNTERS; i++)
                     program->counts[length][core][i] = (double)counts[core][i];
@@ -39,14 +46,15 @@ static void simulate(struct test *test, const struct suite *suite, uint64_t flaw
 static void print_scenario(struct measurement *measurement, const struct scenario *scenario,
                            uint64_t flaws)
 {
-    uint64_t counts[4][MODEL_COUNTERS] = {{0}};
+    uint64_t counts[SCENARIO_MAX_CORES][MODEL_COUNTERS] = {{0}};
     for (int core = 0; core < scenario->cores; core++) {
         counts[core][COUNTER_CYCLES] = scenario_cycles(scenario, core);
-        memcpy(&counts[core][COUNTER_STALLS], scenario->counts[core],
-               sizeof scenario->counts[core]);
+        for (int unit = 0; unit < UNIT_COUNT; unit++)
+            counts[core][COUNTER_STALLS + unit] = scenario_count(scenario, core, unit);
     }
     g_autoptr(GString) text = g_string_new("");
-    bool printed = model_report(text, scenario->cores, counts, flaws);
+    bool printed =
+        model_report(text, scenario->cores, counts, scenario->other_class ? FLAW(NO_LINE) : flaws);
     g_ptr_array_extend_and_steal(
         measurement_add_printout(measurement, scenario->name,
                                  printed ? OUTCOME_PASSED : OUTCOME_CRASHED)
@@ -59,9 +67,9 @@ static struct measurement *measure(enum stage_id stage, uint64_t flaws)
     g_autoptr(json_t) nothing = json_object();
     struct measurement *measurement = measurement_new(results_from_json(nothing));
     measurement->outcome = OUTCOME_PASSED;
-    for (guint i = 0; i < suites[stage]->tests->len; i++) {
+    for (guint i = 0; i < suites[stage]->tests->len && !stages[stage].only_compiled; i++) {
         g_ptr_array_add(measurement->results->tests, test_copy(suites[stage]->tests->pdata[i]));
-        simulate(measurement->results->tests->pdata[i], suites[stage], flaws);
+        simulate(measurement, measurement->results->tests->pdata[i], suites[stage], flaws);
     }
     for (const struct scenario *s = scenarios; s->name && stages[stage].printer; s++)
         print_scenario(measurement, s, flaws);
@@ -88,7 +96,7 @@ static struct sheet *grade(enum part part, uint64_t flaws)
         for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
             if (needed == STAGE_COUNT)
                 g_clear_pointer(&own[stage], measurement_free);
-            else if (stages[stage].part == part && !own[stage])
+            else if (stage == needed)
                 own[stage] = measure(stage, flaws);
         }
         if (needed == STAGE_COUNT)
@@ -159,7 +167,9 @@ TEST(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp)
 
 static char *names_for(struct measurement *measurement)
 {
-    struct measurement *own[STAGE_COUNT] = {measurement, standard.reference[STAGE_A_HANDOUT]};
+    struct measurement *own[STAGE_COUNT] = {0};
+    memcpy(own, standard.reference, sizeof own);
+    own[STAGE_A_WIDE] = measurement;
     g_autoptr(sheet_t) sheet = sheet_new();
     source_examine_addresses(sheet, TYPES);
     source_examine(sheet, PART_A, &standard, own, NULL);

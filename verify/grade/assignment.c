@@ -10,13 +10,21 @@ const char *const item_names[ITEM_COUNT] = {
     "operands",  "warp", "no_register", "slices", "timing",
 };
 
+#define SIMX "^(?!hw/)", PART_A
+#define RTL "^(hw/|VX_)", PART_B
+
 const struct stage stages[STAGE_COUNT] = {
-    {"wide-tcu", "^(?!hw/)", PART_A, .first = true, .printer = true},
-    {"default", "^(?!hw/)", PART_A, .apps = true},
-    {"slices", "^(hw/|VX_)", PART_B, .first = true},
+    {"wide-tcu", "wide-tcu", SIMX, .first = true, .printer = true},
+    {"default", "default", SIMX, .apps = true},
+    {"large-debug", "large", SIMX, .printer = true, .optional = true, .debug = true},
+    {"no-perf", "plain-no-f", SIMX, .optional = true, .without_perf = true, .only_compiled = true},
+    {"slices", "slices", RTL, .first = true},
     /* The apps print through the student's own runtime. */
-    {"default", "^(?!sim/simx/)", PART_B, .apps = true},
-    {"no-f", "^(hw/|VX_)", PART_B, .optional = true},
+    {"default", "default", "^(?!sim/simx/)", PART_B, .apps = true},
+    {"no-f", "no-f", RTL, .optional = true},
+    {"wide-64", "wide-64", RTL, .optional = true},
+    {"debug", "default", RTL, .optional = true, .debug = true, .only_compiled = true},
+    {"no-perf", "default", RTL, .optional = true, .without_perf = true, .only_compiled = true},
 };
 
 enum stage_id stage_first(enum part part)
@@ -25,6 +33,15 @@ enum stage_id stage_first(enum part part)
 }
 
 #define TWO_CORES(...) 2, .counts = {{__VA_ARGS__}, {__VA_ARGS__}}
+#define FOUR_CORES                      \
+    .counts = {{1000, 702, 92, 43},     \
+               {6000, 1212, 3618, 672}, \
+               {3000, 6, 339, 1806},    \
+               {10000, 3120, 30, 1520}}
+#define OTHER_CLASS(name, number)                                                \
+    {                                                                            \
+        "class-" name, TWO_CORES(8000, 3776, 2184, 656), .other_class = (number) \
+    }
 
 /* Two equal cores let a core's line and the total's stand in for each other. */
 const struct scenario scenarios[] = {
@@ -39,11 +56,16 @@ const struct scenario scenarios[] = {
     {"no-alu", TWO_CORES(1000, 500, 300, 200)},
     {"few-no-alu", TWO_CORES(10, 5, 3, 2)},
     {"one-core", 1, .counts = {{8000, 3776, 2184, 656}}},
-    {"four-cores", 4,
-     .counts = {{1000, 702, 92, 43},
-                {6000, 1212, 3618, 672},
-                {3000, 6, 339, 1806},
-                {10000, 3120, 30, 1520}}},
+    {"other-hardware", TWO_CORES(8000, 0, 4408, 656), .other_hardware = true},
+    {"four-cores", 4, FOUR_CORES},
+    {"many-cores", SCENARIO_MAX_CORES, FOUR_CORES},
+    OTHER_CLASS("base", "0"),
+    OTHER_CLASS("icache", "3"),
+    OTHER_CLASS("dcache", "4"),
+    OTHER_CLASS("l2", "5"),
+    OTHER_CLASS("l3", "6"),
+    OTHER_CLASS("memory", "7"),
+    OTHER_CLASS("tcu", "11"),
     {0},
 };
 
@@ -52,9 +74,14 @@ const char *const dictated_words[] = {"VX_CSR_MPM_",       "scrb_fpu",
                                       "scb_stall_units",   "print_scrb_attribution",
                                       "scoreboard stalls", NULL};
 
+uint64_t scenario_count(const struct scenario *scenario, int core, int unit)
+{
+    return scenario->counts[core % 4][unit] * (uint64_t)(1 + core / 4);
+}
+
 uint64_t scenario_cycles(const struct scenario *scenario, int core)
 {
-    return 3 * scenario->counts[core][0] + 100;
+    return 3 * scenario_count(scenario, core, 0) + 100;
 }
 
 const struct criterion criteria[CRITERION_COUNT] = {
@@ -64,7 +91,7 @@ const struct criterion criteria[CRITERION_COUNT] = {
     {ITEM_FORM, 2, "the line has the handout's wording", ASPECT_WORDING, "*", "wrong-form"},
     {ITEM_FORM, 1, "it directly follows the stalls: line", ASPECT_PLACE, "*", "misplaced"},
     {ITEM_FORM, 5, "it shows the total and each unit's share", ASPECT_SHARES,
-     "plain only-alu log/*", "wrong-shares"},
+     "plain only-alu other-hardware log/*", "wrong-shares"},
     {ITEM_FORM, 1, "shares are rounded to the nearest", ASPECT_SHARES, "round-*", "wrong-shares"},
     {ITEM_FORM, 1, "with no stalls, all shares are 0%", ASPECT_SHARES, "no-stalls", "wrong-shares"},
     {ITEM_FORM, 1, "counts may pass 32 bits", ASPECT_SHARES, "large", "wrong-shares"},
@@ -98,9 +125,10 @@ const struct criterion criteria[CRITERION_COUNT] = {
     {ITEM_SLICES, 1, "each issue slice and each core counts for itself", ASPECT_CHOICE,
      "slices/* cores/* log/*", "differs"},
     {ITEM_TIMING, 1, "cycles and instructions are unchanged", ASPECT_CYCLES, "*", "timing-changed"},
-    {ITEM_TIMING, 1, "the stall total is unchanged", ASPECT_STALL_TOTAL, "*", "total-changed"},
-    {ITEM_PRODUCER, 2, "whole programs are counted right to the cycle", ASPECT_EXACT, "*",
-     "differs"},
+    {ITEM_TIMING, 1, "so are the stall total and all other figures", ASPECT_STALL_TOTAL, "*",
+     "total-changed"},
+    {ITEM_PRODUCER, 2, "whole programs are counted right to the cycle, in every configuration",
+     ASPECT_EXACT, "*", "differs"},
 };
 
 #define BIT(name) (1U << CRITERION_##name)
@@ -166,6 +194,10 @@ const struct mistake mistakes[] = {
      SPAN(SHARES, REMAINDER), .traits = TRAIT_SHARES_OF_CYCLES},
     {"truncated", "cuts the shares off; calc_percent() rounds them", SPAN(SHARES, ROUNDING),
      .traits = TRAIT_TRUNCATED},
+
+    {"other-figures", "changes a figure that Vortex already reported; the feature only adds a line",
+     BIT(STALL_TOTAL), .traits = TRAIT_OTHER_FIGURES},
+    {"other-figures", NULL, BIT(EXACT), .traits = TRAIT_OTHER_FIGURES_LATER},
 
     {"consumer-unit",
      "charges the waiting instruction's unit; the rule takes the unit that will write the register",

@@ -34,20 +34,29 @@ extern const char *const item_names[ITEM_COUNT];
 enum stage_id {
     STAGE_A_WIDE,
     STAGE_A_HANDOUT,
+    STAGE_A_LARGE,
+    STAGE_A_NO_PERF,
     STAGE_B_SLICES,
     STAGE_B_HANDOUT,
     STAGE_B_NO_F,
+    STAGE_B_WIDE,
+    STAGE_B_DEBUG,
+    STAGE_B_NO_PERF,
     STAGE_COUNT
 };
 
 struct stage {
+    const char *name;
     const char *config;
     const char *files; /* a regular expression for the changed files that it takes */
     enum part part;
     bool first;
-    bool printer;  /* it has the runtime print chosen counts */
-    bool apps;     /* it runs the handout's apps */
-    bool optional; /* not every revision of Vortex builds in this configuration */
+    bool printer;       /* it has the runtime print chosen counts */
+    bool apps;          /* it runs the handout's apps */
+    bool optional;      /* not every revision of Vortex builds in this configuration */
+    bool debug;         /* with assertions and the code that traces */
+    bool without_perf;  /* as the launcher builds when it is not asked for counters */
+    bool only_compiled; /* nothing is linked or run */
 };
 extern const struct stage stages[STAGE_COUNT];
 
@@ -58,12 +67,18 @@ struct scenario {
     const char *name;
     int cores;
     bool all_round_up;
+    bool other_hardware;     /* four issue slices, and no FPU */
+    const char *other_class; /* of counters, whose report has no attribution; NULL for the core's */
     uint64_t counts[4][4];
 };
 
-/* Ends with a row of zeros. The first has no difficulty of its own. */
+#define SCENARIO_MAX_CORES 36
+
+/* The first has no difficulty of its own. Those of other classes come last, then a row of zeros. */
 extern const struct scenario scenarios[];
 
+/* Unit 0 stands for the stalls. Cores beyond the fourth have multiples of the first four's. */
+uint64_t scenario_count(const struct scenario *scenario, int core, int unit);
 uint64_t scenario_cycles(const struct scenario *scenario, int core);
 
 /* A statement with one of these in it is the handout's, and so no sign of copying. NULL ends them.
@@ -158,7 +173,9 @@ enum trait {
     TRAIT_TRUNCATED = 1 << 11,
     TRAIT_SIMX = 1 << 12,
     TRAIT_UNREADABLE_LINE = 1 << 13,
-    TRAIT_NO_TOTAL_LINE = 1 << 14
+    TRAIT_NO_TOTAL_LINE = 1 << 14,
+    TRAIT_OTHER_FIGURES = 1 << 15,
+    TRAIT_OTHER_FIGURES_LATER = 1 << 16 /* in a build after the first */
 };
 
 /* Every stepped test that matches tests, and no earlier clause, must have one of these readings. */

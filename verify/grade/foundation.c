@@ -154,7 +154,7 @@ static enum refusal inspect(struct foundation *foundation, enum part part)
         if (refusal && !stages[stage].optional)
             return refusal;
         if (refusal) {
-            g_ptr_array_add(gaps, g_strdup_printf("the configuration %s", stages[stage].config));
+            g_ptr_array_add(gaps, g_strdup_printf("the configuration %s", stages[stage].name));
             drop_stage(foundation, stage);
         }
         for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {

@@ -89,16 +89,52 @@ struct measurement *measurement_from_json(json_t *record)
     return measurement;
 }
 
-struct run *printout_read(const struct printout *printout)
+/* A line that could be taken for the attribution line, and is not in its form. */
+static bool is_lookalike(const char *line)
+{
+    static GRegex *exact;
+    static GRegex *opening;
+    if (!exact) {
+        exact = g_regex_new("^PERF: (core\\d+: )?scoreboard stalls=\\d+ \\(alu=\\d+%, fpu=\\d+%, "
+                            "lsu=\\d+%, sfu=\\d+%\\)$",
+                            G_REGEX_RAW, 0, NULL);
+        opening = g_regex_new("^PERF: (core\\d+: )?(scoreboard|scrb)",
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    }
+    return !g_regex_match(exact, line, 0, NULL) &&
+           (g_regex_match(opening, line, 0, NULL) ||
+            (perf_resembles_attribution(line) && !strstr(line, " fetch=")));
+}
+
+static struct run *read_lines(const struct printout *printout, bool lookalikes)
 {
     struct run *run = run_new(printout->name, 1);
     run_add_report(run, 1);
+    long number = 0;
     for (guint i = 0; i < printout->lines->len; i++) {
         const char *line = printout->lines->pdata[i];
+        if (!lookalikes && is_lookalike(line))
+            continue;
+        number++;
         if (!text_skip(&line, "PERF: ") && perf_resembles_attribution(line))
-            run_add_fault(run, FAULT_FORM, i + 1, line);
-        perf_read_line(run, line, i + 1, i);
+            run_add_fault(run, FAULT_FORM, number, line);
+        perf_read_line(run, line, number, number - 1);
     }
     run_accept_misworded(run);
     return run;
+}
+
+/* Where every line that is due is there in its form, a lookalike is only debugging output. */
+struct run *printout_read(const struct printout *printout)
+{
+    struct run *run = read_lines(printout, false);
+    const struct report *report = run_report(run);
+    bool whole = report->total.line;
+    for (guint core = 0; core < report->cores->len; core++)
+        whole =
+            whole && (report_core(report, core)->line || !report_core(report, core)->stalls_line);
+    if (whole)
+        return run;
+    run_free(run);
+    return read_lines(printout, true);
 }

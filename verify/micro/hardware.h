@@ -11,7 +11,7 @@
 #define MICRO_WARPS 4
 #define MICRO_THREADS 4
 
-#define MICRO_MAX_WARPS 16
+#define MICRO_MAX_WARPS 64
 #define MICRO_MAX_CORES 2
 
 struct config {

@@ -10,6 +10,7 @@
 #define ITERATIONS 5
 #define REGISTERS 32
 #define RECENT 3
+#define MANY_WARPS 16
 
 /* X and F are a destination, x and f a source, m an address, c a CSR, b a branch's target. */
 static const struct form forms[] = {
@@ -111,11 +112,16 @@ static void write_warp(struct writer *writer)
     emit(writer->body, "li s0, 0");
 }
 
-/* The warps from first to before end take part, and the others leave at once. */
+/* Every step-th warp from first to before end takes part, and the others leave at once. */
 struct cast {
     int first[MICRO_MAX_CORES];
     int end;
+    int step;
 };
+
+/* The threads of each warp part and meet again, which no other test makes Vortex count. */
+static const char diverge[] = "andi t0, s3, 1\n    .insn r 0x0b, 2, 0, t1, t0, x0 # split\n"
+                              "    .insn r 0x0b, 3, 0, x0, t1, x0 # join";
 
 static void random_test(struct suite *suite, const struct config *config, const char *name,
                         struct cast cast)
@@ -124,6 +130,9 @@ static void random_test(struct suite *suite, const struct config *config, const 
     g_autoptr(GRand) random = suite_random(suite, test);
     struct kernel *kernel = kernel_new(1);
     kernel->integer_only = config->units == UNITS_NO_FPU;
+    test->dump = g_str_equal(name, "random-0");
+    if (test->dump)
+        put(kernel->setup, "%s", diverge);
     /* The models start with different values, and a register's value may decide a latency. */
     for (int reg = 0; reg < REGISTERS; reg++) {
         put(kernel->setup, "li x%d, %d", reg, 3 * reg + 1);
@@ -131,7 +140,7 @@ static void random_test(struct suite *suite, const struct config *config, const 
             put(kernel->setup, "fmv.s f%d, f28", reg);
     }
     for (int core = 0; core < config->cores; core++)
-        for (int warp = cast.first[core]; warp < cast.end; warp++)
+        for (int warp = cast.first[core]; warp < cast.end; warp += cast.step)
             write_warp(&(struct writer){random, kernel_body(kernel, core, warp),
                                         .forms = kernel->integer_only ? INTEGER_FORMS
                                                                       : G_N_ELEMENTS(forms)});
@@ -160,9 +169,10 @@ static void long_test(struct suite *suite, const struct config *config, enum uni
 void oracle_tests(struct suite *suite)
 {
     const struct config *config = suite->options.on;
-    for (int number = 0; number < (config->units == UNITS_NO_FPU ? 2 : PROGRAMS); number++) {
+    for (int number = 0;
+         number < (config->units == UNITS_NO_FPU || config->slices > 2 ? 2 : PROGRAMS); number++) {
         g_autofree char *name = g_strdup_printf("random-%d", number);
-        struct cast cast = {.end = MICRO_WARPS};
+        struct cast cast = {.end = MICRO_WARPS, .step = 1};
         /* In some programs the low warps rest, so that the high ones decide. */
         for (int core = 0; number % 2 && core < config->cores; core++)
             cast.first[core] = (number / 2 + core) % MICRO_WARPS;
@@ -170,15 +180,17 @@ void oracle_tests(struct suite *suite)
     }
     if (config->warps > MICRO_WARPS) {
         int last = config->warps - 1;
-        random_test(suite, config, "all-warps", (struct cast){.end = config->warps});
-        random_test(suite, config, "last-warps", (struct cast){{last - 2, last}, config->warps});
+        /* An odd step reaches every slice, and keeps the program short. */
+        int step = config->warps > MANY_WARPS ? config->warps / MANY_WARPS + 1 : 1;
+        random_test(suite, config, "all-warps", (struct cast){.end = config->warps, .step = step});
+        random_test(suite, config, "last-warps", (struct cast){{last - 2, last}, config->warps, 1});
     }
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
         if (config->slices == 1 && config->units != UNITS_NO_FPU)
             long_test(suite, config, unit);
     if (config->units == UNITS_TENSOR) {
         struct test *test = suite_add(suite, config->name, "oracle/%s/tensor", config->name);
-        test->oracle = true;
+        test->oracle = test->dump = true;
         test_add_program(suite, test, tensor_kernel(true));
     }
 }

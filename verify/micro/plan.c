@@ -10,7 +10,7 @@ static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.
                                       "waits.c",  "waits.h", "printer.c"};
 
 /* What the host does besides running a kernel; see microtests/host.c. */
-enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE };
+enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE, EXTRA_DUMP };
 
 /* Every test reads the handout's counters, and perhaps one other group. */
 static uint64_t counters_of(const struct plan *plan, const struct test *test)
@@ -63,7 +63,10 @@ static char *plan_line(const struct plan *plan, const struct test *test, guint i
 {
     const struct program *program = test_program(test, (int)index);
     bool last = length == LENGTH_LONG && index + 1 == test->programs->len;
-    enum extra extra = test->probe ? EXTRA_PROBE : test->report && last ? EXTRA_REPORT : EXTRA_NONE;
+    enum extra extra = test->probe            ? EXTRA_PROBE
+                       : test->dump           ? EXTRA_DUMP
+                       : test->report && last ? EXTRA_REPORT
+                                              : EXTRA_NONE;
     GString *line = g_string_new("");
     g_string_printf(line, "%s %d %d %d", program->digest, program->iterations << length,
                     plan->seconds, (int)extra);

@@ -16,6 +16,7 @@ static const struct {
 } switches[] = {
     {"oracle", offsetof(struct test, oracle)},
     {"probe", offsetof(struct test, probe)},
+    {"dump", offsetof(struct test, dump)},
     {"no_stall", offsetof(struct test, no_stall)},
     {"shares_slice", offsetof(struct test, shares_slice)},
     {"unproven", offsetof(struct test, unproven)},

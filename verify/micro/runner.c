@@ -41,16 +41,24 @@ static void judge_launch(const char *log, const struct process_end *end, struct 
                                                             : "the output passed its limit");
 }
 
+bool runner_call(const struct context *context, const struct launch *launch, const char *log,
+                 struct launched *launched, GError **err)
+{
+    struct process_end end;
+    if (!command_launch(context, launch, log, &end, err) ||
+        !(launched->text = command_log(log, err)))
+        return false;
+    judge_launch(log, &end, launched);
+    return true;
+}
+
 bool runner_launch(const struct plan *plan, const struct context *context, const char *driver,
                    const char *log, struct launched *launched, GError **err)
 {
     const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
-    struct launch launch = {driver, MICRO_APP, config->cores, config->defines, NULL};
-    struct process_end end;
-    if (!command_launch(context, &launch, log, &end, err) ||
-        !(launched->text = command_log(log, err)))
+    struct launch launch = {driver, MICRO_APP, config->cores, config->defines, .arguments = NULL};
+    if (!runner_call(context, &launch, log, launched, err))
         return false;
-    judge_launch(log, &end, launched);
     struct plan_reading reading =
         plan_read(plan, launched->outcome == OUTCOME_PASSED ? launched->text : "");
     launched->slowest_ms = reading.slowest_ms;

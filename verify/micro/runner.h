@@ -21,6 +21,10 @@ typedef struct launched {
 void launched_clear(struct launched *launched);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launched_t, launched_clear)
 
+/* Calls the launcher, and appends to log. False only for a fault of this machine. */
+bool runner_call(const struct context *context, const struct launch *launch, const char *log,
+                 struct launched *launched, GError **err);
+
 /*
  * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. False only for
  * a fault of this machine.

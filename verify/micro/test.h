@@ -67,6 +67,7 @@ typedef struct test {
     bool stepped;
     bool oracle; /* another build gives its answer, so only the long run is made */
     bool probe;  /* the host looks for the counters' high halves */
+    bool dump;   /* the host prints every counter of Vortex's own */
     bool no_stall;
     bool shares_slice;
     bool report; /* Vortex's own report is wanted */

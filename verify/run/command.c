@@ -81,8 +81,11 @@ static bool run_shell(const struct context *context, const char *script,
         g_ptr_array_add(argv, (void *)*arguments);
     g_ptr_array_add(argv, NULL);
     struct process process = {(const char *const *)argv->pdata,
-                              context->wrapper ? "/" : context->build, all, context->seconds,
-                              context->max_output};
+                              context->wrapper ? "/" : context->build,
+                              all,
+                              context->seconds,
+                              context->max_output,
+                              context->is_noise};
     return process_run(&process, log, end, err) && note_ending(context, log, end, err);
 }
 
@@ -144,6 +147,7 @@ bool command_launch(const struct context *context, const struct launch *launch, 
     GStrv environment = g_environ_setenv(base_environment(context), "DESTDIR", libraries, true);
     environment =
         g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
-    return run_shell(context, script, ARGV(driver, app, cores, "--perf=1", arguments), environment,
-                     log, end, err);
+    return run_shell(context, script,
+                     ARGV(driver, app, cores, launch->without_perf ? NULL : "--perf=1", arguments),
+                     environment, log, end, err);
 }

@@ -14,8 +14,9 @@ struct context {
     size_t max_output;
     /* Words before "sh -c", such as a sandbox, which then enters the build folder. May be NULL. */
     const GPtrArray *wrapper;
-    const char *const *settings; /* NAME=VALUE in place of our environment; may be NULL */
-    const char *tooldir;         /* for TOOLDIR; may be NULL */
+    const char *const *settings;        /* NAME=VALUE in place of our environment; may be NULL */
+    const char *tooldir;                /* for TOOLDIR; may be NULL */
+    bool (*is_noise)(const char *line); /* as in struct process */
 };
 
 struct launch {
@@ -24,6 +25,7 @@ struct launch {
     int cores;
     const char *defines;   /* for CONFIGS; may be NULL */
     const char *arguments; /* the app's; may be NULL */
+    bool without_perf;
 };
 
 /* Both append to log, and note there a limit that was met or an exit code other than 0. */

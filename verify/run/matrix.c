@@ -185,7 +185,8 @@ static bool run_job(const struct job *job, const struct matrix *matrix,
     g_autofree char *part = g_strconcat(log, ".part", NULL);
     g_autofree char *label = g_strconcat(LOG_LABEL, matrix->label, NULL);
     unlink(part);
-    struct launch launch = {job->driver, job->app, job->cores, matrix->defines, matrix->arguments};
+    struct launch launch = {job->driver, job->app, job->cores, matrix->defines,
+                            .arguments = matrix->arguments};
     if (!command_launch(context, &launch, part, end, err) ||
         (matrix->label && !command_note(part, label, err)) ||
         (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -12,6 +13,7 @@
 
 #define POLL_MS 50
 #define GRACE_MS 1000
+#define MAX_LINE 4096U
 
 static volatile sig_atomic_t caught;
 
@@ -81,12 +83,30 @@ static bool write_all(int fd, const char *bytes, size_t size)
     return true;
 }
 
+/* Passes on the lines that end in bytes and are no noise. line holds an unfinished one. */
+static void drop_noise(const struct process *process, const char *bytes, size_t size, GString *line,
+                       GString *kept)
+{
+    for (const char *end = bytes + size; bytes < end;) {
+        const char *feed = memchr(bytes, '\n', (size_t)(end - bytes));
+        const char *next = feed ? feed + 1 : end;
+        g_string_append_len(line, bytes, next - bytes);
+        if (feed && !process->is_noise(line->str))
+            g_string_append_len(kept, line->str, (gssize)line->len);
+        /* Of noise without line feeds, only the end can be the start of a line that matters. */
+        g_string_erase(line, 0, feed ? -1 : (gssize)(line->len - MIN(line->len, MAX_LINE)));
+        bytes = next;
+    }
+}
+
 /* Copies the child's output until it ends or meets a limit. False on a write error. */
 static bool relay(const struct process *process, pid_t pid, int from, int to, GTimer *timer,
                   struct process_end *end)
 {
     struct pollfd source = {.fd = from, .events = POLLIN};
     size_t total = 0;
+    g_autoptr(GString) line = g_string_new("");
+    g_autoptr(GString) kept = g_string_new("");
     while (!caught) {
         char buffer[65536];
         bool exited = has_exited(pid);
@@ -95,16 +115,23 @@ static bool relay(const struct process *process, pid_t pid, int from, int to, GT
             kill(-pid, SIGKILL);
         bool ready = poll(&source, 1, exited ? 0 : source.fd < 0 ? 1 : POLL_MS) > 0;
         ssize_t got = ready ? read(from, buffer, sizeof buffer) : 0;
-        if (got > 0 && !write_all(to, buffer, (size_t)got))
+        bool noisy = process->is_noise && total > process->max_output / 2;
+        g_string_truncate(kept, 0);
+        if (noisy)
+            drop_noise(process, buffer, (size_t)MAX(got, 0), line, kept);
+        else
+            g_string_append_len(kept, buffer, MAX(got, 0));
+        if (!write_all(to, kept->str, kept->len))
             return false;
         if (got <= 0 && exited)
             break;
         source.fd = ready && got <= 0 ? -1 : source.fd;
-        total += (size_t)MAX(got, 0);
+        total += kept->len;
         if (process->max_output && total > process->max_output)
             end->ending = ENDING_OUTPUT_LIMIT;
+        /* Printing takes time, so it may be what kept a noisy command from ending. */
         if (process->seconds && g_timer_elapsed(timer, NULL) > process->seconds)
-            end->ending = ENDING_TIME_LIMIT;
+            end->ending = noisy ? ENDING_OUTPUT_LIMIT : ENDING_TIME_LIMIT;
         if (end->ending != ENDING_EXITED)
             break;
     }

@@ -10,6 +10,8 @@ struct process {
     char **environment; /* NULL for our own */
     int seconds;        /* 0 for no limit */
     size_t max_output;  /* 0 for no limit */
+    /* If given, such lines are dropped once half of max_output is used, and do not count. */
+    bool (*is_noise)(const char *line);
 };
 
 enum ending { ENDING_EXITED, ENDING_TIME_LIMIT, ENDING_OUTPUT_LIMIT };

@@ -180,7 +180,7 @@ static bool run_apps(const struct context *context, enum stage_id stage, const c
 {
     for (size_t i = 0; i < APP_COUNT; i++) {
         g_autofree char *own = g_strconcat(log, ".", handout_apps[i], NULL);
-        struct launch launch = {model_names[stages[stage].part], handout_apps[i], 1, NULL, NULL};
+        struct launch launch = {model_names[stages[stage].part], handout_apps[i], .cores = 1};
         struct process_end end;
         unlink(own);
         if (!command_launch(context, &launch, own, &end, err) ||
@@ -190,6 +190,30 @@ static bool run_apps(const struct context *context, enum stage_id stage, const c
             unlink(own);
     }
     return true;
+}
+
+/* Vortex's Makefiles take these from the environment. The prepare command does not see them. */
+static bool launch_stage(const struct context *context, const struct stage *stage,
+                         const struct plan *plan, const char *log, struct launched *launched,
+                         GError **err)
+{
+    const struct config *config = config_find(stage->config);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *setting = context->settings; *setting; setting++)
+        g_strv_builder_add(builder, *setting);
+    if (config->xlen == 64)
+        g_strv_builder_add(builder, "XLEN=64");
+    if (stage->debug)
+        g_strv_builder_add(builder, "DEBUG=0");
+    if (stage->only_compiled)
+        g_strv_builder_add(builder, "VXSTALL_ONLY_COMPILE=1");
+    g_auto(GStrv) settings = g_strv_builder_end(builder);
+    struct context own = *context;
+    own.settings = (const char *const *)settings;
+    struct launch launch = {model_names[stage->part], MICRO_APP, config->cores, config->defines,
+                            .without_perf = stage->without_perf};
+    return stage->only_compiled ? runner_call(&own, &launch, log, launched, err)
+                                : runner_launch(plan, &own, launch.driver, log, launched, err);
 }
 
 static bool run_commands(const struct context *context, enum stage_id stage,
@@ -206,8 +230,7 @@ static bool run_commands(const struct context *context, enum stage_id stage,
         launched.reason = g_strdup("the prepare command failed");
         if (!(launched.text = command_log(log, err)))
             return false;
-    } else if (!runner_launch(plan, context, model_names[stages[stage].part], log, &launched,
-                              err)) {
+    } else if (!launch_stage(context, &stages[stage], plan, log, &launched, err)) {
         return false;
     }
     measurement->outcome = launched.outcome;
@@ -216,6 +239,7 @@ static bool run_commands(const struct context *context, enum stage_id stage,
         measurement->errors = output_errors(launched.reason, launched.text);
         return true;
     }
+    output_read_counters(measurement, launched.text);
     if (stages[stage].printer)
         output_read_reports(measurement, launched.text);
     return !stages[stage].apps || run_apps(context, stage, log, measurement, err);
@@ -261,7 +285,8 @@ struct measurement *job_run(const struct store *store, const struct order *order
                               JOB_MAX_OUTPUT,
                               words,
                               (const char *const *)settings,
-                              store->setup.tooldir};
+                              store->setup.tooldir,
+                              output_is_noise};
     /* Nothing is written into the build folder once the student's code has had it. */
     g_autofree char *build = g_build_filename(job.folder, job.build, NULL);
     g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);

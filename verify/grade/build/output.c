@@ -6,8 +6,8 @@
 #include "log/perf.h"
 #include "run/command.h"
 
-#define MAX_LINES 100
-#define MAX_LINE 300
+#define MAX_LINES 1000
+#define MAX_LINE 700
 #define MAX_ERROR_BYTES (1U << 20) /* of a log that is searched for errors */
 #define MAX_ERROR_LINES 8
 
@@ -17,23 +17,58 @@ char *output_figures(const struct plan *plan)
     for (enum counter counter = 0; counter <= COUNTER_SFU; counter++)
         g_string_append_printf(out, "0x%X ", (unsigned)plan_address(plan, counter));
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
-        g_string_append_printf(out, "\n%s %d", scenario->name, scenario->cores);
+        g_string_append_printf(out, "\n%s %s %s %d", scenario->name,
+                               scenario->other_class ? scenario->other_class : "1",
+                               scenario->other_hardware ? "4 0" : "1 1", scenario->cores);
         for (int core = 0; core < scenario->cores; core++) {
             uint64_t cycles = scenario_cycles(scenario, core);
             g_string_append_printf(out, " %" PRIu64 " %" PRIu64, cycles, cycles / 2);
             for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-                g_string_append_printf(out, " %" PRIu64, scenario->counts[core][unit]);
+                g_string_append_printf(out, " %" PRIu64, scenario_count(scenario, core, (int)unit));
         }
     }
     return g_string_free(g_string_append_c(out, '\n'), false);
 }
 
-/* Debugging output is passed over, as a reader of the log would pass over it. */
-static void keep_line(struct printout *printout, const char *line)
+bool output_is_noise(const char *line)
 {
-    if (printout->lines->len < MAX_LINES &&
-        (strstr(line, "PERF: ") || perf_resembles_attribution(line)))
-        g_ptr_array_add(printout->lines, g_strndup(line, MIN(strlen(line), MAX_LINE)));
+    for (const char *const *word =
+             ARGV("PERF: ", "PASSED", "FAILED", "MICRO ", "REPORT ", "COUNTERS ", "***", "rror");
+         *word; word++)
+        if (strstr(line, *word))
+            return false;
+    return true;
+}
+
+/* The report comes last, so where debugging output looks like it, the earliest lines give way. */
+static void keep_lines(struct printout *printout, const char *text)
+{
+    g_autoptr(GPtrArray) lines = text_lines(text);
+    for (guint i = lines->len; i-- > 0 && printout->lines->len < MAX_LINES;) {
+        const char *line = lines->pdata[i];
+        const char *report = strstr(line, "PERF: ");
+        if (report || perf_resembles_attribution(line))
+            g_ptr_array_insert(printout->lines, 0, g_strndup(report ? report : line, MAX_LINE));
+    }
+}
+
+void output_read_counters(struct measurement *measurement, const char *text)
+{
+    const GPtrArray *tests = measurement->results->tests;
+    for (guint t = 0; t < tests->len; t++) {
+        const struct test *test = tests->pdata[t];
+        if (!test->dump || test_outcome(test) != OUTCOME_PASSED)
+            continue;
+        struct printout *printout =
+            measurement_add_printout(measurement, test->name, OUTCOME_PASSED);
+        g_autofree char *opening =
+            g_strconcat("\nCOUNTERS ", test_program(test, -1)->digest, " ", NULL);
+        for (const char *at = text;
+             printout->lines->len < MAX_LINES && (at = strstr(at, opening));) {
+            at += strlen(opening);
+            g_ptr_array_add(printout->lines, g_strndup(at, MIN(strcspn(at, "\n"), MAX_LINE)));
+        }
+    }
 }
 
 void output_read_reports(struct measurement *measurement, const char *text)
@@ -48,9 +83,7 @@ void output_read_reports(struct measurement *measurement, const char *text)
         if (!end)
             continue;
         g_autofree char *report = g_strndup(start, (size_t)(end - start));
-        g_autoptr(GPtrArray) lines = text_lines(report);
-        for (guint i = 0; i < lines->len; i++)
-            keep_line(printout, lines->pdata[i]);
+        keep_lines(printout, report);
         end += strlen(closing);
         printout->outcome = text_skip(&end, "ok")     ? OUTCOME_PASSED
                             : text_skip(&end, "late") ? OUTCOME_TIMED_OUT
@@ -71,9 +104,7 @@ bool output_read_app(struct measurement *measurement, const char *app, const cha
         outcome = outcome_of_process(end);
     struct printout *printout = measurement_add_printout(
         measurement, app, outcome == OUTCOME_NOT_RUN ? OUTCOME_CRASHED : outcome);
-    g_autoptr(GPtrArray) lines = text_lines(text);
-    for (guint i = 0; i < lines->len; i++)
-        keep_line(printout, lines->pdata[i]);
+    keep_lines(printout, text);
     return true;
 }
 

@@ -8,6 +8,12 @@
 /* The scenarios, in the form that microtests/printer.c reads. */
 char *output_figures(const struct plan *plan);
 
+/* Whether a line of a build's output is none that the grader reads. */
+bool output_is_noise(const char *line);
+
+/* Adds a printout for each test that dumps the counters. Its lines are CORE CLASS COUNT,... */
+void output_read_counters(struct measurement *measurement, const char *text);
+
 /* Adds a printout for each scenario. */
 void output_read_reports(struct measurement *measurement, const char *text);
 

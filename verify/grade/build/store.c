@@ -3,7 +3,7 @@
 #include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "micro/plan.h"
+#include "grade/build/output.h"
 #include "run/command.h"
 #include "run/provenance.h"
 
@@ -13,7 +13,7 @@
 #define SETUP_STORED ((struct stored_kind){"vxstall-workshop", 2})
 #define COMPILER_WRAPPER "grading/compiler.sh"
 #define NO_CHANGE "none"
-#define ORDER_STORED ((struct stored_kind){"vxstall-order", 1})
+#define ORDER_STORED ((struct stored_kind){"vxstall-order", 2})
 
 char *store_path(const struct store *store, const char *folder, const char *name,
                  const char *suffix)
@@ -37,11 +37,10 @@ static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
     g_autofree char *tests = tests_digest(suite->tests);
     g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
                                       config_find(stages[stage].config)->defines);
-    for (const struct scenario *scenario = scenarios; scenario->name && stages[stage].printer;
-         scenario++)
-        for (int i = 0; i < scenario->cores * UNIT_COUNT; i++)
-            json_array_append_new(all,
-                                  json_count(scenario->counts[i / UNIT_COUNT][i % UNIT_COUNT]));
+    g_autofree char *figures = stages[stage].printer ? output_figures(&(struct plan){0}) : NULL;
+    json_array_append_new(all, json_pack("[sbbbo]", stages[stage].name, stages[stage].debug,
+                                         stages[stage].without_perf, stages[stage].only_compiled,
+                                         json_text(figures)));
     for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
         json_array_append_new(all, json_string(handout_apps[i]));
     return identity_digest(all);
@@ -75,6 +74,8 @@ static struct store *store_new(const char *out, json_t *record)
         store->suites[stage] = suite_new(
             (struct suite_options){setup->seed, stages[stage].first ? NULL : ARGV("oracle"),
                                    config_find(stages[stage].config), true});
+        if (stages[stage].only_compiled)
+            g_ptr_array_set_size(store->suites[stage]->tests, 0);
         store->tests[stage] = digest_of_tests(store->suites[stage], stage);
     }
     return store;
@@ -174,7 +175,7 @@ static char *key_of(const struct store *store, const struct order *order)
     const struct stage *stage = &stages[order->stage];
     g_autoptr(json_t) identity = identity_of(store, order);
     g_autofree char *digest = identity_digest(identity);
-    return g_strjoin("-", part_names[stage->part], stage->config, digest, NULL);
+    return g_strjoin("-", part_names[stage->part], stage->name, digest, NULL);
 }
 
 char *store_unpatched_key(const struct store *store, enum stage_id stage)

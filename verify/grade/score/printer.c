@@ -23,10 +23,10 @@ static struct line line_of(const struct scenario *scenario, int core)
     for (int c = 0; c < scenario->cores; c++) {
         if (core != ALL_CORES && core != c)
             continue;
-        line.stalls += scenario->counts[c][0];
+        line.stalls += scenario_count(scenario, c, 0);
         line.cycles += scenario_cycles(scenario, c);
         for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-            line.counts[unit] += scenario->counts[c][unit];
+            line.counts[unit] += scenario_count(scenario, c, (int)unit);
     }
     uint64_t others = line.counts[UNIT_FPU] + line.counts[UNIT_LSU] + line.counts[UNIT_SFU];
     line.counts[UNIT_ALU] = line.stalls - MIN(line.stalls, others);
@@ -200,7 +200,7 @@ static void add_unprinted(struct sheet *sheet, const char *test, const struct sc
 void printer_examine(struct sheet *sheet, const struct measurement *measurement)
 {
     bool plain_works = false;
-    for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
+    for (const struct scenario *scenario = scenarios; !scenario->other_class; scenario++) {
         g_autofree char *test = g_strconcat("printer/", scenario->name, NULL);
         const struct printout *printout = measurement_printout(measurement, scenario->name);
         if (!printout || printout->outcome != OUTCOME_PASSED) {

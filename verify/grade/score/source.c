@@ -1,6 +1,7 @@
 #include "grade/score/source.h"
 
 #include "base/text.h"
+#include "grade/score/figures.h"
 #include "grade/score/naming.h"
 #include "grade/score/printer.h"
 #include "grade/score/rule.h"
@@ -214,19 +215,89 @@ static void examine_app(struct sheet *sheet, const char *app, const struct measu
               outcome == OUTCOME_PASSED || comparable ? outcome : OUTCOME_HIDDEN, true, detail);
 }
 
+/* What the build printed for a scenario, an app or a dump, beside the reference's; or NULL. */
+static char *changed_figure(const struct standard *standard, enum stage_id stage,
+                            const struct measurement *student, const struct printout *own,
+                            const struct printout *theirs)
+{
+    const struct test *test = tests_find(student->results->tests, own->name);
+    const struct measurement *unpatched = standard->unpatched[stage];
+    if (!test)
+        return figures_compare_lines(own, theirs);
+    /* With other cycles, every counter differs. */
+    struct sample sample = {test, tests_find(unpatched->results->tests, own->name)};
+    return sample_agrees(&sample, COUNTER_CYCLES)
+               ? figures_compare_counters(own, theirs, measurement_printout(unpatched, own->name),
+                                          stages[stage].part)
+               : NULL;
+}
+
+static bool is_other_class(const char *name)
+{
+    const struct scenario *scenario = scenarios;
+    while (scenario->name && !g_str_equal(scenario->name, name))
+        scenario++;
+    return scenario->other_class;
+}
+
+/* A student's own check has no reference, and needs none: the unpatched tree has these figures. */
+static void examine_figures(struct sheet *sheet, const struct standard *standard,
+                            enum stage_id stage, const struct measurement *student)
+{
+    const struct measurement *right =
+        standard->reference[stage] ? standard->reference[stage] : standard->unpatched[stage];
+    bool first = stages[stage].first;
+    bool alone = !sheet_tally(sheet, first ? CRITERION_STALL_TOTAL : CRITERION_EXACT)
+                      .of[OUTCOME_WRONG_COUNT];
+    for (guint i = 0; i < right->printouts->len; i++) {
+        const struct printout *theirs = right->printouts->pdata[i];
+        const struct printout *own = measurement_printout(student, theirs->name);
+        /* Any other crash has been charged to the test itself. */
+        if (!own || theirs->outcome != OUTCOME_PASSED ||
+            (own->outcome != OUTCOME_PASSED && !is_other_class(own->name)))
+            continue;
+        g_autofree char *test = g_strconcat("figures/", own->name, NULL);
+        g_autofree char *detail = changed_figure(standard, stage, student, own, theirs);
+        sheet_add(sheet, test, first ? ASPECT_STALL_TOTAL : ASPECT_EXACT,
+                  detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false, detail);
+        if (detail && alone)
+            sheet->traits |= first ? TRAIT_OTHER_FIGURES : TRAIT_OTHER_FIGURES_LATER;
+    }
+}
+
+/* A printer that is right in the first build is to be right in this one. */
+static void examine_printer_again(struct sheet *sheet, enum stage_id stage,
+                                  const struct measurement *student)
+{
+    g_autoptr(sheet_t) again = sheet_new();
+    printer_examine(again, student);
+    g_autofree char *test = g_strconcat("printer/", stages[stage].name, NULL);
+    for (enum criterion_id c = CRITERION_WORDING; c <= CRITERION_TOTAL_LINE; c++)
+        if (sheet_credit(again, c, 0) < 1 && sheet_credit(sheet, c, 0) == 1)
+            sheet_add(sheet, test, ASPECT_EXACT, OUTCOME_WRONG_COUNT, false, criteria[c].demand);
+}
+
 static void examine_later(struct sheet *sheet, const struct standard *standard, enum stage_id stage,
                           const struct measurement *student, const struct sheet *printer)
 {
+    g_autofree char *build = g_strconcat("build/", stages[stage].name, NULL);
     if (student->outcome != OUTCOME_PASSED) {
-        g_autofree char *test = g_strconcat("build/", stages[stage].config, NULL);
         /* This build has the runtime too, which Part A has been charged for. */
         bool excused =
             stages[stage].apps && printer != sheet && !sheet_tally(printer, CRITERION_SHARES).all;
-        sheet_add(sheet, test, ASPECT_EXACT, excused ? OUTCOME_HIDDEN : student->outcome, false,
+        sheet_add(sheet, build, ASPECT_EXACT, excused ? OUTCOME_HIDDEN : student->outcome, false,
                   student->errors);
         return;
     }
+    if (stages[stage].only_compiled) {
+        sheet_add(sheet, build, ASPECT_EXACT, OUTCOME_PASSED, false, NULL);
+        return;
+    }
     examine_tests(sheet, standard, stage, student);
+    if (stages[stage].printer)
+        examine_printer_again(sheet, stage, student);
+    if (keeps_timing(sheet) && keeps_timing(printer))
+        examine_figures(sheet, standard, stage, student);
     bool comparable = prints_rightly(printer) && keeps_timing(sheet);
     for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
         examine_app(sheet, handout_apps[i], student, standard->reference[stage],
@@ -252,6 +323,7 @@ enum stage_id source_examine(struct sheet *sheet, enum part part, const struct s
             if (stages[stage].printer)
                 printer_examine(sheet, own);
             examine_tests(sheet, standard, stage, own);
+            examine_figures(sheet, standard, stage, own);
         } else if (outcome_is_breakdown(own->outcome)) {
             sheet_name(sheet, naming_breakdown(own->outcome), "%s", own->errors);
         }

@@ -1,4 +1,4 @@
-/* The shapes of the runtime calls that the microtests' host makes, so that CI can compile it. */
+/* The shapes of the runtime calls that the microtests' host makes, so that CI can run it. */
 #ifndef STANDIN_VORTEX2_H
 #define STANDIN_VORTEX2_H
 
@@ -11,7 +11,7 @@ typedef int vx_result_t;
 enum { VX_SUCCESS, VX_QUEUE_PRIORITY_NORMAL, VX_MEM_READ_WRITE, VX_TIMEOUT_INFINITE };
 enum { VX_ERR_TIMEOUT = 1, VX_ISA_STD_F };
 enum { VX_CAPS_NUM_CORES, VX_CAPS_NUM_WARPS, VX_CAPS_NUM_THREADS };
-enum { VX_CAPS_ISA_FLAGS = 3, VX_CAPS_VM_SUPPORT };
+enum { VX_CAPS_ISA_FLAGS = 3, VX_CAPS_VM_SUPPORT, VX_CAPS_ISSUE_WIDTH };
 
 typedef struct standin_queue {
     size_t struct_size, priority;
