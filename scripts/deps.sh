@@ -2,7 +2,7 @@
 # deps.sh build|dist|test|slurm|bench: installs the Debian or Ubuntu packages that are missing for
 # that purpose. Without root, it names them. Only "slurm" has a daemon among them.
 set -eu
-packages="gcc libc6-dev make pkg-config git libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev"
+packages="gcc libc6-dev make pkg-config git libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev libyaml-dev"
 static="libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev nettle-dev"
 case $1 in
 dist) packages="$packages $static" ;;

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
 #include "grade/build/output.h"
-#include "grade/score/naming.h"
-#include "grade/score/source.h"
+#include "grade/evidence/naming.h"
+#include "grade/evidence/source.h"
 #include "micro/judge.h"
 
 static void examine(json_t *record)
@@ -15,9 +15,9 @@ static void examine(json_t *record)
         judgement_clear(&judgement);
     }
     struct standard standard = {.unpatched = {measurement}, .reference = {measurement}};
-    g_autoptr(sheet_t) sheet = sheet_new();
-    source_examine(sheet, PART_A, &standard, standard.reference, NULL);
-    naming_add_findings(sheet);
+    g_autoptr(evidence_t) evidence = evidence_new();
+    source_examine(evidence, PART_A, &standard, standard.reference, NULL);
+    naming_add_findings(evidence);
     json_decref(measurement_to_json(measurement));
 }
 

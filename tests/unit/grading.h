@@ -7,12 +7,12 @@
 #include "../model/model.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/score/naming.h"
+#include "grade/evidence/naming.h"
 #include "grade/score/rubric.h"
 
 #define TRIPLES 150
 
-static inline double points_of(const struct sheet *sheet, enum part part)
+static inline double points_of(const struct evidence *evidence, enum part part)
 {
     static struct rubric rubric;
     if (rubric.unproven == 0) {
@@ -22,16 +22,16 @@ static inline double points_of(const struct sheet *sheet, enum part part)
     double points = 0;
     for (enum item item = 0; item < ITEM_COUNT; item++)
         points += rubric.points[part * ITEM_COUNT + item] *
-                  sheet_item_credit(sheet, item, rubric.unproven);
+                  evidence_item_credit(evidence, item, rubric.unproven);
     return points;
 }
 
 /* The ids of the named mistakes, with blanks between them. */
-static inline char *names_of(const struct sheet *sheet)
+static inline char *names_of(const struct evidence *evidence)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < sheet->findings->len; i++)
-        g_ptr_array_add(ids, (void *)sheet_finding(sheet, i)->mistake->id);
+    for (guint i = 0; i < evidence->findings->len; i++)
+        g_ptr_array_add(ids, (void *)evidence_finding(evidence, i)->mistake->id);
     return text_join(ids, " ");
 }
 

@@ -1,7 +1,7 @@
 /* Scoring from logs, which the toy model writes with random programs for the handout's apps. */
 #include "grading.h"
 
-#include "grade/score/logs.h"
+#include "grade/evidence/logs.h"
 #include "log/log.h"
 #include "micro/suite.h"
 
@@ -32,6 +32,15 @@ static void write_log(GString *out, int run, uint64_t flaws)
     g_string_append(out, "PASSED!\n");
 }
 
+static gssize read_text(void *data, char *buffer, size_t size)
+{
+    const char **rest = data;
+    size = strnlen(*rest, size);
+    memcpy(buffer, *rest, size);
+    *rest += size;
+    return (gssize)size;
+}
+
 /* absent has a bit for each run that is not handed in. */
 static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
 {
@@ -44,9 +53,9 @@ static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
                             handout_apps[MIN(run, APP_COUNT - 1)], run < APP_COUNT ? 1 : 4);
         if (!(absent >> run & 1))
             write_log(text, run, flaws);
-        g_autoptr(GBytes) bytes = g_bytes_new(text->str, text->len);
-        g_autoptr(input_t) input = input_open_bytes(name, bytes, NULL);
-        assert_true(log_read_input(input, name, runs, NULL));
+        const char *rest = text->str;
+        g_autoptr(input_t) input = input_open_reader(name, read_text, &rest, NULL);
+        assert_true(log_read_within(input, name, runs, &(size_t){1 << 20}, NULL));
     }
     for (guint i = 0; i < runs->len; i++)
         run_accept_misworded(runs->pdata[i]);
@@ -59,9 +68,9 @@ static struct points score_without(uint64_t flaws, unsigned absent)
     reference = reference ? reference : make_runs(0, 0);
     g_autoptr(GPtrArray) runs = make_runs(flaws, absent);
     for (enum part part = 0; part < PART_COUNT; part++) {
-        g_autoptr(sheet_t) sheet = sheet_new();
-        logs_examine(sheet, part, runs, reference);
-        points.of[part] = points_of(sheet, part);
+        g_autoptr(evidence_t) evidence = evidence_new();
+        logs_examine(evidence, part, runs, reference);
+        points.of[part] = points_of(evidence, part);
     }
     return points;
 }

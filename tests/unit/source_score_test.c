@@ -1,7 +1,7 @@
 /* Scoring from source, on the toy model and on results that were recorded on real Vortex. */
 #include "grading.h"
 
-#include "grade/score/source.h"
+#include "grade/evidence/source.h"
 #include "micro/judge.h"
 #include "micro/suite.h"
 
@@ -76,7 +76,7 @@ static struct measurement *measure(enum stage_id stage, uint64_t flaws)
     return measurement;
 }
 
-static struct sheet *grade(enum part part, uint64_t flaws)
+static struct evidence *grade(enum part part, uint64_t flaws)
 {
     for (enum stage_id stage = 0; stage < STAGE_COUNT && !standard.reference[stage]; stage++) {
         kernels = kernels ? kernels : g_hash_table_new(NULL, NULL);
@@ -89,10 +89,10 @@ static struct sheet *grade(enum part part, uint64_t flaws)
     struct measurement *own[STAGE_COUNT] = {0};
     own[stage_first(part)] = measure(stage_first(part), flaws);
     for (;;) {
-        g_autoptr(sheet_t) sheet = sheet_new();
+        g_autoptr(evidence_t) evidence = evidence_new();
         if (part == PART_A)
-            source_examine_addresses(sheet, TYPES);
-        enum stage_id needed = source_examine(sheet, part, &standard, own, NULL);
+            source_examine_addresses(evidence, TYPES);
+        enum stage_id needed = source_examine(evidence, part, &standard, own, NULL);
         for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
             if (needed == STAGE_COUNT)
                 g_clear_pointer(&own[stage], measurement_free);
@@ -100,7 +100,7 @@ static struct sheet *grade(enum part part, uint64_t flaws)
                 own[stage] = measure(stage, flaws);
         }
         if (needed == STAGE_COUNT)
-            return g_steal_pointer(&sheet);
+            return g_steal_pointer(&evidence);
     }
 }
 
@@ -110,9 +110,9 @@ static struct points score(uint64_t flaws)
     static GHashTable *rtl;
     rtl = rtl ? rtl : g_hash_table_new(NULL, NULL);
     void *key = GSIZE_TO_POINTER(flaws % FLAW(WRONG_FORM));
-    g_autoptr(sheet_t) a = grade(PART_A, flaws);
+    g_autoptr(evidence_t) a = grade(PART_A, flaws);
     if (!g_hash_table_contains(rtl, key)) {
-        g_autoptr(sheet_t) b = grade(PART_B, flaws);
+        g_autoptr(evidence_t) b = grade(PART_B, flaws);
         g_hash_table_insert(rtl, key, g_memdup2(&(double){points_of(b, PART_B)}, sizeof(double)));
     }
     return (struct points){{points_of(a, PART_A), *(double *)g_hash_table_lookup(rtl, key)}};
@@ -127,11 +127,11 @@ TEST(a_right_solution_earns_everything)
 TEST(each_fault_loses_marks_and_is_named_alone)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
-        g_autoptr(sheet_t) sheet = grade(PART_A, (uint64_t)1 << flaw);
-        naming_add_findings(sheet);
-        g_autofree char *names = names_of(sheet);
+        g_autoptr(evidence_t) evidence = grade(PART_A, (uint64_t)1 << flaw);
+        naming_add_findings(evidence);
+        g_autofree char *names = names_of(evidence);
         assert_string_equal(names, flaw_rows[flaw].mistake);
-        assert_true(points_of(sheet, PART_A) < 49.9);
+        assert_true(points_of(evidence, PART_A) < 49.9);
     }
 }
 
@@ -146,10 +146,10 @@ TEST(work_that_shows_nothing_earns_only_the_addresses_and_the_printer)
 
 TEST(two_independent_faults_are_both_named)
 {
-    g_autoptr(sheet_t) sheet =
+    g_autoptr(evidence_t) evidence =
         grade(PART_A, FLAW(SWAPPED) | FLAW(HIGHEST_WARP) | FLAW(RS3_IGNORED) | FLAW(WRONG_FORM));
-    naming_add_findings(sheet);
-    g_autofree char *names = names_of(sheet);
+    naming_add_findings(evidence);
+    g_autofree char *names = names_of(evidence);
     assert_string_equal(names, "rs3-ignored highest-warp wrong-form differs");
 }
 
@@ -170,12 +170,12 @@ static char *names_for(struct measurement *measurement)
     struct measurement *own[STAGE_COUNT] = {0};
     memcpy(own, standard.reference, sizeof own);
     own[STAGE_A_WIDE] = measurement;
-    g_autoptr(sheet_t) sheet = sheet_new();
-    source_examine_addresses(sheet, TYPES);
-    source_examine(sheet, PART_A, &standard, own, NULL);
-    naming_add_findings(sheet);
+    g_autoptr(evidence_t) evidence = evidence_new();
+    source_examine_addresses(evidence, TYPES);
+    source_examine(evidence, PART_A, &standard, own, NULL);
+    naming_add_findings(evidence);
     measurement_free(measurement);
-    return names_of(sheet);
+    return names_of(evidence);
 }
 
 TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
@@ -184,7 +184,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
                                     {"core\\d: (?=scoreboard)", "", "wrong-form"},
                                     {"^PERF: (?=scoreboard)", "PERF: core-1: ", "wrong-form"},
                                     {"lsu=", "sfu=", "wrong-form"}};
-    sheet_free(grade(PART_A, 0));
+    evidence_free(grade(PART_A, 0));
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
         struct measurement *measurement = measure(STAGE_A_WIDE, 0);
         g_autoptr(GRegex) regex = g_regex_new(cases[c][0], 0, 0, NULL);
@@ -201,7 +201,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
 
 static void assert_counting_down_gets_no_name(double modulus)
 {
-    sheet_free(grade(PART_A, 0));
+    evidence_free(grade(PART_A, 0));
     struct measurement *measurement = measure(STAGE_A_WIDE, 0);
     for (guint t = 0; t < measurement->results->tests->len; t++) {
         GArray *programs = ((struct test *)measurement->results->tests->pdata[t])->programs;
@@ -223,7 +223,7 @@ TEST(a_counter_that_counts_down_gets_no_name)
 }
 
 /* NULL if that version was not recorded on the part's model. */
-static struct sheet *grade_recorded(const char *version, enum part part, int margin)
+static struct evidence *grade_recorded(const char *version, enum part part, int margin)
 {
     struct measurement *own[STAGE_COUNT] = {0};
     struct standard right = {0};
@@ -242,11 +242,11 @@ static struct sheet *grade_recorded(const char *version, enum part part, int mar
     own[stage_first(part)]->outcome = OUTCOME_PASSED;
     for (const struct scenario *s = scenarios; s->name; s++)
         print_scenario(own[stage_first(part)], s, 0);
-    struct sheet *sheet = sheet_new();
-    source_examine_addresses(sheet, TYPES);
-    source_examine(sheet, part, &right, own, NULL);
-    naming_add_findings(sheet);
-    return sheet;
+    struct evidence *evidence = evidence_new();
+    source_examine_addresses(evidence, TYPES);
+    source_examine(evidence, part, &right, own, NULL);
+    naming_add_findings(evidence);
+    return evidence;
 }
 
 TEST(each_recorded_wrong_version_is_named_alone)
@@ -255,14 +255,14 @@ TEST(each_recorded_wrong_version_is_named_alone)
     int graded = 0;
     for (guint i = 0; i < versions->len * PART_COUNT; i++) {
         const char *version = versions->pdata[i / PART_COUNT];
-        g_autoptr(sheet_t) sheet = grade_recorded(version, i % PART_COUNT, 0);
+        g_autoptr(evidence_t) evidence = grade_recorded(version, i % PART_COUNT, 0);
         g_autofree char *file = g_strconcat(version, ".edit", NULL);
         g_autofree char *edit = file_read_in("tests/wrong", file);
         const char *wanted = edit ? g_strdelimit(strstr(edit, "\nnames ") + 7, "\n", '\0') : "";
-        g_autofree char *names = sheet ? names_of(sheet) : g_strdup(wanted);
+        g_autofree char *names = evidence ? names_of(evidence) : g_strdup(wanted);
         assert_string_equal(names, wanted);
-        assert_true(!sheet || sheet_is_clean(sheet) == !edit);
-        graded += sheet != NULL;
+        assert_true(!evidence || evidence_is_clean(evidence) == !edit);
+        graded += evidence != NULL;
     }
     assert_true(graded >= 30);
 }
@@ -272,8 +272,8 @@ TEST(a_margin_hides_no_mistake_of_choice)
     for (int margin = 1; margin <= 3; margin += 2) {
         for (const char *const *version = ARGV("highest-warp", "last-operand"); *version;
              version++) {
-            g_autoptr(sheet_t) sheet = grade_recorded(*version, PART_A, margin);
-            g_autofree char *names = names_of(sheet);
+            g_autoptr(evidence_t) evidence = grade_recorded(*version, PART_A, margin);
+            g_autofree char *names = names_of(evidence);
             assert_string_equal(names, *version);
         }
     }
@@ -282,8 +282,8 @@ TEST(a_margin_hides_no_mistake_of_choice)
 TEST(a_margin_forgives_one_cycle_a_wait_and_only_towards_the_alu)
 {
     for (int margin = 0; margin <= 1; margin++) {
-        g_autoptr(sheet_t) late = grade_recorded("wb-inuse-regs", PART_B, margin);
-        assert_int_equal(sheet_is_clean(late), margin);
+        g_autoptr(evidence_t) late = grade_recorded("wb-inuse-regs", PART_B, margin);
+        assert_int_equal(evidence_is_clean(late), margin);
     }
     g_autoptr(results_t) results = results_load("tests/wrong/results/right/micro-simx.json", NULL);
     struct test *test = tests_find(results->tests, "attribution/one/int/rs1=lsu");

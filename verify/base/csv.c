@@ -208,6 +208,11 @@ bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *v
                   problem);
 }
 
+const char *csv_plain(const char *cell)
+{
+    return cell + (cell[0] == '\'' && cell[1] && strchr("=@+-", cell[1]));
+}
+
 void csv_append_row(GString *out, const GPtrArray *cells)
 {
     csv_append_separated(out, cells, ',');
@@ -222,7 +227,7 @@ void csv_append_separated(GString *out, const GPtrArray *cells, char separator)
         bool number = *start && !start[1 + strspn(start + 1, "0123456789.%")];
         if (*start && strchr(number ? "=@" : "=@+-", *start))
             g_string_prepend_c(cell, '\'');
-        const char *quote = strpbrk(cell->str, ",;\"\n\t") ? "\"" : "";
+        const char *quote = strpbrk(cell->str, ",;\"\n\t") || *cell->str == '#' ? "\"" : "";
         g_string_replace(cell, "\"", "\"\"", 0);
         g_string_append_printf(out, "%.*s%s%s%s", i > 0, &separator, quote, cell->str, quote);
     }

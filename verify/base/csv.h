@@ -37,6 +37,9 @@ long csv_line(const struct csv *csv, guint row);
 /* A whole number that may have thousands separators or a percent sign. */
 bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *value, GError **err);
 
+/* A cell without the apostrophe that csv_append_row() may have put before it. */
+const char *csv_plain(const char *cell);
+
 /* Appends one row. A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
 void csv_append_row(GString *out, const GPtrArray *cells);
 void csv_append_separated(GString *out, const GPtrArray *cells, char separator);

@@ -38,11 +38,11 @@ bool file_update_in(const char *folder, const char *name, const char *text, GErr
 }
 
 /* A tool that ran out of room may have removed its last file, so nearly full counts too. */
-bool file_disk_is_full(const char *path)
+bool file_disk_is_full(const char *path, uint64_t more)
 {
     struct statvfs disk;
-    return statvfs(path, &disk) == 0 &&
-           (disk.f_bavail * disk.f_frsize < 64U << 20 || (disk.f_files && disk.f_favail < 100));
+    return statvfs(path, &disk) == 0 && (disk.f_bavail * disk.f_frsize < more + (64U << 20) ||
+                                         (disk.f_files && disk.f_favail < 100));
 }
 
 bool file_is_folder(const char *path)
@@ -119,6 +119,11 @@ void file_remove_tree(const char *path)
         file_remove_tree(child);
     }
     rmdir(path);
+}
+
+const char *file_base_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
 char *file_without_copy_number(const char *name)

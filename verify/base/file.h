@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
+
 /* Replaces path in one step, making its folders: a reader sees the old or the new contents. */
 bool file_write(const char *path, const char *text, GError **err);
 bool file_write_in(const char *folder, const char *name, const char *text, GError **err);
@@ -15,7 +17,9 @@ bool file_update_in(const char *folder, const char *name, const char *text, GErr
 char *file_read_in(const char *folder, const char *name);
 
 bool file_make_folder(const char *path, GError **err);
-bool file_disk_is_full(const char *path);
+
+/* Whether the disk of a path is full, or would be with so many bytes more. */
+bool file_disk_is_full(const char *path, uint64_t more);
 bool file_is_folder(const char *path);
 bool file_exists_in(const char *folder, const char *name);
 
@@ -33,6 +37,9 @@ GPtrArray *file_walk_all(const char *folder);
 
 /* Removes a file or a whole folder, following no link. */
 void file_remove_tree(const char *path);
+
+/* What follows the last slash. */
+const char *file_base_name(const char *path);
 
 /* Canvas renames a second core.cpp to core-1.cpp, and a browser to "core (1).cpp". */
 char *file_without_copy_number(const char *name);

@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
 struct input {
     char *path;
-    gzFile file;
+    gzFile file; /* NULL if it has a reader */
+    input_reader *reader;
+    void *data;
     int utf16;          /* its byte order, or 0 */
     char pending[8192]; /* read from the file and not yet handed on */
     size_t pending_size;
@@ -16,6 +17,10 @@ struct input {
 
 static gssize read_bytes(struct input *input, char *buffer, size_t size, GError **err)
 {
+    if (input->reader) {
+        gssize count = input->reader(input->data, buffer, size);
+        return count >= 0 || FAIL(err, "%s cannot be read", input->path) ? count : -1;
+    }
     int got = gzread(input->file, buffer, (unsigned)size);
     int status = Z_OK;
     if (got <= 0)
@@ -33,16 +38,10 @@ static void drop_pending(struct input *input, size_t count)
     memmove(input->pending, input->pending + count, input->pending_size);
 }
 
-/* Takes over fd, which may be the -1 of a failed call. */
-static struct input *open_descriptor(const char *path, int fd, GError **err)
+/* Looks for a byte order mark. Takes over input. */
+static struct input *start(struct input *input, const char *path, GError **err)
 {
-    if (fd < 0) {
-        (void)FAIL_ERRNO(err, path);
-        return NULL;
-    }
-    struct input *input = g_new0(struct input, 1);
     input->path = g_strdup(path);
-    input->file = gzdopen(fd, "rb");
     gssize got = read_bytes(input, input->pending, 3, err);
     if (got < 0) {
         input_close(input);
@@ -60,19 +59,21 @@ static struct input *open_descriptor(const char *path, int fd, GError **err)
 struct input *input_open(const char *path, GError **err)
 {
     int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    return open_descriptor(path, fd, err);
+    if (fd < 0) {
+        (void)FAIL_ERRNO(err, path);
+        return NULL;
+    }
+    struct input *input = g_new0(struct input, 1);
+    input->file = gzdopen(fd, "rb");
+    return start(input, path, err);
 }
 
-struct input *input_open_bytes(const char *name, GBytes *bytes, GError **err)
+struct input *input_open_reader(const char *name, input_reader *reader, void *data, GError **err)
 {
-    size_t size;
-    const void *data = g_bytes_get_data(bytes, &size);
-    int fd = memfd_create("input", MFD_CLOEXEC);
-    if (fd >= 0 && size && pwrite(fd, data, size, 0) != (ssize_t)size) {
-        close(fd);
-        fd = -1;
-    }
-    return open_descriptor(name, fd, err);
+    struct input *input = g_new0(struct input, 1);
+    input->reader = reader;
+    input->data = data;
+    return start(input, name, err);
 }
 
 void input_close(struct input *input)

@@ -11,7 +11,11 @@ typedef struct input input_t;
 
 /* The path "-" is standard input. */
 struct input *input_open(const char *path, GError **err);
-struct input *input_open_bytes(const char *name, GBytes *bytes, GError **err);
+
+/* A reader returns what read() would. Its bytes are not looked at for gzip. */
+typedef gssize input_reader(void *data, char *buffer, size_t size);
+struct input *input_open_reader(const char *name, input_reader *reader, void *data, GError **err);
+
 void input_close(struct input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input_t, input_close)
 

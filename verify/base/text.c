@@ -76,6 +76,36 @@ char *text_join(const GPtrArray *strings, const char *separator)
     return g_string_free(out, false);
 }
 
+void text_add_once(GPtrArray *strings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    if (!text_in(strings, text))
+        g_ptr_array_add(strings, g_steal_pointer(&text));
+}
+
+static const GRegex *compiled(const char *pattern)
+{
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(known, pattern))
+        g_hash_table_insert(known, (void *)pattern, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+    return g_hash_table_lookup(known, pattern);
+}
+
+bool text_matches(const char *pattern, const char *text)
+{
+    return g_regex_match(compiled(pattern), text, 0, NULL);
+}
+
+char *text_capture(const char *pattern, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 char *text_digest(const char *text)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

@@ -32,6 +32,15 @@ char *text_printable(const char *text);
 /* Frees *slot and stores value, which it then owns. */
 void text_replace(char **slot, char *value);
 
+/* Adds a copy of a text, unless strings has it. */
+void text_add_once(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether a regular expression, which is a literal and is compiled only once, matches the bytes. */
+bool text_matches(const char *pattern, const char *text);
+
+/* The first group of such a match, or NULL. */
+char *text_capture(const char *pattern, const char *text);
+
 void text_sort(GPtrArray *strings);
 bool text_in(const GPtrArray *strings, const char *text);
 char *text_join(const GPtrArray *strings, const char *separator);

@@ -7,8 +7,8 @@ static const char damaged[] = "lines are missing from the log, or it was edited"
 
 static enum ruling form(struct trial *trial)
 {
-    const struct evidence *later = &trial->run->faults[FAULT_PROFILE_VERSION];
-    const struct evidence *broken = &trial->run->faults[FAULT_PROFILE_FORM];
+    const struct fault_line *later = &trial->run->faults[FAULT_PROFILE_VERSION];
+    const struct fault_line *broken = &trial->run->faults[FAULT_PROFILE_FORM];
     if (later->text)
         return trial_fail(trial, later->line, "use the vxstall that patched this Vortex",
                           "the profile is of a later version than %d", PROFILE_VERSION);

@@ -34,7 +34,7 @@ static const struct {
 static enum ruling first_fault(struct trial *trial, enum fault first, enum fault last)
 {
     for (enum fault fault = first; fault <= last; fault++) {
-        const struct evidence *evidence = &trial->run->faults[fault];
+        const struct fault_line *evidence = &trial->run->faults[fault];
         if (evidence->text)
             return trial_fail(trial, evidence->line, faults[fault].hint, "%s: %s",
                               faults[fault].what, evidence->text);

@@ -7,11 +7,15 @@
 #define GROUP "course"
 #define FORMAT "1"
 
-/* An option whose value is shown as DIR, FILE or PATH in the help is named from the file's folder.
- */
+static bool is_path(const GOptionEntry *option)
+{
+    return text_matches("^(DIR|FILE|PATH)", option->arg_description);
+}
+
+/* A path is named from the file's folder. */
 static char *text_value(const GOptionEntry *option, const char *value, const char *folder)
 {
-    if (!g_regex_match_simple("^(DIR|FILE|PATH)", option->arg_description, G_REGEX_RAW, 0))
+    if (!is_path(option))
         return g_strdup(value);
     g_autofree char *bare = g_regex_match_simple("^([\"']).*\\1$", value, G_REGEX_RAW, 0)
                                 ? g_strndup(value + 1, strlen(value) - 2)
@@ -73,4 +77,51 @@ bool course_file_read(const char *path, const GOptionEntry *options, GError **er
             g_prefix_error(err, "%s: ", *key);
     g_prefix_error(err, "%s: ", path);
     return !*err;
+}
+
+void course_settings_recall(const json_t *settings, const GOptionEntry *options)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        const json_t *value = json_object_get(settings, option->long_name);
+        if (option->arg == G_OPTION_ARG_FILENAME && !*(char **)option->arg_data) {
+            *(char **)option->arg_data = g_strdup(json_string_value(value));
+        } else if (option->arg == G_OPTION_ARG_INT && json_is_integer(value) &&
+                   *(int *)option->arg_data == COURSE_FILE_UNSET) {
+            *(int *)option->arg_data = (int)json_integer_value(value);
+        } else if (option->arg == G_OPTION_ARG_FILENAME_ARRAY && value &&
+                   !*(GStrv *)option->arg_data) {
+            GPtrArray *words = g_ptr_array_new();
+            json_get_texts(settings, option->long_name, words);
+            g_ptr_array_add(words, NULL);
+            *(GStrv *)option->arg_data = (GStrv)g_ptr_array_free(words, false);
+        }
+    }
+}
+
+static json_t *stored_text_of(const GOptionEntry *option, const char *value)
+{
+    g_autofree char *whole = is_path(option) ? g_canonicalize_filename(value, NULL) : NULL;
+    return json_text(whole ? whole : value);
+}
+
+void course_settings_keep(json_t *settings, const GOptionEntry *options, const char *const *names)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        json_t *value = NULL;
+        if (!g_strv_contains(names, option->long_name))
+            continue;
+        if (option->arg == G_OPTION_ARG_INT)
+            value = *(int *)option->arg_data == COURSE_FILE_UNSET
+                        ? NULL
+                        : json_integer(*(int *)option->arg_data);
+        else if (*(void **)option->arg_data)
+            value = option->arg == G_OPTION_ARG_FILENAME
+                        ? stored_text_of(option, *(char **)option->arg_data)
+                        : json_array();
+        for (char **word = json_is_array(value) ? *(GStrv *)option->arg_data : NULL; word && *word;
+             word++)
+            json_array_append_new(value, stored_text_of(option, *word));
+        if (value)
+            json_object_set_new(settings, option->long_name, value);
+    }
 }

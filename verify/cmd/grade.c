@@ -1,17 +1,13 @@
 #include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/tidy.h"
 #include "cmd/cmd.h"
 #include "cmd/course_file.h"
 #include "grade/build/job.h"
 #include "grade/build/reference_runs.h"
+#include "grade/evidence/logs.h"
+#include "grade/export/feedback.h"
 #include "grade/grader.h"
-#include "grade/intake/gather.h"
-#include "grade/roll.h"
-#include "grade/score/logs.h"
-#include "grade/write/canvas.h"
-#include "grade/write/feedback.h"
 #include "place/vortex.h"
 #include "run/checkout.h"
 #include "run/command.h"
@@ -38,9 +34,10 @@ struct request {
     char *gradescope;
     char *sandbox;
     char *self_check;
+    char *accept;
     char *task;
     GStrv expose;
-    GStrv regrade;
+    struct choices choices;
     int jobs;
     int cpus;
     int seconds;
@@ -50,18 +47,9 @@ struct request {
     gboolean dry_run;
 };
 
-/* The output folder gets a copy of the default to edit, which later calls then read. */
-static bool load_rubric(const struct request *request, struct rubric *rubric, GError **err)
+static int or_default(int number, int value)
 {
-    g_autofree char *own = g_build_filename(request->out, "rubric.ini", NULL);
-    if (!request->rubric && !g_file_test(own, G_FILE_TEST_EXISTS)) {
-        g_autofree char *text = data_read("grading/rubric.ini", err);
-        if (!text || !file_write(own, text, err))
-            return false;
-    }
-    const char *path = request->rubric ? request->rubric : own;
-    g_autofree char *text = tidy_read(path, err);
-    return text && rubric_parse(rubric, path, text, err);
+    return number == COURSE_FILE_UNSET ? value : number;
 }
 
 static void add_existing(GPtrArray *list, const char *path)
@@ -71,7 +59,7 @@ static void add_existing(GPtrArray *list, const char *path)
         g_ptr_array_add(list, real);
 }
 
-static struct store *open_store(const struct request *request, const struct course *course,
+static struct store *open_store(const struct request *request, const struct base *base,
                                 char **operands, GError **err)
 {
     g_auto(mirror_t) mirror = {0};
@@ -92,8 +80,8 @@ static struct store *open_store(const struct request *request, const struct cour
     /* One submission has nobody to be hidden from. */
     for (char **operand = operands; *operand && (operands[1] || !request->gradescope); operand++)
         add_existing(hidden, *operand);
-    struct setup setup = {course->digest,
-                          course->revision,
+    struct setup setup = {base->digest,
+                          base->revision,
                           mirror.prepare,
                           mirror.launcher,
                           mirror.source,
@@ -103,158 +91,140 @@ static struct store *open_store(const struct request *request, const struct cour
                           mirror.needs,
                           hidden,
                           request->slurm ? 1 : request->jobs,
-                          request->seconds,
-                          request->memory,
+                          or_default(request->seconds, 0),
+                          or_default(request->memory, DEFAULT_MEMORY_MB),
                           (guint32)(request->seed ? request->seed : request->self_check != NULL)};
     return store_create(request->out, &setup, err);
 }
 
-static bool grade_source(const struct request *request, struct grader *grader, char **operands,
-                         GError **err)
+/* Sets the grader up to build source. */
+static bool open_checkout(const struct request *request, struct grader *grader, char **operands,
+                          GError **err)
 {
     g_autofree char *work = g_build_filename(request->out, "work", NULL);
-    g_autoptr(course_t) course = course_open(request->checkout, request->self_check, work, err);
+    const struct base *base = grader->base =
+        base_open(request->checkout, request->self_check, work, err);
     const char *wanted = grader->reference->revision;
-    if (course && wanted && !g_str_equal(course->revision, "unknown") &&
-        !g_str_equal(course->revision, wanted))
+    if (base && wanted && !g_str_equal(base->revision, "unknown") &&
+        !g_str_equal(base->revision, wanted))
         return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
-                    request->checkout, course->revision);
-    g_autoptr(store_t) store = course ? open_store(request, course, operands, err) : NULL;
+                    request->checkout, base->revision);
+    struct store *store = base ? open_store(request, base, operands, err) : NULL;
+    grader->pool =
+        (struct pool){store, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
     if (!store || (!request->slurm && !job_probe(store, err)))
         return false;
     if (request->reference && !grader->reference_to_make && !grader->reference->handout->len &&
-        vortex_reads_freed_owner(course->base))
+        vortex_reads_freed_owner(base->folder))
         progress(
             "On this revision, logs made in the handout's way differ from those in %s. Without "
             "--reference, the grader makes both kinds, and accepts either.",
             request->reference);
-    grader->course = course;
-    grader->pool =
-        (struct pool){store, request->jobs, request->slurm ? request->cpus : 0, .data = NULL};
-    return grader_run(grader, err);
+    return true;
 }
 
-/* The students that --regrade names, by their submission or their Canvas id. */
-static GPtrArray *find_named(char *const *names, const GPtrArray *students, GError **err)
+/* folder is NULL where none is needed. One that the grader may write is left to be made if it is
+ * not whole. */
+static bool open_reference(const struct request *request, struct grader *grader, const char *folder,
+                           GError **err)
 {
-    g_autoptr(GPtrArray) named = g_ptr_array_new();
-    for (char *const *name = names; name && *name; name++) {
-        guint before = named->len;
-        for (guint i = 0; i < students->len; i++) {
-            struct student *student = students->pdata[i];
-            if (!student->earlier &&
-                (g_str_equal(student->id, *name) || !g_strcmp0(student->canvas_id, *name)))
-                g_ptr_array_add(named, student);
-        }
-        if (named->len == before) {
-            error_set(err, ERROR_OTHER, "--regrade %s: that is none of the submissions", *name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&named);
-}
-
-static int exit_code(const struct request *request, const struct output *output)
-{
-    for (guint i = 0; i < output->students->len; i++) {
-        const struct student *student = output->students->pdata[i];
-        bool faulty =
-            student->sheets[PART_A]->findings->len || student->sheets[PART_B]->findings->len;
-        if (!student->earlier && (student->refusal || (request->self_check && faulty) ||
-                                  rubric_score(output->rubric, output->marks, student).unmarked))
-            return EXIT_FINDING;
-    }
-    return EXIT_HOLDS;
-}
-
-/* Fills in what follows from the students and the options, and from no student's result. */
-static void describe_class(const struct request *request, const struct grader *grader)
-{
-    struct output *output = grader->output;
-    struct student *ideal = student_new("");
-    ideal->basis = request->checkout ? BASIS_SOURCE : BASIS_LOGS;
-    for (enum part part = 0; (int)part < grader->parts; part++)
-        ideal->graded[part] = request->checkout || logs_can_grade(grader->reference->runs, part);
-    output->maximum = rubric_score(output->rubric, output->marks, ideal).maximum;
-    student_free(ideal);
-    guint present = 0;
-    for (guint i = 0; i < output->students->len; i++) {
-        const struct student *student = output->students->pdata[i];
-        if (!student->earlier && !student->missing)
-            output->alone = present++ ? NULL : student;
-    }
-}
-
-static int grade_class(const struct request *request, struct grader *grader, char **operands,
-                       GError **err)
-{
-    const struct output *output = grader->output;
-    describe_class(request, grader);
-    process_catch_signals();
-    if (!(request->checkout ? grade_source(request, grader, operands, err)
-                            : grader_run(grader, err)))
-        return EXIT_TROUBLE;
-    if (request->dry_run)
-        return EXIT_HOLDS;
-    g_autofree char *shown = request->self_check
-                                 ? g_strconcat("feedback/", output->alone->file_name, ".txt", NULL)
-                                 : g_strdup("summary.txt");
-    g_autofree char *text = output_finish(output, err) ? file_read_in(request->out, shown) : NULL;
-    return text && cmd_output(NULL, text, err) ? exit_code(request, output) : EXIT_TROUBLE;
-}
-
-static int grade(const struct request *request, char **operands, GError **err)
-{
-    struct rubric rubric;
-    g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
-    const char *folder = request->reference || request->self_check ? request->reference : usual;
+    const struct rules *rules = &grader->course->rules;
     bool ours = request->checkout && folder && reference_runs_are_ours(folder);
     g_autoptr(reference_t) reference = reference_load(folder, ours ? NULL : err);
     g_autofree char *second = ours ? g_build_filename(folder, REFERENCE_HANDOUT, NULL) : NULL;
-    if (reference && second && file_is_folder(second) && !logs_has_all_runs(reference->handout, 1))
-        g_clear_pointer(&reference, reference_free);
-    bool missing =
-        ours && !(reference && logs_has_all_runs(reference->runs, request->part ? 1 : PART_COUNT));
-    if (ours && !reference)
-        reference = reference_load(NULL, NULL);
-    if (!reference || process_lock(request->out, err) < 0)
-        return EXIT_TROUBLE;
-    /* Without a mount namespace, only permissions keep the grades from students' code. */
-    if (sandbox_find(request->sandbox) == SANDBOX_USER) {
-        umask(077);
-        chmod(request->out, 0711);
+    g_autofree char *lacking = reference ? logs_lacking(reference->runs, rules->parts) : NULL;
+    g_autofree char *lacking_second =
+        reference && second && file_is_folder(second) ? logs_lacking(reference->handout, 1) : NULL;
+    grader->reference_is_optional = !request->reference;
+    if (ours && (!reference || lacking || lacking_second)) {
+        grader->reference_to_make = folder;
+        grader->reference = reference_load(NULL, NULL);
+        return true;
     }
-    g_autofree char *uploads = g_build_filename(request->out, "work/uploads", NULL);
-    g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free);
-    g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
-    const char *assignment = request->assignment ? request->assignment : "Assignment 1";
-    bool single = request->self_check || request->gradescope;
-    bool gathered =
-        load_rubric(request, &rubric, err) && (single || roll_load(request->out, students, err)) &&
-        students_gather((struct intake){operands, single, uploads}, students, strays, err);
-    g_autoptr(gradebook_t) gradebook =
-        gathered && request->gradebook
-            ? canvas_read_gradebook(request->gradebook, assignment, students, err)
-            : NULL;
-    g_autoptr(marks_t) marks =
-        !*err && request->marks ? marks_load(request->marks, &rubric, students, err) : NULL;
-    g_autoptr(GPtrArray) regrade = *err ? NULL : find_named(request->regrade, students, err);
-    struct output output = {request->out, students,  &rubric,
-                            marks,        gradebook, request->gradescope,
-                            assignment,   strays,    .keeps_class = !single};
-    struct grader grader = {reference,
-                            &output,
-                            request->part ? 1 : PART_COUNT,
+    if (folder && lacking && rules->logs_count)
+        return FAIL(err, "the reference in %s lacks %s, so logs cannot be graded against it%s",
+                    folder, lacking,
+                    strstr(lacking, model_names[MODEL_SIMX]) ? ""
+                                                             : "; for Part A alone, add --part a");
+    return (grader->reference = g_steal_pointer(&reference)) != NULL;
+}
+
+static bool open_roster(const struct request *request, struct grader *grader, GError **err)
+{
+    g_autofree char *own = g_build_filename(request->out, COURSE_ROSTER, NULL);
+    const char *path = request->gradebook                                  ? request->gradebook
+                       : grader->course->kept && file_exists_in(own, NULL) ? own
+                                                                           : NULL;
+    return !path || (grader->roster = roster_read(path, grader->assignment, err));
+}
+
+static int grade(const struct request *request, const GOptionEntry *options, struct course *course,
+                 char **operands, GError **err)
+{
+    g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
+    bool working = *operands || !course_has_work(course);
+    const char *reference = !working                                    ? NULL
+                            : request->reference || request->self_check ? request->reference
+                                                                        : usual;
+    struct grader grader = {course,
+                            .assignment =
+                                request->assignment ? request->assignment : DEFAULT_ASSIGNMENT,
+                            .marks = request->marks,
+                            .choices = request->choices,
                             .with_series = !request->self_check,
-                            .regrade = regrade,
-                            .warming = !*operands,
-                            .dry_run = request->dry_run,
-                            .reference_to_make = missing ? folder : NULL,
-                            .reference_is_optional = !request->reference};
-    int status = regrade ? grade_class(request, &grader, operands, err) : EXIT_TROUBLE;
-    file_remove_tree(uploads);
-    g_clear_pointer(&output.copies, g_array_unref);
-    return status;
+                            .gradescope = request->gradescope,
+                            .dry_run = request->dry_run};
+    struct grader_result result = {0};
+    course_settings_keep(course->settings, options,
+                         ARGV("reference", "checkout", "part", "assignment", "accept"));
+    if (request->gradebook)
+        json_object_set_new(course->settings, "assignment", json_text(grader.assignment));
+    process_catch_signals();
+    bool done =
+        course_read_rubric(course, request->rubric, err) &&
+        open_reference(request, &grader, reference, err) && open_roster(request, &grader, err) &&
+        (!request->checkout || !working || open_checkout(request, &grader, operands, err)) &&
+        grader_run(&grader, operands, &result, err);
+    /* Commands are remembered only once they have worked, so that a wrong one does not stay. */
+    if (done && !request->dry_run && !result.stuck) {
+        course_settings_keep(course->settings, options,
+                             ARGV("build", "prepare", "launcher", "expose", "timeout", "memory"));
+        done = course_save(course, err);
+    }
+    done = done && cmd_output(NULL, result.report, err);
+    g_free(result.report);
+    g_clear_pointer(&grader.pool.store, store_free);
+    g_clear_pointer(&grader.base, base_free);
+    g_clear_pointer(&grader.roster, roster_free);
+    g_clear_pointer(&grader.reference, reference_free);
+    bool finding =
+        !request->dry_run && (result.incomplete || (request->self_check && result.faulty));
+    return !done ? EXIT_TROUBLE : finding ? EXIT_FINDING : EXIT_HOLDS;
+}
+
+/* Canvas calls an assignment by its title, or by that and its number. */
+static bool is_same_assignment(const char *a, const char *b)
+{
+    const char *rest = strlen(a) > strlen(b) ? a : b;
+    return text_skip(&rest, rest == a ? b : a) && text_matches("^( \\(\\d+\\))?$", rest);
+}
+
+/* One folder holds one assignment, on one set of parts. */
+static bool check_same_course(const struct request *request, const struct course *course,
+                              GError **err)
+{
+    const char *assignment = json_get_text(course->settings, "assignment");
+    if (!course_has_work(course))
+        return true;
+    if (request->part && !json_object_get(course->settings, "part"))
+        return FAIL(err, "%s is a course of both parts; name another --out for Part A alone",
+                    request->out);
+    return !request->assignment || !*assignment ||
+           is_same_assignment(assignment, request->assignment) ||
+           FAIL(err,
+                "%s holds '%s'; name another --out for '%s', or if it is only renamed, "
+                "edit " COURSE_RECORD " there",
+                request->out, assignment, request->assignment);
 }
 
 static int run_task(const struct request *request, GError **err)
@@ -274,12 +244,7 @@ static void make_absolute(char **path)
         text_replace(path, g_canonicalize_filename(*path, NULL));
 }
 
-static void set_default(int *number, int value)
-{
-    *number = *number == COURSE_FILE_UNSET ? value : *number;
-}
-
-/* The command line comes first, then the course file, and then the defaults. */
+/* The command line comes first, then the course file, then earlier runs, and then the defaults. */
 static bool complete(struct request *request, const GOptionEntry *options, GError **err)
 {
     bool implied = !request->task && !request->self_check && !request->gradescope &&
@@ -292,15 +257,49 @@ static bool complete(struct request *request, const GOptionEntry *options, GErro
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     if (path && !request->out)
         request->out = g_build_filename(folder, "graded", NULL);
-    set_default(&request->jobs, 1);
-    set_default(&request->cpus, 1);
-    set_default(&request->seconds, 0);
-    set_default(&request->memory, DEFAULT_MEMORY_MB);
-    set_default(&request->seed, 0);
+    request->jobs = or_default(request->jobs, 1);
+    request->cpus = or_default(request->cpus, 1);
+    request->seed = or_default(request->seed, 0);
     return true;
 }
 
-static int act(struct request *request, int count, char **operands, GError **err)
+static bool check_options(const struct request *request, const struct course *course, int count,
+                          GError **err)
+{
+    if (!(request->checkout || (request->reference && count) ||
+          (!count && course_has_work(course))))
+        return FAIL(
+            err,
+            "grade needs submissions, and --reference or --checkout; see 'vxstall grade --help'");
+    if (!request->checkout && (request->prepare || request->launcher || request->build))
+        return FAIL(err, "--prepare, --launcher and --build go with --checkout");
+    if (request->part && !g_str_equal(request->part, "a"))
+        return FAIL(err, "--part takes only 'a'");
+    if (request->accept && !g_strv_contains(ARGV("source", "logs"), request->accept))
+        return FAIL(err, "--accept takes source or logs");
+    if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
+        return FAIL(err, "--sandbox takes bwrap, user or none");
+    if (request->jobs < 1 || request->cpus < 1 || or_default(request->seconds, 0) < 0 ||
+        or_default(request->memory, 1) < 1)
+        return FAIL(err, "-j, --cpus, --timeout and --memory take numbers above 0");
+    for (char **path = request->expose; path && *path && (count || !course_has_work(course));
+         path++)
+        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
+            return FAIL(err, "--expose %s: no such file or folder", *path);
+    return true;
+}
+
+static void set_rules(const struct request *request, struct rules *rules)
+{
+    /* A folder that has measured source stays a course of source. */
+    bool source = request->checkout || file_exists_in(request->out, "measured/setup.json");
+    rules->parts = request->part ? 1 : PART_COUNT;
+    rules->basis = source ? BASIS_SOURCE : BASIS_LOGS;
+    rules->logs_count = request->accept ? g_str_equal(request->accept, "logs") : !source;
+}
+
+static int act(struct request *request, const GOptionEntry *options, int count, char **operands,
+               GError **err)
 {
     if (request->out && request->task)
         return run_task(request, err);
@@ -310,23 +309,30 @@ static int act(struct request *request, int count, char **operands, GError **err
         request->checkout = g_strdup(operands[0]);
     if (!request->sandbox)
         request->sandbox = g_strdup(request->self_check ? "none" : "bwrap");
-    if (!request->out || !(request->checkout || (request->reference && count)))
+    if (!request->out ||
+        (!request->checkout && !request->reference && !file_is_folder(request->out)))
         return USAGE(err, "grade needs --out, submissions, and --reference or --checkout; see "
                           "'vxstall grade --help'");
-    if (!request->checkout && (request->prepare || request->launcher || request->build))
-        return USAGE(err, "--prepare, --launcher and --build go with --checkout");
-    if (request->part && !g_str_equal(request->part, "a"))
-        return USAGE(err, "--part takes only 'a'");
-    if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
-        return USAGE(err, "--sandbox takes bwrap, user or none");
-    if (request->jobs < 1 || request->cpus < 1 || request->seconds < 0 || request->memory < 1)
-        return USAGE(err, "-j, --cpus, --timeout and --memory take numbers above 0");
-    for (char **path = request->expose; path && *path; path++)
-        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
-            return USAGE(err, "--expose %s: no such file or folder", *path);
     make_absolute(&request->out);
+    if (process_lock(request->out, err) < 0)
+        return EXIT_TROUBLE;
+    /* Without a mount namespace, only permissions keep the grades from students' code. */
+    if (sandbox_find(request->sandbox) == SANDBOX_USER) {
+        umask(077);
+        chmod(request->out, 0711);
+    }
+    g_autoptr(course_t) course =
+        course_open(request->out, !request->self_check && !request->gradescope, err);
+    if (!course || !check_same_course(request, course, err))
+        return EXIT_TROUBLE;
+    if (!course_has_work(course))
+        json_object_del(course->settings, "part");
+    course_settings_recall(course->settings, options);
+    if (!check_options(request, course, count, err))
+        return EXIT_TROUBLE;
     make_absolute(&request->checkout);
-    return grade(request, operands, err);
+    set_rules(request, &course->rules);
+    return grade(request, options, course, operands, err);
 }
 
 int cmd_grade(int argc, char **argv, GError **err)
@@ -350,7 +356,13 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
         OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
         OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
-        OPTION_LIST("regrade", &request.regrade, "Measure this submission again", "NAME"),
+        OPTION_TEXT("accept", &request.accept, "With a checkout: source (the default), or logs too",
+                    "KIND"),
+        OPTION_LIST("regrade", &request.choices.regrade, "Measure this submission again", "NAME"),
+        OPTION_LIST("latest", &request.choices.latest, "This student's work here is their latest",
+                    "NAME"),
+        OPTION_LIST("as-is", &request.choices.as_is, "Grade what was understood of this submission",
+                    "NAME"),
         OPTION_TEXT("gradebook", &request.gradebook, "A Canvas gradebook export to fill in",
                     "FILE.csv"),
         OPTION_TEXT("assignment", &request.assignment, "Its column (default: Assignment 1)",
@@ -373,13 +385,13 @@ int cmd_grade(int argc, char **argv, GError **err)
         {0},
     };
     struct usage usage = {
-        "SUBMISSION...",
+        "[SUBMISSION...]",
         "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a class's "
         "download.\n"
         "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
         "vxstall grade --reference reference --out graded submissions.zip"};
     int status = cmd_parse(&argc, &argv, usage, options, err) && complete(&request, options, err)
-                     ? act(&request, argc - 1, argv + 1, err)
+                     ? act(&request, options, argc - 1, argv + 1, err)
                      : EXIT_TROUBLE;
     /* An interrupt leaves the results that have been written so far. */
     if (*err && request.gradescope && !process_interruption()) {

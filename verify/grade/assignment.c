@@ -74,6 +74,16 @@ const char *const dictated_words[] = {"VX_CSR_MPM_",       "scrb_fpu",
                                       "scb_stall_units",   "print_scrb_attribution",
                                       "scoreboard stalls", NULL};
 
+const char *const handout_files[] = {
+    "VX_types.toml",         "sim/simx/core.cpp",          "sim/simx/core.h",
+    "sim/simx/csr_unit.cpp", "sw/runtime/common/perf.cpp", NULL};
+
+bool run_is_asked_for(const struct run *run, enum part part)
+{
+    return run_model(run) == (enum model)part && app_is_of_handout(run->app) && !*run->variant &&
+           (run->cores == 1 || (run->cores == 4 && g_str_equal(run->app, "sgemm")));
+}
+
 uint64_t scenario_count(const struct scenario *scenario, int core, int unit)
 {
     return scenario->counts[core % 4][unit] * (uint64_t)(1 + core / 4);
@@ -167,7 +177,8 @@ const struct mistake mistakes[] = {
     {"logs-missing", "a run is missing or broken, and earns nothing", .explains = 0},
     {"does-not-build", "the change does not compile", .explains = 0},
     {"hangs", "the model does not come to an end", .explains = 0},
-    {"floods", "the model prints without end; remove debugging output", .explains = 0},
+    {"floods", "the model prints more than can be measured; remove debugging output",
+     .explains = 0},
     {"crashes", "the model or the runtime crashes, or the app fails", .explains = 0},
     {"wrong-address", "a counter is not at the address that the handout gives it", .explains = 0},
     {"wrong-form", "the line is not in the handout's form", .explains = 0},

@@ -5,9 +5,7 @@
 #ifndef VXSTALL_GRADE_ASSIGNMENT_H
 #define VXSTALL_GRADE_ASSIGNMENT_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "log/run.h"
 
 /* In the order of enum model: Part A runs on SimX, and Part B on rtlsim. */
 enum part { PART_A, PART_B, PART_COUNT };
@@ -85,6 +83,12 @@ uint64_t scenario_cycles(const struct scenario *scenario, int core);
  */
 extern const char *const dictated_words[];
 
+/* The files that every solution of Part A changes, in git's order. NULL ends them. */
+extern const char *const handout_files[];
+
+/* Whether it is one of the four runs that students make for a part. */
+bool run_is_asked_for(const struct run *run, enum part part);
+
 /* What one result of a test is about. A test may give several. Stored by number. */
 enum aspect {
     ASPECT_ADDRESS,
@@ -99,7 +103,8 @@ enum aspect {
     ASPECT_CHOICE, /* the right wait is charged, to whatever counter its unit's lone waits go */
     ASPECT_EXACT,  /* all counts are right to the cycle */
     ASPECT_CYCLES,
-    ASPECT_STALL_TOTAL
+    ASPECT_STALL_TOTAL,
+    ASPECT_COUNT
 };
 
 /* A criterion is a share of an item, which its tests earn or lose together. */

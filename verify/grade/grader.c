@@ -3,398 +3,239 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/reference_runs.h"
-#include "grade/foundation.h"
-#include "grade/intake/change.h"
-#include "grade/intake/diff.h"
-#include "grade/score/copies.h"
-#include "grade/score/logs.h"
-#include "grade/score/naming.h"
-#include "grade/score/printer.h"
-#include "grade/write/summary.h"
-#include "place/vortex.h"
+#include "grade/course/marks.h"
+#include "grade/course/receive.h"
+#include "grade/download/deliver.h"
+#include "grade/export/output.h"
+#include "grade/export/summary.h"
+#include "grade/queue.h"
 #include "run/command.h"
 
 #include <stdio.h>
 
-#define MAX_SHOWN_DIFF 100000 /* bytes for one file */
-
-#define FOUNDATION_BUILDS 4 /* the unpatched tree, with its empty cache, counts for three */
-
-static const long guessed_seconds[PART_COUNT] = {25, 90};
-
-struct grading {
+typedef struct grading {
     struct grader *grader;
-    struct foundation *foundation;
-    enum part part;       /* the one that is being measured */
-    GPtrArray *with_logs; /* the students whose logs wait for the reference */
-};
+    struct grader_result *result;
+    char *scratch;
+    GPtrArray *batches;
+    GHashTable *students; /* an identity of a hand-in -> its student */
+    GHashTable *arrived;  /* the students of those */
+    GHashTable *remarks;  /* a student -> what to tell the instructor about this run */
+    GHashTable *entries;  /* a student -> their entry in the queue */
+    struct baseline baseline;
+    struct queue queue;
+    struct output output;
+    struct csv *marks;
+} grading_t;
 
-static double credit_of(const struct sheet *sheet)
+static void grading_clear(struct grading *grading)
 {
-    double credit = 0;
-    for (enum item item = 0; item < ITEM_COUNT; item++)
-        credit += sheet_item_credit(sheet, item, 0);
-    return credit;
+    file_remove_tree(grading->scratch);
+    g_free(grading->scratch);
+    g_ptr_array_unref(grading->batches);
+    g_ptr_array_unref(grading->queue.entries);
+    GHashTable *const tables[] = {grading->students, grading->arrived, grading->remarks,
+                                  grading->entries};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    baseline_clear(&grading->baseline);
+    g_clear_pointer(&grading->output.gradebook, gradebook_free);
+    g_clear_pointer(&grading->marks, csv_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(grading_t, grading_clear)
+
+static GHashTable *known_users(const struct grader *grader)
+{
+    GHashTable *users = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint row = 0; grader->roster && row < grader->roster->csv->rows->len; row++)
+        g_hash_table_add(users, (void *)csv_cell(grader->roster->csv, row, "ID"));
+    for (guint i = 0; i < grader->course->students->len; i++)
+        if (((struct student *)grader->course->students->pdata[i])->identity->canvas_id)
+            g_hash_table_add(
+                users, ((struct student *)grader->course->students->pdata[i])->identity->canvas_id);
+    return users;
 }
 
-/* Either reference is right, so the one that the logs are closer to counts. */
-static void try_handout(const struct grader *grader, struct student *student)
+/* Finds out whose hand-ins there are. Only names are read, so that bad input is refused before any
+ * work is done. */
+static bool enrol(struct grading *grading, char *const *operands, GError **err)
 {
-    g_autoptr(sheet_t) sheet = sheet_new();
-    logs_examine(sheet, PART_A, student->runs, grader->reference->handout);
-    if (credit_of(sheet) > credit_of(student->sheets[PART_A])) {
-        sheet_free(student->sheets[PART_A]);
-        student->sheets[PART_A] = g_steal_pointer(&sheet);
-    }
-}
-
-static void take_logs(const struct grader *grader, struct student *student)
-{
-    const GPtrArray *reference = grader->reference->runs;
-    g_autofree char *foreign = logs_foreign(student->runs, reference);
-    guint sets = logs_count_sets(student->runs, reference);
-    g_autofree char *several =
-        g_strdup_printf("it has %u complete sets of logs. If they are several students', give each "
-                        "a submission of their own",
-                        sets);
-    if (sets > 1)
-        student_refuse(student, REFUSAL_SEVERAL, several);
-    if (foreign)
-        student_refuse(student, REFUSAL_REVISION, foreign);
-    for (enum part part = 0; (int)part < grader->parts; part++) {
-        student->graded[part] = logs_can_grade(reference, part);
-        logs_examine(student->sheets[part], part, student->runs, reference);
-        if (part == PART_A && grader->reference->handout->len)
-            try_handout(grader, student);
-        naming_add_findings(student->sheets[part]);
-    }
-    if (!student->graded[PART_A] && !student->graded[PART_B])
-        student_refuse(student, REFUSAL_NO_REFERENCE_LOGS, NULL);
-    g_ptr_array_set_size(student->runs, 0);
-}
-
-static struct sheet *start_sheet(const struct student *student, enum part part)
-{
-    struct sheet *sheet = sheet_new();
-    if (part == PART_A)
-        source_examine_addresses(sheet, student->types);
-    return sheet;
-}
-
-static void finish_sheet(struct student *student, enum part part, struct sheet *sheet)
-{
-    naming_add_findings(sheet);
-    sheet_free(student->sheets[part]);
-    student->sheets[part] = sheet;
-    student->pending[part] = false;
-}
-
-static bool order_part(const struct grading *grading, struct student *student, enum part part,
-                       struct tree *tree, GError **err)
-{
-    const struct foundation *foundation = grading->foundation;
-    struct store *store = grading->grader->pool.store;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        if (stages[stage].part != part || !foundation->unpatched[stage])
-            continue;
-        const char *control = foundation->reference[stage];
-        const struct order *order =
-            store_order(store, stage, tree, control ? control : foundation->unpatched[stage], err);
-        if (!order)
+    struct course *course = grading->grader->course;
+    g_autoptr(GHashTable) users = known_users(grading->grader);
+    for (char *const *operand = operands; *operand; operand++) {
+        struct batch *batch = batch_open(
+            *operand, (struct batch_request){!course->kept, users, grading->scratch}, err);
+        if (!batch)
             return false;
-        student->keys[stage] = g_strdup(order->key);
-        if (!grading->grader->dry_run &&
-            g_ptr_array_find((GPtrArray *)grading->grader->regrade, student, NULL))
-            store_forget(store, order->key);
+        g_ptr_array_add(grading->batches, batch);
     }
-    return student->pending[part] = true;
-}
-
-static bool describe_change(const struct course *course, struct student *student, struct tree *tree,
-                            GError **err)
-{
-    g_autoptr(GString) all = g_string_new("");
-    text_sort(tree->changed);
-    for (guint i = 0; i < tree->changed->len; i++) {
-        const char *path = tree->changed->pdata[i];
-        g_autofree char *original = file_read_in(course->base, path);
-        g_autofree char *diff =
-            diff_write(path, original ? original : "", tree_get(tree, path), course->scratch, err);
-        if (!diff)
-            return false;
-        g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
-        if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
-            copies_add_prints(student->prints, original ? original : "", diff);
-    }
-    student->diff = g_strdup(all->str);
-    return true;
-}
-
-/* Returns whether the submission changes anything. */
-static bool take_source(const struct grading *grading, struct student *student,
-                        const struct upload *upload)
-{
-    const struct grader *grader = grading->grader;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(tree_t) tree = tree_new(file_read_in, grader->course->base);
-    enum refusal refusal = change_extract(upload, grader->course, tree, student, &error);
-    if (!refusal && !tree->changed->len)
-        return false;
-    student->basis = BASIS_SOURCE;
-    if (!refusal && !describe_change(grader->course, student, tree, &error))
-        refusal = REFUSAL_MACHINE_FAULT;
-    student->types = g_strdup(tree_get(tree, VORTEX_TYPES));
-    for (enum part part = 0; (int)part < grader->parts && !refusal; part++) {
-        if (!(student->likeness[part] = change_likeness(tree, part))) {
-            finish_sheet(student, part, start_sheet(student, part));
-            sheet_name(student->sheets[part], "absent", "no source file of this part is changed");
-        } else if (!order_part(grading, student, part, tree, &error)) {
-            refusal = REFUSAL_MACHINE_FAULT;
+    for (guint b = 0; b < grading->batches->len; b++) {
+        const struct batch *batch = grading->batches->pdata[b];
+        receive_strays(course, batch);
+        grading->result->incomplete |= batch->unsettled->len > 0;
+        for (guint h = 0; h < batch->handins->len; h++) {
+            const GPtrArray *people = ((struct handin *)batch->handins->pdata[h])->people;
+            for (guint p = 0; p < people->len; p++) {
+                struct student *student = receive_student(course, batch, people->pdata[p]);
+                g_hash_table_insert(grading->students, people->pdata[p], student);
+                g_hash_table_add(grading->arrived, student);
+            }
         }
     }
-    if (refusal)
-        student_refuse(student, refusal, error->message);
+    if (grading->grader->roster)
+        roster_match(grading->grader->roster, course);
     return true;
 }
 
-static void take_submission(const struct grading *grading, struct student *student)
+static bool is_named(const struct course *course, char *const *names, const struct student *student)
+{
+    for (; names && *names; names++)
+        if (course_find_named(course, *names) == student ||
+            (!course_find_named(course, *names) && g_str_equal(*names, "all")))
+            return true;
+    return false;
+}
+
+static bool check_names(const struct grading *grading, const char *option, char *const *names,
+                        GError **err)
+{
+    for (; names && *names; names++)
+        if (!g_str_equal(*names, "all") &&
+            !g_hash_table_contains(grading->arrived,
+                                   course_find_named(grading->grader->course, *names)))
+            return FAIL(err, "--%s %s: that is none of the submissions", option, *names);
+    return true;
+}
+
+/* The particulars are the instructor's alone. Work that has been graded keeps its score. */
+static void note_fault(struct grading *grading, struct student *student, const char *message)
+{
+    grading->result->incomplete = grading->result->stuck = true;
+    progress("vxstall: %s was not graded: %s", student->identity->label, message);
+    g_hash_table_insert(
+        grading->remarks, student,
+        g_strdup_printf(
+            "this run could not grade it (%s), and has changed nothing of it; run again", message));
+    if (!student->assessment) {
+        student->assessment = assessment_new(grading->grader->course->rules.parts);
+        assessment_refuse(student->assessment, REFUSAL_MACHINE_FAULT, NULL);
+    }
+}
+
+/* A finished assessment of the same work stays until the new one is finished too. */
+static void install(struct grading *grading, const struct entry *entry, bool same_work)
+{
+    struct student *student = entry->student;
+    const struct assessment *old = student->assessment;
+    struct assessment *new = entry->assessment;
+    if (old == new)
+        return;
+    if (same_work && old && !old->refusal && !assessment_is_pending(old)) {
+        if (refusal_is_ours(new->refusal))
+            note_fault(grading, student, refusal_reasons[new->refusal]);
+        if (refusal_is_ours(new->refusal) || (!new->refusal &&assessment_is_pending(new)))
+            return;
+    }
+    g_clear_pointer(&student->assessment, assessment_unref);
+    student->assessment = assessment_ref(new);
+}
+
+/* From a change to an entry, as far as that goes without a build. NULL for a fault of this machine.
+ */
+static struct entry *assess(const struct grading *grading, struct student *student,
+                            struct change *change, bool as_is, GError **err)
 {
     const struct grader *grader = grading->grader;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(upload_t) upload = upload_new();
-    for (enum part part = 0; (int)part < grader->parts; part++)
-        student->graded[part] = true;
-    if (student->missing || student->refusal)
-        return;
-    for (guint i = 0; i < student->paths->len && !error; i++)
-        upload_add(upload, student->paths->pdata[i], student->names->pdata[i], &error);
-    g_ptr_array_extend(student->notes, upload->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
-    for (guint i = 0; i < upload->notes->len; i++)
-        student_flag(student, "%s", (char *)upload->notes->pdata[i]);
-    if (error) {
-        student_refuse(student, REFUSAL_UNREADABLE, error->message);
-        return;
-    }
-    if (grader->with_series)
-        upload_read_logs(upload, student->runs);
-    bool has_source = change_is_present(upload);
-    if (has_source && grader->course && take_source(grading, student, upload))
-        return;
-    if (student->runs->len)
-        student->basis = BASIS_LOGS;
-    if (student->runs->len && grader->reference_to_make)
-        g_ptr_array_add(grading->with_logs, student);
-    else if (student->runs->len)
-        take_logs(grader, student);
-    else
-        student_refuse(student,
-                       has_source && !grader->course ? REFUSAL_NEEDS_CHECKOUT : REFUSAL_EMPTY,
-                       grader->with_series ? NULL
-                                           : "--self-check takes the commit that you started from, "
-                                             "and not one that holds your change");
+    const struct rules *rules = &grader->course->rules;
+    g_autoptr(assessment_t) assessment = assess_change(
+        change, grader->base, (struct assess_policy){rules->parts, rules->logs_count, as_is}, err);
+    if (!assessment)
+        return NULL;
+    g_autoptr(entry_t) entry = entry_new(student, assessment, change);
+    if (assessment->refusal == REFUSAL_EMPTY && !grader->with_series)
+        text_add_once(assessment->notes, "--self-check takes the commit that you started from, and "
+                                         "not one that holds your change");
+    if (!assessment->refusal && assessment->basis == BASIS_LOGS && !grader->reference_to_make)
+        assess_logs(assessment, &entry->subject, grader->reference);
+    bool again = !grader->dry_run && is_named(grader->course, grader->choices.regrade, student);
+    bool ordered = assessment->basis != BASIS_SOURCE ||
+                   queue_order(&grading->queue, entry, change->tree, again, err);
+    return ordered ? g_steal_pointer(&entry) : NULL;
 }
 
-static bool has_logs_of(const struct student *student, enum part part)
+static bool take_in(struct grading *grading, struct student *student, const struct batch *batch,
+                    const struct handin *handin, GError **err)
 {
-    for (guint i = 0; i < student->runs->len; i++)
-        if (!g_strcmp0(((struct run *)student->runs->pdata[i])->driver, model_names[part]))
-            return true;
-    return false;
-}
-
-static void flag_difference(struct student *student, const struct run *printed, const char *whose)
-{
-    const struct run *log = logs_find(student->runs, printed);
-    if (!log || !run_report(log) || logs_agree(log, printed))
-        return;
-    g_autofree char *given = printer_figures(&run_report(log)->total);
-    g_autofree char *measured = printer_figures(&run_report(printed)->total);
-    student_flag(student, "%s has %s, and %s %s", log->path, given, whose, measured);
-}
-
-/* Logs beside the source earn nothing, but they should be that source's. */
-static void compare_logs(const struct grading *grading, struct student *student,
-                         const struct measurement *measurement)
-{
-    enum part part = grading->part;
-    if (measurement->outcome != OUTCOME_PASSED)
-        student_flag(student, "has logs of %s, on which its source %s", model_names[part],
-                     outcome_names[measurement->outcome]);
-    for (guint i = 0; i < measurement->printouts->len; i++) {
-        struct run *printed = printout_read(measurement->printouts->pdata[i]);
-        printed->driver = g_strdup(model_names[part]);
-        printed->app = g_strdup(printed->path);
-        printed->cores = 1;
-        flag_difference(student, printed, "its source prints");
-        run_free(printed);
-    }
-    /* Runs on several cores are not made, but a source without a mistake prints the reference's. */
-    const GPtrArray *reference = grading->grader->reference->runs;
-    for (guint i = 0; i < reference->len; i++) {
-        const struct run *run = reference->pdata[i];
-        const struct run *second = logs_find(grading->grader->reference->handout, run);
-        const struct run *log = logs_find(student->runs, run);
-        if (second && log && run_report(log) && logs_agree(log, second))
-            continue;
-        if (run->cores > 1 && !g_strcmp0(run->driver, model_names[part]) &&
-            !student->sheets[PART_A]->findings->len && !student->sheets[part]->findings->len)
-            flag_difference(student, run, "a right source such as its own prints");
-    }
-}
-
-/* Makes the student's sheet, if all that it needs has been measured. */
-static void examine(const struct grading *grading, struct student *student)
-{
-    enum part part = grading->part;
-    const struct foundation *foundation = grading->foundation;
-    struct measurement *found[STAGE_COUNT] = {0};
-    const struct measurement *apps = NULL;
-    bool waiting = false;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        if (stages[stage].part != part || !student->keys[stage])
-            continue;
-        found[stage] = store_result(grading->grader->pool.store, student->keys[stage]);
-        if (stages[stage].apps && has_logs_of(student, part))
-            waiting = !(apps = found[stage]);
-    }
-    g_autoptr(sheet_t) sheet = start_sheet(student, part);
-    if (source_examine(sheet, part, &foundation->standard, found,
-                       part == PART_A ? NULL : student->sheets[PART_A]) == STAGE_COUNT &&
-        !waiting) {
-        /* Another revision's files, taken for the student's own edits, fail in just these ways. */
-        if (student->foreign && sheet_credit(sheet, CRITERION_CYCLES, 1) == 0)
-            student_refuse(
-                student, REFUSAL_REVISION,
-                "the files differ widely from the course's, and do not behave as those do");
-        finish_sheet(student, part, g_steal_pointer(&sheet));
-        if (apps)
-            compare_logs(grading, student, apps);
-        for (guint i = 0; i < foundation->gaps[part]->len; i++)
-            student_flag(student, "Part %c was not tested on %s, where the reference fails here",
-                         'A' + part, (char *)foundation->gaps[part]->pdata[i]);
-    }
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        g_clear_pointer(&found[stage], measurement_free);
-}
-
-static bool waits_for(const struct grading *grading, const struct student *student, const char *key)
-{
-    bool own = !key;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        own = own || !g_strcmp0(student->keys[stage], key);
-    return own && student->pending[grading->part] && !student->refusal && !student->earlier;
-}
-
-static bool is_wanted(const char *key, void *data)
-{
-    const struct grading *grading = data;
-    const GPtrArray *students = grading->grader->output->students;
-    for (guint i = 0; i < students->len; i++)
-        if (waits_for(grading, students->pdata[i], key))
-            return true;
-    return false;
-}
-
-/* With no key, for all who wait. */
-static bool on_measured(const char *key, void *data, GError **err)
-{
-    const struct grading *grading = data;
-    const struct output *output = grading->grader->output;
-    for (guint i = 0; i < output->students->len; i++) {
-        struct student *student = output->students->pdata[i];
-        if (!waits_for(grading, student, key))
-            continue;
-        examine(grading, student);
-        if (!output_student(output, student, err))
-            return false;
-    }
-    return output_class(output, err);
-}
-
-/* Stage by stage, since the first one's result often makes the later ones pointless. */
-static bool measure_class(struct grading *grading, GError **err)
-{
-    struct pool pool = grading->grader->pool;
-    const GPtrArray *students = grading->grader->output->students;
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        for (guint i = 0; i < students->len && stages[stage].part == grading->part; i++)
-            if (((struct student *)students->pdata[i])->keys[stage] &&
-                grading->foundation->standard.unpatched[stage])
-                g_ptr_array_add(keys, ((struct student *)students->pdata[i])->keys[stage]);
-    pool.wanted = is_wanted;
-    pool.done = on_measured;
-    pool.data = grading;
-    return on_measured(NULL, grading, err) && pool_run(&pool, keys, err);
-}
-
-static bool grade_part(struct grading *grading, GError **err)
-{
-    const struct output *output = grading->grader->output;
-    /* With no submission at all, the foundation is laid for later calls. */
-    if (!grading->grader->warming && !is_wanted(NULL, grading))
+    const struct grader *grader = grading->grader;
+    g_autoptr(change_t) change =
+        change_read(handin, grader->base, grader->course->rules.parts, err);
+    if (!change)
+        return false;
+    bool chosen = is_named(grader->course, grader->choices.latest, student);
+    enum arrival arrival = receive_weigh(student, batch, handin, change, chosen);
+    bool as_is = is_named(grader->course, grader->choices.as_is, student) ||
+                 (arrival == ARRIVAL_SAME && student->receipt.as_is);
+    g_autoptr(entry_t) entry =
+        arrival <= ARRIVAL_LATER ? assess(grading, student, change, as_is, err) : NULL;
+    if (*err)
+        return false;
+    if (arrival == ARRIVAL_EARLIER)
+        progress("%s keeps the later work; %s has an earlier one", student->identity->label,
+                 file_base_name(batch->download->path));
+    if (entry && student->assessment && !student->receipt.digest)
+        receive_compare(student, entry->assessment);
+    receive_record(student, batch, handin, change->digest, arrival, chosen);
+    if (!entry)
         return true;
-    enum refusal refusal = REFUSAL_NONE;
-    if (!foundation_lay(grading->foundation, &grading->grader->pool, grading->part, &refusal, err))
-        return false;
-    if (refusal && grading->grader->warming)
-        return FAIL(err, "%s", refusal_reasons[refusal]);
-    if (!refusal && !measure_class(grading, err))
-        return false;
-    for (guint i = 0; i < output->students->len; i++) {
-        struct student *student = output->students->pdata[i];
-        if (!waits_for(grading, student, NULL))
-            continue;
-        student_refuse(student, refusal ? refusal : REFUSAL_MACHINE_FAULT, NULL);
-        if (!output_student(output, student, err))
-            return false;
+    student->receipt.as_is = as_is;
+    install(grading, entry, arrival == ARRIVAL_SAME);
+    if (g_hash_table_contains(grading->entries, student))
+        g_ptr_array_remove(grading->queue.entries, g_hash_table_lookup(grading->entries, student));
+    g_hash_table_remove(grading->entries, student);
+    if (!entry->assessment->refusal && assessment_is_pending(entry->assessment)) {
+        g_hash_table_insert(grading->entries, student, entry);
+        g_ptr_array_add(grading->queue.entries, g_steal_pointer(&entry));
     }
     return true;
 }
 
-/* From the reference's own times, or before it has any, from those of a small machine. */
-static char *estimate(const struct grading *grading)
+static bool on_handin(const struct batch *batch, const struct handin *handin, const GError *fault,
+                      void *data, GError **err)
+{
+    struct grading *grading = data;
+    for (guint p = 0; p < handin->people->len; p++) {
+        struct student *student = g_hash_table_lookup(grading->students, handin->people->pdata[p]);
+        g_autoptr(GError) error = fault ? g_error_copy(fault) : NULL;
+        if ((error || !take_in(grading, student, batch, handin, &error)) && !process_interruption())
+            note_fault(grading, student, error->message);
+    }
+    return !process_interruption() || FAIL(err, "interrupted; the same command resumes");
+}
+
+static bool on_progress(struct entry *entry, void *data, GError **err)
+{
+    struct grading *grading = data;
+    grading->result->stuck |= refusal_is_ours(entry->assessment->refusal);
+    install(grading, entry, true);
+    return output_student(&grading->output, entry->student, err) &&
+           output_class(&grading->output, err);
+}
+
+static bool lacks_reference(const struct grading *grading)
+{
+    bool wanted = !grading->grader->reference_is_optional &&
+                  (grading->batches->len || !course_has_work(grading->grader->course));
+    for (guint i = 0; i < grading->queue.entries->len; i++)
+        wanted = wanted || ((struct entry *)grading->queue.entries->pdata[i])->subject.runs->len;
+    return grading->grader->reference_to_make && wanted;
+}
+
+static bool make_reference(struct grading *grading, GError **err)
 {
     const struct grader *grader = grading->grader;
-    const GPtrArray *students = grader->output->students;
-    struct store *store = grader->pool.store;
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    long builds = 0;
-    long seconds = 0;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        const char *control = grading->foundation->reference[stage];
-        g_autoptr(measurement_t) known = control ? store_result(store, control) : NULL;
-        long own = 0;
-        for (guint i = 0; i < students->len; i++) {
-            const struct student *student = students->pdata[i];
-            char *key = student->refusal ? NULL : student->keys[stage];
-            own += key && g_hash_table_add(seen, key) && !store_has_result(store, key);
-        }
-        builds += own;
-        seconds += known
-                       ? own * known->seconds
-                       : (own ? own + FOUNDATION_BUILDS : 0) * guessed_seconds[stages[stage].part];
-    }
-    return builds ? g_strdup_printf(
-                        "At most %ld builds are to be made, which will take about %ld minutes.\n",
-                        builds, seconds / grader->pool.jobs / 60 + 1)
-                  : g_strdup("Nothing needs building.\n");
-}
-
-static bool lacks_reference(const struct grader *grader)
-{
-    const GPtrArray *students = grader->output->students;
-    bool wanted = !grader->reference_is_optional;
-    for (guint i = 0; i < students->len; i++)
-        wanted = wanted || ((struct student *)students->pdata[i])->runs->len;
-    return grader->reference_to_make && wanted;
-}
-
-static bool make_reference(const struct grading *grading, GError **err)
-{
-    struct grader *grader = grading->grader;
     g_autoptr(reference_t) made =
-        reference_runs_make(grader->pool.store, grader->parts, grader->reference_to_make, err)
+        reference_runs_make(grader->pool.store, grader->course->rules.parts,
+                            grader->reference_to_make, err)
             ? reference_load(grader->reference_to_make, err)
             : NULL;
     if (!made)
@@ -402,54 +243,129 @@ static bool make_reference(const struct grading *grading, GError **err)
     struct reference none = *grader->reference;
     *grader->reference = *made;
     *made = none;
-    for (guint i = 0; i < grading->with_logs->len; i++)
-        take_logs(grader, grading->with_logs->pdata[i]);
+    for (guint i = 0; i < grading->queue.entries->len; i++) {
+        struct entry *entry = grading->queue.entries->pdata[i];
+        if (entry->assessment->basis == BASIS_LOGS) {
+            assess_logs(entry->assessment, &entry->subject, grader->reference);
+            install(grading, entry, true);
+        }
+    }
     return true;
 }
 
-/* Says what was found, and what it will take. A dry run ends with that. */
-static void announce(const struct grading *grading)
+/* Makes the table of scores anew, with what this run has to remark. */
+static void tabulate(struct grading *grading)
 {
-    g_autofree char *found = summary_of_intake(grading->grader->output);
-    g_autofree char *time = estimate(grading);
-    g_autofree char *all =
-        g_strconcat(found, time,
-                    lacks_reference(grading->grader)
-                        ? "The reference's logs are missing, and will be made first.\n"
-                        : "",
-                    NULL);
-    g_autofree char *text = text_printable(all);
-    (void)fputs(text, grading->grader->dry_run ? stdout : stderr);
+    const struct grader *grader = grading->grader;
+    g_clear_pointer(&grading->output.gradebook, gradebook_free);
+    struct gradebook *gradebook = grading->output.gradebook =
+        gradebook_new(grader->course, grader->roster, grader->assignment);
+    GHashTableIter iter;
+    void *student;
+    void *remark;
+    for (g_hash_table_iter_init(&iter, grading->remarks);
+         g_hash_table_iter_next(&iter, &student, &remark);)
+        text_add_once(gradebook_row_of(gradebook, student)->remarks, "%s", (char *)remark);
 }
 
-bool grader_run(struct grader *grader, GError **err)
+/* What was found, and what it will take. */
+static char *announcement(const struct grading *grading)
 {
-    g_auto(foundation_t) foundation = {0};
-    g_autoptr(GPtrArray) with_logs = g_ptr_array_new();
-    struct grading grading = {grader, &foundation, PART_A, with_logs};
-    const GPtrArray *students = grader->output->students;
-    if (grader->course && !foundation_order(&foundation, grader->pool.store, grader->course->base,
-                                            grader->parts, grader->with_series, err))
+    g_autofree char *found = summary_of_intake(grading->output.gradebook, grading->arrived);
+    g_autofree char *time = queue_estimate(&grading->queue);
+    g_autofree char *all = g_strconcat(
+        found, time,
+        lacks_reference(grading) ? "The reference's logs are missing, and will be made first.\n"
+                                 : "",
+        NULL);
+    return text_printable(all);
+}
+
+static bool measure(struct grading *grading, bool warming, GError **err)
+{
+    const struct grader *grader = grading->grader;
+    const struct course *course = grader->course;
+    if (lacks_reference(grading) && !make_reference(grading, err))
         return false;
-    for (guint i = 0; i < students->len; i++) {
-        if (!((struct student *)students->pdata[i])->earlier)
-            take_submission(&grading, students->pdata[i]);
-        if (process_interruption())
-            return FAIL(err, "interrupted; the same command resumes");
+    memcpy(grading->baseline.standard.excluded, grader->reference->excluded,
+           sizeof grading->baseline.standard.excluded);
+    /* Builds take long, so all that is known by now is stored first. */
+    for (guint i = 0; i < course->students->len && grading->queue.entries->len; i++)
+        if (!output_student(&grading->output, course->students->pdata[i], err))
+            return false;
+    if (grading->queue.entries->len && !output_class(&grading->output, err))
+        return false;
+    for (enum part part = 0; (int)part < course->rules.parts && grader->base; part++)
+        if (!queue_run(&grading->queue, part, warming, err))
+            return false;
+    return true;
+}
+
+static void conclude(const struct grading *grading, const GPtrArray *changed, bool had_work)
+{
+    const struct gradebook *gradebook = grading->output.gradebook;
+    struct grader_result *result = grading->result;
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        const struct row *row = gradebook_row(gradebook, i);
+        g_autofree char *named = row_mistakes(row);
+        if (!row->student->assessment ||
+            (grading->batches->len && !g_hash_table_contains(grading->arrived, row->student)))
+            continue;
+        result->incomplete |= row->score.state != SCORE_GRADED;
+        result->faulty |= *named;
     }
-    announce(&grading);
+    const struct student *first =
+        gradebook->rows->len ? gradebook_row(gradebook, 0)->student : NULL;
+    g_autofree char *shown = grading->grader->with_series || !first
+                                 ? g_strdup("summary.txt")
+                                 : g_strconcat("feedback/", first->file_name, ".txt", NULL);
+    g_autofree char *text = file_read_in(gradebook->course->folder, shown);
+    g_autofree char *changes = had_work ? summary_of_changes(changed) : NULL;
+    result->report = g_strconcat(text ? text : "", changes ? "\n" : NULL, changes, NULL);
+}
+
+bool grader_run(struct grader *grader, char *const *operands, struct grader_result *result,
+                GError **err)
+{
+    struct course *course = grader->course;
+    g_auto(grading_t) grading = {grader,
+                                 result,
+                                 g_build_filename(course->folder, "work/uploads", NULL),
+                                 g_ptr_array_new_with_free_func((GDestroyNotify)batch_free),
+                                 g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                 .entries = g_hash_table_new(NULL, NULL)};
+    grading.queue = (struct queue){
+        grader->pool,      &grading.baseline,
+        grader->reference, g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
+        on_progress,       .data = &grading};
+    bool had_work = course_has_work(course);
+    if (!enrol(&grading, operands, err) ||
+        !check_names(&grading, "regrade", grader->choices.regrade, err) ||
+        !check_names(&grading, "latest", grader->choices.latest, err) ||
+        !check_names(&grading, "as-is", grader->choices.as_is, err) ||
+        !marks_read(course, grader->marks, &grading.marks, err) ||
+        (grader->base &&
+         !baseline_order(&grading.baseline, grader->pool.store, grader->base->folder,
+                         course->rules.parts, grader->with_series, err)))
+        return false;
+    grading.output = (struct output){NULL, grading.marks, grader->gradescope};
+    for (guint i = 0; i < grading.batches->len; i++)
+        if (!batch_deliver(grading.batches->pdata[i], grading.scratch, on_handin, &grading, err))
+            return false;
+    tabulate(&grading);
+    result->report = announcement(&grading);
     if (grader->dry_run)
         return true;
-    if (lacks_reference(grader) && !make_reference(&grading, err))
+    (void)fputs(result->report, stderr);
+    g_clear_pointer(&result->report, g_free);
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    if (!measure(&grading, !*operands && !had_work, err))
         return false;
-    memcpy(foundation.standard.excluded, grader->reference->excluded,
-           sizeof foundation.standard.excluded);
-    grader->output->copies = copies_find(students, foundation.likeness);
-    for (guint i = 0; i < students->len; i++)
-        if (!output_student(grader->output, students->pdata[i], err))
-            return false;
-    for (; (int)grading.part < grader->parts && grader->course; grading.part++)
-        if (!grade_part(&grading, err))
-            return false;
+    tabulate(&grading);
+    if (!output_finish(&grading.output, changed, err))
+        return false;
+    conclude(&grading, changed, had_work);
     return true;
 }

@@ -54,6 +54,14 @@ enum outcome measurement_worst(const struct measurement *measurement)
     return worst;
 }
 
+bool measurement_has(const struct measurement *measurement, enum outcome outcome)
+{
+    for (guint i = 0; i < measurement->printouts->len; i++)
+        if (((struct printout *)measurement->printouts->pdata[i])->outcome == outcome)
+            return true;
+    return measurement->outcome == outcome;
+}
+
 json_t *measurement_to_json(const struct measurement *measurement)
 {
     json_t *printouts = json_array();
@@ -92,17 +100,10 @@ struct measurement *measurement_from_json(json_t *record)
 /* A line that could be taken for the attribution line, and is not in its form. */
 static bool is_lookalike(const char *line)
 {
-    static GRegex *exact;
-    static GRegex *opening;
-    if (!exact) {
-        exact = g_regex_new("^PERF: (core\\d+: )?scoreboard stalls=\\d+ \\(alu=\\d+%, fpu=\\d+%, "
-                            "lsu=\\d+%, sfu=\\d+%\\)$",
-                            G_REGEX_RAW, 0, NULL);
-        opening = g_regex_new("^PERF: (core\\d+: )?(scoreboard|scrb)",
-                              G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    }
-    return !g_regex_match(exact, line, 0, NULL) &&
-           (g_regex_match(opening, line, 0, NULL) ||
+    return !text_matches("^PERF: (core\\d+: )?scoreboard stalls=\\d+ \\(alu=\\d+%, fpu=\\d+%, "
+                         "lsu=\\d+%, sfu=\\d+%\\)$",
+                         line) &&
+           (text_matches("(?i)^PERF: (core\\d+: )?(scoreboard|scrb)", line) ||
             (perf_resembles_attribution(line) && !strstr(line, " fetch=")));
 }
 

@@ -35,6 +35,9 @@ const struct printout *measurement_printout(const struct measurement *measuremen
 /* The worst outcome of the build, of a test and of a printout. */
 enum outcome measurement_worst(const struct measurement *measurement);
 
+/* Whether the build or a printout has that outcome. */
+bool measurement_has(const struct measurement *measurement, enum outcome outcome);
+
 json_t *measurement_to_json(const struct measurement *measurement);
 struct measurement *measurement_from_json(json_t *record);
 

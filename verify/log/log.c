@@ -7,6 +7,7 @@
 #include "log/scan.h"
 
 #define MAX_REPORT_BYTES (16 << 20)
+#define RUN_TEXT_BYTES 4096 /* at most, for a run's settings and faults */
 #define MAX_PROFILE_LINES 5000000
 
 /* A line that holds none of these is never looked at. */
@@ -31,6 +32,8 @@ struct parser {
     long opened; /* runs and reports */
     size_t sections;
     size_t profile_lines;
+    size_t report_bytes;
+    size_t room; /* in bytes, or SIZE_MAX */
 };
 
 /* Whether the file has shown anything but report lines. */
@@ -136,6 +139,7 @@ static void read_perf(struct parser *parser, const char *body, long number)
     perf_read_line(run, body, number, parser->perf_line);
     parser->sections += run_report(run)->cores->len - before;
     parser->perf_line = number;
+    parser->report_bytes += strlen(body);
     if (run_report(run)->text->len < MAX_REPORT_BYTES)
         g_string_append_c(g_string_append(run_report(run)->text, body), '\n');
 }
@@ -227,6 +231,13 @@ static enum fault classify(const struct parser *parser, const char *line)
     return FAULT_COUNT;
 }
 
+static size_t bytes_used(const struct parser *parser)
+{
+    return (size_t)parser->opened * (sizeof(struct run) + sizeof(struct report) +
+                                     strlen(parser->scanner.path) + RUN_TEXT_BYTES) +
+           2 * (parser->sections * sizeof(struct section) + parser->report_bytes);
+}
+
 static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
 {
     struct parser *parser = (struct parser *)scanner;
@@ -237,7 +248,8 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
         read_source(parser, line, perf);
         read_perf(parser, perf + strlen("PERF: "), number);
     } else if ((rest = after(parser, line, PROFILE_KEYWORD))) {
-        read_profile(parser, rest, number);
+        if (parser->room == SIZE_MAX)
+            read_profile(parser, rest, number);
     } else if (parser->run && (rest = after(parser, line, LOG_LABEL))) {
         run_add_label(parser->run, rest);
     } else if (!*line || !read_verdict(parser, line, number)) {
@@ -251,6 +263,8 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
         if (fault != FAULT_COUNT)
             run_add_fault(current_run(parser, number, false), fault, number, line);
     }
+    if (bytes_used(parser) > parser->room)
+        return REFUSE(err, "%s:%ld: too many runs and reports", scanner->path, number);
     if (parser->opened > RUN_MAX_COUNT || parser->sections > (size_t)RUN_MAX_COUNT * 10)
         return REFUSE(err, "%s:%ld: more than %d runs and reports, or ten times as many cores",
                       scanner->path, number, RUN_MAX_COUNT);
@@ -262,17 +276,20 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
 bool log_read(const char *path, GPtrArray *runs, GError **err)
 {
     g_autoptr(input_t) input = input_open(path, err);
-    return input && log_read_input(input, path, runs, err);
+    return input && log_read_within(input, path, runs, &(size_t){SIZE_MAX}, err);
 }
 
-bool log_read_input(struct input *input, const char *path, GPtrArray *runs, GError **err)
+bool log_read_within(struct input *input, const char *path, GPtrArray *runs, size_t *room,
+                     GError **err)
 {
-    struct parser parser = {.scanner = {path, keywords, true, visit}, .runs = runs};
+    struct parser parser = {.scanner = {path, keywords, true, visit}, .runs = runs, .room = *room};
     guint before = runs->len;
     bool read = scanner_read(&parser.scanner, input, err);
     finish_run(&parser);
     g_free(parser.source);
     if (!read)
         g_ptr_array_set_size(runs, (int)before);
+    else
+        *room -= bytes_used(&parser);
     return read;
 }

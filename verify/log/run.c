@@ -92,7 +92,7 @@ const struct section *run_figures(const struct run *run)
 void run_add_fault(struct run *run, enum fault fault, long line, const char *text)
 {
     if (!run->faults[fault].text)
-        run->faults[fault] = (struct evidence){line, g_strndup(text, MIN(strlen(text), 240))};
+        run->faults[fault] = (struct fault_line){line, g_strndup(text, MIN(strlen(text), 240))};
 }
 
 void run_accept_misworded(struct run *run)

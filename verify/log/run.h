@@ -82,7 +82,7 @@ enum fault {
     FAULT_COUNT
 };
 
-struct evidence {
+struct fault_line {
     long line;
     char *text; /* NULL if the fault did not occur */
 };
@@ -107,7 +107,7 @@ struct run {
     char *variant;   /* the settings that differ from the handout's; "" if none do */
     bool redirected; /* the launcher sent the app's output to another file */
     long passed_line;
-    struct evidence faults[FAULT_COUNT];
+    struct fault_line faults[FAULT_COUNT];
     GArray *reports;     /* of struct report */
     GPtrArray *profiles; /* of struct core_profile, by launch and core */
 };

@@ -277,9 +277,11 @@ void attribution_tests(struct suite *suite)
     operand_tests(suite, plain->name, false);
     operand_tests(suite, plain->name, true);
     register_file_tests(suite, plain->name);
-    /* Warps are dealt to slices in turn, so 0 and 2 share one at width 1 and 2. */
-    warp_tests(suite, "warps", plain, 0, 2);
-    lone_warp_tests(suite, "warps/only-warp2", plain, 0, 2);
+    /* Warps are dealt to slices in turn, so this one shares a slice with the first. */
+    int rival = MAX(2, plain->slices);
+    g_autofree char *alone = g_strdup_printf("warps/only-warp%d", rival);
+    warp_tests(suite, "warps", plain, 0, rival);
+    lone_warp_tests(suite, alone, plain, 0, rival);
     unregistered_tests(suite, plain->name);
     warp_tests(suite, "slices", sliced, 0, 1);
     lone_warp_tests(suite, "slices/only-second", sliced, 0, 1);

@@ -170,7 +170,7 @@ void oracle_tests(struct suite *suite)
 {
     const struct config *config = suite->options.on;
     for (int number = 0;
-         number < (config->units == UNITS_NO_FPU || config->slices > 2 ? 2 : PROGRAMS); number++) {
+         number < (config->units == UNITS_NO_FPU || config->xlen == 64 ? 2 : PROGRAMS); number++) {
         g_autofree char *name = g_strdup_printf("random-%d", number);
         struct cast cast = {.end = MICRO_WARPS, .step = 1};
         /* In some programs the low warps rest, so that the high ones decide. */

@@ -8,14 +8,13 @@
 
 #define MAX_LOST_BLANK_LINES 3
 
-static void section_clear(void *data)
+void diff_section_clear(struct diff_section *section)
 {
-    struct diff_section *section = data;
     g_free(section->path);
     g_string_free(section->hunks, true);
 }
 
-static char *header_path(const char *line)
+char *diff_header_path(const char *line)
 {
     g_autofree char *name = g_strchomp(g_strndup(line + 4, strcspn(line + 4, "\t")));
     if (name[0] == '"') {
@@ -35,8 +34,17 @@ bool diff_read_header(const char *line, struct hunk_header *header)
     return text_skip(&line, " @@");
 }
 
-/* Copies hunks from *next on. Counting their lines tells a removed "-- " from the next header. */
-static void read_hunks(const GPtrArray *lines, guint *next, struct diff_section *section)
+struct diff_section diff_section_of(const char *old, const char *new)
+{
+    struct diff_section section = {.path = diff_header_path(new), .hunks = g_string_new("")};
+    section.deletes = g_str_equal(section.path, "/dev/null");
+    if (section.deletes)
+        text_replace(&section.path, diff_header_path(old));
+    return section;
+}
+
+/* Counting a hunk's lines tells a removed "-- " from the next header. */
+void diff_read_hunks(const GPtrArray *lines, guint *next, struct diff_section *section)
 {
     struct hunk_header header = {0};
     uint64_t *left = header.count;
@@ -48,10 +56,15 @@ static void read_hunks(const GPtrArray *lines, guint *next, struct diff_section 
             if (!diff_read_header(line, &header))
                 return;
             section->creates = section->creates || (!header.start[0] && !left[0]);
+            section->deletes = section->deletes || (!header.start[1] && !left[1]);
         } else if (*line != '\\') {
-            section->damaged = section->damaged || (!bare && !strchr(" +-", *line));
-            left[0] -= left[0] && *line != '+';
-            left[1] -= left[1] && *line != '-';
+            if ((!bare && !strchr(" +-", *line)) || (!left[0] && *line != '+') ||
+                (!left[1] && *line != '-')) {
+                section->damaged = true;
+                return;
+            }
+            left[0] -= *line != '+';
+            left[1] -= *line != '-';
         }
         g_string_append_printf(section->hunks, "%s%s\n", bare ? " " : "", line);
     }
@@ -63,7 +76,7 @@ static void read_hunks(const GPtrArray *lines, guint *next, struct diff_section 
 GArray *diff_split(const char *text)
 {
     GArray *sections = g_array_new(false, false, sizeof(struct diff_section));
-    g_array_set_clear_func(sections, section_clear);
+    g_array_set_clear_func(sections, (GDestroyNotify)diff_section_clear);
     if (!strstr(text, "\n@@ -"))
         return sections;
     g_autoptr(GPtrArray) lines = text_lines(text);
@@ -73,13 +86,9 @@ GArray *diff_split(const char *text)
             i++;
             continue;
         }
-        struct diff_section section = {.path = header_path(lines->pdata[i + 1]),
-                                       .hunks = g_string_new("")};
-        section.deletes = g_str_equal(section.path, "/dev/null");
-        if (section.deletes)
-            text_replace(&section.path, header_path(lines->pdata[i]));
+        struct diff_section section = diff_section_of(lines->pdata[i], lines->pdata[i + 1]);
         i += 2;
-        read_hunks(lines, &i, &section);
+        diff_read_hunks(lines, &i, &section);
         g_array_append_val(sections, section);
     }
     return sections;

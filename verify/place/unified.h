@@ -21,6 +21,16 @@ struct hunk_header {
 };
 bool diff_read_header(const char *line, struct hunk_header *header);
 
+/* The path in a line that starts "--- " or "+++ ". */
+char *diff_header_path(const char *line);
+
+/* A section with those two lines as its header, and no hunk yet. */
+struct diff_section diff_section_of(const char *old, const char *new);
+void diff_section_clear(struct diff_section *section);
+
+/* Adds the hunks that follow each other from line *next on, and moves past them. */
+void diff_read_hunks(const GPtrArray *lines, guint *next, struct diff_section *section);
+
 /* The struct diff_section of each file in text; empty if it is no diff. */
 GArray *diff_split(const char *text);
 

@@ -140,7 +140,7 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
         if (side->runs->len == before && !side->problem)
             side->problem = g_strdup_printf("%s holds no run.", (char *)logs->pdata[i]);
     }
-    return !file_disk_is_full(build) || FAIL(err, "the disk of %s is full", build);
+    return !file_disk_is_full(build, 0) || FAIL(err, "the disk of %s is full", build);
 }
 
 /* The first finding that says a run did not take place; with only_build, that it did not compile.
@@ -152,7 +152,7 @@ static char *broken_run(const struct side *side, bool only_build)
     g_autoptr(verdict_t) verdict = verdict_new(side->runs, NULL, NULL);
     for (guint i = 0; i < verdict->checks->len; i++) {
         const struct check *check = verdict_check(verdict, i);
-        const struct evidence *faults = check->run->faults;
+        const struct fault_line *faults = check->run->faults;
         bool unbuilt = faults[FAULT_DRIVER_BUILD].text || faults[FAULT_RUNTIME_BUILD].text ||
                        faults[FAULT_COMPILE].text;
         if (check->status == STATUS_FAILED && (unbuilt || !only_build) &&

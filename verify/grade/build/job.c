@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/output.h"
-#include "grade/intake/diff.h"
+#include "grade/intake/lines.h"
 #include "micro/runner.h"
 #include "place/vortex.h"
 
@@ -111,7 +111,7 @@ static bool lay_out(const struct job *job, const char *key, const char *unpatche
 
 /* Students' builds start from what the first unpatched one added to the source, and from its
  * kernels. */
-static bool keep_foundation(const struct job *job, const struct order *order, GError **err)
+static bool keep_baseline(const struct job *job, const struct order *order, GError **err)
 {
     return shell(job,
                  "mv \"$build\" build\n"
@@ -136,7 +136,7 @@ static void follow_addresses(const char *types, struct plan *plan)
 static bool only_adds(const struct job *job, const char *types)
 {
     g_autofree char *base = file_read_in(job->store->out, "work/base/" VORTEX_TYPES);
-    g_autoptr(GPtrArray) lacking = diff_own_lines(base ? base : "", types ? types : "");
+    g_autoptr(GPtrArray) lacking = lines_only_in(base ? base : "", types ? types : "");
     for (guint i = 0; i < lacking->len; i++)
         if (*(char *)lacking->pdata[i] != '#')
             return false;
@@ -296,7 +296,7 @@ struct measurement *job_run(const struct store *store, const struct order *order
         !sandbox_hand_over(job.sandbox, job.folder, err) ||
         !run_commands(&context, order->stage, &plan, log, measurement, err))
         return NULL;
-    if (file_disk_is_full(job.folder)) {
+    if (file_disk_is_full(job.folder, 0)) {
         error_set(err, ERROR_OTHER, "the disk of %s is full", store->out);
         return NULL;
     }
@@ -305,7 +305,7 @@ struct measurement *job_run(const struct store *store, const struct order *order
         unlink(log);
     /* Only a trusted build's config.mk may be read by make outside the sandbox. */
     if (tools && measurement->outcome == OUTCOME_PASSED &&
-        (!(*tools = build_tools(build, err)) || !keep_foundation(&job, order, err)))
+        (!(*tools = build_tools(build, err)) || !keep_baseline(&job, order, err)))
         return NULL;
     return g_steal_pointer(&measurement);
 }

@@ -3,7 +3,7 @@
 #include "apply/apply.h"
 #include "base/data.h"
 #include "base/file.h"
-#include "grade/score/reference.h"
+#include "grade/evidence/reference.h"
 #include "place/resolve.h"
 #include "place/vortex.h"
 #include "run/matrix.h"

@@ -134,10 +134,6 @@ struct store *store_create(const char *out, const struct setup *setup, GError **
         if (!earlier)
             return NULL;
         seed = json_get_int(earlier, "seed");
-        if (json_get_int(earlier, "version") < SETUP_STORED.version)
-            progress("The measurements in %s lack evidence that the marks now rest on, so each "
-                     "submission is measured again.",
-                     out);
     }
     /* A script that is named from the build folder is the base's, or a copy of it. */
     g_autofree char *base = g_build_filename(out, "work/base", NULL);

@@ -1,20 +1,30 @@
-/* Works out what a submission changes in the course's tree, whatever shape it came in. */
+/* Works out what a hand-in changes in the course's tree, whatever shape it came in. */
 #ifndef VXSTALL_GRADE_INTAKE_CHANGE_H
 #define VXSTALL_GRADE_INTAKE_CHANGE_H
 
-#include "grade/intake/course.h"
-#include "grade/intake/upload.h"
-#include "grade/student.h"
+#include "grade/assignment.h"
+#include "grade/download/handin.h"
+#include "grade/intake/base.h"
+#include "grade/intake/ledger.h"
 
-/* Whether the upload holds anything that looks like source or a diff. */
-bool change_is_present(const struct upload *upload);
+/* What a score rests on. Stored by number. */
+enum basis { BASIS_NONE, BASIS_LOGS, BASIS_SOURCE };
 
-/*
- * Sets the changed files in tree, and adds notes on what was left out or rebased. Returns why that
- * cannot be done, with the particulars in *err.
- */
-enum refusal change_extract(const struct upload *upload, struct course *course, struct tree *tree,
-                            struct student *student, GError **err);
+typedef struct change {
+    char *digest; /* of the files, whatever their names and wrapping */
+    struct ledger *ledger;
+    enum basis basis;
+    struct tree *tree; /* the course's, with the changed files; NULL without a base */
+    GPtrArray *runs;   /* one for each run that students make, as far as it has them */
+    bool has_source; /* something in it looks like source, which only a course with a base can read
+                      */
+    bool foreign;    /* its files lack much that the course's have */
+} change_t;
+
+/* base is NULL in a course without a checkout. NULL only for a fault of this machine. */
+struct change *change_read(const struct handin *handin, struct base *base, int parts, GError **err);
+void change_free(struct change *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(change_t, change_free)
 
 /* Names a part's change, comments and layout aside; NULL if it changes only the types file. */
 char *change_likeness(struct tree *tree, enum part part);

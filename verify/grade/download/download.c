@@ -1,0 +1,194 @@
+#include "grade/download/download.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define FOLDER_DEPTH 2 /* a wrapping folder, and the students' own */
+#define BLOCK 65536
+#define LOCAL_HEADER 30 /* bytes of a zip's header before the member's name */
+
+typedef struct archive archive_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
+
+static bool is_litter(const char *name)
+{
+    const char *base = file_base_name(name);
+    return strstr(name, "__MACOSX") || g_str_has_prefix(base, "._") ||
+           g_str_equal(base, ".DS_Store") || g_str_equal(base, "Thumbs.db");
+}
+
+/* Takes over name and path. */
+static void add_member(struct download *download, char *name, char *path, int64_t size)
+{
+    g_array_append_vals(download->members, &(struct member){name, path, size}, 1);
+}
+
+/* Goes only into the folders that Gradescope and GitHub Classroom put around a class. */
+static void list_folder(struct download *download, const char *folder, const char *prefix,
+                        int depth)
+{
+    g_autoptr(GPtrArray) names = file_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (is_litter(names->pdata[i]))
+            continue;
+        g_autofree char *name =
+            g_strconcat(prefix, names->pdata[i], file_is_folder(path) ? "/" : "", NULL);
+        bool wraps = g_str_has_suffix(name, "_export/") || g_str_has_suffix(name, "-submissions/");
+        if (depth < FOLDER_DEPTH && wraps && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            list_folder(download, path, name, depth + 1);
+        else
+            add_member(download, g_steal_pointer(&name), g_steal_pointer(&path), 0);
+    }
+}
+
+static struct archive *open_zip(const char *path, bool whole)
+{
+    g_autoptr(archive_t) archive = archive_read_new();
+    if (whole)
+        archive_read_support_format_zip_seekable(archive);
+    else
+        archive_read_support_format_zip_streamable(archive);
+    return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
+               ? g_steal_pointer(&archive)
+               : NULL;
+}
+
+/*
+ * libarchive withholds a name that claims to be UTF-8 and is not. Its bytes are in the header that
+ * ends where the reader stands.
+ */
+static char *raw_name(struct archive *archive, const char *path)
+{
+    unsigned char bytes[8192];
+    off_t end = archive_filter_bytes(archive, 0);
+    size_t size = (size_t)MIN(end, (off_t)sizeof bytes);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool got = fd >= 0 && pread(fd, bytes, size, end - (off_t)size) == (ssize_t)size;
+    if (fd >= 0)
+        close(fd);
+    for (size_t rest = 0; got && LOCAL_HEADER + rest <= size; rest++) {
+        const unsigned char *header = bytes + size - rest - LOCAL_HEADER;
+        size_t name = header[26] + 256U * header[27];
+        size_t extra = header[28] + 256U * header[29];
+        if (!memcmp(header, "PK\3\4", 4) && name + extra == rest)
+            return g_strndup((const char *)header + LOCAL_HEADER, name);
+    }
+    return g_strdup("a member whose name cannot be read");
+}
+
+/* The name of the next member that is no folder and no litter; NULL at the end. */
+static char *next_member(struct archive *archive, const char *path, int64_t *size)
+{
+    struct archive_entry *entry;
+    for (int status; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF &&
+                     status != ARCHIVE_FATAL;) {
+        const char *given = archive_entry_pathname(entry);
+        g_autofree char *name = given ? g_strdup(given) : raw_name(archive, path);
+        *size = archive_entry_size(entry);
+        g_strdelimit(name, "\\", '/');
+        if (archive_entry_filetype(entry) != AE_IFDIR && !g_str_has_suffix(name, "/") &&
+            !is_litter(name))
+            return g_steal_pointer(&name);
+    }
+    return NULL;
+}
+
+static void member_clear(void *data)
+{
+    struct member *member = data;
+    g_free(member->name);
+    g_free(member->path);
+}
+
+static struct download *download_new(const char *path)
+{
+    struct download *download = g_new0(struct download, 1);
+    download->path = g_canonicalize_filename(path, NULL);
+    download->members = g_array_new(false, false, sizeof(struct member));
+    g_array_set_clear_func(download->members, member_clear);
+    return download;
+}
+
+struct download *download_of_one(const char *path)
+{
+    struct download *download = download_new(path);
+    add_member(download,
+               g_strconcat(file_base_name(download->path), file_is_folder(path) ? "/" : "", NULL),
+               file_real_path(path), 0);
+    return download;
+}
+
+struct download *download_open(const char *path)
+{
+    struct download *download = download_new(path);
+    if (file_is_folder(path)) {
+        g_autofree char *prefix = g_strconcat(file_base_name(download->path), "/", NULL);
+        list_folder(download, download->path, prefix, 1);
+        return download;
+    }
+    g_autoptr(archive_t) archive = open_zip(path, true);
+    download->is_zip = true;
+    download->cut_short = !archive;
+    archive = archive ? archive : open_zip(path, false);
+    int64_t size;
+    for (char *name; archive && (name = next_member(archive, path, &size));)
+        add_member(download, name, NULL, size);
+    return download;
+}
+
+void download_free(struct download *download)
+{
+    archive_read_free(download->reader);
+    g_free(download->path);
+    g_array_unref(download->members);
+    g_free(download);
+}
+
+const struct member *download_member(const struct download *download, guint index)
+{
+    return &g_array_index(download->members, struct member, index);
+}
+
+static bool seek_member(struct download *download, guint index)
+{
+    if (!download->reader || index < download->next) {
+        archive_read_free(download->reader);
+        download->reader = open_zip(download->path, true);
+        download->next = 0;
+    }
+    for (int64_t size; download->reader && download->next <= index; download->next++) {
+        g_autofree char *name = next_member(download->reader, download->path, &size);
+        if (!name)
+            return false;
+    }
+    return download->reader != NULL;
+}
+
+bool download_save(struct download *download, guint index, const char *path, GError **err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FAIL_ERRNO(err, path);
+    char block[BLOCK];
+    /* No more is written than was declared, which the caller has held against its limits. */
+    int64_t left = download_member(download, index)->size;
+    la_ssize_t got = seek_member(download, index) ? 1 : -1;
+    bool written = true;
+    errno = ENOSPC; /* for a short write */
+    while (written && got > 0 &&
+           (got = archive_read_data(download->reader, block, sizeof block)) > 0 &&
+           (left -= got) >= 0)
+        written = write(fd, block, (size_t)got) == got;
+    if (close(fd) != 0 || !written)
+        return FAIL_ERRNO(err, path);
+    /* A reader that met damage may not go on. */
+    if (got)
+        g_clear_pointer(&download->reader, archive_read_free);
+    return !got || REFUSE(err, "it is damaged in the download");
+}

@@ -1,0 +1,139 @@
+#include "grade/download/gradescope.h"
+
+#include "base/text.h"
+
+#include <yaml.h>
+
+#define MAX_DEPTH 5 /* the file, a submission, its submitters, one of them, and a field */
+
+/* The file also holds earlier submissions and the autograder's output, so it is read as events. */
+struct reader {
+    GHashTable *submissions;
+    int depth;
+    char *keys[MAX_DEPTH]; /* of the open mappings; NULL where a key comes next */
+    bool is_mapping[MAX_DEPTH];
+    char *name;
+    char *sid;
+    char *email;
+};
+
+static bool in_submitter(const struct reader *reader)
+{
+    return reader->depth == 4 && reader->keys[1] && !g_strcmp0(reader->keys[2], ":submitters");
+}
+
+static void add_submitter(struct reader *reader)
+{
+    const char *number = reader->keys[1];
+    text_skip(&number, "submission_");
+    g_autofree char *label = g_strconcat(reader->name ? reader->name : "submission", "_",
+                                         reader->sid ? reader->sid : number, NULL);
+    struct identity *identity = identity_new(label);
+    identity->name = g_steal_pointer(&reader->name);
+    identity->sis_id = g_steal_pointer(&reader->sid);
+    identity->email = g_steal_pointer(&reader->email);
+    identity->group = g_strdup(number);
+    if (!g_hash_table_contains(reader->submissions, number))
+        g_hash_table_insert(reader->submissions, g_strdup(number),
+                            g_ptr_array_new_with_free_func((GDestroyNotify)identity_free));
+    g_ptr_array_add(g_hash_table_lookup(reader->submissions, number), identity);
+}
+
+static void end_value(struct reader *reader)
+{
+    if (reader->depth < MAX_DEPTH)
+        g_clear_pointer(&reader->keys[reader->depth], g_free);
+}
+
+static void read_scalar(struct reader *reader, const char *value)
+{
+    int depth = reader->depth;
+    if (depth < MAX_DEPTH && reader->is_mapping[depth] && !reader->keys[depth]) {
+        reader->keys[depth] = g_strdup(value);
+        return;
+    }
+    const char *key = in_submitter(reader) && *value ? reader->keys[depth] : NULL;
+    char **field = !g_strcmp0(key, ":name")    ? &reader->name
+                   : !g_strcmp0(key, ":sid")   ? &reader->sid
+                   : !g_strcmp0(key, ":email") ? &reader->email
+                                               : NULL;
+    if (field)
+        text_replace(field, g_strdup(value));
+    end_value(reader);
+}
+
+static void read_event(struct reader *reader, const yaml_event_t *event)
+{
+    if (event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT) {
+        if (++reader->depth < MAX_DEPTH)
+            reader->is_mapping[reader->depth] = event->type == YAML_MAPPING_START_EVENT;
+    } else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT) {
+        if (in_submitter(reader))
+            add_submitter(reader);
+        reader->depth--;
+        end_value(reader);
+    } else if (event->type == YAML_SCALAR_EVENT) {
+        read_scalar(reader, (const char *)event->data.scalar.value);
+    } else if (event->type == YAML_ALIAS_EVENT) {
+        end_value(reader);
+    }
+}
+
+/* Students type their own ids, so one that several addresses share identifies nobody. */
+static void add_keys(GHashTable *submissions)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GList) lists = g_hash_table_get_values(submissions);
+    for (const GList *list = lists; list; list = list->next)
+        g_ptr_array_extend(all, list->data, NULL, NULL);
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < all->len; i++) {
+        struct identity *identity = all->pdata[i];
+        if (identity->sis_id)
+            g_hash_table_insert(owners, identity->sis_id,
+                                g_hash_table_contains(owners, identity->sis_id) ? NULL : identity);
+    }
+    for (guint i = 0; i < all->len; i++) {
+        struct identity *identity = all->pdata[i];
+        g_autofree char *email = identity->email ? g_ascii_strdown(identity->email, -1) : NULL;
+        identity_add_key(identity, "email", email);
+        if (identity->sis_id && g_hash_table_lookup(owners, identity->sis_id))
+            identity_add_key(identity, "sis", identity->sis_id);
+        g_autofree char *last_resort = g_strconcat(identity->group, " ", identity->label, NULL);
+        if (!identity->keys->len)
+            identity_add_key(identity, "gradescope", last_resort);
+    }
+}
+
+GHashTable *gradescope_read_submitters(const char *path, GError **err)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        (void)FAIL_ERRNO(err, path);
+        return NULL;
+    }
+    g_autoptr(GHashTable) submissions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    struct reader reader = {.submissions = submissions};
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_file(&parser, file);
+    bool ended = false;
+    for (yaml_event_t event; !ended && yaml_parser_parse(&parser, &event);
+         yaml_event_delete(&event)) {
+        ended = event.type == YAML_STREAM_END_EVENT;
+        read_event(&reader, &event);
+    }
+    if (!ended)
+        error_set(err, ERROR_REFUSED, "submission_metadata.yml:%zu: %s",
+                  parser.problem_mark.line + 1, parser.problem);
+    yaml_parser_delete(&parser);
+    (void)fclose(file);
+    for (int depth = 0; depth < MAX_DEPTH; depth++)
+        g_free(reader.keys[depth]);
+    g_free(reader.name);
+    g_free(reader.sid);
+    g_free(reader.email);
+    add_keys(submissions);
+    return ended ? g_steal_pointer(&submissions) : NULL;
+}

@@ -1,0 +1,193 @@
+#include "grade/evidence/assess.h"
+
+#include "base/text.h"
+#include "grade/evidence/copies.h"
+#include "grade/evidence/logs.h"
+#include "grade/evidence/printer.h"
+#include "grade/intake/lines.h"
+#include "place/vortex.h"
+
+#define MAX_SHOWN_DIFF 100000 /* bytes for one file */
+#define MAX_SHOWN_DIFFS 1000000
+
+struct subject subject_of(struct change *change)
+{
+    const char *types = change->basis == BASIS_SOURCE ? tree_get(change->tree, VORTEX_TYPES) : NULL;
+    return (struct subject){g_strdup(types), g_steal_pointer(&change->runs), change->foreign};
+}
+
+void subject_clear(struct subject *subject)
+{
+    g_clear_pointer(&subject->types, g_free);
+    g_clear_pointer(&subject->runs, g_ptr_array_unref);
+}
+
+static struct evidence *start_evidence(enum part part, const char *types)
+{
+    struct evidence *evidence = evidence_new();
+    if (part == PART_A)
+        source_examine_addresses(evidence, types);
+    return evidence;
+}
+
+static bool describe(struct assessment *assessment, struct tree *tree, const struct base *base,
+                     GError **err)
+{
+    g_autoptr(GString) all = g_string_new("");
+    text_sort(tree->changed);
+    for (guint i = 0; i < tree->changed->len && all->len < MAX_SHOWN_DIFFS; i++) {
+        const char *path = tree->changed->pdata[i];
+        g_autofree char *original = base_read(base, path);
+        g_autofree char *diff =
+            lines_diff(path, original ? original : "", tree_get(tree, path), base->scratch, err);
+        if (!diff)
+            return false;
+        g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
+        if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
+            copies_add_prints(assessment->prints, original ? original : "", diff);
+    }
+    assessment->diff = g_strdup(all->str);
+    return true;
+}
+
+static enum refusal refusal_of(const struct change *change, const struct ledger *ledger,
+                               struct assess_policy policy)
+{
+    enum refusal held = ledger_refusal(ledger, policy.as_is);
+    if (held && held != REFUSAL_SEVERAL)
+        return held;
+    if (change->basis == BASIS_NONE)
+        return change->has_source ? REFUSAL_NEEDS_CHECKOUT : REFUSAL_EMPTY;
+    return change->basis == BASIS_LOGS && !policy.logs_count ? REFUSAL_ONLY_LOGS : held;
+}
+
+struct assessment *assess_change(struct change *change, const struct base *base,
+                                 struct assess_policy policy, GError **err)
+{
+    g_autoptr(assessment_t) assessment = assessment_new(policy.parts);
+    ledger_free(assessment->ledger);
+    assessment->ledger = g_steal_pointer(&change->ledger);
+    assessment->basis = change->basis;
+    assessment->refusal = refusal_of(change, assessment->ledger, policy);
+    if (policy.as_is && ledger_refusal(assessment->ledger, false))
+        ledger_note(assessment->ledger, "the instructor chose to grade what was understood");
+    if (change->basis == BASIS_SOURCE && !describe(assessment, change->tree, base, err))
+        return NULL;
+    for (enum part part = 0; (int)part < policy.parts && !assessment->refusal; part++) {
+        struct part_assessment *own = &assessment->parts[part];
+        own->likeness = change->basis == BASIS_SOURCE ? change_likeness(change->tree, part) : NULL;
+        own->pending = change->basis == BASIS_LOGS || own->likeness;
+        if (own->pending)
+            continue;
+        assessment_finish_part(assessment, part,
+                               start_evidence(part, tree_get(change->tree, VORTEX_TYPES)));
+        evidence_name(own->evidence, "absent", "no source file of this part is changed");
+    }
+    return g_steal_pointer(&assessment);
+}
+
+static double credit_of(const struct evidence *evidence)
+{
+    double credit = 0;
+    for (enum item item = 0; item < ITEM_COUNT; item++)
+        credit += evidence_item_credit(evidence, item, 0);
+    return credit;
+}
+
+void assess_logs(struct assessment *assessment, const struct subject *subject,
+                 const struct reference *reference)
+{
+    g_autofree char *foreign = logs_foreign(subject->runs, reference->runs);
+    if (foreign)
+        assessment_refuse(assessment, REFUSAL_REVISION, foreign);
+    for (enum part part = 0; part < PART_COUNT && assessment->parts[part].graded; part++) {
+        g_autoptr(evidence_t) evidence = evidence_new();
+        g_autoptr(evidence_t) second = evidence_new();
+        logs_examine(evidence, part, subject->runs, reference->runs);
+        /* Either reference is right, so the one that the logs are closer to counts. */
+        if (part == PART_A)
+            logs_examine(second, part, subject->runs, reference->handout);
+        assessment_finish_part(assessment, part,
+                               credit_of(second) > credit_of(evidence)
+                                   ? g_steal_pointer(&second)
+                                   : g_steal_pointer(&evidence));
+    }
+}
+
+static bool has_logs_of(const GPtrArray *runs, enum part part)
+{
+    for (guint i = 0; i < runs->len; i++)
+        if (run_model(runs->pdata[i]) == (enum model)part)
+            return true;
+    return false;
+}
+
+static void flag_difference(struct assessment *assessment, const GPtrArray *runs,
+                            const struct run *printed, const char *whose)
+{
+    const struct run *log = logs_find(runs, printed);
+    if (!log || !run_report(log) || logs_agree(log, printed))
+        return;
+    g_autofree char *given = printer_figures(&run_report(log)->total);
+    g_autofree char *measured = printer_figures(&run_report(printed)->total);
+    text_add_once(assessment->flags, "%s has %s, and %s %s", log->path, given, whose, measured);
+}
+
+/* Logs beside the source earn nothing, but they should be that source's. */
+static void compare_logs(struct assessment *assessment, enum part part, const GPtrArray *runs,
+                         const struct measurement *measurement, const struct reference *reference)
+{
+    if (measurement->outcome != OUTCOME_PASSED)
+        text_add_once(assessment->flags, "has logs of %s, on which its source %s",
+                      model_names[part], outcome_names[measurement->outcome]);
+    for (guint i = 0; i < measurement->printouts->len; i++) {
+        struct run *printed = printout_read(measurement->printouts->pdata[i]);
+        printed->driver = g_strdup(model_names[part]);
+        printed->app = g_strdup(printed->path);
+        printed->cores = 1;
+        flag_difference(assessment, runs, printed, "its source prints");
+        run_free(printed);
+    }
+    /* Runs on several cores are not made, but a source without a mistake prints the reference's. */
+    bool faultless = !assessment->parts[PART_A].evidence->findings->len &&
+                     !assessment->parts[part].evidence->findings->len;
+    for (guint i = 0; i < reference->runs->len && faultless; i++) {
+        const struct run *run = reference->runs->pdata[i];
+        const struct run *second = logs_find(reference->handout, run);
+        const struct run *log = logs_find(runs, run);
+        if (run->cores > 1 && run_model(run) == (enum model)part &&
+            !(second && log && logs_agree(log, second)))
+            flag_difference(assessment, runs, run, "a right source such as its own prints");
+    }
+}
+
+void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
+                   const struct standard *standard, struct measurement *const found[STAGE_COUNT],
+                   const struct reference *reference)
+{
+    const struct measurement *apps = NULL;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        if (stages[stage].part != part)
+            continue;
+        /* Output that was cut off says nothing about the counts, for or against. */
+        if (found[stage] && measurement_has(found[stage], OUTCOME_FLOODED))
+            assessment_refuse(assessment, REFUSAL_FLOODED,
+                              "remove the debugging output, and hand the work in again");
+        if (stages[stage].apps && standard->reference[stage] && has_logs_of(subject->runs, part) &&
+            !(apps = found[stage]))
+            return;
+    }
+    g_autoptr(evidence_t) evidence = start_evidence(part, subject->types);
+    if (source_examine(evidence, part, standard, found,
+                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT)
+        return;
+    /* Another revision's files, taken for the student's own edits, fail in just these ways. */
+    if (subject->foreign && evidence_credit(evidence, CRITERION_CYCLES, 1) == 0)
+        assessment_refuse(assessment, REFUSAL_FOREIGN,
+                          "the files lack many lines of the course's, and do not behave as those "
+                          "do. They may be of "
+                          "another revision; if so, hand in a diff");
+    assessment_finish_part(assessment, part, g_steal_pointer(&evidence));
+    if (apps)
+        compare_logs(assessment, part, subject->runs, apps, reference);
+}

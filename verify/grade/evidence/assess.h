@@ -1,0 +1,41 @@
+/* Fills an assessment in from a change, and from what was measured of it. */
+#ifndef VXSTALL_GRADE_EVIDENCE_ASSESS_H
+#define VXSTALL_GRADE_EVIDENCE_ASSESS_H
+
+#include "grade/evidence/assessment.h"
+#include "grade/evidence/reference.h"
+#include "grade/evidence/source.h"
+
+/* What a hand-in's evidence still needs of its change, once the files are gone. */
+struct subject {
+    char *types;     /* its VX_types.toml */
+    GPtrArray *runs; /* its logs */
+    bool foreign;
+};
+
+/* Takes the runs out of change. */
+struct subject subject_of(struct change *change);
+void subject_clear(struct subject *subject);
+
+struct assess_policy {
+    int parts;
+    bool logs_count;
+    bool as_is; /* the instructor wants what was understood graded */
+};
+
+/*
+ * All that needs no measurement and no reference. The parts that do are left pending. Takes the
+ * ledger out of change. NULL only for a fault of this machine.
+ */
+struct assessment *assess_change(struct change *change, const struct base *base,
+                                 struct assess_policy policy, GError **err);
+
+void assess_logs(struct assessment *assessment, const struct subject *subject,
+                 const struct reference *reference);
+
+/* Finishes a part unless a measurement that it needs is NULL. */
+void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
+                   const struct standard *standard, struct measurement *const found[STAGE_COUNT],
+                   const struct reference *reference);
+
+#endif

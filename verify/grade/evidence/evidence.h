@@ -1,0 +1,76 @@
+/* The evidence for one part of one submission. Its marks come from this and from nothing else. */
+#ifndef VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
+#define VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
+
+#include "grade/assignment.h"
+#include "run/outcome.h"
+
+struct result {
+    const char *test; /* interned */
+    enum aspect aspect;
+    enum outcome outcome;
+    /* Passed: work that was not done could not have passed it. Hidden: the same log shows work. */
+    bool proves;
+    char *detail;      /* the figures got and expected, or NULL */
+    unsigned criteria; /* a bit for each that it counts for */
+};
+
+/* What one stepped test's counts are consistent with. */
+struct observation {
+    const char *test;
+    unsigned readings;
+};
+
+struct finding {
+    const struct mistake *mistake;
+    char *proof; /* a test that shows it, with its figures */
+};
+
+typedef struct evidence {
+    bool by_run; /* from logs: each run earns its own share */
+    GArray *results;
+    /* For naming mistakes, which changes no mark. */
+    GArray *observations;
+    unsigned traits;
+    GArray *findings;
+    double *carried; /* each item's credit in a folder that kept no results; otherwise NULL */
+} evidence_t;
+
+struct evidence *evidence_new(void);
+void evidence_free(struct evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_free)
+
+/* detail may be NULL, and is kept only for an outcome other than OUTCOME_PASSED. */
+void evidence_add(struct evidence *evidence, const char *test, enum aspect aspect,
+                  enum outcome outcome, bool proves, const char *detail);
+
+const struct result *evidence_result(const struct evidence *evidence, guint index);
+
+/* Names a mistake, unless it has been named. */
+void evidence_name(struct evidence *evidence, const char *id, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+const struct finding *evidence_finding(const struct evidence *evidence, guint index);
+
+/* How many of a criterion's results have each outcome. */
+struct tally {
+    guint of[OUTCOME_COUNT];
+    guint all;
+    guint backed; /* the hidden ones that prove */
+    bool proven;
+};
+struct tally evidence_tally(const struct evidence *evidence, enum criterion_id criterion);
+
+/* The share of a criterion that is earned, from 0 to 1. */
+double evidence_credit(const struct evidence *evidence, enum criterion_id criterion,
+                       double unproven);
+
+/* A criterion's share of its item. One that no test applies to has none. */
+double evidence_weight(const struct evidence *evidence, enum criterion_id criterion);
+
+double evidence_item_credit(const struct evidence *evidence, enum item item, double unproven);
+
+/* Whether no criterion that a test applies to falls short. */
+bool evidence_is_clean(const struct evidence *evidence);
+
+#endif

@@ -1,0 +1,17 @@
+/* Whether the figures that Vortex reported before the change are still the reference's. */
+#ifndef VXSTALL_GRADE_EVIDENCE_FIGURES_H
+#define VXSTALL_GRADE_EVIDENCE_FIGURES_H
+
+#include "grade/assignment.h"
+#include "grade/measurement.h"
+
+/* Each describes the first difference, or is NULL if there is none. */
+
+/* For dumps of the counters. Only those on which unpatched and reference agree are compared. */
+char *figures_compare_counters(const struct printout *own, const struct printout *reference,
+                               const struct printout *unpatched, enum part part);
+
+/* For reports. own may have more lines, and its attribution lines are not looked at. */
+char *figures_compare_lines(const struct printout *own, const struct printout *reference);
+
+#endif

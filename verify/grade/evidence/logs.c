@@ -1,0 +1,406 @@
+#include "grade/evidence/logs.h"
+
+#include "base/text.h"
+#include "check/rounding.h"
+#include "check/verdict.h"
+#include "grade/evidence/naming.h"
+#include "grade/evidence/printer.h"
+
+#include <math.h>
+
+#define NEAR_POINTS 2       /* shares this close show that the units are right */
+#define MOST_POINTS 1600    /* all operands of all warps; more is not a count of stalls */
+#define FOREIGN_CYCLES 0.01 /* a smaller difference is taken for the change's own */
+
+char *logs_lacking(const GPtrArray *reference, int parts)
+{
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < parts * (APP_COUNT + 1); i++) {
+        int app = i % (APP_COUNT + 1);
+        struct run like = {.app = (char *)(app < APP_COUNT ? handout_apps[app] : "sgemm"),
+                           .cores = app < APP_COUNT ? 1 : 4,
+                           .variant = ""};
+        const char *driver = model_names[i / (APP_COUNT + 1)];
+        if (!runs_find(reference, &like, driver))
+            g_ptr_array_add(lacking,
+                            g_strdup_printf("%s_%s_c%" PRIu64, driver, like.app, like.cores));
+    }
+    return lacking->len ? text_join(lacking, ", ") : NULL;
+}
+
+/* The lines that show the counters: the cores' if there are any, since the total may be unsummed.
+ */
+static guint line_count(const struct report *report)
+{
+    for (guint core = 0; core < report->cores->len; core++)
+        if (!report_core(report, core)->line)
+            return 0;
+    return report->cores->len;
+}
+
+/* The most that a share differs, or infinity if a line is missing. */
+static double distance(const struct section *got, const struct section *wanted)
+{
+    double most = got->line && wanted->line ? 0 : INFINITY;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        most = fmax(most, fabs((double)got->share[unit] - (double)wanted->share[unit]));
+    return most;
+}
+
+static double cores_distance(const struct report *got, const struct report *wanted)
+{
+    double most = line_count(got) && line_count(got) == line_count(wanted) ? 0 : INFINITY;
+    for (guint core = 0; core < line_count(got) && isfinite(most); core++)
+        most = fmax(most, distance(report_core(got, core), report_core(wanted, core)));
+    return most;
+}
+
+bool logs_agree(const struct run *run, const struct run *other)
+{
+    const struct report *a = run_report(run);
+    const struct report *b = run_report(other);
+    return a && b && a->total.stalls == b->total.stalls &&
+           (a->total.line || b->total.line ? distance(&a->total, &b->total) == 0 : true) &&
+           (!line_count(a) || !line_count(b) || cores_distance(a, b) == 0);
+}
+
+/* Whatever their settings, so that a log of another size can be said to be that. */
+static bool is_same_run(const struct run *a, const struct run *b)
+{
+    struct run plain = *a;
+    plain.variant = b->variant;
+    return run_same(&plain, b);
+}
+
+const struct run *logs_find(const GPtrArray *runs, const struct run *like)
+{
+    return *like->variant ? NULL : runs_find(runs, like, like->driver);
+}
+
+char *logs_foreign(const GPtrArray *runs, const GPtrArray *reference)
+{
+    const struct run *far = NULL;
+    for (guint i = 0; i < reference->len; i++) {
+        const struct run *wanted = reference->pdata[i];
+        const struct run *run = logs_find(runs, wanted);
+        if (run && (run->faults[FAULT_V1].text || run->faults[FAULT_V2].text))
+            return g_strdup_printf("%s is from Vortex %s", run->path,
+                                   run->faults[FAULT_V1].text ? "1.x" : "2.x");
+        if (!run || outcome_of_run(run) != OUTCOME_PASSED)
+            continue;
+        const struct section *got = &run_report(run)->total;
+        const struct section *right = &run_report(wanted)->total;
+        if (got->cycles == right->cycles && got->instrs == right->instrs)
+            return NULL;
+        if (got->instrs != right->instrs ||
+            fabs((double)got->cycles / (double)right->cycles - 1) > FOREIGN_CYCLES)
+            far = run;
+    }
+    return far ? g_strdup_printf("no log has the cycles and instructions of the course's revision "
+                                 "and toolchain; see %s",
+                                 far->path)
+               : NULL;
+}
+
+/* How close a line's shares are to the right ones, from the worst up. */
+enum closeness { CLOSE_DEAD, CLOSE_FAR, CLOSE_NEAR, CLOSE_PERMUTED, CLOSE_EXACT };
+
+/* One run beside the reference's. */
+struct comparison {
+    const char *test;
+    const struct run *run;
+    const struct report *got;
+    const struct report *wanted;
+    const struct section *shown; /* the line that best shows the counters, and the reference's */
+    const struct section *right;
+    enum closeness closeness;
+    char *detail;
+};
+
+static enum outcome passed_if(bool right)
+{
+    return right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT;
+}
+
+static uint64_t sum_of(const uint64_t shares[UNIT_COUNT])
+{
+    return capped_add(capped_add(shares[0], shares[1]), capped_add(shares[2], shares[3]));
+}
+
+/* Whether verify suspects a mistake in the run, and what it says. */
+static char *suspicion(const struct run *run, enum suspect suspect)
+{
+    struct run copy = *run;
+    copy.faults[FAULT_FORM].text = NULL;
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, &copy);
+    g_autoptr(verdict_t) verdict = verdict_new(one, NULL, NULL);
+    for (guint i = 0; i < verdict->checks->len; i++) {
+        const struct check *check = verdict_check(verdict, i);
+        if (check->status == STATUS_FAILED && check->suspect == suspect)
+            return check_describe(check);
+    }
+    return NULL;
+}
+
+static bool is_permutation(const struct section *got, const struct section *wanted)
+{
+    unsigned taken = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        enum unit other = 0;
+        while (other < UNIT_COUNT &&
+               (taken >> other & 1 || wanted->share[other] != got->share[unit]))
+            other++;
+        taken |= 1U << other;
+    }
+    return taken == (1U << UNIT_COUNT) - 1;
+}
+
+static enum closeness closeness_of(const struct section *got, const struct section *wanted)
+{
+    if (!got->line || !(got->share[UNIT_FPU] || got->share[UNIT_LSU]) ||
+        sum_of(got->share) > MOST_POINTS)
+        return CLOSE_DEAD;
+    if (distance(got, wanted) <= NEAR_POINTS)
+        return distance(got, wanted) == 0 ? CLOSE_EXACT : CLOSE_NEAR;
+    return is_permutation(got, wanted) ? CLOSE_PERMUTED : CLOSE_FAR;
+}
+
+/* The traits that wrong figures have. */
+static unsigned traits_of(const struct comparison *c)
+{
+    static const struct {
+        enum suspect suspect;
+        enum trait trait;
+    } suspects[] = {{SUSPECT_COUNTED_TWICE, TRAIT_COUNTED_TWICE},
+                    {SUSPECT_SHARES_OF_CYCLES, TRAIT_SHARES_OF_CYCLES},
+                    {SUSPECT_TRUNCATED, TRAIT_TRUNCATED},
+                    {SUSPECT_NEVER_COUNTED, TRAIT_NEVER_COUNTED},
+                    {SUSPECT_UNINITIALISED, TRAIT_UNINITIALISED}};
+    unsigned traits = c->closeness == CLOSE_PERMUTED ? TRAIT_UNITS_SWAPPED : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
+        g_autofree char *said = suspicion(c->run, suspects[i].suspect);
+        traits |= said ? suspects[i].trait : 0;
+    }
+    return traits | (c->shown->line || c->run->faults[FAULT_FORM].text ? 0 : TRAIT_NO_LINE);
+}
+
+/* Shares above 100% in all are the counters' mistake, which the printer has shown truly. */
+static bool is_printable(const struct section *section)
+{
+    return section->line && (rounding_partitions(section) ||
+                             (!section->share[UNIT_ALU] && sum_of(section->share) > 100));
+}
+
+/* Whether the total's shares are the mean of the cores', to within their rounding. */
+static bool is_mean(const struct report *report, bool of_cycles)
+{
+    double weights = 0;
+    double mean[UNIT_COUNT] = {0};
+    for (guint core = 0; core < report->cores->len; core++) {
+        const struct section *own = report_core(report, core);
+        double weight = (double)(of_cycles ? own->cycles : own->stalls);
+        weights += weight;
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            mean[unit] += (double)own->share[unit] * weight;
+    }
+    for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
+        if (!(fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1))
+            return false;
+    return true;
+}
+
+/* Shares of the cycles are a mistake of their own, and may still be summed rightly. */
+static bool cores_add_up(const struct report *report)
+{
+    uint64_t stalls = 0;
+    for (guint core = 0; core < report->cores->len; core++)
+        stalls = capped_add(stalls, report_core(report, core)->stalls);
+    return report->total.line && stalls == report->total.stalls &&
+           (is_mean(report, false) ||
+            (!rounding_partitions(&report->total) && is_mean(report, true)));
+}
+
+static void examine_printing(struct evidence *evidence, const struct comparison *c, bool excused)
+{
+    const struct section *total = &c->got->total;
+    printer_examine_form(evidence, c->test, c->run);
+    /* Shares that are far from the right ones may be the printer's doing, or the counters'. */
+    evidence_add(evidence, c->test, ASPECT_SHARES,
+                 !is_printable(c->shown)     ? OUTCOME_WRONG_COUNT
+                 : c->closeness <= CLOSE_FAR ? OUTCOME_HIDDEN
+                                             : OUTCOME_PASSED,
+                 c->closeness > CLOSE_FAR || excused, c->detail);
+    if (c->run->cores == 1) {
+        evidence_add(
+            evidence, c->test, ASPECT_NO_CORE_LINES, passed_if(total->line && !line_count(c->got)),
+            true, total->line ? "a single core has a line of its own" : "there is no total line");
+        return;
+    }
+    bool lines = line_count(c->got) == c->run->cores;
+    bool right = distance(total, &c->wanted->total) == 0;
+    evidence_add(evidence, c->test, ASPECT_CORE_LINES,
+                 passed_if(lines && (!right || cores_add_up(c->got))), true,
+                 lines ? "the cores' lines do not add up to the total, which is right"
+                       : "not every core has a line");
+    g_autofree char *printed = printer_figures(total);
+    g_autofree char *expected = printer_figures(&c->wanted->total);
+    g_autofree char *detail = g_strdup_printf("the total is %s; expected %s", printed, expected);
+    bool summed = right || (lines && cores_add_up(c->got));
+    /* Zeros add up whether or not they were added. */
+    bool empty = !right && summed && closeness_of(total, &c->wanted->total) == CLOSE_DEAD;
+    /* Without the cores' lines, a total that is not the reference's cannot be checked. */
+    bool unchecked = !right && !lines && c->closeness != CLOSE_DEAD;
+    evidence_add(evidence, c->test, ASPECT_TOTAL_LINE,
+                 empty || unchecked ? OUTCOME_HIDDEN : passed_if(summed), !empty, detail);
+}
+
+/* excused: another run shows that the counters are right, and that only the total line is not. */
+static void examine_counting(struct evidence *evidence, const struct comparison *c, bool excused)
+{
+    const enum outcome yes = OUTCOME_PASSED;
+    const enum outcome no = OUTCOME_WRONG_COUNT;
+    /* What each closeness shows about counting once, the units, the choice and exactness. */
+    const enum outcome shows[][4] = {
+        [CLOSE_DEAD] = {no, no, no, no},
+        [CLOSE_FAR] = {OUTCOME_HIDDEN, no, OUTCOME_HIDDEN, no},
+        [CLOSE_NEAR] = {yes, yes, OUTCOME_HIDDEN, no},
+        [CLOSE_PERMUTED] = {yes, no, yes, no},
+        [CLOSE_EXACT] = {yes, yes, yes, yes},
+    };
+    for (enum aspect aspect = ASPECT_ONCE; aspect <= ASPECT_EXACT; aspect++)
+        evidence_add(evidence, c->test, aspect,
+                     excused ? OUTCOME_HIDDEN : shows[c->closeness][aspect - ASPECT_ONCE],
+                     excused || aspect != ASPECT_ONCE || c->closeness > CLOSE_FAR, c->detail);
+
+    const struct section *got = &c->got->total;
+    const struct section *wanted = &c->wanted->total;
+    bool timely = got->cycles == wanted->cycles && got->instrs == wanted->instrs;
+    g_autofree char *timing =
+        g_strdup_printf("cycles=%" PRIu64 " instrs=%" PRIu64 "; expected %" PRIu64 " and %" PRIu64,
+                        got->cycles, got->instrs, wanted->cycles, wanted->instrs);
+    /* A change that does nothing leaves the timing alone too. */
+    enum outcome idle = c->closeness != CLOSE_DEAD || excused ? OUTCOME_PASSED : OUTCOME_HIDDEN;
+    evidence_add(evidence, c->test, ASPECT_CYCLES, timely ? idle : OUTCOME_WRONG_COUNT,
+                 idle == OUTCOME_PASSED, timely ? "the counters are not seen to count" : timing);
+    evidence_add(evidence, c->test, ASPECT_STALL_TOTAL,
+                 !c->shown->line || c->shown->stalls == c->right->stalls ? idle
+                                                                         : OUTCOME_WRONG_COUNT,
+                 idle == OUTCOME_PASSED, c->detail);
+}
+
+static char *why_unusable(const GPtrArray *runs, const struct run *wanted, const struct run *run)
+{
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    if (run)
+        g_ptr_array_add(one, (void *)run);
+    g_autoptr(verdict_t) verdict = verdict_new(one, NULL, NULL);
+    if (verdict_first_finding(verdict))
+        return check_describe(verdict_first_finding(verdict));
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *other = runs->pdata[i];
+        if (is_same_run(other, wanted) && *other->variant)
+            return g_strdup_printf("%s is a run of %s with other settings than the handout's: %s",
+                                   other->path, other->app, other->variant);
+    }
+    return g_strdup_printf("no whole log of %s on %" PRIu64 " core(s)", wanted->app, wanted->cores);
+}
+
+static void add_unusable(struct evidence *evidence, enum part part, const char *test,
+                         const GPtrArray *runs, const struct run *wanted)
+{
+    const struct run *run = logs_find(runs, wanted);
+    g_autofree char *detail = why_unusable(runs, wanted, run);
+    enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_NOT_RUN;
+    for (enum aspect aspect = part == PART_A ? ASPECT_WORDING : ASPECT_ONCE;
+         aspect <= ASPECT_STALL_TOTAL; aspect++) {
+        bool several = aspect == ASPECT_CORE_LINES || aspect == ASPECT_TOTAL_LINE;
+        if (wanted->cores == 1 ? !several : aspect != ASPECT_NO_CORE_LINES)
+            evidence_add(evidence, test, aspect, outcome, false, detail);
+    }
+    evidence_name(evidence,
+                  outcome_is_breakdown(outcome) ? naming_breakdown(outcome) : "logs-missing", "%s",
+                  detail);
+}
+
+/* Lines that grep picked out lack PASSED!, and may lack the cycles; they show what they show. */
+static bool is_usable(const struct run *run)
+{
+    enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_CRASHED;
+    return outcome == OUTCOME_PASSED ||
+           (outcome == OUTCOME_NOT_RUN && run_report(run) && run->origin != ORIGIN_LOG);
+}
+
+/* The worst core's line stands for the run if that is better than the total, which may be unsummed.
+ */
+static struct comparison compare(const char *test, const struct run *run, const struct run *wanted)
+{
+    const struct report *got = run_report(run);
+    const struct report *right = run_report(wanted);
+    struct comparison c = {
+        test, run, got, right, &got->total, &right->total, closeness_of(&got->total, &right->total),
+        NULL};
+    struct comparison worst = c;
+    for (guint core = 0; core < MIN(line_count(got), line_count(right)); core++) {
+        enum closeness closeness = closeness_of(report_core(got, core), report_core(right, core));
+        if (!core || closeness < worst.closeness) {
+            worst.shown = report_core(got, core);
+            worst.right = report_core(right, core);
+            worst.closeness = closeness;
+        }
+    }
+    c = worst.closeness > c.closeness || !got->total.line ? worst : c;
+    g_autofree char *printed = printer_figures(c.shown);
+    g_autofree char *expected = printer_figures(c.right);
+    c.detail = g_strdup_printf("%s has %s%s; expected %s", run->path, printed,
+                               c.shown == &got->total ? "" : " for a core", expected);
+    return c;
+}
+
+/* Whether a run on several cores has every core right, and the total wrong. */
+static bool only_total_is_wrong(const GPtrArray *runs, const GPtrArray *reference, enum part part)
+{
+    for (guint i = 0; i < reference->len; i++) {
+        const struct run *wanted = reference->pdata[i];
+        const struct run *run = run_is_asked_for(wanted, part) ? logs_find(runs, wanted) : NULL;
+        if (is_usable(run) && cores_distance(run_report(run), run_report(wanted)) == 0 &&
+            distance(&run_report(run)->total, &run_report(wanted)->total) > NEAR_POINTS)
+            return true;
+    }
+    return false;
+}
+
+void logs_examine(struct evidence *evidence, enum part part, const GPtrArray *runs,
+                  const GPtrArray *reference)
+{
+    bool unsummed = only_total_is_wrong(runs, reference, part);
+    unsigned in_all = ~0U;
+    unsigned in_some = 0;
+    evidence->by_run = true;
+    for (guint i = 0; i < reference->len; i++) {
+        const struct run *wanted = reference->pdata[i];
+        if (!run_is_asked_for(wanted, part))
+            continue;
+        g_autofree char *test =
+            g_strdup_printf("log/%s_%s_c%" PRIu64, wanted->driver, wanted->app, wanted->cores);
+        const struct run *run = logs_find(runs, wanted);
+        if (!is_usable(run)) {
+            add_unusable(evidence, part, test, runs, wanted);
+            continue;
+        }
+        struct comparison c = compare(test, run, wanted);
+        bool excused = unsummed && c.closeness == CLOSE_DEAD && run->cores == 1;
+        if (part == PART_A)
+            examine_printing(evidence, &c, excused);
+        examine_counting(evidence, &c, excused);
+        if (c.closeness != CLOSE_EXACT && !excused) {
+            unsigned traits = traits_of(&c);
+            in_all &= traits;
+            in_some |= traits;
+        }
+        g_free(c.detail);
+    }
+    /* One run can look swapped or uncounted by chance; the other traits are never accidents. */
+    unsigned chancy = TRAIT_UNITS_SWAPPED | TRAIT_NEVER_COUNTED | TRAIT_NO_LINE;
+    evidence->traits |= in_some & (in_all | ~chancy);
+}

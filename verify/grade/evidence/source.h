@@ -1,0 +1,30 @@
+/* Makes the evidence of a part from what its builds measured. */
+#ifndef VXSTALL_GRADE_EVIDENCE_SOURCE_H
+#define VXSTALL_GRADE_EVIDENCE_SOURCE_H
+
+#include "grade/evidence/evidence.h"
+#include "grade/measurement.h"
+
+/* Each has a measurement or NULL for each stage. */
+struct standard {
+    struct measurement *unpatched[STAGE_COUNT];
+    struct measurement *reference[STAGE_COUNT]; /* all NULL in a student's own check */
+    /* The reference with get_uses(), where that reads a freed instruction. Either is right. */
+    struct measurement *handout[STAGE_COUNT];
+    GHashTable *excluded[PART_COUNT]; /* names of tests that do not count; may be NULL */
+};
+
+/*
+ * Adds the evidence of a part's stages. The later ones only bear on CRITERION_EXACT, and are passed
+ * over once that is lost. printer is Part A's evidence, or NULL in Part A. Returns the first stage
+ * whose measurement is needed and NULL, or STAGE_COUNT if the evidence is whole.
+ */
+enum stage_id source_examine(struct evidence *evidence, enum part part,
+                             const struct standard *standard,
+                             struct measurement *const student[STAGE_COUNT],
+                             const struct evidence *printer);
+
+/* types is the text of VX_types.toml. */
+void source_examine_addresses(struct evidence *evidence, const char *types);
+
+#endif

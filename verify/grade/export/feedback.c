@@ -1,0 +1,205 @@
+#include "grade/export/feedback.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define WIDTH 100
+#define MAX_DETAILS 3
+
+static void add_findings(GString *out, const struct evidence *evidence, enum part part)
+{
+    for (guint i = 0; i < evidence->findings->len; i++) {
+        const struct finding *finding = evidence_finding(evidence, i);
+        g_autoptr(GString) proof = g_string_new(finding->proof);
+        g_string_replace(proof, "\n", "\n    ", 0);
+        g_string_append_printf(out, "\nPart %c: %s.\n    %s\n", 'A' + part,
+                               finding->mistake->sentence, proof->str);
+    }
+}
+
+/* Tests of one folder follow its name, which is written once. */
+static void add_tests(GString *out, const struct evidence *evidence, enum criterion_id criterion,
+                      enum outcome outcome)
+{
+    const char *folder = "";
+    size_t folder_length = 0;
+    size_t line = out->len;
+    guint details = 0;
+    for (guint i = 0; i < evidence->results->len; i++) {
+        const struct result *result = evidence_result(evidence, i);
+        if (!(result->criteria >> criterion & 1) || result->outcome != outcome)
+            continue;
+        if (result->detail && details++ < MAX_DETAILS) {
+            g_string_append_printf(out, "\n      %s: %.*s", result->test,
+                                   (int)strcspn(result->detail, "\n"), result->detail);
+            folder_length = 0;
+            continue;
+        }
+        const char *name =
+            strrchr(result->test, '/') ? strrchr(result->test, '/') + 1 : result->test;
+        size_t length = (size_t)(name - result->test);
+        if (length != folder_length || strncmp(folder, result->test, length) != 0 ||
+            out->len - line + strlen(name) > WIDTH) {
+            line = out->len;
+            g_string_append_printf(out, "\n      %.*s", (int)length, result->test);
+        }
+        folder = result->test;
+        folder_length = length;
+        g_string_append_printf(out, " %s", name);
+    }
+}
+
+static const char *remark(const struct evidence *evidence, struct tally tally, double credit)
+{
+    if (credit > 0 && credit < 1 && !evidence->by_run)
+        return "\n    What a crash or another mistake hides gets the rubric's unproven share, "
+               "since "
+               "the tests\n    that passed show that the work was done.";
+    if (tally.backed)
+        return "\n    What the logs cannot show gets the rubric's unproven share, since they show "
+               "that the\n    counters count.";
+    if (!tally.proven && !tally.of[OUTCOME_WRONG_COUNT] && tally.of[OUTCOME_PASSED])
+        return "\n    These tests would pass without the work too, so they earn nothing alone.";
+    return "";
+}
+
+static void add_criterion(GString *out, const struct evidence *evidence,
+                          enum criterion_id criterion, double points, double unproven)
+{
+    struct tally tally = evidence_tally(evidence, criterion);
+    double credit = evidence_credit(evidence, criterion, unproven);
+    g_string_append_printf(out, "\n  %.3g of %.3g: %s%s", round(100 * points * credit) / 100,
+                           round(100 * points) / 100, criteria[criterion].demand,
+                           remark(evidence, tally, credit));
+    for (enum outcome outcome = OUTCOME_COUNT; outcome-- > 0;) {
+        if (!tally.of[outcome])
+            continue;
+        g_string_append_printf(out, "\n    %s (%u of %u):", outcome_names[outcome],
+                               tally.of[outcome], tally.all);
+        add_tests(out, evidence, criterion, outcome);
+    }
+}
+
+static void add_evidence(GString *out, const struct assessment *assessment,
+                         const struct score *score, double unproven)
+{
+    g_string_append(out, "\nThe tests behind each item\n");
+    for (int line = 0; line < PART_COUNT * ITEM_COUNT; line++) {
+        const struct evidence *evidence = assessment->parts[line / ITEM_COUNT].evidence;
+        if (score->possible[line] <= 0 || evidence->carried)
+            continue;
+        g_string_append_printf(out, "\n[%s]%s", rubric_line_name(line),
+                               score->marked[line] ? " was set by the instructor." : "");
+        size_t before = out->len;
+        for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
+            if ((int)criteria[c].item == line % ITEM_COUNT && evidence_weight(evidence, c) > 0)
+                add_criterion(out, evidence, c,
+                              score->possible[line] * evidence_weight(evidence, c), unproven);
+        g_string_append(out, out->len == before ? "\n  No test of it ran.\n" : "\n");
+    }
+}
+
+static void add_ledger(GString *out, const struct ledger *ledger)
+{
+    if (ledger->entries->len)
+        g_string_append(out, "\nWhat was handed in\n");
+    for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
+        for (guint i = 0; i < ledger->entries->len; i++) {
+            const struct ledger_entry *entry = ledger->entries->pdata[i];
+            g_autofree char *text = entry->fate == fate ? ledger_describe(entry) : NULL;
+            if (text)
+                g_string_append_printf(out, "  %-14s  %s\n", fate_names[fate], text);
+        }
+    }
+}
+
+static void add_notes(GString *out, const GPtrArray *notes)
+{
+    for (guint i = 0; i < notes->len; i++)
+        g_string_append_printf(out, "%sNote: %s\n", i ? "" : "\n", (char *)notes->pdata[i]);
+}
+
+char *feedback_text(const struct row *row, double unproven)
+{
+    const struct student *student = row->student;
+    const struct assessment *assessment = student->assessment;
+    const struct score *score = &row->score;
+    g_autoptr(GString) out = g_string_new("");
+    g_autofree char *status = score_status(score);
+    if (isnan(score->total))
+        g_string_printf(out, "%s: %s\n", student->identity->label, status);
+    else
+        g_string_printf(out, "%s: %g of %g%s\n", student->identity->label, score->total,
+                        score->maximum, score->overridden ? ", set by the instructor" : "");
+    if (row_shows_evidence(row) && assessment->basis == BASIS_LOGS)
+        g_string_append_printf(out, "%s\n", logs_prove_less);
+    for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++)
+        add_findings(out, assessment->parts[part].evidence, part);
+    if (assessment) {
+        add_notes(out, assessment->notes);
+        add_notes(out, assessment->ledger->notes);
+    }
+    if (student->marks.cells[MARK_COMMENT] && !student->marks.stale)
+        g_string_append_printf(out, "\nFrom the instructor: %s\n",
+                               student->marks.cells[MARK_COMMENT]);
+    g_string_append(out, isnan(score->total) ? "" : "\n");
+    for (int line = 0; line < RUBRIC_LINES && !isnan(score->total); line++)
+        if (score->possible[line] > 0)
+            g_string_append_printf(out, "%-14s %5g of %g\n", rubric_line_name(line),
+                                   score->earned[line], score->possible[line]);
+    if (assessment)
+        add_ledger(out, assessment->ledger);
+    if (!isnan(score->total) && row_shows_evidence(row))
+        add_evidence(out, assessment, score, unproven);
+    return text_printable(out->str);
+}
+
+static json_t *gradescope_new(const char *text, double score)
+{
+    return json_pack("{so ss ss sf}", "output", json_text(text), "output_format", "text",
+                     "visibility", "visible", "score", score);
+}
+
+/* Gradescope shows nothing of a result without a score, so the 0 says that it is no grade. */
+static json_t *unfinished_test(const char *why)
+{
+    return json_pack("{ss ss so}", "name", "This score is not final", "status", "failed", "output",
+                     json_text(why));
+}
+
+char *feedback_gradescope(const struct row *row, const char *text)
+{
+    const struct score *score = &row->score;
+    g_autoptr(json_t) tests = json_array();
+    g_autofree char *status = score_status(score);
+    double so_far = 0;
+    if (isnan(score->total))
+        json_array_append_new(tests, unfinished_test(status));
+    for (int line = 0; line < RUBRIC_LINES; line++) {
+        bool waiting =
+            line < FIRST_QUESTION && row->student->assessment->parts[line / ITEM_COUNT].pending;
+        /* A fault of the machine in Part B leaves what Part A has earned. */
+        if (score->possible[line] <= 0 || waiting ||
+            (score->refusal &&
+             (!refusal_is_ours(score->refusal) || row->student->assessment->basis != BASIS_SOURCE)))
+            continue;
+        so_far += score->earned[line];
+        json_array_append_new(
+            tests, json_pack("{ss sf sf ss}", "name", rubric_line_name(line), "score",
+                             score->earned[line], "max_score", score->possible[line], "status",
+                             score->earned[line] >= score->possible[line] ? "passed" : "failed"));
+    }
+    g_autoptr(json_t) root = gradescope_new(text, isnan(score->total) ? so_far : score->total);
+    json_object_set(root, "tests", tests);
+    return stored_text(root);
+}
+
+char *feedback_gradescope_fault(const char *message)
+{
+    g_autofree char *text = g_strconcat("The autograder could not run: ", message, NULL);
+    g_autoptr(json_t) root = gradescope_new(text, 0);
+    json_object_set_new(root, "tests", json_pack("[o]", unfinished_test(text)));
+    return stored_text(root);
+}

@@ -1,0 +1,215 @@
+#include "grade/intake/base.h"
+
+#include "apply/apply.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "run/command.h"
+#include "run/provenance.h"
+
+#include <stdio.h>
+
+#define SHORT_NAME 7 /* digits of a commit */
+#define MAX_VERSIONS "--max-count=40"
+
+static bool succeeds(const char *folder, const char *const *argv, GError **err)
+{
+    g_autofree char *output = process_output(folder, argv, err);
+    return output != NULL;
+}
+
+/* Leaves out history, build folders, and whatever holds our own output. */
+static bool copy_checkout(const char *checkout, const char *work, const char *copy, GError **err)
+{
+    g_autoptr(GPtrArray) names = file_list(checkout, err);
+    if (!names || !file_make_folder(copy, err))
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(checkout, name, NULL);
+        g_autofree char *inside = g_strconcat(path, "/", NULL);
+        if (g_str_equal(name, ".git") || file_exists_in(path, "config.mk") ||
+            g_str_has_prefix(work, inside))
+            continue;
+        if (!succeeds(NULL,
+                      ARGV("cp", "-RP", "--preserve=mode,timestamps", "--reflink=auto", path, copy),
+                      err))
+            return false;
+    }
+    return succeeds(NULL, ARGV("chmod", "-R", "u+w,go+rX,go-w", copy), err);
+}
+
+static bool revert_to(const char *checkout, const char *ref, const char *copy, GError **err)
+{
+    g_autofree char *changed = process_output(
+        checkout, ARGV("git", "diff", "--name-only", "--no-renames", ref, "--"), err);
+    g_autofree char *added =
+        changed
+            ? process_output(checkout,
+                             ARGV("git", "ls-files", "-o", "--exclude-standard", "sim", "sw", "hw"),
+                             err)
+            : NULL;
+    if (!added)
+        return false;
+    g_autofree char *all = g_strconcat(changed, "\n", added, NULL);
+    g_autoptr(GPtrArray) paths = text_lines(all);
+    for (guint i = 0; i < paths->len; i++) {
+        if (!source_is_code(paths->pdata[i]))
+            continue;
+        g_autofree char *text = git_read_file(checkout, ref, paths->pdata[i]);
+        g_autofree char *path = g_build_filename(copy, paths->pdata[i], NULL);
+        file_remove_tree(path);
+        if (text && !file_write(path, text, err))
+            return false;
+    }
+    return true;
+}
+
+/* Loose patches and notes at the top could hold a solution, and no build needs them. */
+static bool remove_patches(const char *copy, GError **err)
+{
+    g_autoptr(GPtrArray) names = file_list(copy, err);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(copy, names->pdata[i], NULL);
+        if (g_regex_match_simple("^(\\.pc|patches|.*\\.(patch|diff))$", names->pdata[i],
+                                 G_REGEX_RAW, 0))
+            file_remove_tree(path);
+    }
+    return names != NULL;
+}
+
+/* The stamp is the base's revision, and is written last. */
+static bool make_base(struct base *base, const char *ref, const char *work, GError **err)
+{
+    g_autofree char *commit = ref ? g_strconcat(ref, "^{commit}", NULL) : NULL;
+    g_autofree char *now =
+        ref ? process_output(base->checkout,
+                             ARGV("git", "rev-parse", "--verify", "--end-of-options", commit), err)
+            : source_revision(base->checkout);
+    g_autofree char *kernels = g_build_filename(work, "kernels", NULL);
+    if (!now)
+        return false;
+    base->revision = file_read_in(work, "base.revision");
+    bool same = !g_strcmp0(base->revision, now);
+    if (base->revision && file_is_folder(base->folder) && file_is_folder(kernels) &&
+        (same || !ref)) {
+        if (!same)
+            progress("%s has moved to %.9s. This class stays on %.9s, as it was first graded.",
+                     base->checkout, now, base->revision);
+        return true;
+    }
+    text_replace(&base->revision, g_strdup(now));
+    file_remove_tree(kernels);
+    file_remove_tree(base->folder);
+    return copy_checkout(base->checkout, work, base->folder, err) &&
+           (ref ? revert_to(base->checkout, now, base->folder, err)
+                : apply_undo(base->folder, err) >= 0) &&
+           remove_patches(base->folder, err) && file_write_in(work, "base.revision", now, err);
+}
+
+struct base *base_open(const char *checkout, const char *ref, const char *work, GError **err)
+{
+    if (!file_exists_in(checkout, "VX_types.toml")) {
+        error_set(err, ERROR_OTHER, "%s: not a Vortex v3.0 source tree", checkout);
+        return NULL;
+    }
+    struct base *base = g_new0(struct base, 1);
+    base->checkout = checkout;
+    base->folder = g_build_filename(work, "base", NULL);
+    base->scratch = g_build_filename(work, "scratch", NULL);
+    base->versions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    bool made = make_base(base, ref, work, err);
+    base->code = g_ptr_array_new_with_free_func(g_free);
+    base->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) paths = file_walk_all(base->folder);
+    for (guint i = 0; i < paths->len; i++) {
+        g_hash_table_add(base->names, g_strdup(file_base_name(paths->pdata[i])));
+        if (source_is_code(paths->pdata[i]))
+            g_ptr_array_add(base->code, g_steal_pointer(&paths->pdata[i]));
+    }
+    base->digest = source_digest(base->folder);
+    if (made)
+        return base;
+    base_free(base);
+    return NULL;
+}
+
+void base_free(struct base *base)
+{
+    file_remove_tree(base->scratch);
+    g_free(base->folder);
+    g_free(base->scratch);
+    g_free(base->revision);
+    g_free(base->digest);
+    g_ptr_array_unref(base->code);
+    g_hash_table_unref(base->names);
+    g_hash_table_unref(base->versions);
+    g_clear_pointer(&base->commits, g_hash_table_unref);
+    g_clear_pointer(&base->owners, g_hash_table_unref);
+    g_free(base->sizes);
+    g_free(base);
+}
+
+char *base_read(const struct base *base, const char *path)
+{
+    return path && !strstr(path, "..") ? file_read_in(base->folder, path) : NULL;
+}
+
+bool base_has_commit(struct base *base, const char *commit)
+{
+    if (!base->commits) {
+        base->commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        g_autofree char *list =
+            process_output(base->checkout, ARGV("git", "rev-list", base->revision, "--"), NULL);
+        g_autoptr(GPtrArray) lines = text_lines(list ? list : "");
+        for (guint i = 0; i < lines->len; i++)
+            g_hash_table_insert(base->commits, g_strndup(lines->pdata[i], SHORT_NAME),
+                                g_strdup(lines->pdata[i]));
+    }
+    g_autofree char *start = g_strndup(commit, SHORT_NAME);
+    const char *whole = g_hash_table_lookup(base->commits, start);
+    return whole && g_str_has_prefix(whole, commit);
+}
+
+/* Only the base's history counts: a later commit may hold the solution. */
+const GPtrArray *base_versions(struct base *base, const char *path)
+{
+    GPtrArray *texts = g_hash_table_lookup(base->versions, path);
+    if (texts)
+        return texts;
+    texts = g_ptr_array_new_with_free_func(g_free);
+    g_hash_table_insert(base->versions, g_strdup(path), texts);
+    g_autofree char *log =
+        file_exists_in(base->checkout, ".git")
+            ? process_output(
+                  base->checkout,
+                  ARGV("git", "log", base->revision, "--format=%H", MAX_VERSIONS, "--", path), NULL)
+            : NULL;
+    g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
+    for (guint i = 0; i < commits->len; i++) {
+        char *text = git_read_file(base->checkout, commits->pdata[i], path);
+        if (text)
+            g_ptr_array_add(texts, text);
+    }
+    return texts;
+}
+
+char *base_rebase(const struct base *base, const char *current, const char *version,
+                  const char *changed, GError **err)
+{
+    const char *const texts[] = {current, version, changed};
+    const char *const names[] = {"current", "version", "changed"};
+    file_remove_tree(base->scratch);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autofree char *trimmed = g_strchomp(g_strdup(texts[i]));
+        g_autofree char *text = g_strconcat(trimmed, "\n", NULL);
+        if (!file_write_in(base->scratch, names[i], text, err))
+            return NULL;
+    }
+    /* git exits with the number of conflicts, and with 128 or more for a fault. */
+    g_autofree char *clean = process_output(
+        base->scratch,
+        ARGV("sh", "-c", "git merge-file current version changed && echo clean || [ $? -lt 128 ]"),
+        err);
+    return clean && *clean ? file_read_in(base->scratch, names[0]) : NULL;
+}

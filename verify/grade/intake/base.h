@@ -1,0 +1,45 @@
+/* The course's unpatched source, and the other versions of its files that git remembers. */
+#ifndef VXSTALL_GRADE_INTAKE_BASE_H
+#define VXSTALL_GRADE_INTAKE_BASE_H
+
+#include "place/tree.h"
+
+typedef struct base {
+    const char *checkout; /* the instructor's own, only ever read */
+    char *folder;         /* a private copy of it, without the series */
+    char *revision;       /* that the copy was taken from, or "unknown" */
+    char *scratch;
+    char *digest;
+    GPtrArray *code;   /* the paths that a student may change */
+    GHashTable *names; /* of all its files, without their folders */
+    GHashTable *versions;
+    /* These are NULL until they are needed. locate.c makes the last two. */
+    GHashTable *commits;
+    GHashTable *owners;
+    guint *sizes;
+} base_t;
+
+/*
+ * Makes work/base. Once the unpatched tree has been built from it, it stays as it is, whatever
+ * happens to the checkout. With a ref, every source file is taken from that commit, which leaves
+ * a student's own checkout without their change.
+ */
+struct base *base_open(const char *checkout, const char *ref, const char *work, GError **err);
+void base_free(struct base *base);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(base_t, base_free)
+
+/* A file's text, or NULL. path may come from a student. */
+char *base_read(const struct base *base, const char *path);
+
+/* The texts that a path has had in the checkout's history. */
+const GPtrArray *base_versions(struct base *base, const char *path);
+
+/* Whether a commit's name, or its first seven digits or more, is in that history. */
+bool base_has_commit(struct base *base, const char *commit);
+
+/* Carries the change from version to changed over to current. A conflict is NULL without an error.
+ */
+char *base_rebase(const struct base *base, const char *current, const char *version,
+                  const char *changed, GError **err);
+
+#endif

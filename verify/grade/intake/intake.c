@@ -1,0 +1,178 @@
+#include "grade/intake/intake.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "grade/intake/lines.h"
+#include "place/vortex.h"
+
+static void version_clear(void *data)
+{
+    struct version *version = data;
+    g_free(version->path);
+    g_free(version->text);
+}
+
+static void leftover_clear(void *data)
+{
+    struct leftover *leftover = data;
+    g_free(leftover->name);
+    g_free(leftover->lines);
+    g_free(leftover->path);
+}
+
+void intake_init(struct intake *intake, struct base *base, struct ledger *ledger, struct tree *tree)
+{
+    *intake = (struct intake){base,
+                              ledger,
+                              tree,
+                              g_ptr_array_new_with_free_func(g_free),
+                              g_array_new(false, false, sizeof(struct version)),
+                              g_array_new(false, false, sizeof(struct leftover)),
+                              g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
+                              g_ptr_array_new(),
+                              .named = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(intake->versions, version_clear);
+    g_array_set_clear_func(intake->leftovers, leftover_clear);
+}
+
+void intake_clear(struct intake *intake)
+{
+    g_ptr_array_unref(intake->checkouts);
+    g_array_unref(intake->versions);
+    g_array_unref(intake->leftovers);
+    g_ptr_array_unref(intake->made);
+    g_ptr_array_unref(intake->homeless);
+    g_ptr_array_unref(intake->named);
+    g_clear_error(&intake->fault);
+}
+
+/* A whole checkout has a configure script beside its types file. */
+void intake_find_checkouts(struct intake *intake, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < files->len; i++)
+        g_hash_table_add(names, ((struct handed_file *)files->pdata[i])->name);
+    for (guint i = 0; i < files->len; i++) {
+        const char *name = ((struct handed_file *)files->pdata[i])->name;
+        g_autofree char *top = g_strndup(name, (size_t)(file_base_name(name) - name));
+        g_autofree char *types = g_strconcat(top, VORTEX_TYPES, NULL);
+        if (g_str_equal(file_base_name(name), "configure") && g_hash_table_contains(names, types))
+            text_add_once(intake->checkouts, "%s", top);
+    }
+}
+
+const char *intake_checkout_path(const struct intake *intake, const char *name)
+{
+    const char *shortest = NULL;
+    for (guint i = 0; i < intake->checkouts->len; i++) {
+        const char *rest = name;
+        if (text_skip(&rest, intake->checkouts->pdata[i]) && (!shortest || rest > shortest))
+            shortest = rest;
+    }
+    return shortest;
+}
+
+void intake_add_version(struct intake *intake, struct version version)
+{
+    g_array_append_val(intake->versions, version);
+}
+
+void intake_add_leftover(struct intake *intake, const char *name, char *lines, const char *path,
+                         const char *problem)
+{
+    g_array_append_vals(intake->leftovers,
+                        &(struct leftover){g_strdup(name), lines, g_strdup(path), problem}, 1);
+}
+
+/* Paths stand together, and the version that counts comes first. */
+static int by_rank(const void *a, const void *b)
+{
+    const struct version *first = a;
+    const struct version *second = b;
+    int order = strcmp(first->path, second->path);
+    order = order ? order : first->weak - second->weak;
+    return order ? order
+                 : (first->file->upload < second->file->upload) -
+                       (first->file->upload > second->file->upload);
+}
+
+/* Returns whether a later upload replaces other. */
+static bool settle(struct intake *intake, const struct version *chosen, const struct version *other)
+{
+    struct ledger *ledger = intake->ledger;
+    const char *name = other->file->name;
+    if (lines_same(chosen->text, other->text)) {
+        if (other->whole)
+            ledger_set_aside(ledger, name, "a copy of what is graded");
+    } else if (other->weak && !chosen->weak) {
+        ledger_set_aside(ledger, name, "another version of %s", chosen->path);
+        ledger_note(ledger, "%s is graded, and %s, which differs, is not", chosen->file->name,
+                    name);
+    } else if (chosen->file->upload > other->file->upload && (!chosen->renamed || other->renamed)) {
+        ledger_set_aside(ledger, name, "an earlier upload of %s", chosen->path);
+        ledger_note(ledger, "%s was uploaded twice, and the later one is graded", chosen->path);
+        return true;
+    } else {
+        ledger_hold(ledger, REFUSAL_AMBIGUOUS, chosen->path,
+                    "%s and %s are different versions of it; hand in only one", chosen->file->name,
+                    name);
+    }
+    return false;
+}
+
+/* A later upload may mend single files. One that starts anew with the types file leaves no room for
+ * older ones. */
+static void check_mixture(struct intake *intake, const GPtrArray *chosen, uint64_t replaced)
+{
+    const struct version *types = chosen->len ? chosen->pdata[0] : NULL;
+    for (guint i = 0; i < chosen->len && g_str_equal(types->path, VORTEX_TYPES) &&
+                      types->file->upload > replaced;
+         i++) {
+        const struct version *version = chosen->pdata[i];
+        if (version->file->upload == replaced)
+            ledger_hold(
+                intake->ledger, REFUSAL_AMBIGUOUS, version->file->name,
+                "a later upload replaces this one except for %s; hand the work in once, whole",
+                version->path);
+    }
+}
+
+void intake_choose_versions(struct intake *intake)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GArray) replaced = g_array_new(false, false, sizeof(uint64_t));
+    const struct version *chosen = NULL;
+    g_array_sort(intake->versions, by_rank);
+    for (guint i = 0; i < intake->versions->len; i++) {
+        struct version *version = &g_array_index(intake->versions, struct version, i);
+        if (chosen && g_str_equal(chosen->path, version->path)) {
+            if (settle(intake, chosen, version))
+                g_array_append_val(replaced, version->file->upload);
+            continue;
+        }
+        chosen = version;
+        g_ptr_array_add(all, version);
+        tree_set(intake->tree, version->path, g_strdup(version->text));
+        if (version->whole)
+            ledger_use(intake->ledger, version->file->name, "as %s", version->path);
+        if (version->renamed)
+            ledger_note(intake->ledger, "%s is taken for %s", version->file->name, version->path);
+    }
+    for (guint i = 0; i < replaced->len; i++)
+        check_mixture(intake, all, g_array_index(replaced, uint64_t, i));
+}
+
+char *intake_added(const struct intake *intake, const char *path)
+{
+    GString *all = g_string_new("");
+    for (guint i = 0; i < intake->tree->changed->len; i++) {
+        const char *changed = intake->tree->changed->pdata[i];
+        if (path && !g_str_equal(path, changed))
+            continue;
+        g_autofree char *original = base_read(intake->base, changed);
+        g_autofree char *added =
+            lines_added(tree_get(intake->tree, changed), original ? original : "");
+        g_string_append(all, added);
+    }
+    return g_string_free(all, false);
+}

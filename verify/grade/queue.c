@@ -1,0 +1,160 @@
+#include "grade/queue.h"
+
+#include "base/text.h"
+
+#define BASELINE_BUILDS 4 /* the unpatched tree, with its empty cache, counts for three */
+
+static const long guessed_seconds[PART_COUNT] = {20, 90};
+
+struct entry *entry_new(struct student *student, struct assessment *assessment,
+                        struct change *change)
+{
+    struct entry *entry = g_new(struct entry, 1);
+    *entry = (struct entry){student, assessment_ref(assessment), .subject = subject_of(change)};
+    return entry;
+}
+
+void entry_free(struct entry *entry)
+{
+    assessment_unref(entry->assessment);
+    subject_clear(&entry->subject);
+    g_free(entry);
+}
+
+bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+                 GError **err)
+{
+    const struct baseline *baseline = queue->baseline;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        enum part part = stages[stage].part;
+        const struct part_assessment *own = &entry->assessment->parts[part];
+        if (!own->pending || !baseline->unpatched[stage])
+            continue;
+        const char *control = baseline->reference[stage];
+        const struct order *order = store_order(
+            queue->pool.store, stage, tree, control ? control : baseline->unpatched[stage], err);
+        if (!order)
+            return false;
+        entry->keys[stage] = order->key;
+        g_ptr_array_add(entry->assessment->measurements, g_strdup(order->key));
+        if (again)
+            store_forget(queue->pool.store, order->key);
+        if (control && g_str_equal(own->likeness, baseline->likeness[part]))
+            text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);
+    }
+    return true;
+}
+
+/* From the reference's own times, or before it has any, from those of a small machine. */
+char *queue_estimate(const struct queue *queue)
+{
+    struct store *store = queue->pool.store;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    long builds = 0;
+    long seconds = 0;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT && store; stage++) {
+        const char *control = queue->baseline->reference[stage];
+        g_autoptr(measurement_t) known = control ? store_result(store, control) : NULL;
+        long own = 0;
+        for (guint i = 0; i < queue->entries->len; i++) {
+            const char *key = ((struct entry *)queue->entries->pdata[i])->keys[stage];
+            own += key && g_hash_table_add(seen, (void *)key) && !store_has_result(store, key);
+        }
+        builds += own;
+        seconds += known ? own * known->seconds
+                         : (own ? own + BASELINE_BUILDS : 0) * guessed_seconds[stages[stage].part];
+    }
+    return builds ? g_strdup_printf(
+                        "At most %ld builds are to be made, which will take about %ld minutes.\n",
+                        builds, seconds / queue->pool.jobs / 60 + 1)
+                  : g_strdup("Nothing needs building.\n");
+}
+
+/* With no key, whether it waits at all. */
+static bool waits_for(const struct queue *queue, const struct entry *entry, const char *key)
+{
+    bool own = !key;
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        own = own || !g_strcmp0(entry->keys[stage], key);
+    return own && entry->assessment->parts[queue->part].pending && !entry->assessment->refusal;
+}
+
+static bool is_wanted(const char *key, void *data)
+{
+    const struct queue *queue = data;
+    for (guint i = 0; i < queue->entries->len; i++)
+        if (waits_for(queue, queue->entries->pdata[i], key))
+            return true;
+    return false;
+}
+
+static void examine(const struct queue *queue, struct entry *entry)
+{
+    struct measurement *found[STAGE_COUNT] = {0};
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        if (stages[stage].part == queue->part && entry->keys[stage])
+            found[stage] = store_result(queue->pool.store, entry->keys[stage]);
+    assess_source(entry->assessment, queue->part, &entry->subject, &queue->baseline->standard,
+                  found, queue->reference);
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        g_clear_pointer(&found[stage], measurement_free);
+    const GPtrArray *gaps = queue->baseline->gaps[queue->part];
+    for (guint i = 0; i < gaps->len; i++)
+        text_add_once(entry->assessment->flags,
+                      "Part %c was not tested on %s, where the reference fails here",
+                      'A' + queue->part, (char *)gaps->pdata[i]);
+}
+
+/* With no key, for all who wait. */
+static bool on_measured(const char *key, void *data, GError **err)
+{
+    const struct queue *queue = data;
+    for (guint i = 0; i < queue->entries->len; i++) {
+        struct entry *entry = queue->entries->pdata[i];
+        if (!waits_for(queue, entry, key))
+            continue;
+        examine(queue, entry);
+        if (!waits_for(queue, entry, NULL) && !queue->progressed(entry, queue->data, err))
+            return false;
+    }
+    return true;
+}
+
+/* Stage by stage, since the first one's result often makes the later ones pointless. */
+static bool measure(struct queue *queue, GError **err)
+{
+    struct pool pool = {queue->pool.store, queue->pool.jobs, queue->pool.slurm,
+                        is_wanted,         on_measured,      queue};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        for (guint i = 0; i < queue->entries->len && stages[stage].part == queue->part; i++) {
+            const char *key = ((struct entry *)queue->entries->pdata[i])->keys[stage];
+            if (key && queue->baseline->standard.unpatched[stage])
+                g_ptr_array_add(keys, (void *)key);
+        }
+    }
+    return on_measured(NULL, queue, err) && pool_run(&pool, keys, err);
+}
+
+bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
+{
+    queue->part = part;
+    if (!warming && !is_wanted(NULL, queue))
+        return true;
+    enum refusal refusal = REFUSAL_NONE;
+    if (!baseline_measure(queue->baseline, &queue->pool, part, &refusal, err))
+        return false;
+    if (refusal && warming)
+        return FAIL(err, "%s", refusal_reasons[refusal]);
+    if (!refusal && !measure(queue, err))
+        return false;
+    for (guint i = 0; i < queue->entries->len; i++) {
+        struct entry *entry = queue->entries->pdata[i];
+        if (!waits_for(queue, entry, NULL))
+            continue;
+        assessment_refuse(entry->assessment, refusal ? refusal : REFUSAL_MACHINE_FAULT, NULL);
+        if (!queue->progressed(entry, queue->data, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,45 @@
+/* The hand-ins whose source waits to be measured, and the order in which that is done. */
+#ifndef VXSTALL_GRADE_QUEUE_H
+#define VXSTALL_GRADE_QUEUE_H
+
+#include "grade/baseline.h"
+#include "grade/course/student.h"
+#include "grade/evidence/assess.h"
+
+typedef struct entry {
+    struct student *student;
+    struct assessment *assessment;
+    struct subject subject;
+    const char *keys[STAGE_COUNT]; /* of its measurements, which belong to the store; NULL where it
+                                      has none */
+} entry_t;
+
+/* Takes a reference to assessment, and the runs out of change. */
+struct entry *entry_new(struct student *student, struct assessment *assessment,
+                        struct change *change);
+void entry_free(struct entry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(entry_t, entry_free)
+
+struct queue {
+    struct pool pool;
+    struct baseline *baseline;
+    const struct reference *reference;
+    GPtrArray *entries;
+    /* Called whenever an entry's assessment has come further. Returns false to stop. */
+    bool (*progressed)(struct entry *entry, void *data, GError **err);
+    void *data;
+    enum part part; /* that is being measured */
+};
+
+/* Sets the builds of an entry's pending parts aside. With again, what is stored of them is
+ * forgotten. */
+bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+                 GError **err);
+
+/* A sentence on how many builds are left, and how long they will take. */
+char *queue_estimate(const struct queue *queue);
+
+/* Measures a part of all entries. With warming, the baseline is made even if there is none. */
+bool queue_run(struct queue *queue, enum part part, bool warming, GError **err);
+
+#endif

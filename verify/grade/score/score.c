@@ -1,0 +1,108 @@
+#include "grade/score/score.h"
+
+#include "base/settings.h"
+
+#include <math.h>
+
+const char *mark_name(int mark)
+{
+    return mark == MARK_OVERRIDE  ? "override"
+           : mark == MARK_COMMENT ? "comment"
+                                  : rubric_line_name(mark);
+}
+
+static bool counts(const struct rules *rules, int line, const bool graded[PART_COUNT],
+                   enum basis basis)
+{
+    if (line >= FIRST_QUESTION)
+        return rules->questions >> (line - FIRST_QUESTION) & 1;
+    /* A log does not show the addresses. */
+    return rubric_line_name(line) && graded[line / ITEM_COUNT] &&
+           (line % ITEM_COUNT != ITEM_ADDRESSES || basis != BASIS_LOGS);
+}
+
+double score_maximum(const struct rules *rules)
+{
+    double maximum = 0;
+    for (int line = 0; line < RUBRIC_LINES; line++)
+        if (counts(rules, line, (const bool[]){rules->parts > PART_A, rules->parts > PART_B},
+                   rules->basis))
+            maximum += rules->rubric.points[line];
+    return maximum;
+}
+
+static bool mark_value(const struct marks *marks, int mark, double *value)
+{
+    return marks->cells[mark] && settings_number(marks->cells[mark], value);
+}
+
+/* Returns whether a question that counts has no mark. */
+static bool add_lines(struct score *score, const struct rules *rules,
+                      const struct assessment *assessment, const struct marks *marks)
+{
+    bool graded[PART_COUNT];
+    for (enum part part = 0; part < PART_COUNT; part++)
+        graded[part] = assessment ? assessment->parts[part].graded : (int)part < rules->parts;
+    bool unmarked = false;
+    for (int line = 0; line < RUBRIC_LINES; line++) {
+        double points = rules->rubric.points[line];
+        bool marked = score->marked[line] = mark_value(marks, line, &score->earned[line]);
+        bool counted = counts(rules, line, graded,
+                              assessment && assessment->basis ? assessment->basis : rules->basis);
+        score->possible[line] = counted || marked ? points : 0;
+        if (counted && !marked && line < FIRST_QUESTION && assessment)
+            score->earned[line] =
+                round(100 * points *
+                      evidence_item_credit(assessment->parts[line / ITEM_COUNT].evidence,
+                                           (enum item)(line % ITEM_COUNT),
+                                           rules->rubric.unproven)) /
+                100;
+        unmarked |= line >= FIRST_QUESTION && score->possible[line] > 0 && !marked;
+        score->total += score->earned[line];
+        score->maximum += score->possible[line];
+    }
+    return unmarked;
+}
+
+struct score score_compute(const struct rules *rules, const struct assessment *assessment,
+                           const struct marks *marks, bool order_unknown)
+{
+    struct score score = {.refusal = assessment ? assessment->refusal : REFUSAL_NONE};
+    bool unmarked = add_lines(&score, rules, assessment, marks);
+    if (assessment && !score.refusal && assessment->basis == BASIS_LOGS && !rules->logs_count)
+        score.refusal = REFUSAL_ONLY_LOGS;
+    bool doubtful = order_unknown || marks->stale;
+    score.overridden = !doubtful && mark_value(marks, MARK_OVERRIDE, &score.total);
+    score.state = !assessment                         ? SCORE_MISSING
+                  : order_unknown                     ? SCORE_ORDER_UNKNOWN
+                  : score.refusal                     ? SCORE_REFUSED
+                  : assessment_is_pending(assessment) ? SCORE_PENDING
+                  : marks->stale                      ? SCORE_STALE_MARKS
+                  : unmarked && !score.overridden     ? SCORE_UNMARKED
+                                                      : SCORE_GRADED;
+    if (score.state != SCORE_GRADED && !score.overridden)
+        score.total = NAN;
+    return score;
+}
+
+char *score_status(const struct score *score)
+{
+    static const char *const words[] = {
+        [SCORE_GRADED] = "graded",
+        [SCORE_MISSING] = "missing",
+        [SCORE_REFUSED] = "not graded: ",
+        [SCORE_PENDING] = "pending",
+        [SCORE_ORDER_UNKNOWN] =
+            "not graded: held because it is not known which of two hand-ins is the later",
+        [SCORE_STALE_MARKS] = "not graded: held because its marks were given to earlier work",
+        [SCORE_UNMARKED] = "not graded: a question is unmarked",
+    };
+    return g_strconcat(words[score->state],
+                       score->state == SCORE_REFUSED ? refusal_reasons[score->refusal] : NULL,
+                       NULL);
+}
+
+char *score_points(double points)
+{
+    return isnan(points) ? g_strdup("") : g_strdup_printf("%.10g", round(points * 100) / 100);
+}
