@@ -1,53 +1,7 @@
 #!/usr/bin/env bats
 # A class's download on its way in, and its grades on their way back.
-# shellcheck source=tests/cli/common.bash
-source "$BATS_TEST_DIRNAME/common.bash"
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    grade=("$vxstall" grade --reference "$logs" --out out)
-    hand_in right
-    hand_in wrong '/core.: scoreboard/d'
-    mkdir download
-}
-
-# put WORK PREFIX: each of WORK's logs goes into the download as PREFIX and its name. A # in
-# PREFIX is a new number for each.
-put() {
-    local log name
-    for log in "$1"/*; do
-        name=download/${2//#/$((9000 + ++uploads))}${log#*/}
-        mkdir -p "${name%/*}"
-        cp "$log" "$name"
-    done
-}
-
-pack() {
-    rm -f download.zip
-    (cd download && zip -qr ../download.zip .)
-}
-
-scores() {
-    tail -n +2 out/grades.csv | cut -d , -f 1,2 | sort | tr '\n' ' '
-}
-
-# graded_as SCORES: the download gives them both as a zip and as a folder.
-graded_as() {
-    pack
-    for operand in download.zip download; do
-        rm -rf out
-        run "${grade[@]}" "${@:2}" "$operand"
-        ((status < 2))
-        [ "$(scores)" = "$1 " ]
-    done
-}
-
-new_canvas_class() {
-    put right 'ann_101_#_'
-    put wrong 'bob_LATE_102_#_'
-    put right 'cy_103_#_'
-    pack
-}
+# shellcheck source=tests/cli/download.bash
+source "$BATS_TEST_DIRNAME/download.bash"
 
 @test "Canvas: text entries, links, groups, other scripts and strays leave the others alone" {
     new_canvas_class
@@ -125,7 +79,7 @@ EOF
     put right ann/
     put wrong bob/
     graded_as "download,"
-    grep -q "2 complete sets of logs" out/feedback/download.txt
+    grep -q "ann/simx_demo_c1.log has the same run\|bob/simx_demo_c1.log has the same run" out/feedback/download.txt
     rm -r download/*
     put right ann-
     put right bob-
@@ -144,7 +98,7 @@ EOF
     printf 'damage!' | dd of=download.zip bs=1 seek=$((offset + 200)) conv=notrunc status=none
     run -1 "${grade[@]}" download.zip
     [ "$(scores)" = "ann_101,82 bob_102, cy_103,82 " ]
-    grep -q "log is damaged in the download" out/feedback/bob_102.txt
+    grep -q "log: it is damaged in the download" out/feedback/bob_102.txt
     never_says work/uploads
     run -2 "${grade[@]}" cut.zip
     says "cut.zip is a class's download that was cut short"
@@ -169,6 +123,7 @@ EOF
     grep -qx '"Bob, B";102;;b;S;"9,63"' out/canvas.csv
     grep -q "cy_103 .*excused" out/summary.txt
     grep -q "Fay, F  *missing" out/summary.txt
+    rm -r out
     run -2 "${grade[@]}" --gradebook plain.csv download
     says "no column for 'Assignment 1'; give --assignment one of 'Quiz (7)', 'Stalls (8)'"
 }

@@ -102,7 +102,7 @@ score() {
     zip -qr1 zipped.zip large
     run -0 "${grade[@]}" large zipped.zip
     says "2 with full marks"
-    says "left out waves.txt"
+    grep -qE "set aside +waves.txt: an empty file" out/feedback/large.txt
 }
 
 @test "a bad rubric or mark is refused with its line" {
@@ -136,7 +136,7 @@ score() {
     grep -q "nested more than 3 deep" out/feedback/3.txt
     grep -q "8 GiB" out/feedback/bomb.txt
     grep -q "cut.tar.* is damaged or cut short" out/feedback/cut.txt
-    grep -q "no change and no log" out/feedback/links.txt
+    grep -q "it is a link, which is not followed" out/feedback/links.txt
 }
 
 @test "a reference that does not verify is refused" {

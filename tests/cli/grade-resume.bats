@@ -19,8 +19,8 @@ setup() {
     touch "$kit/go"
     wait_for flock -n out true
     run -0 "${grade[@]}" first.diff second.diff
-    says "[2/2] built"
-    [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 5 ]
+    says "[4/4] built"
+    [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 9 ]
     sed -i 's/^addresses = 4/addresses = 14/' out/rubric.ini
     run -0 "${grade[@]}" first.diff second.diff
     never_says built
@@ -89,16 +89,18 @@ setup() {
     never_says built
 }
 
-@test "an output folder of release 1.0.0 opens, and its measurements are made again" {
+@test "an output folder of the first release opens whole, and its measurements are made again" {
     cp -R "$root/tests/released/graded" out
+    run -0 "$vxstall" grade --out out
+    cmp out/grades.csv "$root/tests/released/graded/grades.csv"
+    cmp out/history/right.1.txt "$root/tests/released/graded/feedback/right.txt"
+    grep -q "From the instructor: See question 1 again." out/feedback/right.txt
     steered right nothing
     unset 'grade[8]' 'grade[9]'
     run -0 "${grade[@]}" --marks "$root/tests/released/marks.csv" right.diff
-    says "each submission is measured again"
-    cmp out/grades-1.0.0.csv "$root/tests/released/graded/grades.csv"
-    row right
-    says "right,61.5,62,graded"
+    says "building the unpatched tree"
+    [ "$(tail -n +2 out/grades.csv | cut -d , -f 1-4)" = right,61.5,62,graded ]
     [ "$(jq .seed out/measured/setup.json)" = "$(jq .seed "$root/tests/released/graded/measured/setup.json")" ]
     run -0 "${grade[@]}" right.diff
-    never_says again
+    never_says built
 }

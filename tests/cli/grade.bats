@@ -17,7 +17,7 @@ setup() {
     says "charges a higher blocked warp; the rule takes the lowest"
     says "attribution/warps/first=alu,second=fpu: charged alu="
     says "0 of 6: the lowest blocked warp decides"
-    says "attribution/warps/ only-warp2=fpu only-warp2=lsu only-warp2=sfu"
+    says "attribution/warps/ only-warp4=fpu only-warp4=lsu only-warp4=sfu"
     never_says ScrbAttribution
     [ "$(grep -c '^\[[ab]\.' out/feedback/wrong.txt)" = 18 ]
 }
@@ -26,8 +26,16 @@ setup() {
     steered app "edit s/alu=19%, fpu=81%/alu=94%, fpu=6%/"
     steered narrow "flaw width-32"
     steered no-f "run [[ \$CONFIGS == *F_DISABLE* ]]" hw/rtl/core/VX_issue.sv
-    run -0 "${grade[@]}" -j 2 app.diff narrow.diff no-f.diff
+    steered debug "run [ \$DEBUG = 0 -a \$XLEN = 64 ]"
+    steered no-perf "run [ -z \$STANDIN_PERF ]" hw/rtl/core/VX_issue.sv
+    steered counter "flaw other-counter" hw/rtl/core/VX_issue.sv
+    steered line "edit s/loads=/loads=1/"
+    run -0 "${grade[@]}" -j 2 ./*.diff
     says "0 with full marks"
+    grep -q "build/large-debug: the launcher exited" out/feedback/debug.txt
+    grep -q "build/no-perf: the launcher exited" out/feedback/no-perf.txt
+    grep -q '^counter,84,86,graded,source,,b:other-figures,' out/grades.csv
+    grep -q '^line,84,86,graded,source,,a:other-figures,' out/grades.csv
     grep -q "app/sgemm: printed 609207 (alu=94%, fpu=6%.*expected 609207 (alu=19%, fpu=81%" out/feedback/app.txt
     grep -q "bit 32" out/feedback/narrow.txt
     grep -q "build/no-f: the launcher exited" out/feedback/no-f.txt
@@ -69,7 +77,7 @@ setup() {
     run -0 "${grade[@]}" in/*
     says "8 with full marks"
     says "Part A equals the reference"
-    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 10 ]
+    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 20 ]
     grep -q "left out configure" out/feedback/whole.txt
 }
 
@@ -87,8 +95,8 @@ setup() {
     for file in files/*.*; do cp "$file" "download/again_7_1_${file#*/}"; done
     cp files/tries/core.cpp download/again_7_2_core-1.cpp
     run -1 "${grade[@]}" --part a files diffs backup download
-    grep -q '^files,,50,not graded: it holds two versions of one file,.*core.cpp and tries/core.cpp' out/grades.csv
-    grep -q '^diffs,,50,not graded: it holds the work of several' out/grades.csv
+    grep -q '^files,,50,not graded: it holds two versions of one file,.*core.cpp and .*core.cpp are different versions' out/grades.csv
+    grep -q '^diffs,,50,not graded: it holds two versions of one file,.*first.diff and second.diff' out/grades.csv
     grep -q '^backup,50,50' out/grades.csv
     grep -q '^again_7,50,50,.*uploaded twice' out/grades.csv
 }
@@ -125,7 +133,7 @@ setup() {
     steered right nothing
     run -0 "${grade[@]}" --dry-run right.diff
     says "Found 1 submissions: 1 of source"
-    says "At most 5 builds"
+    says "At most 10 builds"
     [ ! -e out/grades.csv ]
     [ "$(ls out/measured)" = setup.json ]
 }
@@ -158,16 +166,17 @@ setup() {
 @test "work that does not build, hangs or floods harms no other" {
     for fault in no-build no-runtime hang flood; do steered "$fault" "$fault"; done
     steered right nothing
-    run -0 "${grade[@]}" --part a --timeout 5 -j 2 ./*.diff
+    steered noisy noise
+    run -1 "${grade[@]}" --part a --timeout 5 -j 2 ./*.diff
     for wanted in "no-build,4,50,.*a:does-not-build" "no-runtime,4,50,.*a:does-not-build" \
-        "hang,4,50,.*a:hangs" "flood,4,50,.*a:floods" "right,50,50,"; do
+        "hang,4,50,.*a:hangs" "flood,,50,not graded: held because it prints too much" "noisy,50,50," "right,50,50,"; do
         grep -q "^$wanted" out/grades.csv
     done
     grep -q "core.cpp:1:1: error: <b>oops</b>" out/feedback/no-build.txt
 }
 
 @test "the seed of the random tests is secret" {
-    run -0 "$vxstall" grade --reference reference --out other --checkout course --part a \
+    run -0 "$vxstall" grade --accept logs --reference reference --out other --checkout course --part a \
         --prepare true --launcher true --sandbox none reference
     jq -e '.seed > 1' other/measured/setup.json
 }

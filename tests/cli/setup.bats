@@ -64,7 +64,7 @@ configure() {
     hand_in logs
     mkdir class
     printf '\xef\xbb\xbf[course]\r\nformat = 1\r\n# A comment.\r\ncheckout = ../course\r\nseed = 1\r\n' >class/vxstall.ini
-    printf 'sandbox = %s\r\nassignment = Homework #1\r\npart = a\r\n' "$sandbox" >>class/vxstall.ini
+    printf 'sandbox = %s\r\nassignment = Homework #1\r\naccept = logs\r\npart = a\r\n' "$sandbox" >>class/vxstall.ini
     run -0 env -C class "$vxstall" grade --dry-run ../logs ../right.diff
     says "will be made first"
     [ ! -e class/graded/reference ]
@@ -72,13 +72,12 @@ configure() {
     says "2 with full marks"
     grep -q 'Homework #1' class/graded/canvas.csv
     "$vxstall" verify class/graded/reference
-    run -0 "$vxstall" grade --course class/vxstall.ini --assignment Other logs
+    run -1 "$vxstall" grade --course class/vxstall.ini --accept source logs
     never_says "Making the reference"
-    grep -q Other class/graded/canvas.csv
     sed -i /^part/d class/vxstall.ini
-    run -0 "$vxstall" grade --course class/vxstall.ini logs
+    run -0 "$vxstall" grade --course class/vxstall.ini --out both --reference class/graded/reference logs
     says "simx_demo_c1.log is already done"
-    grep -q '^logs,82,82' class/graded/grades.csv
+    grep -q '^logs,82,82' both/grades.csv
 }
 
 @test "a course file with a mistake names it, and a user's reference is never written" {

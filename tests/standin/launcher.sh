@@ -39,7 +39,7 @@ while read -r word argument; do
     no-runtime) echo "sw/runtime/common/perf.cpp:1:1: error: oops" >&2 ;;
     hang) sleep 1000 & echo "child $!" && wait ;;
     flood) yes ;;
-    noise) yes 'warp 0 is blocked' | head -c 20M ;;
+    noise) yes 'warp 0 is blocked' | head -c 20M && echo ;;
     edit) edit=$argument ;;
     flaw) flaws+=("$argument") ;;
     replay) version=$argument ;;

@@ -158,6 +158,13 @@ static bool open_roster(const struct request *request, struct grader *grader, GE
     return !path || (grader->roster = roster_read(path, grader->assignment, err));
 }
 
+/* Canvas calls an assignment by its title, or by that and its number. */
+static bool is_same_assignment(const char *a, const char *b)
+{
+    const char *rest = strlen(a) > strlen(b) ? a : b;
+    return text_skip(&rest, rest == a ? b : a) && text_matches("^( \\(\\d+\\))?$", rest);
+}
+
 static int grade(const struct request *request, const GOptionEntry *options, struct course *course,
                  char **operands, GError **err)
 {
@@ -175,6 +182,8 @@ static int grade(const struct request *request, const GOptionEntry *options, str
                             .gradescope = request->gradescope,
                             .dry_run = request->dry_run};
     struct grader_result result = {0};
+    grader.names_assignment = !json_object_get(course->settings, "assignment") &&
+                              !is_same_assignment(grader.assignment, DEFAULT_ASSIGNMENT);
     course_settings_keep(course->settings, options,
                          ARGV("reference", "checkout", "part", "assignment", "accept"));
     if (request->gradebook)
@@ -200,13 +209,6 @@ static int grade(const struct request *request, const GOptionEntry *options, str
     bool finding =
         !request->dry_run && (result.incomplete || (request->self_check && result.faulty));
     return !done ? EXIT_TROUBLE : finding ? EXIT_FINDING : EXIT_HOLDS;
-}
-
-/* Canvas calls an assignment by its title, or by that and its number. */
-static bool is_same_assignment(const char *a, const char *b)
-{
-    const char *rest = strlen(a) > strlen(b) ? a : b;
-    return text_skip(&rest, rest == a ? b : a) && text_matches("^( \\(\\d+\\))?$", rest);
 }
 
 /* One folder holds one assignment, on one set of parts. */

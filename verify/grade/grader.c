@@ -87,6 +87,23 @@ static bool enrol(struct grading *grading, char *const *operands, GError **err)
     return true;
 }
 
+/* A new name with other students' work is more likely another assignment, put into the wrong
+ * folder. */
+static bool check_assignment(const struct grading *grading, GError **err)
+{
+    const struct grader *grader = grading->grader;
+    const GPtrArray *students = grader->course->students;
+    for (guint i = 0; i < students->len && grader->names_assignment && grading->batches->len; i++)
+        if (((struct student *)students->pdata[i])->assessment &&
+            !g_hash_table_contains(grading->arrived, students->pdata[i]))
+            return FAIL(err,
+                        "%s holds earlier work under the name '" DEFAULT_ASSIGNMENT
+                        "'. Name another --out for '%s', or if it is "
+                        "the same assignment, pass --assignment once with no submission",
+                        grader->course->folder, grader->assignment);
+    return true;
+}
+
 static bool is_named(const struct course *course, char *const *names, const struct student *student)
 {
     for (; names && *names; names++)
@@ -341,7 +358,7 @@ bool grader_run(struct grader *grader, char *const *operands, struct grader_resu
         grader->reference, g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
         on_progress,       .data = &grading};
     bool had_work = course_has_work(course);
-    if (!enrol(&grading, operands, err) ||
+    if (!enrol(&grading, operands, err) || !check_assignment(&grading, err) ||
         !check_names(&grading, "regrade", grader->choices.regrade, err) ||
         !check_names(&grading, "latest", grader->choices.latest, err) ||
         !check_names(&grading, "as-is", grader->choices.as_is, err) ||

@@ -1,7 +1,8 @@
 #include "grade/download/canvas.h"
 
-#define SPREAD 4 /* the uploads for one assignment have numbers within this factor of each other \
-                  */
+#define SPREAD                                                                        \
+    4 /* the uploads for one assignment have numbers within this factor of each other \
+       */
 
 /* What the names of a download show about its numbers. */
 struct clues {

@@ -129,6 +129,13 @@ static void free_label(void *label)
         label_free(label);
 }
 
+static int by_label(const void *a, const void *b)
+{
+    const struct identity *first = (*(struct handin *const *)a)->people->pdata[0];
+    const struct identity *second = (*(struct handin *const *)b)->people->pdata[0];
+    return strcmp(first->label, second->label);
+}
+
 static bool add_class(struct batch *batch, struct batch_request request, GError **err)
 {
     struct download *download = batch->download;
@@ -174,6 +181,7 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
         }
         add_upload(batch, handin, label, i);
     }
+    g_ptr_array_sort(batch->handins, by_label);
     return true;
 }
 

@@ -115,8 +115,7 @@ char *row_flags(const struct row *row)
                                                              : "an earlier download"),
                       file_base_name(student->receipt.rival), label);
     if (student->marks.stale)
-        text_add_once(all, "the marks are for earlier work; change them in " COURSE_MARKS
-                           ", or put yes under " MARKS_CONFIRM);
+        text_add_once(all, "change them in " COURSE_MARKS ", or put yes under " MARKS_CONFIRM);
     if (assessment) {
         add_all(all, assessment->ledger->notes);
         add_all(all, assessment->flags);

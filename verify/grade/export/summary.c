@@ -69,7 +69,7 @@ char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
 char *summary_of_changes(const GPtrArray *students)
 {
     g_autoptr(document_t) document = document_new(MARKUP_TEXT, NULL);
-    document_paragraph(document, "%u earlier scores changed. history.csv has every change.",
+    document_paragraph(document, "Earlier scores that changed: %u. history.csv has every change.",
                        students->len);
     if (students->len)
         document_table(document, "submission|before|now|why");

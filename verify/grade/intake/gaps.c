@@ -91,8 +91,6 @@ static void check_homeless(const struct graded *graded, const struct handed_file
                text_matches("\\bint main\\(|\\b__kernel\\b|vx_spawn|kernel_arg_t", file->text);
     if (in_checkout || generated || (app && name_is_code(name)))
         ledger_set_aside(intake->ledger, name, "outside the sources of the models and the runtime");
-    else if (name_is_work(name) && covers(graded, file->text))
-        ledger_set_aside(intake->ledger, name, "quotes the change");
     else if (name_is_work(name))
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
                     "it is no diff and none of the course's files as a whole, and no changed file "

@@ -207,6 +207,15 @@ static bool looks_cut(const struct diff_part *part, const char *before, const ch
     return !is_blob(after, part->blobs[1]) && !is_blob(windows->str, part->blobs[1]);
 }
 
+/* Whether text has the part's change already: it can be taken back, and what it removes is gone. */
+static bool has_change(const char *text, const struct diff_part *part)
+{
+    g_autofree char *removed = diff_part_lines(part, "-");
+    g_autoptr(GPtrArray) all = lines_squeezed(removed);
+    g_autoptr(GPtrArray) gone = lines_only_in(removed, text);
+    return gone->len == all->len && fits(text, part, DIFF_REVERSE);
+}
+
 /* afresh: the diff is a whole solution, and so builds on no other. */
 static void continue_chain(struct intake *intake, struct chain *chain,
                            const struct patch_file *patch, const struct diff_part *part,
@@ -219,7 +228,7 @@ static void continue_chain(struct intake *intake, struct chain *chain,
     const char *before = present(chain);
     char *result = restarts ? NULL : applied(before, part, 0);
     if ((joins && repeats(chain, part)) ||
-        (chain->file && !restarts && !result && fits(before, part, DIFF_REVERSE))) {
+        (chain->file && !restarts && !result && has_change(before, part))) {
         ledger_set_aside(ledger, name, "a change that another diff makes too");
         g_free(result);
         return;
@@ -265,7 +274,7 @@ static void apply_part(struct patcher *patcher, const struct patch_file *patch,
                         : *part->section.path && !name_is_code(part->section.path);
     if (outside && !part->section.damaged) {
         intake_add_leftover(intake, name, diff_part_lines(part, "+"),
-                            path ? path : part->section.path, NULL);
+                            path ? path : own_path(intake->base, part->section.path), NULL);
     } else if (part->section.damaged || part->section.hunks->len > INTAKE_MAX_SOURCE) {
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
                     "a hunk is cut short, too large, or has a line that is no part of it; make the "
@@ -327,12 +336,40 @@ static int by_name(const void *a, const void *b)
     return strverscmp(first->name, second->name);
 }
 
+/* git format-patch numbers its patches, so one that is missing shows. */
+static void check_series(struct intake *intake, const GArray *patches)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRegex) regex = g_regex_new("^Subject: \\[PATCH[^\\]/]*? 0*(\\d+/(\\d{1,3}))\\]",
+                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    uint64_t count = 0;
+    const char *name = NULL;
+    for (guint i = 0; i < patches->len; i++) {
+        const struct handed_file *file = g_array_index(patches, struct patch_file, i).file;
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, file->text, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *total = g_match_info_fetch(match, 2);
+            g_hash_table_add(seen, g_match_info_fetch(match, 1));
+            count = g_ascii_strtoull(total, NULL, 10);
+            name = file->name;
+        }
+    }
+    for (uint64_t n = 1; n <= count; n++) {
+        g_autofree char *number = g_strdup_printf("%" PRIu64 "/%" PRIu64, n, count);
+        if (!g_hash_table_contains(seen, number))
+            ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
+                        "patch %s of its series is missing; hand in all of them", number);
+    }
+}
+
 void patches_apply(struct intake *intake, GArray *patches, bool apply_quoted)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) chains = g_ptr_array_new_with_free_func(chain_free);
     struct patcher patcher = {intake, by_path, chains, 0};
     g_array_sort(patches, by_name);
+    check_series(intake, patches);
     for (guint i = 0; i < patches->len; i++)
         apply_file(&patcher, &g_array_index(patches, struct patch_file, i), apply_quoted);
     for (guint i = 0; i < chains->len; i++)
@@ -351,7 +388,9 @@ static bool still_has(struct tree *tree, const char *line)
     return false;
 }
 
-static void account_for(struct intake *intake, const char *file, const struct oddity *oddity)
+/* among_work: the file has hunks that were applied, and so is no mere report. */
+static void account_for(struct intake *intake, const char *file, const struct oddity *oddity,
+                        bool among_work)
 {
     struct ledger *ledger = intake->ledger;
     g_autofree char *name = g_strdup_printf("%s:%u", file, oddity->line);
@@ -373,7 +412,7 @@ static void account_for(struct intake *intake, const char *file, const struct od
                     "it is %s; hand in a unified diff, as from git diff or diff -ruN",
                     oddity->detail);
     } else if (oddity->kind == ODDITY_MANGLED) {
-        intake_add_leftover(intake, name, g_strdup(oddity->detail), NULL,
+        intake_add_leftover(intake, name, g_strdup(among_work ? "" : oddity->detail), NULL,
                             "a hunk is indented, marked up or lacks its line numbers; hand in the "
                             "diff as a plain file");
     } else if (oddity->kind == ODDITY_ADDED || still_has(intake->tree, oddity->detail)) {
@@ -384,21 +423,42 @@ static void account_for(struct intake *intake, const char *file, const struct od
     }
 }
 
+/* A quotation may leave lines out, but the file that it is about must have those that it adds. */
+static void account_for_quoted(struct intake *intake, const struct handed_file *file,
+                               const struct diff_part *part)
+{
+    g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *name = shown_name(file, part);
+    g_autofree char *added = diff_part_lines(part, "+");
+    const char *path = target_of(&(struct patcher){intake, .by_path = none}, part);
+    const char *text =
+        path && text_in(intake->tree->changed, path) ? tree_get(intake->tree, path) : NULL;
+    g_autofree char *lacking = lines_added(added, text ? text : "");
+    if (*part->section.path && path && !source_is_code(path) && !name_is_code(path))
+        ledger_set_aside(intake->ledger, name, "quotes a change outside the sources");
+    else if (text && !text_matches("\\w", lacking))
+        ledger_set_aside(intake->ledger, name, "quotes the change");
+    else
+        ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
+                    "it quotes a change that the rest of the hand-in does not make; hand in one "
+                    "whole diff");
+}
+
 void patches_account(struct intake *intake, const struct patch_file *patch, bool quoted_applied)
 {
     const struct diff_text *diff = patch->diff;
+    bool applied_some = quoted_applied;
     for (guint i = 0; i < diff->parts->len && !quoted_applied; i++) {
         const struct diff_part *part = diff->parts->pdata[i];
-        g_autofree char *name = shown_name(patch->file, part);
         if (part->quoted)
-            intake_add_leftover(intake, name, diff_part_lines(part, "+"), NULL,
-                                "it quotes a change that the rest of the hand-in does not make; "
-                                "hand in one whole diff");
+            account_for_quoted(intake, patch->file, part);
+        applied_some |= !part->quoted;
     }
     for (guint i = 0; i < diff->oddities->len; i++)
-        account_for(intake, patch->file->name, &g_array_index(diff->oddities, struct oddity, i));
+        account_for(intake, patch->file->name, &g_array_index(diff->oddities, struct oddity, i),
+                    applied_some);
     g_autofree char *prose =
-        g_strdup_printf("%u other lines of %s", diff->other_lines, patch->file->name);
+        g_strdup_printf("%s, lines outside the hunks (%u)", patch->file->name, diff->other_lines);
     if (diff->other_lines && !patch->file->bundle)
         ledger_set_aside(intake->ledger, prose, "prose");
 }

@@ -41,19 +41,38 @@ static int open_braces(const char *text)
     return depth;
 }
 
-/* It lacks the original's ending, and does not come to an end of its own. */
-static bool is_cut_short(const char *text, const char *original, guint lacking)
+/* Whether text lacks the last two lines that the original has only once, or the very last. */
+static bool lacks_tail(const char *text, const GPtrArray *original)
+{
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < original->len; i++)
+        g_hash_table_insert(repeated, original->pdata[i],
+                            GUINT_TO_POINTER(g_hash_table_contains(repeated, original->pdata[i])));
+    int lacking = 0;
+    for (guint i = original->len; i-- > 0 && lacking < 2;) {
+        bool last = i + 1 == original->len;
+        bool there = strstr(text, original->pdata[i]);
+        if (last && !there)
+            return true;
+        if (g_hash_table_lookup(repeated, original->pdata[i]))
+            continue;
+        if (there)
+            return false;
+        lacking++;
+    }
+    return lacking == 2;
+}
+
+/* A brace that is missing in the middle is only a mistake, since the file still ends as it did. */
+static bool is_cut_short(const char *text, const char *original)
 {
     g_autoptr(GPtrArray) own = lines_squeezed(text);
     g_autoptr(GPtrArray) theirs = lines_squeezed(original);
     g_autofree char *all = text_join(own, "");
     g_autofree char *whole = text_join(theirs, "");
     const char *ending = whole + strlen(whole) - MIN(strlen(whole), ENDING);
-    bool unclosed = open_braces(all) > open_braces(whole);
-    if (g_str_has_suffix(all, ending) || (strstr(all, ending) && !unclosed))
-        return false;
-    return unclosed || lacking > 1 || !own->len ||
-           !g_str_equal(own->pdata[own->len - 1], theirs->pdata[theirs->len - 1]);
+    return !g_str_has_suffix(all, ending) &&
+           (open_braces(all) > open_braces(whole) || lacks_tail(all, theirs));
 }
 
 /* The version of the course's file that text was most likely made from. */
@@ -85,7 +104,7 @@ static void take_version(struct intake *intake, const struct handed_file *file, 
     g_autoptr(GPtrArray) lacking = lines_only_in(origin, file->text);
     if (lines_same(file->text, origin)) {
         ledger_set_aside(ledger, file->name, "equal to an earlier revision's");
-    } else if (!weak && is_cut_short(file->text, origin, lacking->len)) {
+    } else if (!weak && is_cut_short(file->text, origin)) {
         ledger_hold(ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
                     "it lacks the end of %s; hand in the whole file", path);
     } else if (!weak && text_matches("(?m)^(```|<<<<<<< |\\{\\\\rtf|<!DOCTYPE)", file->text)) {
@@ -201,6 +220,10 @@ static bool place(struct intake *intake, const struct handed_file *file, const c
     if (there && !lines_same(there, file->text)) {
         ledger_hold(intake->ledger, REFUSAL_AMBIGUOUS, path,
                     "%s is a second version of it; hand in only one", file->name);
+    } else if (open_braces(file->text) > 0 ||
+               (text_matches("(?m)^module ", file->text) && !strstr(file->text, "endmodule"))) {
+        ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
+                    "it ends within a block, and so may be cut short; hand in the whole file");
     } else {
         tree_set(intake->tree, path, g_strdup(file->text));
         ledger_use(intake->ledger, file->name, "as the new file %s", path);

@@ -315,6 +315,9 @@ static void add_stream(struct unpacker *unpacker, const char *name, int fd, stru
         stream.large =
             g_byte_array_append(stream.head, stream.block, (guint)got)->len > UNPACK_MAX_FILE;
     enum kind kind = kind_of_bytes(stream.head->data, stream.head->len);
+    for (gssize got; kind == KIND_EMPTY && stream.large &&
+                     (got = read_fresh(&stream, stream.block, BLOCK)) > 0;)
+        kind = kind_of_bytes(stream.block, (size_t)got) == KIND_EMPTY ? KIND_EMPTY : KIND_BINARY;
     if (kind == KIND_BINARY && !stream.damaged) {
         kind = is_document(stream.head) ? KIND_DOCUMENT : kind_of_name(name);
         if (kind != KIND_DOCUMENT && add_packed(&stream, depth))

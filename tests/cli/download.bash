@@ -1,0 +1,49 @@
+# Helpers for the tests that grade a download of logs.
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    grade=("$vxstall" grade --reference "$logs" --out out)
+    hand_in right
+    hand_in wrong '/core.: scoreboard/d'
+    mkdir download
+}
+
+# put WORK PREFIX: each of WORK's logs goes into the download as PREFIX and its name. A # in
+# PREFIX is a new number for each.
+put() {
+    local log name
+    for log in "$1"/*; do
+        name=download/${2//#/$((9000 + ++uploads))}${log#*/}
+        mkdir -p "${name%/*}"
+        cp "$log" "$name"
+    done
+}
+
+pack() {
+    rm -f download.zip
+    (cd download && zip -qr ../download.zip .)
+}
+
+scores() {
+    tail -n +2 out/grades.csv | cut -d , -f 1,2 | sort | tr '\n' ' '
+}
+
+# graded_as SCORES: the download gives them both as a zip and as a folder.
+graded_as() {
+    pack
+    for operand in download.zip download; do
+        rm -rf out
+        run "${grade[@]}" "${@:2}" "$operand"
+        ((status < 2))
+        [ "$(scores)" = "$1 " ]
+    done
+}
+
+new_canvas_class() {
+    put right 'ann_101_#_'
+    put wrong 'bob_LATE_102_#_'
+    put right 'cy_103_#_'
+    pack
+}
