@@ -15,7 +15,7 @@ install: build/vxstall
 	install -d '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
 	cp -R apply.sh series patches microtests grading expected examples '$(TO)/share/vxstall'
 	install -D scripts/elaborate.sh '$(TO)/share/vxstall/scripts/elaborate.sh'
-	cp -R README.md LICENSE docs '$(TO)/share/doc/vxstall'
+	cp -R README.md CHANGELOG.md LICENSE docs '$(TO)/share/doc/vxstall'
 	mv '$(TO)/share/doc/vxstall/docs/questions.md' '$(TO)/share/vxstall'
 	ln -s ../../../vxstall/questions.md '$(TO)/share/doc/vxstall/docs'
 	chmod -R u+w,go=rX '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'

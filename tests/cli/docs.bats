@@ -2,7 +2,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
-pages=("$root"/README.md "$root"/docs/*.md)
+pages=("$root"/{README,CHANGELOG}.md "$root"/docs/*.md)
 
 # blocks KIND PAGE...: the lines of the code blocks of that kind, less their indentation.
 blocks() {

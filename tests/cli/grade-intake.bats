@@ -84,7 +84,7 @@ held() {
     held mailed "a hunk is indented"
     held misfit "it fits no known version of sw/runtime/common/perf.cpp"
     held binary "rest.xyz: it is no text"
-    held excerpt "core.cpp: it is no diff and none of the course's files as a whole"
+    held excerpt "core.cpp, scrb_attribution.h: it is no diff and none of the course's files as a whole"
     held header "scrb_report.h: the change uses it"
     held makefile "sim/simx/Makefile, which the build may depend on"
     run -0 "${grade[@]}" --as-is binary in/binary

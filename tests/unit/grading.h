@@ -88,7 +88,7 @@ static inline int count_raises(GHashTable *known, scorer *score, uint64_t flaws)
     return raises;
 }
 
-/* Tries every pair of faults, and a seeded sample of triples. */
+/* Tries every pair of faults, and a seeded sample of triples, or with ALL_TRIPLES set, all. */
 static inline void assert_no_fault_raises(scorer *score)
 {
     g_autoptr(GHashTable) known =
@@ -99,6 +99,12 @@ static inline void assert_no_fault_raises(scorer *score)
         for (enum flaw b = 0; b < a; b++)
             if (can_combine((uint64_t)1 << a, b))
                 raises += count_raises(known, score, (uint64_t)1 << a | (uint64_t)1 << b);
+    for (enum flaw a = 0; a < FLAW_COUNT && g_getenv("ALL_TRIPLES"); a++)
+        for (enum flaw b = 0; b < a; b++)
+            for (enum flaw c = 0; c < b && can_combine((uint64_t)1 << a, b); c++)
+                if (can_combine((uint64_t)1 << a | (uint64_t)1 << b, c))
+                    raises += count_raises(known, score,
+                                           (uint64_t)1 << a | (uint64_t)1 << b | (uint64_t)1 << c);
     for (int i = 0; i < TRIPLES; i++) {
         uint64_t flaws = 0;
         while (__builtin_popcountll(flaws) < 3) {

@@ -105,6 +105,7 @@ static bool relay(const struct process *process, pid_t pid, int from, int to, GT
 {
     struct pollfd source = {.fd = from, .events = POLLIN};
     size_t total = 0;
+    bool noisy = false;
     g_autoptr(GString) line = g_string_new("");
     g_autoptr(GString) kept = g_string_new("");
     while (!caught) {
@@ -115,12 +116,14 @@ static bool relay(const struct process *process, pid_t pid, int from, int to, GT
             kill(-pid, SIGKILL);
         bool ready = poll(&source, 1, exited ? 0 : source.fd < 0 ? 1 : POLL_MS) > 0;
         ssize_t got = ready ? read(from, buffer, sizeof buffer) : 0;
-        bool noisy = process->is_noise && total > process->max_output / 2;
-        g_string_truncate(kept, 0);
-        if (noisy)
-            drop_noise(process, buffer, (size_t)MAX(got, 0), line, kept);
-        else
-            g_string_append_len(kept, buffer, MAX(got, 0));
+        size_t size = (size_t)MAX(got, 0);
+        /* Dropping starts at the start of a line, so that none is cut or joined to another. */
+        bool starts = !noisy && process->is_noise && total > process->max_output / 2;
+        const char *feed = starts ? memchr(buffer, '\n', size) : NULL;
+        size_t plain = feed ? (size_t)(feed + 1 - buffer) : noisy ? 0 : size;
+        noisy = noisy || feed;
+        g_string_append_len(g_string_truncate(kept, 0), buffer, (gssize)plain);
+        drop_noise(process, buffer + plain, size - plain, line, kept);
         if (!write_all(to, kept->str, kept->len))
             return false;
         if (got <= 0 && exited)

@@ -35,7 +35,7 @@ char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
     static const char *const kinds[] = {"late",
                                         "empty",
                                         "unreadable",
-                                        "refused for another reason",
+                                        "held or refused",
                                         "not on the roster",
                                         "on the roster with no submission"};
     guint bases[BASIS_SOURCE + 1] = {0};
