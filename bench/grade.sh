@@ -1,9 +1,9 @@
 #!/bin/bash
-# grade.sh DIFF CHECKOUT PREPARE LAUNCHER GRADE_OPTION...
+# grade.sh DIFF CHECKOUT PREPARE LAUNCHER [GRADE_OPTION...]
 # Times Part A of one submission by hand and by the grader, one after the other. CHECKOUT is an
-# unpatched Vortex, which is copied. The options must include --reference. Keep the machine idle.
+# unpatched Vortex, which is copied. Keep the machine idle.
 set -euo pipefail
-(($# > 4)) || { sed -n '2,4s/^# //p' "$0" >&2 && exit 2; }
+(($# >= 4)) || { sed -n '2,4s/^# //p' "$0" >&2 && exit 2; }
 diff=$(realpath "$1") checkout=$2 prepare=$3 launcher=$4
 vxstall=${VXSTALL:-$(dirname "$0")/../build/vxstall}
 scratch=$(mktemp -d)

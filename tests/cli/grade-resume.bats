@@ -104,3 +104,15 @@ setup() {
     run -0 "${grade[@]}" right.diff
     never_says built
 }
+
+@test "a folder of source of the second release opens whole, and keeps its marks when it is measured again" {
+    cp -R "$root/tests/released/source" out
+    run -0 "$vxstall" grade --out out
+    cmp out/grades.csv "$root/tests/released/source/grades.csv"
+    steered right nothing
+    unset 'grade[8]' 'grade[9]'
+    run -0 "${grade[@]}" right.diff
+    says "building the unpatched tree"
+    [ "$(tail -n +2 out/grades.csv | cut -d , -f 1-4)" = "$(tail -n +2 "$root/tests/released/source/grades.csv" | cut -d , -f 1-4)" ]
+    [ "$(jq .seed out/measured/setup.json)" = 77 ]
+}

@@ -26,6 +26,7 @@ setup() {
     steered app "edit s/alu=19%, fpu=81%/alu=94%, fpu=6%/"
     steered narrow "flaw width-32"
     steered no-f "run [[ \$CONFIGS == *F_DISABLE* ]]" hw/rtl/core/VX_issue.sv
+    echo "#include <cassert>" >>solved/sim/simx/core.cpp
     steered debug "run [ \$DEBUG = 0 -a \$XLEN = 64 ]"
     steered no-perf "run [ -z \$STANDIN_PERF ]" hw/rtl/core/VX_issue.sv
     steered counter "flaw other-counter" hw/rtl/core/VX_issue.sv
@@ -133,7 +134,7 @@ setup() {
     steered right nothing
     run -0 "${grade[@]}" --dry-run right.diff
     says "Found 1 submissions: 1 of source"
-    says "At most 10 builds"
+    says "At most 9 builds"
     [ ! -e out/grades.csv ]
     [ "$(ls out/measured)" = setup.json ]
 }

@@ -1,5 +1,7 @@
 #include "grade/assignment.h"
 
+#include "base/text.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -16,8 +18,9 @@ const char *const item_names[ITEM_COUNT] = {
 const struct stage stages[STAGE_COUNT] = {
     {"wide-tcu", "wide-tcu", SIMX, .first = true, .printer = true},
     {"default", "default", SIMX, .apps = true},
-    {"large-debug", "large", SIMX, .printer = true, .optional = true, .debug = true},
-    {"no-perf", "plain-no-f", SIMX, .optional = true, .without_perf = true, .only_compiled = true},
+    {"large-debug", "large", SIMX, .printer = true, .optional = true, .debug = true,
+     .on_signs = true},
+    {"no-perf", "plain-64", SIMX, .optional = true, .without_perf = true, .only_compiled = true},
     {"slices", "slices", RTL, .first = true},
     /* The apps print through the student's own runtime. */
     {"default", "default", "^(?!sim/simx/)", PART_B, .apps = true},
@@ -30,6 +33,27 @@ const struct stage stages[STAGE_COUNT] = {
 enum stage_id stage_first(enum part part)
 {
     return part == PART_A ? STAGE_A_WIDE : STAGE_B_SLICES;
+}
+
+#define DEBUG_SIGNS "assert|ASSERT|DEBUG|DBG|XLEN|\\bD[PT][HN]?\\s*\\("
+/* A mask, a narrow type, or a number or another setting that could be a bound on the warps. */
+#define SIZE_SIGNS                                                                       \
+    "\\b1\\w*[)}]?\\s*<<|int(8|16)_t|\\b(short|char|bitset)\\b|\\b([4-9]|\\d\\d|0[xb])|" \
+    "(&|<=|>) *3|NUM_(?!WARPS|SRC|REGS)|_SIZE|SIMD"
+
+bool code_has_signs(const char *path, const char *added)
+{
+    g_autoptr(GRegex) comments = g_regex_new("//.*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *code = g_regex_replace_literal(comments, added, -1, 0, "", 0, NULL);
+    return g_str_has_prefix(path, "sim/")
+               ? text_matches(DEBUG_SIGNS "|" SIZE_SIGNS, code)
+               : g_str_has_prefix(path, "sw/") && text_matches(DEBUG_SIGNS, code);
+}
+
+/* At the handout's size, sgemm would take a tenth of Part A's time. */
+const char *app_arguments(enum part part, const char *app)
+{
+    return part == PART_A && g_str_equal(app, "sgemm") ? "-n32" : NULL;
 }
 
 #define TWO_CORES(...) 2, .counts = {{__VA_ARGS__}, {__VA_ARGS__}}

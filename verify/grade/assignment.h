@@ -55,10 +55,19 @@ struct stage {
     bool debug;         /* with assertions and the code that traces */
     bool without_perf;  /* as the launcher builds when it is not asked for counters */
     bool only_compiled; /* nothing is linked or run */
+    bool on_signs;      /* it is made only for a change that code_has_signs() */
 };
 extern const struct stage stages[STAGE_COUNT];
 
 enum stage_id stage_first(enum part part);
+
+/* Whether lines that are added to a file could act otherwise in a debug build or with more warps.
+ */
+bool code_has_signs(const char *path, const char *added);
+
+/* The arguments with which a part's build runs one of the handout's apps; NULL for the handout's.
+ */
+const char *app_arguments(enum part part, const char *app);
 
 /* Counts for the printer: the stalls, and those of the FPU, the LSU and the SFU, for each core. */
 struct scenario {

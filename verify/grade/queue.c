@@ -27,8 +27,9 @@ bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tr
     const struct baseline *baseline = queue->baseline;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         enum part part = stages[stage].part;
-        const struct part_assessment *own = &entry->assessment->parts[part];
-        if (!own->pending || !baseline->unpatched[stage])
+        struct part_assessment *own = &entry->assessment->parts[part];
+        if (!own->pending || !baseline->unpatched[stage] ||
+            (stages[stage].on_signs && !entry->subject.has_signs))
             continue;
         const char *control = baseline->reference[stage];
         const struct order *order = store_order(
@@ -39,7 +40,8 @@ bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tr
         g_ptr_array_add(entry->assessment->measurements, g_strdup(order->key));
         if (again)
             store_forget(queue->pool.store, order->key);
-        if (control && g_str_equal(own->likeness, baseline->likeness[part]))
+        own->is_reference = control && g_str_equal(own->likeness, baseline->likeness[part]);
+        if (own->is_reference)
             text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);
     }
     return true;

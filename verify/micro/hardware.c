@@ -17,8 +17,8 @@ const struct config configs[] = {
      UNITS_NO_FPU},
     {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=4 -DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_NUM_WARPS=16", 2, 4, 16,
      32, UNITS_TENSOR},
-    {"plain-no-f", "-DVX_CFG_EXT_F_DISABLE", 1, 1, 4, 32, UNITS_NO_FPU},
-    {"large", "-DVX_CFG_ISSUE_WIDTH=2 -DVX_CFG_NUM_WARPS=64", 1, 2, 64, 64, UNITS_USUAL},
+    {"plain-64", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_EXT_D_DISABLE", 1, 1, 4, 64, UNITS_NO_FPU},
+    {"large", "-DVX_CFG_ISSUE_WIDTH=1 -DVX_CFG_NUM_WARPS=64", 1, 1, 64, 64, UNITS_USUAL},
     {"wide-64", "-DVX_CFG_ISSUE_WIDTH=4 -DVX_CFG_EXT_TCU_ENABLE", 1, 4, 4, 64, UNITS_TENSOR},
     {0},
 };

@@ -180,7 +180,8 @@ static bool run_apps(const struct context *context, enum stage_id stage, const c
 {
     for (size_t i = 0; i < APP_COUNT; i++) {
         g_autofree char *own = g_strconcat(log, ".", handout_apps[i], NULL);
-        struct launch launch = {model_names[stages[stage].part], handout_apps[i], .cores = 1};
+        struct launch launch = {model_names[stages[stage].part], handout_apps[i], .cores = 1,
+                                .arguments = app_arguments(stages[stage].part, handout_apps[i])};
         struct process_end end;
         unlink(own);
         if (!command_launch(context, &launch, own, &end, err) ||

@@ -41,8 +41,11 @@ static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
     json_array_append_new(all, json_pack("[sbbbo]", stages[stage].name, stages[stage].debug,
                                          stages[stage].without_perf, stages[stage].only_compiled,
                                          json_text(figures)));
-    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
-        json_array_append_new(all, json_string(handout_apps[i]));
+    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
+        const char *arguments = app_arguments(stages[stage].part, handout_apps[i]);
+        g_autofree char *call = g_strjoin(" ", handout_apps[i], arguments, NULL);
+        json_array_append_new(all, json_string(call));
+    }
     return identity_digest(all);
 }
 

@@ -27,6 +27,13 @@ json_t *migrate_student(json_t *record)
         return record;
     struct identity *identity = identity_from_json(record);
     const char *attachment = json_string_value(json_object_get(record, "attachment"));
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    json_get_texts(record, "flags", flags);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        g_autofree char *flag = g_strdup_printf("Part %c equals the reference", 'A' + part);
+        json_object_set_new(json_object_get(record, part_names[part]), "is_reference",
+                            json_boolean(text_in(flags, flag)));
+    }
     add_keys(identity);
     json_object_update_new(
         record, json_pack("{so so s{ss? ss? sI sO?}}", "assessment", json_copy(record), "identity",

@@ -13,7 +13,16 @@
 struct subject subject_of(struct change *change)
 {
     const char *types = change->basis == BASIS_SOURCE ? tree_get(change->tree, VORTEX_TYPES) : NULL;
-    return (struct subject){g_strdup(types), g_steal_pointer(&change->runs), change->foreign};
+    struct subject subject = {g_strdup(types), g_steal_pointer(&change->runs), change->foreign,
+                              false};
+    struct tree *tree = change->tree;
+    for (guint i = 0; tree && i < tree->changed->len; i++) {
+        const char *path = tree->changed->pdata[i];
+        g_autofree char *original = tree->read(tree->source, path);
+        g_autofree char *added = lines_added(tree_get(tree, path), original ? original : "");
+        subject.has_signs = subject.has_signs || code_has_signs(path, added);
+    }
+    return subject;
 }
 
 void subject_clear(struct subject *subject)
@@ -145,18 +154,19 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
         printed->driver = g_strdup(model_names[part]);
         printed->app = g_strdup(printed->path);
         printed->cores = 1;
-        flag_difference(assessment, runs, printed, "its source prints");
+        if (!app_arguments(part, printed->app))
+            flag_difference(assessment, runs, printed, "its source prints");
         run_free(printed);
     }
-    /* Runs on several cores are not made, but a source without a mistake prints the reference's. */
+    /* The longer runs are not made, but a source without a mistake prints the reference's. */
     bool faultless = !assessment->parts[PART_A].evidence->findings->len &&
                      !assessment->parts[part].evidence->findings->len;
     for (guint i = 0; i < reference->runs->len && faultless; i++) {
         const struct run *run = reference->runs->pdata[i];
         const struct run *second = logs_find(reference->handout, run);
         const struct run *log = logs_find(runs, run);
-        if (run->cores > 1 && run_model(run) == (enum model)part &&
-            !(second && log && logs_agree(log, second)))
+        if ((run->cores > 1 || (run->app && app_arguments(part, run->app))) &&
+            run_model(run) == (enum model)part && !(second && log && logs_agree(log, second)))
             flag_difference(assessment, runs, run, "a right source such as its own prints");
     }
 }
@@ -166,9 +176,12 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
                    const struct reference *reference)
 {
     const struct measurement *apps = NULL;
+    struct standard own = *standard;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         if (stages[stage].part != part)
             continue;
+        if (stages[stage].on_signs && !subject->has_signs)
+            own.reference[stage] = NULL;
         /* Output that was cut off says nothing about the counts, for or against. */
         if (found[stage] && measurement_has(found[stage], OUTCOME_FLOODED))
             assessment_refuse(assessment, REFUSAL_FLOODED,
@@ -178,7 +191,7 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
             return;
     }
     g_autoptr(evidence_t) evidence = start_evidence(part, subject->types);
-    if (source_examine(evidence, part, standard, found,
+    if (source_examine(evidence, part, &own, found,
                        part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT)
         return;
     /* Another revision's files, taken for the student's own edits, fail in just these ways. */

@@ -82,9 +82,9 @@ static json_t *part_to_json(const struct part_assessment *part)
                                         json_text(evidence_finding(evidence, i)->proof)));
     for (enum item item = 0; carried && item < ITEM_COUNT; item++)
         json_array_append_new(carried, json_real(evidence->carried[item]));
-    return json_pack("{sb sb ss? so so so*}", "graded", part->graded, "pending", part->pending,
-                     "likeness", part->likeness, "findings", findings, "results", results,
-                     "carried", carried);
+    return json_pack("{sb sb sb ss? so so so*}", "is_reference", part->is_reference, "graded",
+                     part->graded, "pending", part->pending, "likeness", part->likeness, "findings",
+                     findings, "results", results, "carried", carried);
 }
 
 json_t *assessment_to_json(const struct assessment *assessment)
@@ -109,6 +109,7 @@ static bool part_from_json(struct part_assessment *part, const json_t *object)
     const json_t *carried = json_object_get(object, "carried");
     part->graded = json_is_true(json_object_get(object, "graded"));
     part->pending = json_is_true(json_object_get(object, "pending"));
+    part->is_reference = json_is_true(json_object_get(object, "is_reference"));
     part->likeness = g_strdup(json_string_value(json_object_get(object, "likeness")));
     evidence->carried = carried ? g_new(double, ITEM_COUNT) : NULL;
     for (enum item item = 0; carried && item < ITEM_COUNT; item++)

@@ -82,7 +82,8 @@ static void remark_equals(const GArray *sources, enum part part)
     g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < sources->len; i++) {
         const struct source *source = source_at(sources, i);
-        char *likeness = source->assessment->parts[part].likeness;
+        const struct part_assessment *own = &source->assessment->parts[part];
+        char *likeness = own->is_reference ? NULL : own->likeness;
         const struct source *other = likeness ? g_hash_table_lookup(first, likeness) : NULL;
         if (likeness && !other) {
             g_hash_table_insert(first, likeness, (void *)source);
