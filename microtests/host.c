@@ -51,8 +51,8 @@ struct entry {
     char counters[512];
     int attempt;
     pid_t pid;
-    long started;
     int output; /* a file of KEPT_OUTPUT bytes that cannot grow */
+    long started;
 };
 
 static long slowest;

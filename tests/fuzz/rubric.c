@@ -9,7 +9,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = memory_file(data, size);
-    g_autoptr(GHashTable) submitters = gradescope_read_submitters(path, NULL);
+    GHashTable *submitters = gradescope_read_submitters(path, NULL);
+    g_clear_pointer(&submitters, g_hash_table_unref);
     g_autofree char *text = tidy_read(path, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(course_t) course = course_open(".", false, &error);

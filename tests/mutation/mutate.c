@@ -201,7 +201,8 @@ static bool write_part(const GPtrArray *patches, char part, const char *checkout
         g_autofree char *name = g_strdup_printf("%c-%03u", part, i + 1);
         g_autofree char *after = mutant->text;
         GPtrArray *original = mutant->hunk->lines;
-        g_autoptr(GPtrArray) mutated = mutant->hunk->lines = mutated_lines(mutant);
+        g_autoptr(GPtrArray) mutated = mutated_lines(mutant);
+        mutant->hunk->lines = mutated;
         written = written && write_diff(patches, checkout, out, name, err);
         mutant->hunk->lines = original;
         const char *before = original->pdata[mutant->line];

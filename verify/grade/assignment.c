@@ -22,12 +22,12 @@ const struct stage stages[STAGE_COUNT] = {
      .on_signs = true},
     {"no-perf", "plain-64", SIMX, .optional = true, .without_perf = true, .only_compiled = true},
     {"slices", "slices", RTL, .first = true},
+    {"debug", "default", RTL, .optional = true, .debug = true, .only_compiled = true},
+    {"no-perf", "default", RTL, .optional = true, .without_perf = true, .only_compiled = true},
     /* The apps print through the student's own runtime. */
     {"default", "default", "^(?!sim/simx/)", PART_B, .apps = true},
     {"no-f", "no-f", RTL, .optional = true},
     {"wide-64", "wide-64", RTL, .optional = true},
-    {"debug", "default", RTL, .optional = true, .debug = true, .only_compiled = true},
-    {"no-perf", "default", RTL, .optional = true, .without_perf = true, .only_compiled = true},
 };
 
 enum stage_id stage_first(enum part part)

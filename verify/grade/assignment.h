@@ -35,11 +35,11 @@ enum stage_id {
     STAGE_A_LARGE,
     STAGE_A_NO_PERF,
     STAGE_B_SLICES,
+    STAGE_B_DEBUG,
+    STAGE_B_NO_PERF,
     STAGE_B_HANDOUT,
     STAGE_B_NO_F,
     STAGE_B_WIDE,
-    STAGE_B_DEBUG,
-    STAGE_B_NO_PERF,
     STAGE_COUNT
 };
 

@@ -338,7 +338,7 @@ static void conclude(const struct grading *grading, const GPtrArray *changed, bo
                                  : g_strconcat("feedback/", first->file_name, ".txt", NULL);
     g_autofree char *text = file_read_in(gradebook->course->folder, shown);
     g_autofree char *changes = had_work ? summary_of_changes(changed) : NULL;
-    result->report = g_strconcat(text ? text : "", changes ? "\n" : NULL, changes, NULL);
+    result->report = g_strconcat(changes ? changes : "", changes ? "\n" : "", text, NULL);
 }
 
 bool grader_run(struct grader *grader, char *const *operands, struct grader_result *result,

@@ -41,7 +41,7 @@ int vx_device_query(void *handle, uint32_t id, uint64_t *value)
 int vx_device_mpm_query(void *handle, uint32_t class, uint32_t address, uint32_t core,
                         uint64_t *value)
 {
-    *value = device->iterations * (address % 32) + 100 * class + core;
+    *value = device->iterations * (address % 32) + 100ULL * class + core;
     if (address == FPU_COUNTER && class == 1)
         *value = is_told("narrow") ? (uint32_t)device->fpu_stalls : device->fpu_stalls;
     return !handle;

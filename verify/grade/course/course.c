@@ -133,7 +133,7 @@ static bool load_record(struct course *course, GError **err)
 
 struct course *course_open(const char *folder, bool kept, GError **err)
 {
-    g_autoptr(course_t) course = g_new(struct course, 1);
+    struct course *course = g_new(struct course, 1);
     *course =
         (struct course){g_strdup(folder),
                         kept,
@@ -147,7 +147,10 @@ struct course *course_open(const char *folder, bool kept, GError **err)
     bool opened = !kept || (load_students(course, err) &&
                             (file_exists_in(folder, COURSE_RECORD) ? load_record(course, err)
                                                                    : migrate_course(course, err)));
-    return opened ? g_steal_pointer(&course) : NULL;
+    if (opened)
+        return course;
+    course_free(course);
+    return NULL;
 }
 
 void course_free(struct course *course)

@@ -34,8 +34,8 @@ static bool find_assignment(struct roster *roster, const char *assignment, GErro
 
 struct roster *roster_read(const char *path, const char *assignment, GError **err)
 {
-    g_autoptr(roster_t) roster = g_new0(struct roster, 1);
-    roster->rows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct roster empty = {.rows = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_autoptr(roster_t) roster = g_memdup2(&empty, sizeof empty);
     roster->text = input_read_all(path, err);
     const struct csv *csv = roster->csv =
         roster->text ? csv_parse(path, roster->text, ARGV("ID", "Section"), err) : NULL;

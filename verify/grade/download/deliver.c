@@ -50,8 +50,8 @@ bool batch_deliver(struct batch *batch, const char *scratch, handin_visitor *vis
                    GError **err)
 {
     struct download *download = batch->download;
-    g_autofree struct arrival *arrivals = g_new0(struct arrival, batch->handins->len);
-    g_autofree struct arrival **owners = g_new0(struct arrival *, download->members->len);
+    struct arrival *arrivals = g_new0(struct arrival, batch->handins->len);
+    struct arrival **owners = g_new0(struct arrival *, download->members->len);
     for (guint h = 0; h < batch->handins->len; h++) {
         struct handin *handin = arrivals[h].handin = batch->handins->pdata[h];
         bool too_large = is_too_large(download, handin);
@@ -77,5 +77,7 @@ bool batch_deliver(struct batch *batch, const char *scratch, handin_visitor *vis
     }
     for (guint h = 0; h < batch->handins->len; h++)
         g_clear_error(&arrivals[h].fault);
+    g_free(arrivals);
+    g_free(owners);
     return going;
 }

@@ -41,7 +41,7 @@ static void add_submitter(struct reader *reader)
 
 static void end_value(struct reader *reader)
 {
-    if (reader->depth < MAX_DEPTH)
+    if (reader->depth >= 0 && reader->depth < MAX_DEPTH)
         g_clear_pointer(&reader->keys[reader->depth], g_free);
 }
 

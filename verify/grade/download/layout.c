@@ -76,19 +76,18 @@ struct label *layout_read(enum layout layout, const char *name)
     g_autofree char *date = part(match, "date");
     g_autofree char *stamp = part(match, "stamp");
     g_autofree char *anonymous = part(match, "anonymous");
-    struct label *label = g_new(struct label, 1);
-    *label = (struct label){part(match, "name"),
-                            part(match, "user"),
-                            part(match, "attachment"),
-                            part(match, "file"),
-                            *late,
-                            *anonymous,
-                            0};
-    label->order = *date ? order_of_date(date)
-                         : digits_of(layout == LAYOUT_GRADESCOPE ? label->user
-                                     : *stamp                    ? stamp
-                                                                 : label->attachment);
-    return label;
+    struct label label = {part(match, "name"),
+                          part(match, "user"),
+                          part(match, "attachment"),
+                          part(match, "file"),
+                          *late,
+                          *anonymous,
+                          0};
+    label.order = *date ? order_of_date(date)
+                        : digits_of(layout == LAYOUT_GRADESCOPE ? label.user
+                                    : *stamp                    ? stamp
+                                                                : label.attachment);
+    return g_memdup2(&label, sizeof label);
 }
 
 struct label *layout_read_next(const struct label *label)

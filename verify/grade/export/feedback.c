@@ -151,7 +151,7 @@ char *feedback_text(const struct row *row, double unproven)
                                    score->earned[line], score->possible[line]);
     if (assessment)
         add_ledger(out, assessment->ledger);
-    if (!isnan(score->total) && row_shows_evidence(row))
+    if (assessment && !isnan(score->total) && !score->refusal)
         add_evidence(out, assessment, score, unproven);
     return text_printable(out->str);
 }

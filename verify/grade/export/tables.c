@@ -103,7 +103,7 @@ char *tables_marks(const struct gradebook *gradebook, const struct csv *before)
                       row      ? g_hash_table_lookup(earlier, student)
                       : before ? before->header
                                : NULL);
-        csv_append_separated(out, cells, before ? before->separator : ',');
+        csv_append_separated(out, cells, (char)(before ? before->separator : ','));
     }
     return g_string_free(out, false);
 }

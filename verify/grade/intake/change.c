@@ -144,7 +144,7 @@ static void read_files(struct change *change, struct intake *intake, const GPtrA
     intake_find_checkouts(intake, files);
     for (guint i = 0; i < files->len; i++)
         sort_file(intake, files->pdata[i], &piles);
-    if (intake->base) {
+    if (change->tree) {
         read_source(intake, &piles);
         gaps_check(intake);
         change->basis = change->tree->changed->len ? BASIS_SOURCE : BASIS_NONE;
@@ -167,9 +167,9 @@ static void read_files(struct change *change, struct intake *intake, const GPtrA
 struct change *change_read(const struct handin *handin, struct base *base, int parts, GError **err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free);
-    g_autoptr(change_t) change = g_new0(struct change, 1);
-    change->ledger = ledger_new();
-    change->tree = base ? tree_new(file_read_in, base->folder) : NULL;
+    struct change empty = {.ledger = ledger_new(),
+                           .tree = base ? tree_new(file_read_in, base->folder) : NULL};
+    g_autoptr(change_t) change = g_memdup2(&empty, sizeof empty);
     if (!(change->digest = unpack_handin(handin, files, change->ledger, err)))
         return NULL;
     g_auto(intake_t) intake;

@@ -92,7 +92,7 @@ const char *locate_by_lines(struct base *base, const char *text)
 
 GPtrArray *locate_contained(struct base *base, const char *text)
 {
-    g_autofree guint *hits = count_hits(base, text);
+    guint *hits = count_hits(base, text);
     GPtrArray *paths = g_ptr_array_new();
     for (guint i = 0; i < base->code->len; i++) {
         g_autofree char *original = hits[i] >= LEAST_LINES && hits[i] >= CONTAINED * base->sizes[i]
@@ -101,6 +101,7 @@ GPtrArray *locate_contained(struct base *base, const char *text)
         if (original && locate_resembles(text, original))
             g_ptr_array_add(paths, base->code->pdata[i]);
     }
+    g_free(hits);
     return paths;
 }
 

@@ -83,7 +83,7 @@ static bool is_chosen(const GArray *chosen, const struct handed_file *file, cons
 /* Whether it has a report of which we cannot tell what was run. */
 static bool has_nameless(const struct handed_file *file)
 {
-    for (guint i = 0; i < file->runs->len; i++) {
+    for (guint i = 0; file->runs && i < file->runs->len; i++) {
         const struct run *run = file->runs->pdata[i];
         if (run_report(run) && (!run->driver || !run->app || !run->cores))
             return true;
