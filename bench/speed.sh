@@ -71,6 +71,8 @@ ours=$(seconds "$grade many/*" "rm -rf out")
 row "grade, 3,000 sets of logs" "$(seconds "$grade most/*" "rm -rf out")" "300 sets" "$ours"
 rm -rf out
 memory "grade, 300 sets of logs" "$vxstall" grade --reference "$logs" --out out many/*
+rm -rf out
+memory "grade, 3,000 sets of logs" "$vxstall" grade --reference "$logs" --out out most/*
 
 mkdir clean
 (cd "${VORTEX:-$root/tests/standin/tree}" && cp -R --parents VX_types.toml sim/simx sw/runtime hw/rtl "$OLDPWD/clean")

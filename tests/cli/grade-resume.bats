@@ -19,7 +19,7 @@ setup() {
     touch "$kit/go"
     wait_for flock -n out true
     run -0 "${grade[@]}" first.diff second.diff
-    says "[4/4] built"
+    says "[3/3] built"
     [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 9 ]
     sed -i 's/^addresses = 4/addresses = 14/' out/rubric.ini
     run -0 "${grade[@]}" first.diff second.diff

@@ -118,7 +118,7 @@ lints() {
     hand_in exact
     hand_in handout 's/alu=19%, fpu=81%/alu=28%, fpu=72%/'
     hand_in neither 's/alu=19%, fpu=81%/alu=24%, fpu=76%/'
-    run -0 "${grade[@]:0:2}" "${grade[@]:4}" --part a ./*.diff exact handout neither
+    run -0 "${grade[@]:0:2}" "${grade[@]:4}" --part a --accept logs ./*.diff exact handout neither
     says "in the handout's way"
     run -0 cut -d , -f 1,2 out/grades.csv
     for full in ours,50 late,50 exact,46 handout,46; do grep -qx $full <<<"$output"; done

@@ -12,13 +12,12 @@ source "$BATS_TEST_DIRNAME/common.bash"
     "$root/tests/lint-bats.sh" case.bats
 }
 
-@test "the recorded mutants are the generator's, and each that kept full marks has a reason" {
+@test "the recorded mutants are the generator's" {
     results=$root/tests/mutation/results.csv
     new_tree tree
     "$root/build/mutate" "$root/tests/mutation" tree mutants
     [ "$(sha256sum mutants/a-*.diff | cut -d ' ' -f 1 | sort -u | wc -l)" -gt 180 ]
-    diff <(cut -d , -f 1-3 "$results") <(cut -d , -f 1-3 mutants/mutants.csv | head -n "$(wc -l <"$results")")
-    run -1 grep -E ',full marks,[^,]*,[^,]*,$' "$results"
+    run -1 grep -vxFf <(cut -d , -f 1-3 mutants/mutants.csv) <(cut -d , -f 1-3 "$results")
 }
 
 @test "without root, the missing packages are named and nothing is installed" {

@@ -423,7 +423,17 @@ static void account_for(struct intake *intake, const char *file, const struct od
     }
 }
 
-/* A quotation may leave lines out, but the file that it is about must have those that it adds. */
+/* Whether text still has all that the part removes for good. */
+static bool keeps_removed(const char *text, const struct diff_part *part, const char *added)
+{
+    g_autofree char *removed = diff_part_lines(part, "-");
+    g_autofree char *dropped = lines_added(removed, added);
+    g_autofree char *gone = lines_added(dropped, text);
+    return text_matches("\\w", dropped) && !text_matches("\\w", gone);
+}
+
+/* A quotation may leave lines out, but the file that it is about must show what it adds and
+ * removes. */
 static void account_for_quoted(struct intake *intake, const struct handed_file *file,
                                const struct diff_part *part)
 {
@@ -436,7 +446,7 @@ static void account_for_quoted(struct intake *intake, const struct handed_file *
     g_autofree char *lacking = lines_added(added, text ? text : "");
     if (*part->section.path && path && !source_is_code(path) && !name_is_code(path))
         ledger_set_aside(intake->ledger, name, "quotes a change outside the sources");
-    else if (text && !text_matches("\\w", lacking))
+    else if (text && !text_matches("\\w", lacking) && !keeps_removed(text, part, added))
         ledger_set_aside(intake->ledger, name, "quotes the change");
     else
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
