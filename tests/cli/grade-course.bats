@@ -71,6 +71,9 @@ single() {
         run -2 again --marks bad.csv
         says "${case#*|}"
     done
+    printf '%s\n' submission,override '#REF!,70' >bad.csv
+    run -2 again --marks bad.csv
+    says "bad.csv:2: '#REF!' is none of the submissions"
     [ "$(snapshot out)" = "$before" ]
     sed -i 's/^101,,1/101,,/' two.csv
     run -1 again --marks two.csv

@@ -96,13 +96,22 @@ static void row_clear(void *row)
     g_ptr_array_unref(((struct csv_row *)row)->cells);
 }
 
+/* A spreadsheet's error, such as #REF!, is a cell like any other. */
+static bool is_comment(const char *line)
+{
+    if (*line != '#')
+        return false;
+    size_t word = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return !g_str_has_prefix(line, "#N/A") &&
+           !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
+}
+
 static bool read_rows(struct csv *csv, const char *text, char separator, long line, GError **err)
 {
     while (*text) {
         struct csv_row row = {line, NULL};
-        if (*text == '#') {
+        if (is_comment(text))
             text = strchrnul(text, '\n');
-        }
         row.cells = read_row(&text, separator, &line);
         if (!row.cells)
             return REFUSE(err, "%s:%ld: a quote is never closed", csv->path, row.line);
