@@ -1,0 +1,106 @@
+/* Scores again what was measured of the mutants on real Vortex, and holds it against results.csv.
+ */
+#include "grading.h"
+
+#include "base/csv.h"
+#include "grade/evidence/assess.h"
+#include "grade/score/score.h"
+
+static struct standard standard;
+static GHashTable *records; /* a key or a mutant's name -> its line */
+static guint stored_mutants;
+
+static enum stage_id stage_of(const char *key)
+{
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        g_autofree char *start =
+            g_strconcat(part_names[stages[stage].part], "-", stages[stage].name, "-", NULL);
+        if (g_str_has_prefix(key, start))
+            return stage;
+    }
+    fail_msg("%s is of no stage", key);
+    return 0;
+}
+
+static json_t *record_of(const char *name)
+{
+    const char *line = g_hash_table_lookup(records, name);
+    return line ? json_loads(line, 0, NULL) : NULL;
+}
+
+static void load(void)
+{
+    char *all =
+        process_output(NULL, ARGV("xz", "-dc", "tests/mutation/measurements.jsonl.xz"), NULL);
+    assert_non_null(all);
+    records = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char *line; (line = strsep(&all, "\n"));) {
+        g_autofree char *start = g_strndup(line, 100);
+        g_autofree char *role = text_capture("\"role\":\"(\\w+)", start);
+        char *name = text_capture("^{\"\\w+\":\"([^\"]+)", start);
+        g_hash_table_insert(records, name, line);
+        stored_mutants += !role;
+        if (!role || g_str_equal(role, "mutant"))
+            continue;
+        g_autoptr(json_t) record = record_of(name);
+        (g_str_equal(role, "reference") ? standard.reference : standard.unpatched)[stage_of(name)] =
+            measurement_from_json(record);
+    }
+}
+
+static struct assessment *assess(const json_t *mutant, int parts)
+{
+    struct measurement *found[STAGE_COUNT] = {0};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    bool signs = false;
+    json_get_texts(mutant, "measurements", keys);
+    for (guint i = 0; i < keys->len; i++) {
+        g_autoptr(json_t) record = record_of(keys->pdata[i]);
+        signs = signs || stages[stage_of(keys->pdata[i])].on_signs;
+        found[stage_of(keys->pdata[i])] = record ? measurement_from_json(record) : NULL;
+    }
+    struct assessment *assessment = assessment_new(parts);
+    g_autoptr(GPtrArray) no_runs = g_ptr_array_new();
+    struct subject subject = {(char *)json_get_text(mutant, "types"), no_runs, false, signs};
+    assessment->basis = BASIS_SOURCE;
+    for (enum part part = 0; (int)part < parts; part++) {
+        assessment->parts[part].pending = true;
+        assess_source(assessment, part, &subject, &standard, found, NULL);
+    }
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        g_clear_pointer(&found[stage], measurement_free);
+    return assessment;
+}
+
+TEST(each_mutant_gets_the_recorded_score_and_names)
+{
+    g_autofree char *text = file_read_in("tests/mutation", "results.csv");
+    g_autoptr(csv_t) results = csv_parse("results.csv", text, ARGV("mutant", "score"), NULL);
+    g_autofree char *rubric = file_read_in("grading", "rubric.ini");
+    struct rules rules = {.basis = BASIS_SOURCE};
+    assert_true(rubric_parse(&rules.rubric, "rubric.ini", rubric, NULL));
+    load();
+    int wrong = 0;
+    for (guint row = 0; row < results->rows->len; row++) {
+        const char *name = csv_cell(results, row, "mutant");
+        g_autoptr(json_t) mutant = record_of(name);
+        assert_non_null(mutant);
+        enum part part = *name == 'a' ? PART_A : PART_B;
+        g_autoptr(assessment_t) assessment = assess(mutant, (int)part + 1);
+        struct score score = score_compute(&rules, assessment, &(struct marks){0}, false);
+        g_autofree char *points = score_points(score.total);
+        g_autofree char *names = names_of(assessment->parts[part].evidence);
+        /* A mutant keeps full marks only if the table says why it is no fault. */
+        bool excused = *csv_cell(results, row, "reason");
+        if (g_str_equal(points, csv_cell(results, row, "score")) &&
+            g_str_equal(names, csv_cell(results, row, "named")) &&
+            (score.total >= score.maximum) == excused)
+            continue;
+        print_message("# %s gets %s, and is called '%s'\n", name, points, names);
+        wrong++;
+    }
+    assert_int_equal(wrong, 0);
+    assert_int_equal(results->rows->len, stored_mutants);
+}
+
+RUN_TESTS(cmocka_unit_test(each_mutant_gets_the_recorded_score_and_names))
