@@ -348,7 +348,7 @@ clone_patched() {
 }
 
 @test "refuses a change made by hand" {
-    echo "// inuse_units" >>tree/hw/rtl/core/VX_scoreboard.sv
+    echo "// perf_stall_units" >>tree/hw/rtl/core/VX_scoreboard.sv
     refused VX_scoreboard.sv "made by hand"
 }
 

@@ -36,6 +36,16 @@ new_tree() {
     cp -R "$standin/tree" "$1"
 }
 
+# A tree that also takes the profile's patches.
+new_profile_tree() {
+    new_tree "$1"
+    cp -R "$standin/profile/." "$1"
+    mkdir "$1/sim/common"
+    printf '// %s\n' 'Here fetch_latch_ would push a trace,' 'and here ibuffer would push a trace.' >>"$1/sim/simx/core.cpp"
+    sed -i 's/^    bool any_scrb_blocked.*/    [[maybe_unused]] int simobject_{};\n&/' "$1/sim/simx/core.cpp"
+    sed -i 's/NUM_OPDS = 4/&, ISSUE_ID = 0/' "$1/hw/rtl/core/VX_scoreboard.sv"
+}
+
 commit_all() {
     [[ -d $1/.git ]] || git init -q -b main "$1"
     git -C "$1" add -A

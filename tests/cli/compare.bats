@@ -54,7 +54,7 @@ cell() {
     run -1 "$vxstall" compare --format html '=<b>'
     says "Left out"
     says "=&lt;b&gt;"
-    never_says "simx demo"
+    never_says ">simx demo"
     run -1 "$vxstall" compare --format csv '=<b>'
     says "'=<b>,simx sgemm c1"
     run -2 "$vxstall" compare '=<b>/simx_demo_c1.log'
@@ -70,4 +70,40 @@ cell() {
     run -0 "$vxstall" verify --format markdown "$log"
     says "| 411 |"
     "$vxstall" verify --format svg "$logs" | xmllint --noout -
+}
+
+@test "a speedup is given only between runs of the same work" {
+    # speedup LOG LOG: that of the second, and why there is none.
+    speedup() {
+        "$vxstall" compare --format csv "$@" >table.csv
+        echo "$(cell table.csv 2 speedup)$(cell table.csv 2 no_speedup)"
+    }
+    [ "$(speedup "$logs"/simx_{sgemm,vecadd}_c1.log)" = "another app" ]
+    [ "$(speedup "$logs"/simx_demo_c{1,4}.log)" = "the app sizes its work by the machine" ]
+    [[ $(speedup "$logs"/simx_sgemm_c{1,4}.log) == 3.* ]]
+    sed 's/make -C "/OPTS="-n32" &/' "$logs/simx_sgemm_c1.log" >small.log
+    [ "$(speedup "$logs/simx_sgemm_c1.log" small.log)" = "other arguments" ]
+    for log in "$logs-profile"/launches/*.log; do grep -v PROFILE "$log" >"${log##*/}"; done
+    [[ $(speedup simx_*.log rtlsim_*.log) == "the models count other instructions"* ]]
+    [ -z "$(cell table.csv 2 cycles_change)" ]
+    grep -E '^PERF|PASSED' "$logs/simx_demo_c1.log" | tee before.log >after.log
+    [[ $(speedup before.log after.log) == "a log does not name its app"* ]]
+    [ "$(cell table.csv 2 run)" = "after.log c1" ]
+    [ "$(speedup --baseline before.log after.log)" = 1.000 ]
+}
+
+@test "a sweep is in the order of its numbers, and the user may name its baseline" {
+    for size in 16 2 4; do
+        mkdir -p "sweep/IBUF_SIZE=$size"
+        sed "s/cycles=6667/cycles=$((6667 + size))/" "$logs/simx_demo_c1.log" >"sweep/IBUF_SIZE=$size/run.log"
+    done
+    [ "$("$vxstall" compare --format csv sweep | cut -d , -f 1,11 | tr -dc '0-9,\n+-' | xargs)" = ", 2, 4,2 16,14" ]
+    [ "$("$vxstall" compare --format csv --baseline sweep/IBUF_SIZE=4 sweep | cut -d , -f 1,11 | tr -dc '0-9,\n+-' | xargs)" = ", 4, 2,-2 16,12" ]
+}
+
+@test "a log that verify fails is no data" {
+    sed 's/stalls=5271/stalls=13000000000000000000/' "$logs/simx_demo_c1.log" >wrong.log
+    run -1 "$vxstall" compare --format csv "$logs/simx_demo_c1.log" wrong.log
+    says "Left out: wrong.log"
+    never_says "wrong.log,"
 }

@@ -150,18 +150,16 @@ source "$BATS_TEST_DIRNAME/common.bash"
     says "measured with other commands"
 }
 
-@test "results of release 1.0.0 stay in the file, and are measured again once they are asked for" {
+@test "results that lack some of their inputs open, and are not replaced unasked" {
     new_build
     command=("$vxstall" micro run --build build --launcher "$kit/launcher.sh" --out out --drivers simx)
     "${command[@]}" attribution/one attribution/no-stall
-    jq 'del(.commands)' out/micro-simx.json >old
+    jq 'del(.build)' out/micro-simx.json >old
     mv old out/micro-simx.json
-    run -0 "${command[@]}" attribution/no-stall
-    says "does not record its commands"
-    says "simx, default: 1 tests"
+    run -2 "${command[@]}" attribution/no-stall
+    says "does not record all that it was measured on"
+    run -0 "$vxstall" micro report out
     says "21 results passed"
-    run -0 "${command[@]}" attribution/one attribution/no-stall
-    says "simx, default: 20 tests"
 }
 
 @test "a stale runtime or a silent launcher gives no results" {

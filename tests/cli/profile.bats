@@ -139,7 +139,7 @@ example=$recorded/example/before/simx_total_c1.log
     says "no disassembly"
     says "411 stall cycles"
     "${command[@]}"
-    [ "$(cat calls)" = "--driver=simx --app=vecadd --cores=1 --perf=1 -DVX_SCRB_PROFILE -g" ]
+    [ "$(cat calls)" = "--driver=simx --app=vecadd --cores=1 --perf=1 -DVX_SCRB_PROFILE -g -MMD" ]
     run -2 "$vxstall" profile "$logs/simx_demo_c1.log"
     says "holds no profile"
 }

@@ -77,16 +77,17 @@ setup() {
     says "measured with other commands"
 }
 
-@test "a record of release 1.0.0 opens, and its runs are made again" {
+@test "a record that lacks some of its inputs opens, and is neither resumed nor replaced unasked" {
     local simx=("${command[@]}" --drivers simx --cores 1)
     "${simx[@]}"
-    jq 'del(.commands, .logs[].app_sources)' out/run.json >old
+    jq 'del(.build, .environment, .edits)' out/run.json >old
     mv old out/run.json
-    run -0 "${simx[@]}" --apps demo
-    says "simx_demo_c1.log does not record its commands, and is measured again"
-    run -0 "${simx[@]}"
-    says "simx_demo_c1.log is already done"
-    says "simx_sgemm_c1.log does not record its app_sources"
+    before=$(snapshot out)
+    run -2 "${simx[@]}"
+    says "does not record all that it was measured on"
+    [ "$(snapshot out)" = "$before" ]
+    "$vxstall" history add history out
+    "${simx[@]}" --fresh
 }
 
 @test "names never become shell text, and bad options stop it before any run" {
@@ -98,20 +99,6 @@ setup() {
     run -2 "$vxstall" run --build tree --launcher true --out out
     says "no config.mk"
     [ ! -e calls ]
-}
-
-@test "a sweep runs each combination in a folder of its own, with the app's arguments" {
-    run -0 "${command[@]}" --drivers simx --cores 1 --apps demo --args '-n 32' --sweep NUM_WARPS=2,8 --sweep L2_ENABLE=off,on
-    [ "$(wc -l <calls)" = 4 ]
-    grep -q -- '--args=-n 32 CONFIGS=-DVX_CFG_NUM_WARPS=2 -DVX_CFG_L2_DISABLE ' calls
-    grep -q -- '-DVX_CFG_NUM_WARPS=8 -DVX_CFG_L2_ENABLE' out/NUM_WARPS=8/L2_ENABLE=on/simx_demo_c1.log
-    [ "$("$vxstall" compare --format csv out | grep -c ',1.000,')" = 3 ]
-    run -2 "${command[@]}" --drivers simx --cores 1 --apps demo --sweep NUM_WARPS=2,8 --sweep L2_ENABLE=off,on
-    # shellcheck disable=SC2016 # must stay text
-    for bad in '--args=$(id)' '--args="' '--sweep=A=1;id' '--label=a b' --apps=./none; do
-        run -2 "${command[@]}" "$bad"
-    done
-    [ "$(wc -l <calls)" = 4 ]
 }
 
 @test "an app in a folder of the user's own is run from there, and an edit to it is noticed" {
@@ -139,7 +126,7 @@ setup() {
     steer tree 'edit s/alu=19%, fpu=81%/alu=81%, fpu=19%/'
     run -1 "${one[@]}" --fresh
     run -1 "$vxstall" history add history out
-    says "--label"
+    says "if the kernel is your own"
     run -0 "$vxstall" verify --label mine out
     run -0 "${one[@]}" --fresh --label mine
     "$vxstall" history add history out

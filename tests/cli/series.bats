@@ -111,11 +111,7 @@ simulate_rtl() {
 }
 
 profiled_tree() {
-    new_tree tree
-    cp -R "$standin/profile/." tree
-    printf '// %s\n' 'Here fetch_latch_ would push a trace,' 'and here ibuffer would push a trace.' >>tree/sim/simx/core.cpp
-    sed -i 's/^    bool any_scrb_blocked.*/    [[maybe_unused]] int simobject_{};\n&/' tree/sim/simx/core.cpp
-    sed -i 's/NUM_OPDS = 4/&, ISSUE_ID = 0/' tree/hw/rtl/core/VX_scoreboard.sv
+    new_profile_tree tree
     "$apply" --profile tree
 }
 

@@ -124,11 +124,11 @@ configure() {
     configure course
     "$vxstall" apply course
     run -1 "$vxstall" doctor course
-    says "has old headers"
+    says "is older than the checkout's VX_types.toml"
     says "$(git -C course rev-parse --short=9 HEAD)"
     configure course
     run -1 "$vxstall" doctor course/build32
-    never_says "old headers"
+    never_says "is older than"
     grep -Eq '^ok +series +applied' <<<"$output"
     grep -Eq '^ok +host +compiler 1' <<<"$output"
     grep -Eq '^MISSING +riscv +no /bin/-gcc' <<<"$output"

@@ -213,3 +213,30 @@ essence() {
     never_says "<script"
     never_says "<img"
 }
+
+@test "a verdict is read in every form that Vortex's tests use, wherever it falls in the file" {
+    # judged STATUS LINE...: the recorded log, with those lines in place of its verdict.
+    judged() {
+        local padding
+        for padding in '' . ..; do
+            { sed '/^PASSED/,$d' "$logs/simx_demo_c1.log" && printf '%s\n' "$padding" "${@:2}"; } >run.log
+            run "-$1" "$vxstall" verify run.log
+        done
+    }
+    for line in 'PASSED (64 values checked)' 'PASSED! (3 calls)' '[sum] PASSED' 'ALL TESTS PASSED' 'RESULT: PASS' PASS '9 PASSED, 0 FAILED'; do
+        judged 0 "$line"
+    done
+    for line in 'FAILED (4 errors)' 'FAILED: no device' 'FAILED with 2 errors' 'FAILED at a.cpp:3: b' '2 TESTS FAILED' \
+        'RESULT: FAIL' 'FAIL a.cpp:3: b' '[FAIL] sum' 'sum: FAIL (1 mismatches)' FAIL 'Failed!' '10 FAILED'; do
+        judged 1 PASSED "$line"
+        judged 1 "$line" PASSED!
+    done
+    judged 0 PASSED! 'CL_MAP_FAILURE is not FAIL_FAST' 'Failed to open a cache'
+    judged 1 BYPASSED '#0: PASSED'
+}
+
+@test "a log of several clusters may be named by the cores of one" {
+    sed 's/NUM_CORES=4/NUM_CLUSTERS=2 -DVX_CFG_NUM_CORES=2/' "$logs/simx_vecadd_c4.log" | tee simx_vecadd_c{2,3}.log >simx_vecadd_c4.log
+    "$vxstall" verify simx_vecadd_c{2,4}.log
+    run -1 "$vxstall" verify simx_vecadd_c3.log
+}

@@ -16,6 +16,7 @@ for argument; do
     --driver=*) driver=${argument#*=} ;;
     --app=*) app=${argument#*=} ;;
     --cores=*) cores=${argument#*=} ;;
+    --args=*) echo "arguments: ${argument#*=}" ;;
     --perf=*) export STANDIN_PERF=1 ;;
     esac
 done

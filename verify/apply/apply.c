@@ -1,32 +1,33 @@
 #include "apply/apply.h"
 
 #include "apply/journal.h"
+#include "apply/reverse.h"
 #include "apply/state.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "place/resolve.h"
-#include "place/unified.h"
 #include "place/vortex.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#define LOCK_TRIES 600                           /* of a tenth of a second */
-#define OUR_HEADER "sim/simx/scrb_attribution.h" /* a file that only the series makes */
+#define LOCK_TRIES 600 /* of a tenth of a second */
 
 typedef struct session {
     int lock;
     struct tree *tree;
     struct quilt quilt;
     struct state state;
+    GPtrArray *series; /* all of its patches */
 } session_t;
 
 static void session_clear(struct session *session)
 {
     state_clear(&session->state);
     quilt_clear(&session->quilt);
-    tree_free(session->tree);
+    g_clear_pointer(&session->tree, tree_free);
+    g_clear_pointer(&session->series, g_ptr_array_unref);
     if (session->lock >= 0)
         close(session->lock);
 }
@@ -42,6 +43,8 @@ static bool begin(struct session *session, const char *checkout, bool writing, G
             return FAIL(err, "another vxstall is at work in %s", checkout);
         g_usleep(G_USEC_PER_SEC / 10);
     }
+    if (!(session->series = series_load((struct selection){.depth = DEPTH_PROFILE}, err)))
+        return false;
     if (!writing && journal_is_open(checkout))
         return REFUSE(err, "an earlier call was killed; apply or undo again to recover");
     return (!writing || journal_recover(checkout, err)) &&
@@ -49,15 +52,24 @@ static bool begin(struct session *session, const char *checkout, bool writing, G
            state_read(&session->state, &session->quilt, err);
 }
 
-static const char *path_of(const struct diff_section *section)
+static GPtrArray *select_patches(const GPtrArray *patches, struct selection selection)
 {
-    const char *path = section->path;
-    return text_skip(&path, "b/") && !strstr(path, "..") ? path : "";
+    GPtrArray *selected = g_ptr_array_new();
+    for (guint i = 0; i < patches->len; i++)
+        if (series_selects(selection, patches->pdata[i]))
+            g_ptr_array_add(selected, patches->pdata[i]);
+    return selected;
 }
 
-static bool is_applied(const struct session *session, const GPtrArray *patches)
+static char *digest_of(const struct session *session, struct selection selection)
 {
-    g_autofree char *digest = series_digest(patches);
+    g_autoptr(GPtrArray) patches = select_patches(session->series, selection);
+    return series_digest(patches);
+}
+
+static bool is_applied(const struct session *session, struct selection selection)
+{
+    g_autofree char *digest = digest_of(session, selection);
     guint pushed = session->quilt.ours;
     /* A clone has no .pc, so there its sources alone decide. */
     if (!text_in(session->state.covers, digest) || (pushed && pushed != session->state.names->len))
@@ -66,58 +78,42 @@ static bool is_applied(const struct session *session, const GPtrArray *patches)
         g_autofree char *path =
             g_strconcat(session->state.folder, session->state.names->pdata[i], NULL);
         const char *text = tree_get(session->tree, path);
-        g_autoptr(GArray) sections = diff_split(text ? text : "");
-        for (guint s = 0; s < sections->len; s++) {
-            const struct diff_section *section = &g_array_index(sections, struct diff_section, s);
-            const char *now = tree_get(session->tree, path_of(section));
-            if (section->creates ? !now : !vortex_feature_in(now))
-                return false;
-        }
+        if (text && !reverse_finds(session->tree, text))
+            return false;
     }
     return true;
-}
-
-/* A file whose hunks do not come out is added to doubtful: they were edited, or are not there. */
-static void reverse_patch(struct tree *tree, const char *text, GPtrArray *doubtful)
-{
-    g_autoptr(GArray) sections = diff_split(text);
-    for (guint i = 0; i < sections->len; i++) {
-        const struct diff_section *section = &g_array_index(sections, struct diff_section, i);
-        const char *path = path_of(section);
-        const char *now = tree_get(tree, path);
-        g_autofree char *before = now ? diff_apply(now, section, DIFF_REVERSE) : NULL;
-        if (before && (!section->creates || !*before))
-            tree_set(tree, path, section->creates ? NULL : g_steal_pointer(&before));
-        else if (now)
-            g_ptr_array_add(doubtful, g_strconcat(section->creates ? "+" : " ", path, NULL));
-    }
 }
 
 /* What is in the sources decides, and not what quilt believes: git may have changed them since. */
 static bool reverse_series(const struct session *session, GError **err)
 {
     const struct state *state = &session->state;
-    struct tree *tree = session->tree;
-    g_autoptr(GPtrArray) doubtful = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = state->names->len; i-- > 0;) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < state->names->len; i++) {
         g_autofree char *path = g_strconcat(state->folder, state->names->pdata[i], NULL);
-        const char *text = tree_get(tree, path);
+        const char *text = tree_get(session->tree, path);
         g_autofree char *sum =
             g_compute_checksum_for_string(G_CHECKSUM_SHA256, text ? text : "", -1);
         if (!text || !g_str_equal(sum, state->sums->pdata[i]))
             return REFUSE(err, "%s was changed or removed, and may hold your edits", path);
-        reverse_patch(tree, text, doubtful);
-        tree_set(tree, path, NULL);
+        g_ptr_array_add(texts, g_strdup(text));
+        tree_set(session->tree, path, NULL);
     }
-    for (guint i = 0; i < doubtful->len; i++) {
-        const char *entry = doubtful->pdata[i];
-        if (*entry == '+' || vortex_feature_in(tree_get(tree, entry + 1)))
-            return REFUSE(err,
-                          "%s was edited in or beside the series' lines, and taking them out would "
-                          "lose that",
-                          entry + 1);
+    return reverse_patches(session->tree, texts, err);
+}
+
+/* Whether the sources have the counters, and a file that only the series makes. */
+static bool holds_series(const struct session *session)
+{
+    for (guint p = 0; p < session->series->len; p++) {
+        const GPtrArray *hunks = ((const struct patch *)session->series->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++) {
+            const struct hunk *hunk = hunks->pdata[h];
+            if (hunk->action == HUNK_CREATE && tree_get(session->tree, hunk->path))
+                return vortex_has_counters(tree_get(session->tree, VORTEX_TYPES));
+        }
     }
-    return true;
+    return false;
 }
 
 /* Takes the series and its backups out of the tree in memory. */
@@ -127,8 +123,7 @@ static bool remove_series(const struct session *session, GError **err)
     if (quilt->covered)
         return REFUSE(err, "your patch %s is pushed on top of the series; 'quilt pop' it first",
                       (char *)quilt->theirs->pdata[quilt->theirs->len - 1]);
-    if (!session->state.exists && tree_get(session->tree, OUR_HEADER) &&
-        vortex_feature_in(tree_get(session->tree, VORTEX_TYPES)))
+    if (!session->state.exists && holds_series(session))
         return REFUSE(err,
                       "the sources hold the series, but %s, which says how to take it out, is "
                       "missing; restore that folder, or revert the sources with git",
@@ -138,19 +133,37 @@ static bool remove_series(const struct session *session, GError **err)
     return reverse_series(session, err);
 }
 
-/* A smaller selection than the one applied asks for nothing new, so each is named. */
-static bool list_covered(GPtrArray *covers, struct selection selection, GError **err)
+/* Applying takes no patch out, and a part that is added is as deep as the other. */
+static GPtrArray *widen(const struct session *session, struct selection selection)
 {
-    g_ptr_array_set_size(covers, 0);
-    for (enum depth depth = 0; depth <= selection.depth; depth++) {
-        for (int only_a = selection.part_a_only; only_a <= 1; only_a++) {
-            g_autoptr(GPtrArray) patches = series_load((struct selection){only_a, depth}, err);
-            if (!patches)
-                return false;
-            g_ptr_array_add(covers, series_digest(patches));
+    const GPtrArray *series = session->series;
+    for (guint i = 0; i < series->len; i++) {
+        const struct patch *patch = series->pdata[i];
+        if (text_in(session->state.names, patch->name))
+            selection.depth = MAX(selection.depth, patch->depth);
+    }
+    GPtrArray *patches = g_ptr_array_new();
+    for (guint i = 0; i < series->len; i++) {
+        struct patch *patch = series->pdata[i];
+        if (series_selects(selection, patch) || text_in(session->state.names, patch->name))
+            g_ptr_array_add(patches, patch);
+    }
+    return patches;
+}
+
+/* A smaller selection than the one applied asks for nothing new, so each is named. */
+static void list_covered(struct session *session, const GPtrArray *patches)
+{
+    g_ptr_array_set_size(session->state.covers, 0);
+    for (enum depth depth = 0; depth <= DEPTH_PROFILE; depth++) {
+        for (int only_a = 0; only_a <= 1; only_a++) {
+            struct selection selection = {only_a, depth};
+            g_autoptr(GPtrArray) wanted = select_patches(session->series, selection);
+            g_autoptr(GPtrArray) there = select_patches(patches, selection);
+            if (there->len == wanted->len)
+                g_ptr_array_add(session->state.covers, series_digest(wanted));
         }
     }
-    return true;
 }
 
 static bool push_patch(struct session *session, const struct patch *patch, GError **err)
@@ -174,8 +187,7 @@ static bool push_patch(struct session *session, const struct patch *patch, GErro
     return true;
 }
 
-static bool push_series(struct session *session, const GPtrArray *patches,
-                        struct selection selection, GError **err)
+static bool push_series(struct session *session, const GPtrArray *patches, GError **err)
 {
     struct state *state = &session->state;
     const char *const ours[] = {session->quilt.patches, session->quilt.series, ".pc"};
@@ -184,9 +196,9 @@ static bool push_series(struct session *session, const GPtrArray *patches,
             g_ptr_array_add(state->made, g_strdup(ours[i]));
     g_ptr_array_set_size(state->names, 0);
     g_ptr_array_set_size(state->sums, 0);
-    if (!vortex_check_tree(session->tree, patches, err) ||
-        !list_covered(state->covers, selection, err))
+    if (!vortex_check_tree(session->tree, patches, err))
         return false;
+    list_covered(session, patches);
     for (guint i = 0; i < patches->len; i++)
         if (!push_patch(session, patches->pdata[i], err))
             return false;
@@ -196,15 +208,13 @@ static bool push_series(struct session *session, const GPtrArray *patches,
 
 static int apply(const char *checkout, struct selection selection, bool writing, GError **err)
 {
-    g_autoptr(GPtrArray) patches = series_load(selection, err);
-    if (!patches)
-        return -1;
     g_auto(session_t) session = {0};
     if (!begin(&session, checkout, writing, err))
         return -1;
-    if (is_applied(&session, patches))
+    if (is_applied(&session, selection))
         return 0;
-    return remove_series(&session, err) && push_series(&session, patches, selection, err) &&
+    g_autoptr(GPtrArray) patches = widen(&session, selection);
+    return remove_series(&session, err) && push_series(&session, patches, err) &&
                    journal_check(session.tree, err) &&
                    (!writing || journal_commit(session.tree, err))
                ? (int)patches->len
@@ -256,6 +266,15 @@ struct tree *apply_export(const char *checkout, struct selection selection, GErr
             ? resolve_series(patches, session.tree, err)
             : NULL;
     return texts ? resolve_as_files(patches, texts) : NULL;
+}
+
+struct tree *apply_unpatched(tree_reader *read, const char *checkout)
+{
+    g_auto(session_t) session = {-1, .tree = tree_new(read, checkout)};
+    if (quilt_read(&session.quilt, session.tree, NULL) &&
+        state_read(&session.state, &session.quilt, NULL))
+        reverse_series(&session, NULL);
+    return g_steal_pointer(&session.tree);
 }
 
 char *apply_digest(const char *checkout)

@@ -3,10 +3,11 @@
 #define VXSTALL_APPLY_APPLY_H
 
 #include "place/patch.h"
+#include "place/tree.h"
 
 /* What the checkout is to blame for is an ERROR_REFUSED. After any error it is unchanged. */
 
-/* Returns how many patches were pushed, 0 if they all were already, or -1. */
+/* Returns how many patches are pushed now, 0 if nothing was lacking, or -1. It takes none out. */
 int apply_series(const char *checkout, struct selection selection, GError **err);
 
 /* The same answer, with nothing written. */
@@ -17,6 +18,9 @@ int apply_undo(const char *checkout, GError **err);
 
 /* The series as it would be applied, as a tree of the patches and their series file. */
 struct tree *apply_export(const char *checkout, struct selection selection, GError **err);
+
+/* The checkout in memory, less those of our lines that come out of it. */
+struct tree *apply_unpatched(tree_reader *read, const char *checkout);
 
 /* The digest of the series that the checkout's records name, or NULL. */
 char *apply_digest(const char *checkout);

@@ -128,10 +128,7 @@ const char *file_base_name(const char *path)
 
 char *file_without_copy_number(const char *name)
 {
-    static GRegex *regex;
-    if (!regex)
-        regex = g_regex_new("(-\\d+| ?\\(\\d+\\))(\\.\\w+)(?=$|/)", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(regex, name, -1, 0, "\\2", 0, NULL);
+    return text_substitute("(-\\d+| ?\\(\\d+\\))(\\.\\w+)(?=$|/)", "\\2", name);
 }
 
 char *file_real_path(const char *path)

@@ -106,6 +106,21 @@ char *text_capture(const char *pattern, const char *text)
     return g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+GPtrArray *text_captures(const char *pattern, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    for (g_regex_match(compiled(pattern), text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(found, g_match_info_fetch(match, 1));
+    return found;
+}
+
+char *text_substitute(const char *pattern, const char *replacement, const char *text)
+{
+    return g_regex_replace(compiled(pattern), text, -1, 0, replacement, 0, NULL);
+}
+
 char *text_digest(const char *text)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

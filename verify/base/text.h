@@ -41,6 +41,12 @@ bool text_matches(const char *pattern, const char *text);
 /* The first group of such a match, or NULL. */
 char *text_capture(const char *pattern, const char *text);
 
+/* The first group of every match. */
+GPtrArray *text_captures(const char *pattern, const char *text);
+
+/* A copy with every match replaced. */
+char *text_substitute(const char *pattern, const char *replacement, const char *text);
+
 void text_sort(GPtrArray *strings);
 bool text_in(const GPtrArray *strings, const char *text);
 char *text_join(const GPtrArray *strings, const char *separator);

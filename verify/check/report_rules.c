@@ -28,6 +28,7 @@ static enum ruling present(struct trial *trial)
         return trial_fail(trial, total->stalls_line ? total->stalls_line : trial->run->last_line,
                           "the printer is called for each core, but not for the total",
                           "there is no attribution line for the total");
+    trial->check.suspect = SUSPECT_UNPATCHED;
     if (!total->stalls_line && trial->run->origin == ORIGIN_LOG)
         return trial_fail(trial, trial->report->first_line, "run the launcher with --perf=1",
                           "there is no stalls: line and no attribution line");

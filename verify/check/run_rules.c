@@ -59,6 +59,10 @@ static enum ruling complete(struct trial *trial)
     if (!report && run->redirected)
         return trial_fail(trial, run->last_line, "--debug sends it to run.log; verify that file",
                           "the app's output is not in this log");
+    if (!report && (run->ended || run->passed_line) && !app_is_of_handout(run->app))
+        return trial_fail(trial, run->last_line, NULL,
+                          "the app never asks for the counter report; call "
+                          "vx_device_dump_perf(device, stdout) after its last launch");
     if (!report)
         return trial_fail(trial, run->last_line,
                           "the run was interrupted or crashed, or lacks --perf=1",
@@ -77,6 +81,8 @@ static enum ruling passed(struct trial *trial)
         return RULING_IRRELEVANT;
     if (run->passed_line)
         return RULING_PASSED;
+    if (run_is_unchecked(run))
+        return trial_skip(trial, "the app gives no verdict, so its result was not checked");
     if (run->origin == ORIGIN_EXTRACT)
         return trial_skip(trial, "the extract has no PASSED! line");
     return trial_fail(trial, run->last_line, "the log is cut short; the exit code proves nothing",

@@ -65,28 +65,30 @@ static void look_for(struct visit *visit, const char *program, unsigned needs, c
         lacks(visit, needs, program, "%s", advice);
 }
 
+static bool is_applied(const char *checkout, bool part_a_only, enum depth depth)
+{
+    return apply_check(checkout, (struct selection){part_a_only, depth}, NULL) == 0;
+}
+
 static void look_at_series(struct visit *visit, const char *checkout)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *types = file_read_in(checkout, VORTEX_TYPES);
-    int count = apply_check(checkout, (struct selection){.part_a_only = true}, &error);
-    int whole = count < 0 ? -1 : apply_check(checkout, (struct selection){0}, &error);
-    if (whole < 0)
-        lacks(visit, NEED_SERIES | (vortex_feature_in(types) ? 0 : NEED_APPLIED), "series", "%s",
-              g_strdelimit(error->message, "\n", '\0'));
-    else if (count)
+    int whole = apply_check(checkout, (struct selection){0}, &error);
+    if (is_applied(checkout, true, DEPTH_HANDOUT)) {
+        g_autofree char *text =
+            g_strconcat(whole ? "Part A is applied" : "applied",
+                        is_applied(checkout, true, DEPTH_PROFILE)    ? ", with the profile"
+                        : is_applied(checkout, true, DEPTH_EXTENDED) ? ", with the breakdown"
+                                                                     : "",
+                        NULL);
+        found(visit, "series", text);
+    } else if (whole > 0) {
         lacks(visit, NEED_APPLIED, "series", "it fits, but is not applied: run 'vxstall apply'");
-    else
-        found(visit, "series", whole ? "Part A is applied" : "applied");
-}
-
-static bool is_stale(const struct build *build)
-{
-    g_autofree char *types = g_build_filename(build->source, VORTEX_TYPES, NULL);
-    g_autofree char *header = g_build_filename(build->folder, "sw/VX_types.h", NULL);
-    g_autofree char *given = file_read_in(types, NULL);
-    g_autofree char *generated = file_read_in(header, NULL);
-    return generated && !vortex_feature_in(given) != !vortex_feature_in(generated);
+    }
+    if (whole < 0)
+        lacks(visit, NEED_SERIES | (vortex_has_counters(types) ? 0 : NEED_APPLIED), "series", "%s",
+              g_strdelimit(error->message, "\n", '\0'));
 }
 
 static void look_at_build(struct visit *visit, const char *place, const char *checkout)
@@ -101,9 +103,10 @@ static void look_at_build(struct visit *visit, const char *place, const char *ch
                     : "none in the checkout: configure one as Vortex's README says, or name yours");
         return;
     }
-    if (is_stale(build))
-        lacks(visit, NEED_APPLIED, "build", "%s has old headers: run configure in it again",
-              build->folder);
+    g_auto(rebuild_t) rebuild;
+    rebuild_init(&rebuild, build, NULL, NULL);
+    if (!rebuild_check_configured(&rebuild, &error))
+        lacks(visit, NEED_APPLIED, "build", "%s", error->message);
     else
         found(visit, "build", build->folder);
     const char *name;

@@ -40,17 +40,15 @@ static bool make_runs(struct runs_request *request, GPtrArray *logs, GError **er
 {
     request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
     request->cores = request->cores ? request->cores : g_strdup("1");
+    g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(build_t) build =
-        runs_check(request, err) ? checkout_open_build(request->build, err) : NULL;
+        models && runs_check(request, err) ? checkout_open_build(request->build, err) : NULL;
     if (!build)
         return false;
     if (!file_exists_in(build->source, PROFILE_HEADER))
         return FAIL(err, "%s lacks the profile; run 'vxstall apply --profile', and configure again",
                     build->source);
     text_replace(&request->defines, g_strjoin(" ", PROFILE_DEFINE, request->defines, NULL));
-    /* Vortex's Makefiles add to this variable, so the kernel gets its line table. */
-    g_autofree char *flags = g_strjoin(" ", "-g", g_getenv("VX_CFLAGS"), NULL);
-    g_setenv("VX_CFLAGS", flags, true);
     return runs_perform(request, build, save_listing, logs, err);
 }
 

@@ -107,7 +107,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     struct matrix matrix = {request->drivers, request->cores, .apps = request->apps};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
-        models && matrix_check(&matrix, err) ? choose_tests(request, err) : NULL;
+        models && matrix_check(&matrix, NULL, err) ? choose_tests(request, err) : NULL;
     if (!suite || process_lock(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);

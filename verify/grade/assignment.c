@@ -43,8 +43,7 @@ enum stage_id stage_first(enum part part)
 
 bool code_has_signs(const char *path, const char *added)
 {
-    g_autoptr(GRegex) comments = g_regex_new("//.*", G_REGEX_RAW, 0, NULL);
-    g_autofree char *code = g_regex_replace_literal(comments, added, -1, 0, "", 0, NULL);
+    g_autofree char *code = text_substitute("//.*", "", added);
     return g_str_has_prefix(path, "sim/")
                ? text_matches(DEBUG_SIGNS "|" SIZE_SIGNS, code)
                : g_str_has_prefix(path, "sw/") && text_matches(DEBUG_SIGNS, code);

@@ -65,6 +65,33 @@ static void add_runs(json_t *records, const json_t *origin, const GPtrArray *run
     }
 }
 
+/* The first edited file that a test depends on, or NULL. Other tests' folders do not count. */
+static const char *find_edit(const json_t *origin, const char *app)
+{
+    const json_t *edits = json_object_get(origin, "edits");
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        const char *path = json_string_value(json_array_get(edits, i));
+        g_autofree char *test =
+            path ? text_capture("^tests/[^/]+/(?!common/)([^/]+)/", path) : NULL;
+        if (path && (!test || !g_strcmp0(test, app)))
+            return path;
+    }
+    return NULL;
+}
+
+static bool check_recordable(const json_t *origin, const struct run *run, GError **err)
+{
+    const char *edit = find_edit(origin, run->app);
+    if (run_is_unchecked(run))
+        return REFUSE(err, "only verified results are recorded: the app of %s gives no verdict",
+                      run->path);
+    return !edit || *json_get_text(origin, "label") ||
+           REFUSE(err,
+                  "%s was measured with an edited %s, so it is not the commit's result; commit "
+                  "your edits, or run it with --label",
+                  run->path, edit);
+}
+
 static bool gather_runs(json_t *records, const char *results, GError **err)
 {
     g_autofree char *path = g_build_filename(results, MATRIX_RECORD, NULL);
@@ -86,6 +113,9 @@ static bool gather_runs(json_t *records, const char *results, GError **err)
         return REFUSE(err, "only verified results are recorded: %s%s", description,
                       finding->expectation ? "; if the kernel is your own, run it with --label"
                                            : "");
+    for (guint i = 0; i < runs->len; i++)
+        if (!check_recordable(origin, runs->pdata[i], err))
+            return false;
     add_runs(records, origin, runs);
     return origin != NULL;
 }
@@ -112,6 +142,15 @@ static bool gather_micro(json_t *records, const char *results, GError **err)
         (table->counts[STATUS_FAILED] &&
          !REFUSE(err, "only verified results are recorded: a microtest in %s fails", results)))
         return false;
+    for (enum model model = 0; model < MODEL_COUNT; model++) {
+        const char *edit =
+            table->results[model] ? find_edit(table->results[model]->origin, NULL) : NULL;
+        if (edit)
+            return REFUSE(
+                err,
+                "the microtests in %s were measured with an edited %s; commit your edits first",
+                results, edit);
+    }
     for (guint i = 0; i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);
         for (enum model model = 0; model < MODEL_COUNT; model++) {
@@ -132,19 +171,28 @@ static char *record_path(const char *folder, const char *stem)
     return g_strconcat(folder, "/", stem, ".json", NULL);
 }
 
-/* A microtest is ours, and is replaced when it changes. An app's other kernel is another result. */
-static bool replaces_no_kernel(const char *path, json_t *earlier, const json_t *record,
-                               GError **err)
+/*
+ * A microtest is ours, and is replaced when it changes, as is any figure of another series. But an
+ * app's other kernel is another result, and so is the same test with other figures.
+ */
+static bool replaces_nothing(const char *path, json_t *earlier, const json_t *record, GError **err)
 {
+    bool same_series =
+        g_str_equal(json_get_text(earlier, "series"), json_get_text(record, "series"));
     const char *name;
     json_t *test;
     json_object_foreach (json_object_get(earlier, "tests"), name, test) {
         const json_t *newer = json_object_get(json_object_get(record, "tests"), name);
-        if (newer && json_object_get(newer, table_column(CELL_CYCLES)) &&
-            !g_str_equal(json_get_text(test, "digest"), json_get_text(newer, "digest")))
+        bool same_test = g_str_equal(json_get_text(test, "digest"), json_get_text(newer, "digest"));
+        if (newer && !same_test && json_object_get(newer, table_column(CELL_CYCLES)))
             return REFUSE(err,
                           "%s has another kernel's result for %s at this commit; to keep both, "
                           "run yours with --label",
+                          path, name);
+        if (newer && same_test && same_series && !json_equal(test, newer))
+            return REFUSE(err,
+                          "%s has other figures for %s at this commit; to keep both, run yours "
+                          "with a new --label, and to replace them, remove that file",
                           path, name);
     }
     return true;
@@ -158,7 +206,7 @@ static bool merge(const char *folder, const char *stem, json_t *record, GError *
         return REFUSE(err, "the results name no revision; measure them in a git checkout");
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autoptr(json_t) earlier = stored_load(path, HISTORY_FORMAT, HISTORY_VERSION, err);
-        if (!earlier || !replaces_no_kernel(path, earlier, record, err))
+        if (!earlier || !replaces_nothing(path, earlier, record, err))
             return false;
         json_t *tests = json_object_get(earlier, "tests");
         if (json_object_update(tests, json_object_get(record, "tests")) == 0)

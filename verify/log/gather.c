@@ -24,6 +24,11 @@ static void gather_file(const char *path, bool must_hold_run, GPtrArray *runs, G
                                  : g_strdup(error->message));
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
 bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **err)
 {
     static const char *const tables[] = {".csv", ".tsv", ".csv.gz", NULL};
@@ -39,6 +44,8 @@ bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **e
         return runs->len > before || !table || table_read(path, runs, err);
     }
     g_autoptr(GPtrArray) names = file_walk(path, err);
+    if (names)
+        g_ptr_array_sort(names, by_number);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
         if (!has_any_suffix(file, others))

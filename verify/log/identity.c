@@ -65,8 +65,11 @@ void identity_read_configs(struct run *run, const char *defines, long line)
                 setting(run, defines, "-DVX_CFG_NUM_CORES=", 0, line) *
                     setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line),
                 "its CONFIGS= line", line);
+    run->clusters = setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line);
     /* Vortex's default is one slice for every 16 warps. */
     uint64_t warps = setting(run, defines, "-DVX_CFG_NUM_WARPS=", 4, line);
+    run->warps = warps;
+    run->threads = setting(run, defines, "-DVX_CFG_NUM_THREADS=", 4, line);
     run->issue_width = setting(run, defines, "-DVX_CFG_ISSUE_WIDTH=", MAX(warps / 16, 1), line);
     g_auto(GStrv) words = text_words(defines);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -101,7 +104,7 @@ static void learn_arguments(struct run *run, const char *arguments)
     g_autofree char *trimmed = g_strstrip(g_strdup(arguments));
     if (*trimmed &&
         !(app_is_of_handout(run->app) && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0)))
-        run_add_variant(run, trimmed);
+        run_add_work(run, trimmed);
 }
 
 void identity_read_command(struct run *run, const char *command, long line)
@@ -124,7 +127,7 @@ void identity_read_command(struct run *run, const char *command, long line)
             learn_arguments(run, arguments);
         }
         if (g_strstr_len(folder, target - folder, "/opencl/"))
-            run_add_variant(run, "OpenCL");
+            run_add_work(run, "OpenCL");
     } else if (quiet) {
         learn_folder(run, &run->driver, folder, quiet, line);
     }
@@ -144,7 +147,7 @@ void identity_read_start(struct run *run, const char *command, bool launched, lo
         return;
     learn_arguments(run, program + strcspn(program, " "));
     if (strstr(command, "OCL_"))
-        run_add_variant(run, "OpenCL");
+        run_add_work(run, "OpenCL");
 }
 
 void identity_read_device(struct run *run, const char *text, bool launched, long line)
@@ -155,9 +158,11 @@ void identity_read_device(struct run *run, const char *text, bool launched, long
                 setting(run, text, "num_cores=", 0, line) *
                     setting(run, text, "num_clusters=", 1, line),
                 "the device", line);
+    run->clusters = setting(run, text, "num_clusters=", run->clusters, line);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !launched; i++) {
         uint64_t size = setting(run, text, sizes[i][0], 4, line);
         g_autofree char *define = g_strdup_printf("%s=%" PRIu64, sizes[i][1], size);
+        *(i ? &run->warps : &run->threads) = size;
         if (size != 4 && !strstr(run->variant, define))
             run_add_variant(run, define);
     }
@@ -183,7 +188,9 @@ static void read_file_name(struct run *run, const char *path)
             long line = run->first_line;
             learn_name(run, &run->driver, driver, strlen(drivers[i]) - 1, witness, line);
             learn_name(run, &run->app, app, (size_t)(end - app), witness, line);
-            learn_cores(run, cores, witness, line);
+            /* The launcher's --cores are those of one cluster. */
+            learn_cores(run, run->cores && cores * run->clusters == run->cores ? 0 : cores, witness,
+                        line);
             return;
         }
     }

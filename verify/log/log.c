@@ -12,8 +12,9 @@
 
 /* A line that holds none of these is never looked at. */
 static const char *const keywords[] = {
-    "PERF: ", "PERF\033[", "CONFIG", "Runnin", "DRIVER", "PASSED", "Passed", "FAILED", "Failed",
-    " error", "Error ",    "%Error", "Assert", "Segmen", "ndefin", "vxstal", "OFILE:", NULL,
+    "PERF: ", "PERF\033[", "CONFIG", "Runnin", "DRIVER", "PASSED", "Passed",
+    "FAILED", "Failed",    " error", "Error ", "%Error", "Assert", "Segmen",
+    "ndefin", "vxstal",    "OFILE:", "PASS",   "FAIL",   "Leavin", NULL,
 };
 
 /* How far the run has come. */
@@ -180,30 +181,35 @@ static bool read_launcher(struct parser *parser, const char *line, long number)
     return true;
 }
 
+/*
+ * Vortex's tests say it in capitals, alone or with words around it, or as "Passed!". A count of
+ * none, as in "0 TESTS FAILED", is no verdict.
+ */
+#define VERDICT(words, short_form)                            \
+    "(?:^|[\\s:[\\]])(?<!\\b0 )(?<!\\b0 TESTS )((?:(?:" words \
+    ")(?![:=] ?0$)(?:$|[\\s!:.,(\\]])|" short_form ").*)"
+
 static bool read_verdict(struct parser *parser, const char *line, long number)
 {
-    static const char *const verdicts[] = {"PASSED!", "PASSED", "Passed!",
-                                           "FAILED!", "FAILED", "Failed!"};
-    for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
-        const char *at = g_strrstr(line, verdicts[i]);
-        const char *rest = at ? at + strlen(verdicts[i]) : "?";
-        bool counted = verdicts[i][0] == 'F' && text_skip(&rest, " - ") && g_ascii_isdigit(*rest);
-        if ((*rest && !counted) || !after(parser, line, verdicts[i]))
-            continue;
-        /* A kernel's own output is not the host's verdict. */
-        if (*line == '#' && verdicts[i][0] == 'P')
-            break;
-        bool next = !parser->launched && parser->verdict_line && has_report(parser) &&
-                    parser->verdict_line < run_report(parser->run)->first_line;
-        struct run *run = current_run(parser, number, next);
-        parser->verdict_line = number;
-        if (verdicts[i][0] == 'P')
-            run->passed_line = number;
-        else
-            run_add_fault(run, FAULT_APP, number, at);
-        return true;
-    }
-    return false;
+    if (!strstr(line, "PASS") && !strstr(line, "FAIL") && !strstr(line, "ed!"))
+        return false;
+    g_autofree char *failure = text_capture(VERDICT("FAILED|FAIL", "Failed!"), line);
+    g_autofree char *success = text_capture(VERDICT("PASSED|PASS", "Passed!"), line);
+    /* A kernel's own output is not the host's verdict, and a compiler quotes sources. */
+    bool building = parser->stage > STAGE_NONE && parser->stage < STAGE_STARTED &&
+                    !has_report(parser) && strstr(line, " | ");
+    if (building || (!failure && (!success || *line == '#')))
+        return false;
+    read_source(parser, line, line + strlen(line) - strlen(failure ? failure : success));
+    bool next = !parser->launched && parser->verdict_line && has_report(parser) &&
+                parser->verdict_line < run_report(parser->run)->first_line;
+    struct run *run = current_run(parser, number, next);
+    parser->verdict_line = number;
+    if (failure)
+        run_add_fault(run, FAULT_APP, number, failure);
+    else
+        run->passed_line = number;
+    return true;
 }
 
 /* The fault that the line reports, or FAULT_COUNT. */
@@ -257,6 +263,9 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
             g_str_has_prefix(line, "$ "))
             return true;
         scanner->every_line = false;
+        if (parser->run && (strstr(line, LOG_ENDED) || (parser->stage == STAGE_STARTED &&
+                                                        strstr(line, ": Leaving directory "))))
+            parser->run->ended = true;
         enum fault fault =
             read_launcher(parser, line, number) ? FAULT_COUNT : classify(parser, line);
         parser->noted = strstr(line, LOG_TIME_LIMIT) || strstr(line, LOG_COMMAND_FAILED);

@@ -9,6 +9,9 @@
 #define LOG_COMMAND_FAILED "vxstall: the command"
 #define LOG_TIME_LIMIT "vxstall: ended at the time limit"
 
+/* What it writes below an app that gave no verdict, and ended well. */
+#define LOG_ENDED "vxstall: the app ended without a verdict"
+
 /* What it writes below a run that its user has labelled. */
 #define LOG_LABEL "vxstall: label "
 

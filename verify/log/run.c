@@ -1,5 +1,6 @@
 #include "log/run.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 const char *const unit_names[UNIT_COUNT] = {"alu", "fpu", "lsu", "sfu"};
@@ -43,6 +44,7 @@ struct run *run_new(const char *path, long line)
     run->path = g_strdup(path);
     run->first_line = run->last_line = line;
     run->variant = g_strdup("");
+    run->work = g_strdup("");
     run->reports = g_array_new(false, false, sizeof(struct report));
     g_array_set_clear_func(run->reports, report_clear);
     run->profiles = profiles_new();
@@ -56,6 +58,7 @@ void run_free(struct run *run)
     g_free(run->driver);
     g_free(run->app);
     g_free(run->variant);
+    g_free(run->work);
     for (int i = 0; i < FAULT_COUNT; i++)
         g_free(run->faults[i].text);
     g_array_unref(run->reports);
@@ -114,13 +117,22 @@ void run_accept_misworded(struct run *run)
     }
 }
 
+bool run_is_unchecked(const struct run *run)
+{
+    bool own = !app_is_of_handout(run->app) || strstr(run->variant, "label=") ||
+               (run->folder && g_path_is_absolute(run->folder));
+    return own && run->ended && !run->passed_line;
+}
+
 char *run_label(const struct run *run)
 {
-    char cores[24] = "c?";
+    GString *label = g_string_new(run->driver);
+    g_string_append_printf(
+        label, " %s", run->app ? run->app : file_base_name(run->source ? run->source : run->path));
     if (run->cores)
-        g_snprintf(cores, sizeof cores, "c%" PRIu64, run->cores);
-    return g_strjoin(" ", run->driver ? run->driver : "?", run->app ? run->app : "?", cores,
-                     *run->variant ? run->variant : NULL, NULL);
+        g_string_append_printf(label, " c%" PRIu64, run->cores);
+    g_string_append_printf(label, " %s", run->variant);
+    return g_strstrip(g_string_free(label, false));
 }
 
 enum model run_model(const struct run *run)
@@ -154,6 +166,13 @@ void run_add_variant(struct run *run, const char *text)
     if (strlen(run->variant) < 4096)
         text_replace(&run->variant,
                      g_strconcat(run->variant, *run->variant ? " " : "", text, NULL));
+}
+
+void run_add_work(struct run *run, const char *text)
+{
+    run_add_variant(run, text);
+    if (strlen(run->work) < 4096)
+        text_replace(&run->work, g_strconcat(run->work, " ", text, NULL));
 }
 
 void run_add_label(struct run *run, const char *label)

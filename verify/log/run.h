@@ -104,9 +104,14 @@ struct run {
     char *folder;   /* the app's, as the launcher names it from the build folder; or NULL */
     uint64_t cores; /* 0 if unknown, as is issue_width */
     uint64_t issue_width;
-    char *variant;   /* the settings that differ from the handout's; "" if none do */
-    bool redirected; /* the launcher sent the app's output to another file */
+    uint64_t clusters;
+    uint64_t warps;   /* of a core; 0 if unknown, as is threads */
+    uint64_t threads; /* of a warp */
+    char *work;       /* the app's arguments, and whether it is the OpenCL one */
+    char *variant;    /* the settings that differ from the handout's; "" if none do */
+    bool redirected;  /* the launcher sent the app's output to another file */
     long passed_line;
+    bool ended; /* the log goes on to where the app had exited */
     struct fault_line faults[FAULT_COUNT];
     GArray *reports;     /* of struct report */
     GPtrArray *profiles; /* of struct core_profile, by launch and core */
@@ -132,7 +137,10 @@ void run_add_fault(struct run *run, enum fault fault, long line, const char *tex
 /* Takes the figures of misworded lines as if they were in form. FAULT_FORM still tells of them. */
 void run_accept_misworded(struct run *run);
 
-/* Such as "simx demo c1". */
+/* Whether it is the user's own app, which ran to its end and gives no verdict. */
+bool run_is_unchecked(const struct run *run);
+
+/* Such as "simx demo c1", or the file's name if the log does not name its app. */
 char *run_label(const struct run *run);
 
 enum model run_model(const struct run *run);
@@ -148,6 +156,9 @@ const struct run *runs_find(const GPtrArray *runs, const struct run *like, const
 
 /* Adds a word to the run's settings. */
 void run_add_variant(struct run *run, const char *text);
+
+/* The same for one that changes what the app does. */
+void run_add_work(struct run *run, const char *text);
 
 /* Makes it the user's own run, of which the handout expects nothing. */
 void run_add_label(struct run *run, const char *label);

@@ -20,25 +20,46 @@ static uint32_t hash(const char *p)
     return (gram * 0x9E3779B1U) >> (32 - HASH_BITS);
 }
 
+static bool is_word(const char *keyword)
+{
+    return !keyword[GRAM];
+}
+
+/* A word is looked for between any two of these, which makes it as long as a keyword. */
+static void index_word(const char *word)
+{
+    for (const char *edge = SCAN_WORD_EDGES; *edge; edge++) {
+        const char framed[] = {*edge, word[0], word[1], word[2], word[3], *edge};
+        for (size_t offset = 0; offset < STRIDE; offset++)
+            slots[hash(framed + offset)] = 1;
+    }
+}
+
 static void index_keywords(const char *const *keywords)
 {
     indexed = true;
-    for (size_t k = 0; keywords[k]; k++)
-        for (size_t offset = 0; offset < STRIDE; offset++)
+    for (size_t k = 0; keywords[k]; k++) {
+        if (is_word(keywords[k]))
+            index_word(keywords[k]);
+        for (size_t offset = 0; offset < STRIDE && !is_word(keywords[k]); offset++)
             slots[hash(keywords[k] + offset)] = 1;
+    }
 }
 
-/* Whether a keyword covers the run at p. */
-static bool confirm(const char *const *keywords, const char *start, const char *p, const char *end)
+/* The start of a keyword that covers the run at p, or NULL. */
+static char *confirm(const char *const *keywords, const char *start, char *p, const char *end)
 {
-    for (const char *at = p - MIN(p - start, STRIDE - 1); at <= p; at++)
-        for (size_t k = 0; keywords[k] && at + SCAN_KEYWORD_LENGTH <= end; k++)
-            if (*at == *keywords[k] && memcmp(at, keywords[k], SCAN_KEYWORD_LENGTH) == 0)
-                return true;
-    return false;
+    for (char *at = p - MIN(p - start, STRIDE - 1); at <= p + 1; at++) {
+        for (size_t k = 0; keywords[k]; k++) {
+            size_t length = is_word(keywords[k]) ? GRAM : SCAN_KEYWORD_LENGTH;
+            if (*at == *keywords[k] && at + length <= end && memcmp(at, keywords[k], length) == 0)
+                return at;
+        }
+    }
+    return NULL;
 }
 
-/* A place inside the first keyword from start on, or end. */
+/* The first keyword from start on, or end. */
 static char *find_keyword(const char *const *keywords, char *start, char *end)
 {
     char *p = start;
@@ -47,9 +68,11 @@ static char *find_keyword(const char *const *keywords, char *start, char *end)
                !(slots[hash(p)] | slots[hash(p + STRIDE)] | slots[hash(p + STRIDE + STRIDE)] |
                  slots[hash(p + STRIDE + STRIDE + STRIDE)]))
             p += (ptrdiff_t)4 * STRIDE;
-        for (int i = 0; i < 4 && end - p >= GRAM; i++, p += STRIDE)
-            if (slots[hash(p)] && confirm(keywords, start, p, end))
-                return p;
+        for (int i = 0; i < 4 && end - p >= GRAM; i++, p += STRIDE) {
+            char *found = slots[hash(p)] ? confirm(keywords, start, p, end) : NULL;
+            if (found)
+                return found;
+        }
     }
     return end;
 }

@@ -6,10 +6,14 @@
 
 #define SCAN_MAX_LINE (1 << 20)
 #define SCAN_KEYWORD_LENGTH 6
+#define SCAN_WORD_EDGES "\n\r\t :[]!.,(m\033" /* m ends a colour code */
 
 struct scanner {
     const char *path;
-    /* Each is SCAN_KEYWORD_LENGTH long; NULL ends the list. The same for every scan. */
+    /*
+     * Each is SCAN_KEYWORD_LENGTH long, or is a word of four letters that stands between two of
+     * SCAN_WORD_EDGES. NULL ends the list, which is the same for every scan.
+     */
     const char *const *keywords;
     /* While set, every line is visited, not only those with a keyword. */
     bool every_line;

@@ -19,7 +19,6 @@ static const struct {
     {"dump", offsetof(struct test, dump)},
     {"no_stall", offsetof(struct test, no_stall)},
     {"shares_slice", offsetof(struct test, shares_slice)},
-    {"unproven", offsetof(struct test, unproven)},
     {"report", offsetof(struct test, report)},
 };
 

@@ -84,6 +84,7 @@ static bool resume(struct results *results, const char *path, GError **err)
 {
     g_autoptr(json_t) identity = json_copy(results->origin);
     json_object_del(identity, "date");
+    json_object_del(identity, "edits");
     json_object_set_new(identity, "seed", json_integer(results->seed));
     g_auto(earlier_t) earlier = {0};
     if (!resume_read(path, MICRO_STORED, identity, &earlier, err))
@@ -96,11 +97,8 @@ static bool resume(struct results *results, const char *path, GError **err)
         measured = measured || test_outcome(stored->tests->pdata[i]) == OUTCOME_PASSED;
     if (measured && !resume_allow(&earlier, path, err))
         return false;
-    while (earlier.currency != RESUME_OTHER && stored->tests->len) {
-        struct test *test = g_ptr_array_steal_index(stored->tests, 0);
-        test->unproven = test->unproven || earlier.currency == RESUME_UNPROVEN;
-        g_ptr_array_add(results->tests, test);
-    }
+    while (earlier.currency == RESUME_CURRENT && stored->tests->len)
+        g_ptr_array_add(results->tests, g_ptr_array_steal_index(stored->tests, 0));
     return true;
 }
 
@@ -111,8 +109,7 @@ static GPtrArray *enter_tests(struct results *results, const struct suite *suite
     for (guint i = 0; i < suite->tests->len; i++) {
         const struct test *test = suite->tests->pdata[i];
         struct test *stored = tests_find(results->tests, test->name);
-        if (stored && !stored->unproven && test_outcome(stored) == OUTCOME_PASSED &&
-            same_programs(stored, test))
+        if (stored && test_outcome(stored) == OUTCOME_PASSED && same_programs(stored, test))
             continue;
         guint place = results->tests->len;
         if (g_ptr_array_find(results->tests, stored, &place))
@@ -124,7 +121,8 @@ static GPtrArray *enter_tests(struct results *results, const struct suite *suite
 }
 
 static bool run_config(const struct runner *runner, const struct plan *plan,
-                       const struct config *config, const char *driver, GError **err)
+                       const struct config *config, const char *driver, const json_t *provenance,
+                       GError **err)
 {
     const struct build *build =
         runner->special ? g_hash_table_lookup(runner->special, config->name) : NULL;
@@ -151,9 +149,12 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
     g_autofree char *log =
         g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
     g_auto(launched_t) launched = {0};
+    g_auto(rebuild_t) rebuild;
+    rebuild_init(&rebuild, build, NULL, NULL);
     unlink(log);
-    if (!plan_write(plan, app_folder, err) ||
-        !runner_launch(plan, &context, driver, log, &launched, err))
+    if ((build == runner->general && !provenance_holds(provenance, rebuild.inputs, err)) ||
+        !rebuild_begin(&rebuild, err) || !plan_write(plan, app_folder, err) ||
+        !runner_launch(plan, &context, driver, log, &launched, err) || !rebuild_end(&rebuild, err))
         return false;
     if (launched.reason)
         progress("    %s; see %s", launched.reason, log);
@@ -183,8 +184,8 @@ bool runner_run(const struct runner *runner, const struct suite *suite, const ch
             if (g_str_equal(((struct test *)open->pdata[i])->config, config->name))
                 g_ptr_array_add(tests, open->pdata[i]);
         struct plan plan = {suite, tests, results->breakdown_class, MICRO_KERNEL_SECONDS, {0}};
-        if (tests->len &&
-            (!run_config(runner, &plan, config, driver, err) || !save(results, path, err)))
+        if (tests->len && (!run_config(runner, &plan, config, driver, provenance, err) ||
+                           !save(results, path, err)))
             return false;
     }
     return save(results, path, err);

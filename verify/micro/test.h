@@ -72,7 +72,6 @@ typedef struct test {
     bool shares_slice;
     bool report; /* Vortex's own report is wanted */
 
-    bool unproven; /* the commands that measured it are unknown, so it is run again if asked for */
     uint64_t counters;  /* a bit for each that was read */
     GPtrArray *printed; /* that report */
     char *skipped;      /* why it did not run, or NULL */

@@ -179,6 +179,11 @@ struct patch *patch_parse(const char *name, const char *text, GError **err)
     return patch;
 }
 
+bool series_selects(struct selection selection, const struct patch *patch)
+{
+    return (patch->of_part_a || !selection.part_a_only) && patch->depth <= selection.depth;
+}
+
 GPtrArray *series_load(struct selection selection, GError **err)
 {
     g_autofree char *list = data_read("series", err);
@@ -189,16 +194,21 @@ GPtrArray *series_load(struct selection selection, GError **err)
     for (guint i = 0; i < lines->len; i++) {
         g_auto(GStrv) words = text_words(lines->pdata[i]);
         const char *const *tags = (const char *const *)words;
-        if (!words[0] || words[0][0] == '#' ||
-            (selection.part_a_only && !g_strv_contains(tags, "a")) ||
-            (selection.depth < DEPTH_EXTENDED && g_strv_contains(tags, "extended")) ||
-            (selection.depth < DEPTH_PROFILE && g_strv_contains(tags, "profile")))
+        if (!words[0] || words[0][0] == '#')
+            continue;
+        struct patch tagged = {.of_part_a = g_strv_contains(tags, "a"),
+                               .depth = g_strv_contains(tags, "profile")    ? DEPTH_PROFILE
+                                        : g_strv_contains(tags, "extended") ? DEPTH_EXTENDED
+                                                                            : DEPTH_HANDOUT};
+        if (!series_selects(selection, &tagged))
             continue;
         g_autofree char *path = g_build_filename("patches", words[0], NULL);
         g_autofree char *text = data_read(path, err);
         struct patch *patch = text ? patch_parse(words[0], text, err) : NULL;
         if (!patch)
             return NULL;
+        patch->of_part_a = tagged.of_part_a;
+        patch->depth = tagged.depth;
         g_ptr_array_add(patches, patch);
     }
     return g_steal_pointer(&patches);

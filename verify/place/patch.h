@@ -22,18 +22,20 @@ struct hunk {
     bool optional;    /* the file need not exist */
 };
 
+/* Each has the patches of the one before it. */
+enum depth { DEPTH_HANDOUT, DEPTH_EXTENDED, DEPTH_PROFILE };
+
 typedef struct patch {
     char *name;
     char *header;
     GPtrArray *hunks; /* those of one file stand together */
+    bool of_part_a;   /* this and the depth are what the series file says of it */
+    enum depth depth;
 } patch_t;
 
 struct patch *patch_parse(const char *name, const char *text, GError **err);
 void patch_free(struct patch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(patch_t, patch_free)
-
-/* Each has the patches of the one before it. */
-enum depth { DEPTH_HANDOUT, DEPTH_EXTENDED, DEPTH_PROFILE };
 
 /* Which patches of the series to use. */
 struct selection {
@@ -46,6 +48,8 @@ static inline struct selection series_selection(bool part_a_only, bool extended,
     enum depth depth = profile ? DEPTH_PROFILE : extended ? DEPTH_EXTENDED : DEPTH_HANDOUT;
     return (struct selection){part_a_only, depth};
 }
+
+bool series_selects(struct selection selection, const struct patch *patch);
 
 /* The selected patches of the shipped series, in order. */
 GPtrArray *series_load(struct selection selection, GError **err);

@@ -3,32 +3,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "place/anchor.h"
+#include "place/names.h"
 
 #define FIRST_OWN_CLASS 17
-
-/* Names that only the feature brings into Vortex. */
-static const char *const feature_names[] = {
-    "VX_CSR_MPM_SCRB_FPU",
-    "VX_CSR_MPM_SCRB_LSU",
-    "VX_CSR_MPM_SCRB_SFU",
-    "scrb_fpu",
-    "scrb_lsu",
-    "scrb_sfu",
-    "scb_stall_units",
-    "perf_stall_units",
-    "inuse_units",
-    "print_scrb_attribution",
-    "scrb_attribution",
-    "first_owner",
-    "perf_inuse_regs",
-    "VX_CSR_MPM_BRK_FIRST_ALU",
-    VORTEX_BREAKDOWN_CLASS,
-    "scrb_breakdown",
-    "scrb_breakdown_report",
-    "scrb_counts",
-    "scb_breakdown",
-    "perf_breakdown",
-};
 
 /* The whole-number settings of one section, as name -> value. */
 static GHashTable *read_section(const char *types, const char *section)
@@ -78,12 +55,9 @@ static bool check_version(struct tree *tree, GError **err)
     return true;
 }
 
-const char *vortex_feature_in(const char *contents)
+bool vortex_has_counters(const char *types)
 {
-    for (size_t i = 0; contents && i < G_N_ELEMENTS(feature_names); i++)
-        if (anchor_find_token(contents, feature_names[i]))
-            return feature_names[i];
-    return NULL;
+    return types && vortex_lookup(types, NULL, handout_counters[0].name) >= 0;
 }
 
 bool vortex_reads_freed_owner(const char *source)
@@ -136,16 +110,6 @@ static bool check_slots(const char *types, GError **err)
 
 bool vortex_check_tree(struct tree *tree, const GPtrArray *patches, GError **err)
 {
-    if (!check_version(tree, err))
-        return false;
-    g_autoptr(GPtrArray) paths = series_paths(patches);
-    for (guint i = 0; i < paths->len; i++) {
-        const char *name = vortex_feature_in(tree_get(tree, paths->pdata[i]));
-        if (name)
-            return REFUSE(err,
-                          "%s: holds %s, so the change was already made by hand, wholly or in "
-                          "part; revert it or use a clean checkout",
-                          (char *)paths->pdata[i], name);
-    }
-    return check_slots(tree_get(tree, VORTEX_TYPES), err);
+    return check_version(tree, err) && names_check_unused(patches, tree, err) &&
+           check_slots(tree_get(tree, VORTEX_TYPES), err);
 }

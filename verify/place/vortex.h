@@ -12,8 +12,8 @@
 /* Refuses what is not Vortex 3.0, a taken counter slot, and a change already made by hand. */
 bool vortex_check_tree(struct tree *tree, const GPtrArray *patches, GError **err);
 
-/* A name in a file that only the feature brings into Vortex, or NULL. contents may be NULL. */
-const char *vortex_feature_in(const char *contents);
+/* Whether the types file, which may be NULL, has the handout's counters. */
+bool vortex_has_counters(const char *types);
 
 #define VORTEX_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
 

@@ -130,8 +130,8 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
     g_autoptr(json_t) provenance = (side->build = build_open(build, err))
                                        ? build_provenance(side->build, refresh->mirror->launcher)
                                        : NULL;
-    if (!provenance ||
-        !matrix_run(&refresh->matrix, &context, provenance, side->folder, true, logs, err))
+    if (!provenance || !matrix_run(&refresh->matrix, &context, side->build, provenance,
+                                   side->folder, KEEP_NONE, logs, err))
         return false;
     for (guint i = 0; i < logs->len; i++) {
         guint before = side->runs->len;

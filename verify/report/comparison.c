@@ -1,68 +1,29 @@
 #include "report/comparison.h"
 
 #include "doc/chart.h"
-#include "report/figures.h"
 
 #include <math.h>
 
-typedef struct table {
-    GArray *rows;     /* of struct figures; those that are alike follow each other */
-    GPtrArray *sides; /* for each row */
-    GArray *bases;    /* for each row, the index of the row that it is held against */
-} table_t;
+static const char *const obstacles[] = {
+    [OBSTACLE_NONE] = "",
+    [OBSTACLE_UNKNOWN_APP] = "a log does not name its app; --baseline vouches for it",
+    [OBSTACLE_OTHER_APP] = "another app",
+    [OBSTACLE_OTHER_ARGUMENTS] = "other arguments",
+    [OBSTACLE_SCALED_WORK] = "the app sizes its work by the machine",
+    [OBSTACLE_OTHER_LAUNCHES] = "the models count other instructions; SimX may count only the "
+                                "last launch, and a profile has each",
+};
 
-static void table_clear(struct table *table)
+static void add_differences(struct document *document, const struct pairing *pairing, guint index)
 {
-    g_array_unref(table->rows);
-    g_ptr_array_unref(table->sides);
-    g_array_unref(table->bases);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table_t, table_clear)
-
-static const struct figures *row_of(const GArray *rows, guint index)
-{
-    return &g_array_index(rows, struct figures, index);
-}
-
-static bool alike(const struct figures *a, const struct figures *b, bool any_run)
-{
-    return g_str_equal(a->part, b->part) &&
-           (any_run || (!g_strcmp0(a->run->driver, b->run->driver) &&
-                        !g_strcmp0(a->run->app, b->run->app) && a->run->cores == b->run->cores));
-}
-
-static struct table table_of(const GPtrArray *runs, const GPtrArray *sides)
-{
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct figures));
-    g_autoptr(GPtrArray) origins = g_ptr_array_new();
-    for (guint i = 0; i < runs->len; i++)
-        for (figures_add_run(all, runs->pdata[i]); origins->len < all->len;)
-            g_ptr_array_add(origins, sides->pdata[i]);
-    bool any_run = true;
-    for (guint i = 0; i < all->len; i++)
-        for (guint k = 0; k < i && any_run; k++)
-            any_run = !alike(row_of(all, i), row_of(all, k), false);
-    struct table table = {g_array_new(false, false, sizeof(struct figures)), g_ptr_array_new(),
-                          g_array_new(false, false, sizeof(guint))};
-    for (guint i = 0; i < all->len; i++) {
-        guint base = table.rows->len;
-        for (guint k = i; k < all->len && (k > i || origins->pdata[i]); k++) {
-            if (!origins->pdata[k] || !alike(row_of(all, i), row_of(all, k), any_run))
-                continue;
-            g_array_append_vals(table.rows, row_of(all, k), 1);
-            g_ptr_array_add(table.sides, g_steal_pointer(&origins->pdata[k]));
-            g_array_append_val(table.bases, base);
-        }
-    }
-    return table;
-}
-
-static void add_differences(struct document *document, const struct figures *row,
-                            const struct figures *base)
-{
+    const struct figures *row = pairing_row(pairing, index);
+    const struct figures *base = pairing_base(pairing, index);
+    enum obstacle obstacle = pairing_obstacle(pairing, index);
     bool csv = document->markup == MARKUP_CSV;
     for (enum amount amount = 0; amount < AMOUNT_COUNT; amount++) {
-        double change = row == base ? NAN : row->amounts[amount] - base->amounts[amount];
+        double change = row == base || obstacle == OBSTACLE_OTHER_LAUNCHES
+                            ? NAN
+                            : row->amounts[amount] - base->amounts[amount];
         int decimals = amount == AMOUNT_IPC ? 3 : 0;
         if (csv || isnan(change))
             document_number(document, change, decimals);
@@ -71,70 +32,76 @@ static void add_differences(struct document *document, const struct figures *row
                           decimals, change);
     }
     double speedup = base->amounts[AMOUNT_CYCLES] / row->amounts[AMOUNT_CYCLES];
-    document_number(document, row != base && isfinite(speedup) ? speedup : NAN, 3);
+    document_number(document, row != base && !obstacle && isfinite(speedup) ? speedup : NAN, 3);
 }
 
-static void add_rows(struct document *document, const struct table *table, bool amounts,
-                     bool differences)
+enum { SHOW_AMOUNTS = 1 << 0, SHOW_DIFFERENCES = 1 << 1, SHOW_OBSTACLES = 1 << 2 };
+
+static void add_rows(struct document *document, const struct pairing *pairing, unsigned shown)
 {
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct figures *row = row_of(table->rows, i);
-        const struct figures *base = row_of(table->rows, g_array_index(table->bases, guint, i));
-        if (!amounts && row == base)
+    for (guint i = 0; i < pairing->rows->len; i++) {
+        const struct figures *row = pairing_row(pairing, i);
+        bool is_base = row == pairing_base(pairing, i);
+        if (!(shown & SHOW_AMOUNTS) && is_base)
             continue;
         g_autofree char *label = figures_label(row);
         document_row(document);
-        document_cell(document, "%s", (char *)table->sides->pdata[i]);
+        document_cell(document, "%s", (char *)pairing->sides->pdata[i]);
         document_cell(document, "%s", label);
-        if (amounts)
+        if (shown & SHOW_AMOUNTS)
             figures_add_cells(document, row);
-        if (differences)
-            add_differences(document, row, base);
-        if (amounts && differences)
+        if (shown & SHOW_DIFFERENCES)
+            add_differences(document, pairing, i);
+        if (document->markup == MARKUP_CSV)
             document_cell(document, "%s", figures_precision(row));
+        if (shown & SHOW_OBSTACLES)
+            document_cell(document, "%s", is_base ? "" : obstacles[pairing_obstacle(pairing, i)]);
     }
 }
 
-static char *cycles_chart(const struct table *table)
+static char *cycles_chart(const struct pairing *pairing)
 {
     static const char *const series[] = {"cycles"};
     g_autoptr(chart_t) chart = chart_new("Cycles", series, 1);
-    for (guint i = 0; i < table->rows->len; i++) {
-        g_autofree char *label = figures_label(row_of(table->rows, i));
-        chart_add(chart, table->sides->pdata[i], label, row_of(table->rows, i)->amounts);
+    for (guint i = 0; i < pairing->rows->len; i++) {
+        g_autofree char *label = figures_label(pairing_row(pairing, i));
+        chart_add(chart, pairing->sides->pdata[i], label, pairing_row(pairing, i)->amounts);
     }
     return chart_piled(chart);
 }
 
-char *comparison_document(const GPtrArray *runs, const GPtrArray *sides, enum markup markup)
+char *comparison_document(const struct compared *compared, enum markup markup)
 {
-    g_auto(table_t) table = table_of(runs, sides);
+    g_auto(pairing_t) pairing = pairing_of(compared);
     g_autoptr(document_t) document =
         document_new(markup, markup == MARKUP_TEXT ? NULL : "Comparison");
     if (markup == MARKUP_CSV) {
         document_table(document, "from|run|" FIGURES_COLUMNS "|cycles_change|instrs_change|"
                                  "IPC_change|stalls_change|alu_change|fpu_change|lsu_change|"
-                                 "sfu_change|speedup|precision");
-        add_rows(document, &table, true, true);
+                                 "sfu_change|speedup|precision|no_speedup");
+        add_rows(document, &pairing, SHOW_AMOUNTS | SHOW_DIFFERENCES | SHOW_OBSTACLES);
         return document_finish(document);
     }
     document_table(document, "from|run|" FIGURES_COLUMNS);
-    add_rows(document, &table, true, false);
-    for (guint i = 0; i < table.rows->len; i++) {
-        if (g_array_index(table.bases, guint, i) == i)
-            continue;
+    add_rows(document, &pairing, SHOW_AMOUNTS);
+    unsigned shown = 0;
+    for (guint i = 0; i < pairing.rows->len; i++)
+        if (pairing_row(&pairing, i) != pairing_base(&pairing, i))
+            shown |= SHOW_DIFFERENCES | (pairing_obstacle(&pairing, i) ? SHOW_OBSTACLES : 0);
+    if (shown) {
         document_heading(document, "Differences");
-        document_table(document, "from|run|" FIGURES_COLUMNS "|>speedup");
-        add_rows(document, &table, false, true);
-        break;
+        document_table(document, shown & SHOW_OBSTACLES ? "from|run|" FIGURES_COLUMNS
+                                                          "|>speedup|why there is none"
+                                                        : "from|run|" FIGURES_COLUMNS "|>speedup");
+        add_rows(document, &pairing, shown);
     }
-    document_html(document, cycles_chart(&table));
-    document_html(document, figures_chart(table.rows, table.sides));
+    document_html(document, cycles_chart(&pairing));
+    document_html(document, figures_chart(pairing.rows, pairing.sides));
     return document_finish(document);
 }
 
-char *comparison_chart(const GPtrArray *runs, const GPtrArray *sides)
+char *comparison_chart(const struct compared *compared)
 {
-    g_auto(table_t) table = table_of(runs, sides);
-    return figures_chart(table.rows, table.sides);
+    g_auto(pairing_t) pairing = pairing_of(compared);
+    return figures_chart(pairing.rows, pairing.sides);
 }

@@ -57,6 +57,15 @@ static bool note_ending(const struct context *context, const char *log,
     return command_note(log, note, err);
 }
 
+static GStrv with_variables(GStrv environment, const char *const *variables)
+{
+    for (; variables && *variables; variables++) {
+        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    return environment;
+}
+
 /* Takes over environment. The arguments reach the command as words, never as shell text. */
 static bool run_shell(const struct context *context, const char *script,
                       const char *const *arguments, GStrv environment, const char *log,
@@ -68,10 +77,7 @@ static bool run_shell(const struct context *context, const char *script,
     all = g_environ_setenv(all, "LC_ALL", "C", true);
     if (context->tooldir && *context->tooldir)
         all = g_environ_setenv(all, "TOOLDIR", context->tooldir, true);
-    for (const char *const *setting = context->settings; setting && *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        all = g_environ_setenv(all, parts[0], parts[1], true);
-    }
+    all = with_variables(all, context->settings);
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     if (context->wrapper)
         g_ptr_array_extend(argv, (GPtrArray *)context->wrapper, NULL, NULL);
@@ -148,6 +154,7 @@ bool command_launch(const struct context *context, const struct launch *launch, 
     environment =
         g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
     return run_shell(context, script,
-                     ARGV(driver, app, cores, launch->without_perf ? NULL : "--perf=1", arguments),
-                     environment, log, end, err);
+                     launch->without_perf ? ARGV(driver, app, cores, arguments)
+                                          : ARGV(driver, app, cores, "--perf=1", arguments),
+                     with_variables(environment, launch->variables), log, end, err);
 }

@@ -26,6 +26,7 @@ struct launch {
     const char *defines;   /* for CONFIGS; may be NULL */
     const char *arguments; /* the app's; may be NULL */
     bool without_perf;
+    const char *const *variables; /* NAME=VALUE, added to the environment; may be NULL */
 };
 
 /* Both append to log, and note there a limit that was met or an exit code other than 0. */

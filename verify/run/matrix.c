@@ -5,6 +5,7 @@
 #include "log/log.h"
 #include "run/outcome.h"
 #include "run/resume.h"
+#include "run/sweep.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -111,9 +112,15 @@ static GArray *list_jobs(const struct matrix *matrix, GError **err)
     return g_steal_pointer(&jobs);
 }
 
-bool matrix_check(const struct matrix *matrix, GError **err)
+bool matrix_check(const struct matrix *matrix, const struct build *build, GError **err)
 {
     g_autoptr(GArray) jobs = list_jobs(matrix, err);
+    for (guint i = 0; jobs && build && i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        if (!sweep_check_names(build, matrix->defines ? matrix->defines : "", matrix->sweeps,
+                               job->driver, job->app, err))
+            return false;
+    }
     return jobs != NULL;
 }
 
@@ -124,82 +131,125 @@ static bool read_whole(const char *path, GPtrArray *runs)
            outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
 
-static json_t *job_identity(const struct job *job, const struct context *context)
+/* A matrix while it is run into one folder. */
+struct session {
+    const struct matrix *matrix;
+    const struct context *context;
+    const struct build *build;
+    const char *folder;
+    json_t *record;
+};
+
+static json_t *identity_of_app(json_t *inputs)
 {
-    g_autofree char *inputs = source_app_inputs(context->source, context->build, job->app);
-    return json_pack("{ss}", "app_sources", inputs);
+    g_autofree char *digest = inputs_digest(inputs, SCOPE_APPS);
+    return json_pack("{ss}", "app_sources", digest);
 }
 
 /* How an earlier log stands. Its own identity counts once the folder's is known to be ours. */
-static struct earlier log_standing(const struct earlier *folder, const json_t *entry,
-                                   const struct job *job, const struct context *context)
+static struct earlier log_standing(const struct session *session, const struct earlier *folder,
+                                   const json_t *entry, const struct job *job)
 {
     if (folder->currency != RESUME_CURRENT || !job)
         return (struct earlier){folder->currency, NULL, folder->difference};
-    g_autoptr(json_t) identity = job_identity(job, context);
+    g_auto(rebuild_t) rebuild;
+    rebuild_init(&rebuild, session->build, job->app, session->matrix->arguments);
+    g_autoptr(json_t) identity = identity_of_app(rebuild.inputs);
     return resume_compare(entry, identity);
 }
 
-/* Fills kept with the entries of an earlier record that stand, and removes what is replaced. */
-static bool clear_way(json_t *identity, const GArray *jobs, const struct context *context,
-                      const char *folder, bool fresh, json_t *kept, GError **err)
+/* Enters the logs of an earlier record that stand, and removes those that are replaced. */
+static bool clear_way(const struct session *session, const GArray *jobs, enum keeping keeping,
+                      GError **err)
 {
-    g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
+    g_autofree char *path = g_build_filename(session->folder, MATRIX_RECORD, NULL);
+    g_autoptr(json_t) identity = json_copy(session->record);
+    for (const char *const *key = ARGV("date", "edits", "logs"); *key; key++)
+        json_object_del(identity, *key);
     g_auto(earlier_t) earlier = {0};
     if (!resume_read(path, (struct stored_kind){MATRIX_FORMAT, MATRIX_VERSION}, identity, &earlier,
                      err))
         return false;
-    for (guint i = 0; i < jobs->len && !fresh && earlier.currency == RESUME_NOTHING; i++)
-        if (file_exists_in(folder, g_array_index(jobs, struct job, i).log))
+    for (guint i = 0; i < jobs->len && keeping != KEEP_NONE && !earlier.record; i++)
+        if (file_exists_in(session->folder, g_array_index(jobs, struct job, i).log))
             return FAIL(err,
                         "%s holds logs of unknown origin; name another folder, or replace them "
                         "with --fresh",
-                        folder);
+                        session->folder);
     const char *name;
     json_t *entry;
     json_object_foreach (json_object_get(earlier.record, "logs"), name, entry) {
         if (strchr(name, '/'))
             continue;
-        g_autofree char *log = g_build_filename(folder, name, NULL);
-        const struct job *job = find_job(jobs, name);
-        struct earlier standing = log_standing(&earlier, entry, job, context);
+        g_autofree char *log = g_build_filename(session->folder, name, NULL);
+        struct earlier standing = log_standing(session, &earlier, entry, find_job(jobs, name));
         g_autoptr(GPtrArray) runs = run_array_new();
-        if (fresh || !read_whole(log, runs)) {
-            if (fresh || standing.currency == RESUME_OTHER)
-                unlink(log);
-        } else if (standing.currency == RESUME_CURRENT ||
-                   (standing.currency == RESUME_UNPROVEN && !job)) {
-            /* An unproven entry lacks its identity, so it is made again once it is asked for. */
-            json_object_set(kept, name, entry);
-        } else if (!resume_allow(&standing, log, err)) {
+        bool current = standing.currency == RESUME_CURRENT && keeping != KEEP_NONE;
+        bool whole = read_whole(log, runs);
+        if (whole && keeping == KEEP_ALL && !resume_allow(&standing, log, err))
             return false;
-        }
+        if (!current)
+            unlink(log);
+        else if (whole)
+            json_object_set(json_object_get(session->record, "logs"), name, entry);
     }
     return true;
 }
 
-static bool run_job(const struct job *job, const struct matrix *matrix,
-                    const struct context *context, const char *log, struct process_end *end,
-                    GError **err)
+/* A log without a verdict could have been cut short, so it is told that the app came to its end. */
+static bool annotate(const char *log, const char *label, const struct process_end *end,
+                     GError **err)
 {
-    g_autofree char *part = g_strconcat(log, ".part", NULL);
-    g_autofree char *label = g_strconcat(LOG_LABEL, matrix->label, NULL);
-    unlink(part);
-    struct launch launch = {job->driver, job->app, job->cores, matrix->defines,
-                            .arguments = matrix->arguments};
-    if (!command_launch(context, &launch, part, end, err) ||
-        (matrix->label && !command_note(part, label, err)) ||
-        (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
-        return false;
     g_autoptr(GPtrArray) runs = run_array_new();
-    if (read_whole(log, runs))
-        return !matrix->finish || matrix->finish(runs->pdata[0], matrix->build, err);
-    progress("        failed after %.0f s", end->seconds);
-    return true;
+    g_autofree char *note = g_strconcat(LOG_LABEL, label, NULL);
+    bool silent = command_succeeded(end) && log_read(log, runs, NULL) && runs->len &&
+                  !((struct run *)runs->pdata[runs->len - 1])->passed_line;
+    return (!silent || command_note(log, LOG_ENDED, err)) &&
+           (!label || command_note(log, note, err));
 }
 
-bool matrix_run(const struct matrix *matrix, const struct context *context, json_t *provenance,
-                const char *folder, bool fresh, GPtrArray *logs, GError **err)
+/* Returns the log's entry for the record. */
+static json_t *run_job(const struct session *session, const struct job *job, const char *log,
+                       GError **err)
+{
+    const struct matrix *matrix = session->matrix;
+    g_autofree char *part = g_strconcat(log, ".part", NULL);
+    /* Vortex's Makefiles add to this variable. A kernel lists its headers, and may get a line
+     * table. */
+    bool profiled = matrix->defines && strstr(matrix->defines, PROFILE_DEFINE);
+    g_autofree char *flags = g_strjoin(" ", profiled ? "VX_CFLAGS=-g -MMD" : "VX_CFLAGS=-MMD",
+                                       g_getenv("VX_CFLAGS"), NULL);
+    struct launch launch = {job->driver,     job->app,          job->cores,
+                            matrix->defines, matrix->arguments, .variables = ARGV(flags)};
+    struct process_end end;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    g_auto(rebuild_t) rebuild;
+    rebuild_init(&rebuild, session->build, job->app, matrix->arguments);
+    unlink(part);
+    if (!provenance_holds(session->record, rebuild.inputs, err) || !rebuild_begin(&rebuild, err) ||
+        !command_launch(session->context, &launch, part, &end, err) ||
+        !rebuild_end(&rebuild, err) || !annotate(part, matrix->label, &end, err))
+        return NULL;
+    bool whole = read_whole(part, runs);
+    if ((whole && matrix->sweeps &&
+         !sweep_check_log(part, matrix->defines, matrix->arguments, err)) ||
+        (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
+        return NULL;
+    if (whole)
+        text_replace(&((struct run *)runs->pdata[0])->path, g_strdup(log));
+    else
+        progress("        failed after %.0f s", end.seconds);
+    if (whole && matrix->finish && !matrix->finish(runs->pdata[0], session->build, err))
+        return NULL;
+    g_autofree char *app = source_app_digest(session->build->source, job->app);
+    json_t *entry = json_pack("{si ss}", "exit", end.status, "app", app);
+    json_object_update_new(entry, identity_of_app(rebuild.inputs));
+    return entry;
+}
+
+bool matrix_run(const struct matrix *matrix, const struct context *context,
+                const struct build *build, json_t *provenance, const char *folder,
+                enum keeping keeping, GPtrArray *logs, GError **err)
 {
     g_autoptr(GArray) jobs = list_jobs(matrix, err);
     g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
@@ -208,12 +258,13 @@ bool matrix_run(const struct matrix *matrix, const struct context *context, json
     json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
     json_object_set_new(record, "args", json_text(matrix->arguments ? matrix->arguments : ""));
     json_object_set_new(record, "label", json_text(matrix->label ? matrix->label : ""));
-    g_autoptr(json_t) identity = json_copy(record);
-    json_object_del(identity, "date");
     json_t *done = json_object();
     json_object_set_new(record, "logs", done);
-    if (!jobs || !clear_way(identity, jobs, context, folder, fresh, done, err) ||
-        !stored_save(record_path, record, err))
+    struct session session = {matrix, context, build, folder, record};
+    g_auto(rebuild_t) rebuild;
+    rebuild_init(&rebuild, build, NULL, NULL);
+    if (!jobs || !rebuild_check_configured(&rebuild, err) ||
+        !clear_way(&session, jobs, keeping, err) || !stored_save(record_path, record, err))
         return false;
     for (guint i = 0; i < jobs->len; i++) {
         const struct job *job = &g_array_index(jobs, struct job, i);
@@ -221,16 +272,8 @@ bool matrix_run(const struct matrix *matrix, const struct context *context, json
         g_ptr_array_add(logs, log);
         bool kept = json_object_get(done, job->log);
         progress("[%u/%u] %s%s", i + 1, jobs->len, job->log, kept ? " is already done" : "");
-        struct process_end end;
-        if (kept)
-            continue;
-        g_autoptr(json_t) own = job_identity(job, context);
-        if (!run_job(job, matrix, context, log, &end, err))
-            return false;
-        g_autofree char *app = source_app_digest(context->source, job->app);
-        json_object_set_new(done, job->log, json_pack("{si ss}", "exit", end.status, "app", app));
-        json_object_update(json_object_get(done, job->log), own);
-        if (!stored_save(record_path, record, err))
+        if (!kept && (json_object_set_new(done, job->log, run_job(&session, job, log, err)) != 0 ||
+                      !stored_save(record_path, record, err)))
             return false;
     }
     return true;

@@ -20,22 +20,27 @@ struct matrix {
     const char *defines;
     const char *arguments;
     const char *label;
-    matrix_finisher *finish; /* is called with build for each new run that passed */
-    const struct build *build;
+    matrix_finisher *finish; /* is called for each new run that passed */
+    char *const
+        *sweeps; /* of which this is one point, so that its settings must show in the logs */
+};
+
+/* What becomes of the runs that a folder already has. */
+enum keeping {
+    KEEP_ALL,     /* a whole one is kept, and one of other inputs is refused */
+    KEEP_CURRENT, /* one of other inputs is replaced */
+    KEEP_NONE
 };
 
 /* The names in such a list, or NULL if one is not a plain name. */
 GStrv matrix_names(const char *option, const char *list, GError **err);
 
-/* Refuses a list that does not parse. */
-bool matrix_check(const struct matrix *matrix, GError **err);
+/* Refuses a list that does not parse, and with a build, a setting that its checkout lacks. */
+bool matrix_check(const struct matrix *matrix, const struct build *build, GError **err);
 
-/*
- * Writes a log for each run into folder, and the record beside them. A run that is already there,
- * whole, is kept. A folder measured on something else is refused, or with fresh started anew.
- * logs gets the paths of the matrix's logs.
- */
-bool matrix_run(const struct matrix *matrix, const struct context *context, json_t *provenance,
-                const char *folder, bool fresh, GPtrArray *logs, GError **err);
+/* Writes a log for each run into folder, and the record beside them. logs gets their paths. */
+bool matrix_run(const struct matrix *matrix, const struct context *context,
+                const struct build *build, json_t *provenance, const char *folder,
+                enum keeping keeping, GPtrArray *logs, GError **err);
 
 #endif

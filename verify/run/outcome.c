@@ -39,6 +39,7 @@ enum outcome outcome_of_run(const struct run *run)
     for (size_t fault = 0; fault < G_N_ELEMENTS(outcomes); fault++)
         if (run->faults[fault].text)
             return outcomes[fault];
-    bool whole = run->passed_line && run_report(run) && run_report(run)->total.summary_line;
+    bool whole = (run->passed_line || run_is_unchecked(run)) && run_report(run) &&
+                 run_report(run)->total.summary_line;
     return whole ? OUTCOME_PASSED : OUTCOME_NOT_RUN;
 }

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/command.h"
-#include "run/provenance.h"
+#include "run/build.h"
+#include "run/process.h"
 
 struct earlier resume_compare(const json_t *record, json_t *identity)
 {
@@ -13,9 +13,9 @@ struct earlier resume_compare(const json_t *record, json_t *identity)
     json_object_foreach (identity, name, value) {
         const json_t *stored = json_object_get(record, name);
         if (!stored)
-            earlier = (struct earlier){RESUME_UNPROVEN, NULL, g_intern_string(name)};
-        else if (!json_equal(stored, value))
-            return (struct earlier){RESUME_OTHER, NULL, g_intern_string(name)};
+            return (struct earlier){RESUME_OTHER, NULL, NULL};
+        if (!json_equal(stored, value) && earlier.currency == RESUME_CURRENT)
+            earlier = (struct earlier){RESUME_OTHER, NULL, g_intern_string(name)};
     }
     return earlier;
 }
@@ -58,10 +58,13 @@ void earlier_clear(struct earlier *earlier)
 
 bool resume_allow(const struct earlier *earlier, const char *place, GError **err)
 {
-    if (earlier->currency == RESUME_UNPROVEN)
-        progress("%s does not record its %s, and is measured again", place, earlier->difference);
     if (earlier->currency != RESUME_OTHER)
         return true;
+    if (!earlier->difference)
+        return FAIL(err,
+                    "%s does not record all that it was measured on; name another folder, or "
+                    "replace it with --fresh",
+                    place);
     bool option = g_strv_contains(ARGV("configs", "args", "label", "seed"), earlier->difference);
     return FAIL(err,
                 "%s was measured with other %s%s; name another folder, or replace it with --fresh",

@@ -10,14 +10,13 @@
 enum currency {
     RESUME_NOTHING, /* there is no such file */
     RESUME_CURRENT,
-    RESUME_UNPROVEN, /* nothing is known to differ, but the record lacks a member of the identity */
     RESUME_OTHER
 };
 
 typedef struct earlier {
     enum currency currency;
     json_t *record;
-    const char *difference; /* the member that differs or is lacking */
+    const char *difference; /* the member that differs; NULL if the record lacks one */
 } earlier_t;
 
 struct stored_kind {
@@ -34,10 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(earlier_t, earlier_clear)
 /* The same comparison for a part of a record, which earlier->record then does not hold. */
 struct earlier resume_compare(const json_t *record, json_t *identity);
 
-/*
- * For measurements that users keep. Refuses to replace those of something else, and says so when
- * unproven ones are made again.
- */
+/* For measurements that users keep. Refuses to replace those of something else. */
 bool resume_allow(const struct earlier *earlier, const char *place, GError **err);
 
 /* Names commands by their text, and by each file that one of their words names in one of folders.

@@ -49,7 +49,7 @@ static bool run_all(const struct setup *setup, const struct context *context, in
         const struct matrix runs[] = {{model_names[part], .cores = "1"},
                                       {model_names[part], "4", .apps = "sgemm"}};
         for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
-            if (!matrix_run(&runs[i], context, provenance, folder, false, logs, err))
+            if (!matrix_run(&runs[i], context, build, provenance, folder, KEEP_CURRENT, logs, err))
                 return false;
     }
     return true;

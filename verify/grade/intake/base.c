@@ -3,6 +3,7 @@
 #include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/intake/kind.h"
 #include "run/command.h"
 #include "run/provenance.h"
 
@@ -98,12 +99,24 @@ static bool make_base(struct base *base, const char *ref, const char *work, GErr
         return true;
     }
     text_replace(&base->revision, g_strdup(now));
+    g_autofree char *digest = g_build_filename(work, "base.digest", NULL);
+    file_remove_tree(digest);
     file_remove_tree(kernels);
     file_remove_tree(base->folder);
     return copy_checkout(base->checkout, work, base->folder, err) &&
            (ref ? revert_to(base->checkout, now, base->folder, err)
                 : apply_undo(base->folder, err) >= 0) &&
            remove_patches(base->folder, err) && file_write_in(work, "base.revision", now, err);
+}
+
+/* Prepare may add to the base later, so it keeps the name of what was copied. */
+static bool name_base(struct base *base, const char *work, GError **err)
+{
+    if ((base->digest = file_read_in(work, "base.digest")))
+        return true;
+    g_autoptr(json_t) inputs = inputs_of_checkout(base->folder);
+    base->digest = inputs_digest(inputs, SCOPE_SOURCES | SCOPE_APPS);
+    return file_write_in(work, "base.digest", base->digest, err);
 }
 
 struct base *base_open(const char *checkout, const char *ref, const char *work, GError **err)
@@ -127,8 +140,7 @@ struct base *base_open(const char *checkout, const char *ref, const char *work, 
         if (source_is_code(paths->pdata[i]))
             g_ptr_array_add(base->code, g_steal_pointer(&paths->pdata[i]));
     }
-    base->digest = source_digest(base->folder);
-    if (made)
+    if (made && name_base(base, work, err))
         return base;
     base_free(base);
     return NULL;

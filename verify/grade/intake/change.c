@@ -198,21 +198,17 @@ static bool belongs(const char *path, enum part part)
 
 char *change_likeness(struct tree *tree, enum part part)
 {
-    g_autoptr(GRegex) code_comments =
-        g_regex_new("//[^\\n]*|/\\*.*?\\*/", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GRegex) toml_comments = g_regex_new("#[^\\n]*", G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
     bool has_code = false;
     for (guint i = 0; i < tree->changed->len; i++) {
         const char *path = tree->changed->pdata[i];
         if (!belongs(path, part))
             continue;
-        GRegex *comments = g_str_equal(path, VORTEX_TYPES) ? toml_comments : code_comments;
+        bool toml = g_str_equal(path, VORTEX_TYPES);
+        const char *comments = toml ? "#[^\\n]*" : "(?s)//[^\\n]*|/\\*.*?\\*/";
         g_autofree char *before = tree->read(tree->source, path);
-        g_autofree char *old =
-            g_regex_replace_literal(comments, before ? before : "", -1, 0, "", 0, NULL);
-        g_autofree char *new =
-            g_regex_replace_literal(comments, tree_get(tree, path), -1, 0, "", 0, NULL);
+        g_autofree char *old = text_substitute(comments, "", before ? before : "");
+        g_autofree char *new = text_substitute(comments, "", tree_get(tree, path));
         const char *changed = new ? new : tree_get(tree, path);
         g_autoptr(GPtrArray) own = lines_only_in(changed, old ? old : "");
         if (own->len)
@@ -221,7 +217,7 @@ char *change_likeness(struct tree *tree, enum part part)
         guint gained = lines_sum(changed) - lines_sum(old ? old : "");
         if (gained)
             g_ptr_array_add(pieces, g_strdup_printf("%x", gained));
-        has_code = has_code || (own->len && comments == code_comments);
+        has_code = has_code || (own->len && !toml);
     }
     text_sort(pieces);
     g_autofree char *all = text_join(pieces, "");

@@ -26,22 +26,11 @@ static bool covers(const struct graded *graded, const char *text)
     return lines->len > 0;
 }
 
-static GPtrArray *captures(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(found, g_match_info_fetch(match, 1));
-    return found;
-}
-
 /* Whether lines of a settings file bring in a name that the change uses. */
 static bool defines_for(const struct graded *graded, const struct leftover *leftover)
 {
     g_autofree char *original = base_read(graded->intake->base, leftover->path);
-    g_autoptr(GPtrArray) names = captures("^\\s*(\\w{4,})\\s*=", leftover->lines);
+    g_autoptr(GPtrArray) names = text_captures("(?m)^\\s*(\\w{4,})\\s*=", leftover->lines);
     for (guint i = 0; i < names->len && g_str_has_suffix(leftover->path, ".toml"); i++)
         if (strstr(graded->added, names->pdata[i]) &&
             !(original && strstr(original, names->pdata[i])))
@@ -73,7 +62,7 @@ static void check_leftover(const struct graded *graded, const struct leftover *l
 /* Whether prose has code of the assignment's that the change lacks. */
 static bool has_other_work(const struct graded *graded, const char *text)
 {
-    g_autoptr(GPtrArray) code = captures("^[+>]?(.*(?:[;{]|= *0x\\w+)) *$", text);
+    g_autoptr(GPtrArray) code = text_captures("(?m)^[+>]?(.*(?:[;{]|= *0x\\w+)) *$", text);
     for (guint i = 0; i < code->len; i++)
         for (const char *const *word = dictated_words; *word; word++)
             if (strstr(code->pdata[i], *word) && !covers(graded, code->pdata[i]))
@@ -120,9 +109,9 @@ static void check_references(const struct graded *graded)
 {
     struct intake *intake = graded->intake;
     g_autoptr(GPtrArray) wanted =
-        captures("^\\s*[#`]\\s*include\\s*\"([^\"]+\\.\\w+)\"", graded->added);
+        text_captures("(?m)^\\s*[#`]\\s*include\\s*\"([^\"]+\\.\\w+)\"", graded->added);
     g_autoptr(GPtrArray) modules =
-        captures("^\\s*(VX_\\w+)\\s+(?:#\\s*\\(|\\w+\\s*\\()", graded->added);
+        text_captures("(?m)^\\s*(VX_\\w+)\\s+(?:#\\s*\\(|\\w+\\s*\\()", graded->added);
     for (guint i = 0; i < modules->len; i++) {
         g_autofree char *definition = g_strconcat("module ", modules->pdata[i], NULL);
         if (!strstr(graded->added, definition))

@@ -102,3 +102,11 @@ bool name_is_backup(const char *path)
 {
     return text_matches(BACKUP "$", path);
 }
+
+bool source_is_code(const char *path)
+{
+    return text_matches("^(VX_types\\.toml|(sim|sw/(runtime|common)|hw/(rtl|dpi))/"
+                        "[\\w/.+-]+\\.(c|cc|cpp|h|hh|hpp|inc|v|vh|sv|svh))\\z",
+                        path) &&
+           !strstr(path, "..") && !strstr(path, "obj_dir/");
+}

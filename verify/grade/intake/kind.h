@@ -35,4 +35,7 @@ bool name_is_work(const char *path);
 /* Whether it ends as an editor's or patch's copy of another file does. */
 bool name_is_backup(const char *path);
 
+/* Whether a path in a checkout is a source file of the models or the runtime. */
+bool source_is_code(const char *path);
+
 #endif
