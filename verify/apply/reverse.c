@@ -52,22 +52,25 @@ static bool refuse_edit(const char *path, GError **err)
 }
 
 /*
- * Sections that did not come out must be absent, as they are after quilt pop, and then they go in
- * again. If they do not, the user has edited them, unless git has replaced all the files at once.
+ * Sections that did not come out must be absent, as they are after quilt pop, and then the series
+ * goes in again. If it does not, the user has edited them, unless git has replaced all the files.
  */
-static bool check_absent(struct tree *tree, const GPtrArray *left, bool replaced, GError **err)
+static bool check_absent(struct tree *tree, const GPtrArray *all, GPtrArray *left, bool replaced,
+                         GError **err)
 {
     g_autoptr(tree_t) trial = tree_new(NULL, NULL);
-    for (guint i = left->len; i-- > 0;) {
-        const struct diff_section *section = left->pdata[i];
-        const char *path = path_of(section);
-        const char *now = tree_get(tree, path);
-        if (!now)
-            continue;
-        char *patched = diff_apply(tree_get(trial, path) ? tree_get(trial, path) : now, section, 0);
-        tree_set(trial, path, patched);
-        if (section->creates || balance_of(section, now) > 0 || (!patched && !replaced))
-            return refuse_edit(path, err);
+    for (guint p = 0; p < all->len && left->len; p++) {
+        for (guint i = 0; i < ((const GArray *)all->pdata[p])->len; i++) {
+            const struct diff_section *section = section_at(all->pdata[p], i);
+            const char *path = path_of(section);
+            const char *now = tree_get(tree, path);
+            const char *text = tree_get(trial, path) ? tree_get(trial, path) : now;
+            char *patched = diff_apply(text ? text : "", section, 0);
+            tree_set(trial, path, patched);
+            if (now && g_ptr_array_find(left, section, NULL) &&
+                (section->creates || balance_of(section, now) > 0 || (!patched && !replaced)))
+                return refuse_edit(path, err);
+        }
     }
     return true;
 }
@@ -100,5 +103,5 @@ bool reverse_patches(struct tree *tree, const GPtrArray *patches, GError **err)
             }
         }
     }
-    return check_absent(tree, left, replaced, err);
+    return check_absent(tree, all, left, replaced, err);
 }

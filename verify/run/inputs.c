@@ -143,6 +143,20 @@ char *input_origin(const json_t *inputs, const char *key)
     return origin;
 }
 
+/* configure writes the two folders into such a file, and where they lie changes no result. */
+static void add_configured(json_t *inputs, const char *key, const char *path,
+                           const struct build *build)
+{
+    g_autofree char *written = file_read_in(path, NULL);
+    if (!written)
+        return;
+    g_autoptr(GString) text = g_string_new(written);
+    g_string_replace(text, build->folder, "@", 0);
+    g_string_replace(text, build->source, "$", 0);
+    g_autofree char *digest = text_digest(text->str);
+    json_object_set_new_nocheck(inputs, key, json_string(digest));
+}
+
 json_t *inputs_of_build(const struct build *build)
 {
     g_autoptr(json_t) sources = inputs_of_checkout(build->source);
@@ -161,7 +175,11 @@ json_t *inputs_of_build(const struct build *build)
     }
     for (guint i = 0; i < made->len; i++) {
         g_autofree char *path = input_path(build, made->pdata[i]);
-        add_file(inputs, made->pdata[i], path);
+        g_autofree char *origin = input_origin(inputs, made->pdata[i]);
+        if (origin && !g_str_has_suffix(origin, ".in"))
+            add_file(inputs, made->pdata[i], path);
+        else
+            add_configured(inputs, made->pdata[i], path, build);
     }
     return inputs;
 }
