@@ -1,9 +1,8 @@
 // Feeds the profile random waits, and prints its lines. Its argument names a file for the waits
 // that a count of its own expects.
-#define VX_SCRB_PROFILE
 #define VX_CFG_NUM_WARPS 4
 #define VX_CFG_ISSUE_WIDTH 2
-#include "scrb_profile.h"
+#include "profile_config.h"
 
 #include <array>
 #include <fstream>
@@ -29,15 +28,14 @@ static uint64_t address(unsigned step)
     return 0x100 + 4 * (step % 8);
 }
 
-static void issue(ScrbProfile &profile, uint32_t core, uint32_t wid, Warp &warp,
-                  std::mt19937 &random)
+static void issue(ScrbProfile &profile, uint32_t wid, Warp &warp, std::mt19937 &random)
 {
     int reg = int(warp.step % 8 + 1);
-    profile.note_issue(wid, address(warp.step), ScrbProfile::State(warp.step % 4), reg);
+    profile.note_issue(wid, address(warp.step), ScrbProfile::Cause(warp.step % 4), reg);
     warp.served = warp.step % 4 == 2 ? 1 + random() % 3 : 0;
     if (warp.served)
-        warp.uuid = ScrbProfile::note_load(
-            core, wid, reg, 0, warp.served == 1 ? ScrbProfile::LOCAL : ScrbProfile::HIT);
+        warp.uuid = profile.note_requests(wid, address(warp.step), reg, 0, warp.served != 1,
+                                          warp.served == 1, 0);
     warp.step++;
     warp.waiting = random() % 6;
 }
@@ -54,7 +52,7 @@ static void run_core(int launch, uint32_t core, std::mt19937 &random, std::ostre
             Warp &warp = warps[wid];
             if (!warp.waiting) {
                 if (!issued && cycle < 2 * 2990)
-                    issue(profile, core, wid, warp, random);
+                    issue(profile, wid, warp, random);
                 issued = true;
                 continue;
             }
@@ -71,7 +69,8 @@ static void run_core(int launch, uint32_t core, std::mt19937 &random, std::ostre
             expected[key.str()][1]++;
             stalled = true;
         }
-        profile.end_cycle(cycle % 2, [](uint32_t) { return true; });
+        profile.end_cycle(
+            cycle % 2, [](uint32_t) { return true; }, [](uint32_t) { return false; });
     }
     for (const auto &[key, counts] : expected)
         out << key << "," << counts[0] << "," << counts[1] << "\n";
@@ -82,7 +81,7 @@ int main(int, char **argv)
     std::mt19937 random(7); // NOLINT(cert-msc32-c,cert-msc51-cpp): a test repeats
     std::ofstream expected(argv[1]);
     for (int launch = 1; launch <= 3; launch++) {
-        ScrbProfile::Launch scope;
+        ScrbProfile::Launch scope(false);
         for (uint32_t core = 0; core < 2; core++)
             run_core(launch, core, random, expected);
     }

@@ -1,3 +1,5 @@
 #include "processor_impl.h" // stand-in
 
 // This stands for int ProcessorImpl::run().
+
+// And this for void ProcessorImpl::flush_caches().

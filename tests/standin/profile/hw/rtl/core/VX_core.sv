@@ -1,4 +1,4 @@
 module VX_core #(parameter CORE_ID = 0);
-    stand_in schedule_if(), decode_if();
-    VX_sched_csr_if sched_csr_if(); // stand-in
+    stand_in schedule_if(), fetch_if(), dispatch_if(), commit_if();
+    wire sysmem_perf;
 endmodule

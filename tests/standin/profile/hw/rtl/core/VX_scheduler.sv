@@ -1,0 +1,3 @@
+module VX_scheduler;
+    wire schedule_warps; // stand-in
+endmodule
