@@ -1,5 +1,7 @@
 #include "waits.h"
 
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +13,48 @@ static uint64_t field(const char *line, const char *name)
     return at ? strtoull(at + strlen(name), NULL, 0) : 0;
 }
 
+#define NOP 0xffffffff, 0x13
+#define WRITES_WATCHED 0xf80, WATCHED << 7
+#define STORE 0x7f, 0x23
+#define ANY 0, 0
+
+/* One warp's share of a cycle counts as the whole of it, so these are cycles of a warp that runs.
+ */
+static const struct {
+    uint32_t mask;
+    uint32_t match;
+    const char *fields[4];
+} charges[] = {
+    {NOP, {" count=", " fetch="}},
+    {WRITES_WATCHED, {" count=", " fetch=", " branch="}},
+    {WRITES_WATCHED, {" count=", " fpu="}},
+    {WRITES_WATCHED, {" load=", " miss="}},
+    {STORE, {" count=", " fetch=", " full="}},
+    {ANY, {" icache="}},
+    {NOP, {" barrier="}},
+    {ANY, {" ended="}},
+    {ANY, {" requests="}},
+    {ANY, {" misses="}},
+};
+
+static uint64_t count_charges(const char *profile, size_t kind)
+{
+    uint64_t sum = 0;
+    for (const char *at = profile; (at = strstr(at, "PROFILE: executed: ")); at++) {
+        char line[1024];
+        (void)snprintf(line, sizeof line, "%.*s", (int)strcspn(at, "\n"), at);
+        bool fits = (field(line, " code=") & charges[kind].mask) == charges[kind].match;
+        for (const char *const *name = charges[kind].fields; fits && *name; name++)
+            sum += field(line, *name);
+    }
+    return sum;
+}
+
 uint64_t waits_count(const char *profile, const uint32_t *code, size_t words, uint64_t base,
                      uint32_t address)
 {
+    if (address - WAITS_CHARGES < sizeof charges / sizeof *charges)
+        return count_charges(profile, address - WAITS_CHARGES);
     uint64_t sum = 0;
     uint64_t lowest = 0;
     for (const char *line = profile; (line = strstr(line, "PROFILE: wait: ")); line++) {

@@ -58,13 +58,17 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "the profile gives its known answers on both models, and a wrong one fails" {
     run -0 "$vxstall" micro report "$logs-profile"
-    says "16 tests: 32 results passed"
+    says "25 tests: 49 results passed, 0 failed, 1 skipped"
     mkdir edited
-    for column in 1 2 3; do
-        jq ".tests[1].programs[-1].long[0][-$column] += 1" "$logs-profile/micro-simx.json" >edited/micro-simx.json
+    # Each counter that a test has an answer for, as "TEST COLUMN".
+    jq -r '.tests | to_entries[] | select(.key == 1 or .key >= 16) | .key as $test | (.value.counters | split(",")) as $names
+        | .value.answers | keys[] | "\($test) \(. as $name | $names | index([$name]))"' "$logs-profile/micro-simx.json" >answers
+    [ "$(wc -l <answers)" = 13 ]
+    while read -r test column; do
+        jq ".tests[$test].programs[-1].long[0][$column] += 1" "$logs-profile/micro-simx.json" >edited/micro-simx.json
         run -1 "$vxstall" micro report edited
-        says "profile_"
-    done
+        says "the known answer is"
+    done <answers
 }
 
 @test "each extended counter has a known answer that a wrong count fails" {

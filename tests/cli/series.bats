@@ -126,6 +126,22 @@ profiled_tree() {
     diff got.csv <(sort expected.csv)
 }
 
+@test "a wait is charged only if it goes on to stop the fetch, and to the instruction that caused it" {
+    profiled_tree
+    g++ -std=c++17 -Wall -Wextra -Werror -Itree/sim/common "$root/tests/series/path_test.cpp" -o path_test
+    ./path_test >/dev/null
+}
+
+@test "the kernel of any app is kept for its listing, on request" {
+    profiled_tree
+    mkdir kept
+    echo kernel >temporary
+    python3 tree/sw/kernel/scripts/vxbin.py temporary
+    [ -z "$(ls kept)" ]
+    VX_SCRB_KERNELS=kept python3 tree/sw/kernel/scripts/vxbin.py temporary
+    cmp temporary kept/*.elf
+}
+
 @test "unless it is asked for, the profile adds nothing to either model, and its probe lints" {
     profiled_tree
     "$standin/headers.sh" tree .

@@ -15,12 +15,13 @@ static void write_others(const GPtrArray *runs)
             continue;
         g_autoptr(summary_t) summary = summary_new(run, 1, COUNTING_FIRST);
         g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
-        struct listing none = {NULL};
-        struct subject subject = {summary, &none};
+        struct subject subject = subject_new(summary, NULL);
         g_array_append_val(subjects, subject);
-        require_text(profile_document(subjects, MARKUP_HTML, 10));
+        require_text(profile_document(subjects, i % VIEW_COUNT, MARKUP_HTML, 10));
+        require_text(profile_callgrind(&subject));
+        g_free(profile_timeline(&subject));
     }
-    require_text(comparison_document(runs, sides, MARKUP_HTML));
+    require_text(comparison_document(&(struct compared){(GPtrArray *)runs, sides, 0}, MARKUP_HTML));
     require_text(comparison_fields(runs, sides));
 }
 

@@ -44,6 +44,14 @@ char *text_printable(const char *text)
     return g_string_free(out, false);
 }
 
+char *text_shorten(const char *text, long length)
+{
+    if (g_utf8_strlen(text, -1) <= length)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s...", (int)(g_utf8_offset_to_pointer(text, length - 3) - text),
+                           text);
+}
+
 void text_replace(char **slot, char *value)
 {
     g_free(*slot);

@@ -29,6 +29,9 @@ GStrv text_words(const char *text);
 /* Valid UTF-8 with no control character but line feed and tab: safe for a terminal and for XML. */
 char *text_printable(const char *text);
 
+/* UTF-8 text cut to so many characters, the last three of which are then dots. */
+char *text_shorten(const char *text, long length);
+
 /* Frees *slot and stores value, which it then owns. */
 void text_replace(char **slot, char *value);
 

@@ -176,7 +176,7 @@ static enum ruling same_instrs(struct trial *trial)
     uint64_t instrs = simx->instrs;
     for (guint i = 0; i < trial->run->profiles->len; i++) {
         const struct core_profile *profile = trial->run->profiles->pdata[i];
-        instrs += profile->launch < coverage.first ? profile->issued : 0;
+        instrs += profile->launch < coverage.first ? profile->totals.issued : 0;
     }
     if (instrs == rtl->instrs)
         return RULING_PASSED;

@@ -1,16 +1,17 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "check/verdict.h"
-#include "cmd/runs.h"
+#include "cmd/profile_runs.h"
 #include "log/log.h"
 #include "profile/write.h"
-#include "run/checkout.h"
 
 #define DEFAULT_TOP 10
-#define OBJDUMP "llvm-objdump"
 
 struct request {
     struct runs_request runs;
+    char *window;
+    char *what_if;
+    char *against;
     char *elf;
     char *objdump;
     char *view;
@@ -20,49 +21,41 @@ struct request {
     int top;
 };
 
-/* The next run may build the kernel anew, so its listing is saved at once. */
-static bool save_listing(const struct run *run, const struct build *build, GError **err)
+/* The profiles in some logs. */
+typedef struct loaded {
+    GPtrArray *runs;
+    GPtrArray *listings;
+    GArray *subjects;
+} loaded_t;
+
+static void loaded_clear(struct loaded *loaded)
 {
-    if (!run->profiles->len || !run->folder)
-        return true;
-    g_autofree char *tools = g_path_get_dirname(json_get_text(build->tools, "kernel"));
-    g_autofree char *objdump = g_build_filename(tools, OBJDUMP, NULL);
-    g_autofree char *folder = g_canonicalize_filename(run->folder, build->folder);
-    g_autofree char *elf = g_build_filename(folder, "kernel.elf", NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(listing_t) listing = listing_from_elf(objdump, elf, run, &error);
-    if (!listing)
-        progress("        no disassembly, so name the kernel with --elf: %s", error->message);
-    return !listing || listing_save(listing, run->path, err);
+    for (guint i = 0; loaded->subjects && i < loaded->subjects->len; i++)
+        summary_free(g_array_index(loaded->subjects, struct subject, i).summary);
+    g_clear_pointer(&loaded->subjects, g_array_unref);
+    g_clear_pointer(&loaded->listings, g_ptr_array_unref);
+    g_clear_pointer(&loaded->runs, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(loaded_t, loaded_clear)
+
+static bool is_format(const struct request *request, const char *name)
+{
+    return !g_strcmp0(request->format, name);
 }
 
-static bool make_runs(struct runs_request *request, GPtrArray *logs, GError **err)
+static void listing_free(void *listing)
 {
-    request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
-    request->cores = request->cores ? request->cores : g_strdup("1");
-    g_auto(GStrv) models = cmd_models(request->drivers, err);
-    g_autoptr(build_t) build =
-        models && runs_check(request, err) ? checkout_open_build(request->build, err) : NULL;
-    if (!build)
-        return false;
-    if (!file_exists_in(build->source, PROFILE_HEADER))
-        return FAIL(err, "%s lacks the profile; run 'vxstall apply --profile', and configure again",
-                    build->source);
-    text_replace(&request->defines, g_strjoin(" ", PROFILE_DEFINE, request->defines, NULL));
-    return runs_perform(request, build, save_listing, logs, err);
+    json_decref(listing);
 }
 
-static void subject_clear(void *subject)
-{
-    summary_free(((struct subject *)subject)->summary);
-}
-
-static bool add_subjects(const struct request *request, const struct run *run, GPtrArray *listings,
-                         GArray *subjects, GError **err)
+static bool add_subjects(const struct request *request, const struct run *run,
+                         struct loaded *loaded, GError **err)
 {
     uint64_t last = profiles_launches(run->profiles, G_MAXLONG);
     uint64_t first = 1;
-    if (!request->launch && g_strcmp0(request->format, "csv") != 0) {
+    if (!last)
+        return FAIL(err, "%s holds no profile; make one with 'vxstall profile --apps'", run->path);
+    if (!request->launch && (!is_format(request, "csv") || request->against)) {
         first = last = summary_longest_launch(run);
     } else if (request->launch && !g_str_equal(request->launch, "all")) {
         if (!g_ascii_string_to_unsigned(request->launch, 10, 1, last, &first, NULL))
@@ -70,80 +63,155 @@ static bool add_subjects(const struct request *request, const struct run *run, G
                         run->path);
         last = first;
     }
-    struct listing *listing = request->elf
-                                  ? listing_from_elf(request->objdump ? request->objdump : OBJDUMP,
-                                                     request->elf, run, err)
-                                  : listing_load(run->path, err);
+    g_autoptr(GPtrArray) elfs = g_ptr_array_new();
+    g_ptr_array_add(elfs, request->elf);
+    json_t *listing =
+        request->elf
+            ? listing_make(request->objdump ? request->objdump : PROFILE_OBJDUMP, elfs, run, err)
+            : listing_load(run, err);
     if (!listing)
         return false;
-    g_ptr_array_add(listings, listing);
+    g_ptr_array_add(loaded->listings, listing);
     enum counting counting = g_strcmp0(request->view, "warps") ? COUNTING_FIRST : COUNTING_WARPS;
     for (uint64_t launch = first; launch <= last; launch++) {
-        struct subject subject = {summary_new(run, launch, counting), listing};
-        g_array_append_val(subjects, subject);
+        struct subject subject = subject_new(summary_new(run, launch, counting), listing);
+        g_array_append_val(loaded->subjects, subject);
+        if (request->elf && !subject.kernel)
+            return FAIL(err, "%s is not the kernel of launch %" PRIu64 " in %s", request->elf,
+                        launch, run->path);
     }
     return true;
 }
 
-/* A profile is shown only if it keeps the counters' laws. What the handout expects does not count.
- */
-static int show(const struct request *request, const GPtrArray *runs, const GPtrArray *unread,
-                enum markup markup, GError **err)
+/* A profile that breaks a law of the counters is an ERROR_REFUSED. What the handout expects does
+ * not count. */
+static bool load(const struct request *request, char *const *paths, struct loaded *loaded,
+                 GError **err)
 {
-    g_autoptr(verdict_t) verdict = verdict_new(runs, unread, NULL);
+    *loaded = (struct loaded){run_array_new(), g_ptr_array_new_with_free_func(listing_free),
+                              g_array_new(false, false, sizeof(struct subject))};
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
+    for (; *paths; paths++)
+        if (!log_gather(*paths, loaded->runs, unread, err))
+            return false;
+    g_autoptr(verdict_t) verdict = verdict_new(loaded->runs, unread, NULL);
     const struct check *finding = verdict_first_broken_law(verdict);
-    if (finding) {
-        g_autofree char *description = check_describe(finding);
-        error_set(err, ERROR_REFUSED, "%s", description);
-        return EXIT_FINDING;
+    g_autofree char *description = finding ? check_describe(finding) : NULL;
+    if (finding)
+        return REFUSE(err, "%s", description);
+    for (guint i = 0; i < loaded->runs->len; i++)
+        if (!add_subjects(request, loaded->runs->pdata[i], loaded, err))
+            return false;
+    return loaded->runs->len || FAIL(err, "no file holds a Vortex run");
+}
+
+static bool check_charged(const GArray *subjects, GError **err)
+{
+    for (guint i = 0; i < subjects->len; i++) {
+        const struct summary *summary = g_array_index(subjects, struct subject, i).summary;
+        if (!summary->charged)
+            return FAIL(
+                err, "%s has only waits; run 'vxstall apply --profile', and profile the app again",
+                summary->run->path);
     }
-    g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
-    g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
-    g_array_set_clear_func(subjects, subject_clear);
-    for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = runs->pdata[i];
-        if (!run->profiles->len)
-            return USAGE(err, "%s holds no profile; make one with 'vxstall profile --apps'",
-                         run->path);
-        if (!add_subjects(request, run, listings, subjects, err))
-            return EXIT_TROUBLE;
+    return true;
+}
+
+/* The profiles of two folders pair up in their order, which is that of their logs' names. */
+static char *write_diff(const struct request *request, const GArray *after, enum markup markup,
+                        GError **err)
+{
+    g_auto(loaded_t) loaded = {0};
+    if (!load(request, (char *[]){request->against, NULL}, &loaded, err) ||
+        !check_charged(after, err) || !check_charged(loaded.subjects, err))
+        return NULL;
+    g_autoptr(document_t) document =
+        document_new(markup, markup == MARKUP_TEXT ? NULL : "Change of profile");
+    document_html(document, g_strdup(profile_style));
+    for (guint i = 0; i < after->len; i++) {
+        const struct subject *now = &g_array_index(after, struct subject, i);
+        const struct subject *then = loaded.subjects->len == after->len
+                                         ? &g_array_index(loaded.subjects, struct subject, i)
+                                         : NULL;
+        if (!then || (after->len > 1 && (markup == MARKUP_CSV ||
+                                         !g_str_equal(file_base_name(then->summary->run->path),
+                                                      file_base_name(now->summary->run->path))))) {
+            error_set(err, ERROR_OTHER,
+                      "--against needs the same logs on both sides, and for CSV only one; name one "
+                      "log of each");
+            return NULL;
+        }
+        profile_diff(document, then, now, (guint)request->top);
     }
-    bool callgrind = !g_strcmp0(request->format, "callgrind");
-    if (!subjects->len || (callgrind && subjects->len > 1))
-        return USAGE(err, subjects->len
-                              ? "a callgrind file holds one launch of one run; name one log"
-                              : "no file holds a Vortex run");
-    g_autofree char *text =
-        callgrind              ? profile_callgrind(&g_array_index(subjects, struct subject, 0))
-        : markup == MARKUP_CSV ? profile_csv(subjects)
-                               : profile_document(subjects, markup, (guint)request->top);
-    return cmd_output(request->output, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    return document_finish(document);
+}
+
+static char *write_one(const struct request *request, const GArray *subjects, GError **err)
+{
+    const struct subject *subject = &g_array_index(subjects, struct subject, 0);
+    char *text = subjects->len > 1                ? NULL
+                 : is_format(request, "perfetto") ? profile_timeline(subject)
+                                                  : profile_callgrind(subject);
+    if (subjects->len > 1)
+        error_set(err, ERROR_OTHER, "a %s file holds one launch of one run; name one log",
+                  request->format);
+    else if (!text)
+        error_set(err, ERROR_OTHER,
+                  "%s has no timeline of launch %" PRIu64
+                  "; profile it with a --window within its %" PRIu64 " cycles",
+                  subject->summary->run->path, subject->summary->launch,
+                  subject->summary->totals.cycles);
+    return text;
+}
+
+/* "first" and "warps" are the table of waits, by the lowest blocked warp and by all. */
+static enum view find_view(const struct request *request)
+{
+    if (!request->view)
+        return is_format(request, "csv") ? VIEW_WAITS : VIEW_LINES;
+    enum view view = 0;
+    while (view < VIEW_COUNT && !g_str_equal(request->view, view_names[view]))
+        view++;
+    return g_strv_contains(ARGV("first", "warps"), request->view) ? VIEW_WAITS : view;
 }
 
 static int act(struct request *request, char **operands, GError **err)
 {
     struct runs_request *made = &request->runs;
     enum markup markup = MARKUP_TEXT;
-    if (*operands ? made->apps || made->out : !made->apps || !made->out)
-        return USAGE(err, "profile needs saved logs, or else --apps and --out");
+    enum view view = find_view(request);
+    bool single = is_format(request, "callgrind") || is_format(request, "perfetto");
+    if (*operands ? made->apps || made->out || request->window || request->what_if
+                  : !made->apps || !made->out)
+        return USAGE(err, "profile needs saved logs, or else --apps and --out, which --window and "
+                          "--what-if go with");
     if (request->top < 1 || made->seconds < 1)
         return USAGE(err, "--top and --timeout take a number above 0");
-    if (request->view && !g_strv_contains(ARGV("first", "warps"), request->view))
-        return USAGE(err, "--view takes first or warps, not '%s'", request->view);
-    if (g_strcmp0(request->format, "callgrind") != 0 &&
-        !markup_find(request->format, &markup, NULL))
+    if (view == VIEW_COUNT)
+        return USAGE(err, "--view takes lines, instructions, functions, waits or warps, not '%s'",
+                     request->view);
+    if (!single && !markup_find(request->format, &markup, NULL))
         return USAGE(err, "unknown format '%s'; see 'vxstall profile --help'", request->format);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (char **operand = operands; *operand; operand++)
-        g_ptr_array_add(paths, g_strdup(*operand));
-    if (!*operands && !make_runs(made, paths, err))
+    if (request->against && (single || request->view || request->elf))
+        return USAGE(err,
+                     "--against compares lines in a table, and takes neither --view nor --elf");
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
+    if (!*operands && !profile_runs_make(made, request->window, request->what_if, logs, err))
         return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) runs = run_array_new();
-    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < paths->len; i++)
-        if (!log_gather(paths->pdata[i], runs, unread, err))
-            return EXIT_TROUBLE;
-    return show(request, runs, unread, markup, err);
+    g_ptr_array_add(logs, NULL);
+    g_auto(loaded_t) loaded = {0};
+    g_autofree char *text = NULL;
+    if (load(request, *operands ? operands : (char **)logs->pdata, &loaded, err))
+        text = request->against ? write_diff(request, loaded.subjects, markup, err)
+               : single         ? write_one(request, loaded.subjects, err)
+               : markup != MARKUP_CSV
+                   ? profile_document(loaded.subjects, view, markup, (guint)request->top)
+               : view == VIEW_WAITS || check_charged(loaded.subjects, err)
+                   ? profile_csv(loaded.subjects, view)
+                   : NULL;
+    if (!text)
+        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+    return cmd_output(request->output, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
 }
 
 int cmd_profile(int argc, char **argv, GError **err)
@@ -154,25 +222,30 @@ int cmd_profile(int argc, char **argv, GError **err)
         OPTION_TEXT("drivers", &request.runs.drivers, "Default: simx", "LIST"),
         OPTION_TEXT("cores", &request.runs.cores, "Default: 1", "LIST"),
         OPTIONS_OF_RUNS(request.runs),
+        OPTION_TEXT("what-if", &request.what_if,
+                    "Measure changes: all, or fpu,memory,fetch,cache,warps", "LIST"),
+        OPTION_TEXT("window", &request.window, "Record a timeline of these cycles", "FROM-TO"),
+        OPTION_TEXT("against", &request.against, "Show what changed since this profile", "PATH"),
         OPTION_TEXT("view", &request.view,
-                    "first (the default) counts the lowest blocked warp, warps all", "VIEW"),
+                    "lines (the default), instructions, functions, waits or warps", "VIEW"),
         OPTION_TEXT("launch", &request.launch, "A number, or all (default: the longest)", "N"),
-        OPTION_INT("top", &request.top, "How many waits to list (default: 10)", "N"),
+        OPTION_INT("top", &request.top, "How many rows to list (default: 10)", "N"),
         OPTION_TEXT("elf", &request.elf, "The kernel, for a log that has no listing beside it",
                     "FILE"),
-        OPTION_TEXT("objdump", &request.objdump, "What reads that file (default: " OBJDUMP ")",
-                    "PROGRAM"),
+        OPTION_TEXT("objdump", &request.objdump,
+                    "What reads that file (default: " PROFILE_OBJDUMP ")", "PROGRAM"),
         OPTION_TEXT("format", &request.format,
-                    "text (the default), markdown, trac, csv, html or callgrind", "FORMAT"),
+                    "text (the default), markdown, trac, csv, html, callgrind or perfetto",
+                    "FORMAT"),
         OPTION_OUTPUT(&request.output),
         {0},
     };
-    struct usage usage = {"[PATH...]",
-                          "Shows which instruction waits for which. It runs apps, or reads the "
-                          "logs of earlier runs.\n"
-                          "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
-                          "wrong usage or a fault.",
-                          "vxstall profile --apps sgemm --out before"};
+    struct usage usage = {
+        "[PATH...]",
+        "Shows where a kernel's cycles go. It runs apps, or reads the logs of earlier runs.\n"
+        "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
+        "wrong usage or a fault.",
+        "vxstall profile --apps sgemm --out before"};
     int status =
         cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argv + 1, err) : EXIT_TROUBLE;
     cmd_free_options(options);

@@ -10,7 +10,7 @@ static int act(const struct runs_request *request, const char *table, GError **e
         return EXIT_TROUBLE;
     g_autoptr(build_t) build = checkout_open_build(request->build, err);
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    if (!build || !runs_perform(request, build, NULL, logs, err))
+    if (!build || !runs_perform(request, build, (struct matrix){0}, logs, err))
         return EXIT_TROUBLE;
     g_ptr_array_add(logs, NULL);
     return cmd_verify_paths((char **)logs->pdata, (struct verify_request){.table = table}, err);

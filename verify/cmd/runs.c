@@ -33,7 +33,7 @@ bool runs_check(const struct runs_request *request, GError **err)
 }
 
 bool runs_perform(const struct runs_request *request, const struct build *build,
-                  matrix_finisher *finish, GPtrArray *logs, GError **err)
+                  struct matrix hooks, GPtrArray *logs, GError **err)
 {
     const char *launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER;
     g_autoptr(GArray) points = list_points(request, build, err);
@@ -50,7 +50,10 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
     for (guint i = 0; i < points->len && done; i++) {
         const struct sweep_point *point = &g_array_index(points, struct sweep_point, i);
         struct matrix matrix = matrix_of(request, point);
-        matrix.finish = finish;
+        matrix.finish = hooks.finish;
+        matrix.data = hooks.data;
+        matrix.window = hooks.window;
+        matrix.variables = hooks.variables;
         if (request->sweeps)
             progress("%s:", point->folder);
         done = matrix_run(&matrix, &context, build, provenance, point->folder,

@@ -35,10 +35,10 @@ struct runs_request {
 
 /*
  * Makes the runs, each value of a sweep in a folder of its own, and fills logs with their paths.
- * finish, which may be NULL, is called with the build for each new log of a run that passed.
+ * Of hooks, the finisher with its data, the window and the variables count.
  */
 bool runs_perform(const struct runs_request *request, const struct build *build,
-                  matrix_finisher *finish, GPtrArray *logs, GError **err);
+                  struct matrix hooks, GPtrArray *logs, GError **err);
 
 /* Refuses what does not parse, before anything is built. */
 bool runs_check(const struct runs_request *request, GError **err);

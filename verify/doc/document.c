@@ -225,6 +225,9 @@ void document_table(struct document *document, const char *columns)
 
 void document_row(struct document *document)
 {
+    /* A row of CSV does not depend on the others, so a long table is never held as cells. */
+    if (document->markup == MARKUP_CSV)
+        next_block(document, false);
     g_ptr_array_add(document->rows, g_ptr_array_new_with_free_func(g_free));
 }
 
@@ -302,6 +305,8 @@ void document_fold(struct document *document, guint number, const char *title,
 char *document_finish(struct document *document)
 {
     next_block(document, false);
-    return g_strconcat(document->out->str, document->markup == MARKUP_HTML ? "</html>\n" : "",
-                       NULL);
+    GString *out = document->out;
+    document->out = g_string_new("");
+    return g_string_free(g_string_append(out, document->markup == MARKUP_HTML ? "</html>\n" : ""),
+                         false);
 }

@@ -48,7 +48,9 @@ bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **e
         g_ptr_array_sort(names, by_number);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
-        if (!has_any_suffix(file, others))
+        /* An experiment belongs to the log beside its folder, and is no run of its own. */
+        if (!has_any_suffix(file, others) &&
+            !text_matches("(^|/)" PROFILE_EXPERIMENTS "/[^/]+/[^/]+$", names->pdata[i]))
             gather_file(file, has_any_suffix(file, logs), runs, unread);
     }
     return names != NULL;

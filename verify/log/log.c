@@ -151,11 +151,17 @@ static void read_profile(struct parser *parser, const char *text, long number)
     bool next = !parser->launched && parser->verdict_line && has_report(parser) &&
                 strstr(text, " launch=1, core=0,");
     struct run *run = current_run(parser, number, next);
-    enum profile_reading reading = profiles_read_line(run->profiles, text, number);
+    enum profile_reading reading =
+        profiles_read_line(run->profiles, text, number, &parser->profile_lines);
     if (reading != PROFILE_READ)
         run_add_fault(run, reading == PROFILE_TOO_NEW ? FAULT_PROFILE_VERSION : FAULT_PROFILE_FORM,
                       number, text);
-    parser->profile_lines++;
+    const struct core_profile *first = run->profiles->len == 1 ? run->profiles->pdata[0] : NULL;
+    g_autofree char *ideal = first && first->line == number && first->ideal
+                                 ? g_strconcat("ideal=", first->ideal, NULL)
+                                 : NULL;
+    if (ideal)
+        run_add_variant(run, ideal);
 }
 
 static bool read_launcher(struct parser *parser, const char *line, long number)

@@ -185,10 +185,9 @@ struct coverage run_coverage(const struct run *run, const struct report *report)
 {
     uint64_t last = profiles_launches(run->profiles, report->first_line);
     uint64_t issued = 0;
-    for (guint i = 0; i < run->profiles->len; i++) {
-        const struct core_profile *profile = run->profiles->pdata[i];
-        issued += profile->launch == last ? profile->issued : 0;
-    }
+    guint end = profiles_first_of(run->profiles, last + 1);
+    for (guint i = profiles_first_of(run->profiles, last); i < end; i++)
+        issued += ((const struct core_profile *)run->profiles->pdata[i])->totals.issued;
     bool restarted = run_model(run) != MODEL_RTL && issued == report->total.instrs;
     return (struct coverage){restarted ? last : MIN(last, 1), last};
 }

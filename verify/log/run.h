@@ -151,6 +151,15 @@ bool run_same_work(const struct run *a, const struct run *b);
 /* The same, and also whether they ran on the same model. */
 bool run_same(const struct run *a, const struct run *b);
 
+/*
+ * Whether the ratio of two runs' instructions, on machines of two sizes, can be that of the same
+ * work. Work that follows the size at least doubles, and a warp's own start-up adds far less.
+ */
+static inline bool work_is_alike(double ratio)
+{
+    return !(ratio > 1.5 || ratio < 1 / 1.5);
+}
+
 /* The first run of that work on a model, or NULL. */
 const struct run *runs_find(const GPtrArray *runs, const struct run *like, const char *driver);
 

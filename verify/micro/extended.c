@@ -76,6 +76,11 @@ enum status extended_check_terms(const struct test *test, int margin, char **mes
         return STATUS_SKIPPED;
     }
     const struct term *terms = (const struct term *)(void *)test->terms->data;
+    /* Only the RTL counts a full unit as a stall. */
+    if (terms[0].answer >= COUNTER_PROFILE_REQUESTS && has_flag(test, FLAG_STRUCTURAL_IN_TOTAL)) {
+        *message = g_strdup("only SimX's profile counts requests");
+        return STATUS_SKIPPED;
+    }
     double answers[COUNTER_COUNT] = {0};
     for (const struct term *term = terms; term < terms + test->terms->len; term++)
         if (term->basis < COUNTER_COUNT)

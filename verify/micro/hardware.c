@@ -13,8 +13,8 @@ const struct config configs[] = {
     {"profile", PROFILE_DEFINE, 1, 1, 4, 32, UNITS_USUAL},
     {"xlen64", "", 1, 1, 4, 64, UNITS_USUAL},
     /* Verilator starts an inlined module's output register at zero, which hides a missing reset. */
-    {"no-f", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_NUM_WARPS=32 -fno-inline", 1, 1, 32, 32,
-     UNITS_NO_FPU},
+    {"no-f", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_NUM_WARPS=32 -DVX_CFG_ISSUE_WIDTH=1 -fno-inline", 1,
+     1, 32, 32, UNITS_NO_FPU},
     {"wide-tcu", "-DVX_CFG_ISSUE_WIDTH=4 -DVX_CFG_EXT_TCU_ENABLE -DVX_CFG_NUM_WARPS=16", 2, 4, 16,
      32, UNITS_TENSOR},
     {"plain-64", "-DVX_CFG_EXT_F_DISABLE -DVX_CFG_EXT_D_DISABLE", 1, 1, 4, 64, UNITS_NO_FPU},
@@ -71,6 +71,16 @@ const struct counter_place counters[COUNTER_COUNT] = {
     {"profile_first", 255, 0},
     {"profile_warps", 255, 1},
     {"profile_lowest", 255, 2},
+    {"charged_fetch", 255, 3},
+    {"charged_branch", 255, 4},
+    {"charged_fpu", 255, 5},
+    {"charged_load", 255, 6},
+    {"charged_full", 255, 7},
+    {"charged_icache", 255, 8},
+    {"charged_barrier", 255, 9},
+    {"charged_ended", 255, 10},
+    {"profile_requests", 255, 11},
+    {"profile_misses", 255, 12},
 };
 
 enum counter counter_find(const char *name)

@@ -55,9 +55,19 @@ enum counter {
     COUNTER_ISSUED,
     COUNTER_EXPOSED,
     COUNTER_FLAGS,
-    COUNTER_PROFILE_FIRST, /* the host makes these three from the profile; see microtests/waits.h */
+    COUNTER_PROFILE_FIRST, /* the host makes the rest from the profile; see microtests/waits.h */
     COUNTER_PROFILE_WARPS,
     COUNTER_PROFILE_LOWEST,
+    COUNTER_CHARGED_FETCH,
+    COUNTER_CHARGED_BRANCH,
+    COUNTER_CHARGED_FPU,
+    COUNTER_CHARGED_LOAD,
+    COUNTER_CHARGED_FULL,
+    COUNTER_CHARGED_ICACHE,
+    COUNTER_CHARGED_BARRIER,
+    COUNTER_CHARGED_ENDED,
+    COUNTER_PROFILE_REQUESTS, /* only SimX has these two */
+    COUNTER_PROFILE_MISSES,
     COUNTER_COUNT
 };
 

@@ -19,8 +19,9 @@ static uint64_t counters_of(const struct plan *plan, const struct test *test)
     uint64_t set = 0;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (counter >= COUNTER_PROFILE_FIRST ? test_in_family(test, "profile")
-            : counter >= COUNTER_BY_FIRST    ? extended
-                                             : counter <= COUNTER_SFU || test->claims->len)
+            : counter >= COUNTER_BY_FIRST
+                ? extended
+                : counter <= COUNTER_SFU || test->claims->len || test_in_family(test, "profile"))
             set |= (uint64_t)1 << counter;
     return set;
 }

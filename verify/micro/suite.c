@@ -86,8 +86,8 @@ static bool is_selected(const struct suite *suite, const struct test *test)
 struct suite *suite_new(struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {
-        attribution_tests, fpu_tests,    fetch_tests,     memory_tests,
-        copy_tests,        random_tests, breakdown_tests, profile_tests};
+        attribution_tests, fpu_tests,       fetch_tests,   memory_tests, copy_tests,
+        random_tests,      breakdown_tests, profile_tests, charge_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->options = options;
     suite->tests = tests_new();

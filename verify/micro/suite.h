@@ -66,6 +66,7 @@ struct kernel *tensor_kernel(bool waits);
 void attribution_tests(struct suite *suite);
 void breakdown_tests(struct suite *suite);
 void profile_tests(struct suite *suite);
+void charge_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

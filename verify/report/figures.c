@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "doc/chart.h"
-#include "profile/summary.h"
 
 #include <math.h>
 
@@ -45,16 +44,16 @@ struct figures figures_of_report(const struct run *run, const struct report *rep
 
 static struct figures figures_of_launch(const struct run *run, uint64_t launch)
 {
-    g_autoptr(summary_t) summary = summary_new(run, launch, COUNTING_FIRST);
-    struct figures figures = {run,
-                              "",
-                              {summary->cycles, summary->issued,
-                               summary->cycles > 0 ? summary->issued / summary->cycles : NAN,
-                               summary_stalls(summary, COUNTING_FIRST)},
-                              AMOUNT_COUNT};
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        figures.amounts[AMOUNT_UNITS + unit_of_cause(cause)] +=
-            summary->stalls[COUNTING_FIRST][cause];
+    struct figures figures = {run, "", {0}, AMOUNT_COUNT};
+    double *amounts = figures.amounts;
+    struct profile_totals totals = profiles_totals(run->profiles, launch);
+    amounts[AMOUNT_CYCLES] = (double)totals.cycles;
+    amounts[AMOUNT_INSTRS] = (double)totals.issued;
+    amounts[AMOUNT_IPC] = totals.cycles ? amounts[AMOUNT_INSTRS] / amounts[AMOUNT_CYCLES] : NAN;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        amounts[AMOUNT_STALLS] += (double)totals.waits[COUNTING_FIRST][cause];
+        amounts[AMOUNT_UNITS + unit_of_cause(cause)] += (double)totals.waits[COUNTING_FIRST][cause];
+    }
     if (launch != ALL_LAUNCHES)
         g_snprintf(figures.part, sizeof figures.part, "launch %" PRIu64, launch);
     return figures;

@@ -3,8 +3,6 @@
 #include "base/text.h"
 
 #define HANDOUT_SIZE 4 /* warps and threads */
-/* Work that follows the machine's size at least doubles. A warp's own start-up adds far less. */
-#define MOST_GROWTH 1.5
 
 /* From the closest to the loosest. */
 enum likeness { LIKE_RUN, LIKE_WORK, LIKE_APP, LIKE_ANY, LIKE_COUNT };
@@ -131,7 +129,6 @@ enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
         return OBSTACLE_OTHER_LAUNCHES;
     if ((!a->app || !b->app) && !pairing->named)
         return OBSTACLE_UNKNOWN_APP;
-    return threads_of(a) != threads_of(b) && (growth > MOST_GROWTH || growth < 1 / MOST_GROWTH)
-               ? OBSTACLE_SCALED_WORK
-               : OBSTACLE_NONE;
+    return threads_of(a) == threads_of(b) || work_is_alike(growth) ? OBSTACLE_NONE
+                                                                   : OBSTACLE_SCALED_WORK;
 }

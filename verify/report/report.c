@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "profile/advice.h"
 
 report_writer *report_find(const char *format, bool colour)
 {
@@ -31,14 +30,6 @@ static void add_profile_notes(GPtrArray *notes, const struct run *run)
         g_ptr_array_add(notes, g_strdup_printf("%s: the counters cover only the last of %" PRIu64
                                                " launches; 'vxstall compare' shows each",
                                                label, coverage.last));
-    g_autoptr(summary_t) summary = summary_new(run, ALL_LAUNCHES, COUNTING_FIRST);
-    g_autoptr(GArray) ranked = advice_rank(summary);
-    for (guint i = 0; i < ranked->len; i++) {
-        const struct advice *advice = &g_array_index(ranked, struct advice, i);
-        if (advice->given)
-            g_ptr_array_add(notes, g_strdup_printf("%s: to save up to about %.0f cycles, %s", label,
-                                                   advice->bound, advice->sentence));
-    }
 }
 
 GPtrArray *report_notes(const struct verdict *verdict)

@@ -18,8 +18,9 @@
 #define MAKEFILE "(^|/)(GNUm|M|m)akefile$|\\.mk$"
 #define OUR_JSON "{\n  \"format\": \"vxstall-"
 /* The toolchain's versions stand for these, or the launcher is given its own. */
-#define IDLE_VARIABLES \
-    "^(PATH|LD_LIBRARY_PATH|HOME|PWD|SHELL|USER|MAKE.*|CONFIGS|OPTS|DEBUG|PERF|DESTDIR)$"
+#define IDLE_VARIABLES                                                                      \
+    "^(PATH|LD_LIBRARY_PATH|HOME|PWD|SHELL|USER|MAKE.*|VX_SCRB_.*|CONFIGS|OPTS|DEBUG|PERF|" \
+    "DESTDIR)$"
 #define MAX_DEPTH 40
 
 enum scope input_scope(const char *key)

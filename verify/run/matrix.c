@@ -208,19 +208,29 @@ static bool annotate(const char *log, const char *label, const struct process_en
            (!label || command_note(log, note, err));
 }
 
+/* Vortex's Makefiles add to VX_CFLAGS. A kernel lists its headers, and may get a line table. */
+static GStrv list_variables(const struct matrix *matrix)
+{
+    bool profiled = matrix->defines && strstr(matrix->defines, PROFILE_DEFINE);
+    g_autofree char *flags =
+        g_strjoin(" ", profiled ? "-g -MMD" : "-MMD", g_getenv("VX_CFLAGS"), NULL);
+    GStrv variables =
+        g_environ_setenv(g_strdupv((char **)matrix->variables), "VX_CFLAGS", flags, true);
+    variables = g_environ_setenv(variables, "VX_SCRB_IDEAL", "none", false);
+    return g_environ_setenv(variables, "VX_SCRB_WINDOW", matrix->window ? matrix->window : "",
+                            true);
+}
+
 /* Returns the log's entry for the record. */
 static json_t *run_job(const struct session *session, const struct job *job, const char *log,
                        GError **err)
 {
     const struct matrix *matrix = session->matrix;
     g_autofree char *part = g_strconcat(log, ".part", NULL);
-    /* Vortex's Makefiles add to this variable. A kernel lists its headers, and may get a line
-     * table. */
-    bool profiled = matrix->defines && strstr(matrix->defines, PROFILE_DEFINE);
-    g_autofree char *flags = g_strjoin(" ", profiled ? "VX_CFLAGS=-g -MMD" : "VX_CFLAGS=-MMD",
-                                       g_getenv("VX_CFLAGS"), NULL);
-    struct launch launch = {job->driver,     job->app,          job->cores,
-                            matrix->defines, matrix->arguments, .variables = ARGV(flags)};
+    g_auto(GStrv) variables = list_variables(matrix);
+    struct launch launch = {job->driver,       job->app,
+                            job->cores,        matrix->defines,
+                            matrix->arguments, .variables = (const char *const *)variables};
     struct process_end end;
     g_autoptr(GPtrArray) runs = run_array_new();
     g_auto(rebuild_t) rebuild;
@@ -239,7 +249,7 @@ static json_t *run_job(const struct session *session, const struct job *job, con
         text_replace(&((struct run *)runs->pdata[0])->path, g_strdup(log));
     else
         progress("        failed after %.0f s", end.seconds);
-    if (whole && matrix->finish && !matrix->finish(runs->pdata[0], session->build, err))
+    if (whole && matrix->finish && !matrix->finish(runs->pdata[0], matrix->data, err))
         return NULL;
     g_autofree char *app = source_app_digest(session->build->source, job->app);
     json_t *entry = json_pack("{si ss}", "exit", end.status, "app", app);
@@ -258,6 +268,7 @@ bool matrix_run(const struct matrix *matrix, const struct context *context,
     json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
     json_object_set_new(record, "args", json_text(matrix->arguments ? matrix->arguments : ""));
     json_object_set_new(record, "label", json_text(matrix->label ? matrix->label : ""));
+    json_object_set_new(record, "window", json_text(matrix->window ? matrix->window : ""));
     json_t *done = json_object();
     json_object_set_new(record, "logs", done);
     struct session session = {matrix, context, build, folder, record};

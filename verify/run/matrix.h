@@ -10,7 +10,7 @@
 #define MATRIX_FORMAT "vxstall-run"
 #define MATRIX_VERSION 1
 
-typedef bool matrix_finisher(const struct run *run, const struct build *build, GError **err);
+typedef bool matrix_finisher(const struct run *run, const void *data, GError **err);
 
 /* Any member may be NULL. The first three are lists with commas, and then are the handout's. */
 struct matrix {
@@ -21,8 +21,10 @@ struct matrix {
     const char *arguments;
     const char *label;
     matrix_finisher *finish; /* is called for each new run that passed */
-    char *const
-        *sweeps; /* of which this is one point, so that its settings must show in the logs */
+    const void *data;
+    const char *window;           /* of cycles, for a profile's timeline */
+    const char *const *variables; /* as in struct launch */
+    char *const *sweeps; /* of which this is one point, whose settings the logs must show */
 };
 
 /* What becomes of the runs that a folder already has. */

@@ -65,7 +65,8 @@ bool resume_allow(const struct earlier *earlier, const char *place, GError **err
                     "%s does not record all that it was measured on; name another folder, or "
                     "replace it with --fresh",
                     place);
-    bool option = g_strv_contains(ARGV("configs", "args", "label", "seed"), earlier->difference);
+    bool option =
+        g_strv_contains(ARGV("configs", "args", "label", "window", "seed"), earlier->difference);
     return FAIL(err,
                 "%s was measured with other %s%s; name another folder, or replace it with --fresh",
                 place, option ? "--" : "", earlier->difference);
