@@ -76,7 +76,7 @@ cell() {
     # speedup LOG LOG: that of the second, and why there is none.
     speedup() {
         "$vxstall" compare --format csv "$@" >table.csv
-        echo "$(cell table.csv 2 speedup)$(cell table.csv 2 no_speedup)"
+        echo "$(cell table.csv 2 speedup)$(cell table.csv 2 no_speedup)" | tr -d '"'
     }
     [ "$(speedup "$logs"/simx_{sgemm,vecadd}_c1.log)" = "another app" ]
     [ "$(speedup "$logs"/simx_demo_c{1,4}.log)" = "the app sizes its work by the machine" ]
@@ -88,7 +88,7 @@ cell() {
     [ -z "$(cell table.csv 2 cycles_change)" ]
     grep -E '^PERF|PASSED' "$logs/simx_demo_c1.log" | tee before.log >after.log
     [[ $(speedup before.log after.log) == "a log does not name its app"* ]]
-    [ "$(cell table.csv 2 run)" = "after.log c1" ]
+    [ "$(cell table.csv 2 run)" = after.log ]
     [ "$(speedup --baseline before.log after.log)" = 1.000 ]
 }
 

@@ -20,12 +20,14 @@ assemble() {
 }
 
 @test "the recorded profiles add up on both models, and each rule can fail" {
-    run -0 "$vxstall" verify --format json "$recorded"
-    for rule in profile-sums profile-cycles; do
-        jq -e --arg rule $rule '[.checks[] | select(.rule == $rule) | .status] == [.runs[] | "passed"]' <<<"$output"
+    for folder in "$recorded"/*/; do
+        run -0 "$vxstall" verify --format json "$folder"
+        for rule in profile-sums profile-cycles; do
+            jq -e --arg rule $rule '[.checks[] | select(.rule == $rule) | .status] == [.runs[] | "passed"]' <<<"$output"
+        done
     done
     refused() {
-        sed -E "$1" "$recorded/handout/${3:-rtlsim}_vecadd_c4.log" >run.log
+        sed -E "$1" "$recorded/handout/${3:-rtlsim_vecadd_c4}.log" >run.log
         run -1 "$vxstall" verify run.log
         says "$2"
         run -1 "$vxstall" profile run.log
@@ -36,9 +38,15 @@ assemble() {
     refused 's/core=2,/core=1,/' "core 1 has instrs="
     refused '0,/executed: pc=0x8/{/executed: pc=0x8/d}' "instructions are listed"
     refused '0,/, fetch=/s/, fetch=/&1/' "not all the slots"
-    refused '/PROFILE: flush/d' "and its profile charges" simx
+    refused '/PROFILE: flush/d' "and its profile charges" simx_vecadd_c1
     refused 's/served=unknown/served=<b>/' "not in its exact form"
     refused 's/version=2/version=3/' "a later version"
+}
+
+@test "a launch that rtlsim ended before its kernel began is refused, with that cause" {
+    run -1 "$vxstall" verify "$root/tests/logs/ended-early.log"
+    says "ended a launch before its kernel began"
+    run -1 "$vxstall" profile "$root/tests/logs/ended-early.log"
 }
 
 @test "the profile changes no other figure" {
@@ -58,12 +66,12 @@ assemble() {
     [[ $output =~ 3.0\ +without\ work\ +warp\ 3\ +kernels.h:71 ]]
     run -0 "$vxstall" profile "$recorded"/bottlenecks/banks/simx_*.log
     [[ $output =~ sw\ [^$'\n']*kernels.h:57\ +256\ +4.0\ +0\ +[0-9.]+\ +3.0 ]]
-    run -0 "$vxstall" profile "$recorded"/others/simx_sgemm2_c1.log
-    says "at the barrier in"
+    run -0 "$vxstall" profile "$recorded"/others/simx_barrier_c1.log
+    [[ $output =~ 3.0\ +at\ the\ barrier\ in\ [0-9a-f]+\ +warp\ 0 ]]
 }
 
 @test "every view adds up to the run's cycles, on one core and on several" {
-    for log in "$example" "$recorded"/{handout,clusters}/*_vecadd_c[24].log; do
+    for log in "$example" "$recorded"/handout/*_vecadd_c4.log "$recorded"/{clusters,xlen64}/*.log; do
         cycles=$(sed -n 's/^PERF: instrs=.*cycles=\([0-9]*\).*/\1/p' "$log")
         for view in lines instructions functions; do
             [ "$("$vxstall" profile --format csv --view $view "$log" | column cycles)" = "$cycles" ]
@@ -146,7 +154,7 @@ assemble() {
     "$vxstall" profile --format csv --against "$recorded"/example/{before,after} >plain.csv
     [ "$(column change <plain.csv)" = $(($(column after <plain.csv) - 92735)) ]
     cp "$recorded/example/after/${example##*/}" moved.log
-    jq '.sources[] |= ["// new", "// new"] + . | .sources[][72] |= sub("COSTLY"; "mended") | .kernels[].instructions[].line += 2' \
+    jq '.sources[] |= ["// new", "// new"] + . | (.sources[][72] | strings) |= sub("COSTLY"; "mended") | .kernels[].instructions[].line += 2' \
         "$recorded/example/after/${example##*/}.listing.json" >moved.log.listing.json
     "$vxstall" profile --format csv --against "$example" moved.log >moved.csv
     diff <(cut -d , -f 1-4 plain.csv) <(cut -d , -f 1-4 moved.csv)

@@ -86,7 +86,8 @@ static enum ruling each_core(struct trial *trial, core_rule *rule)
     return ruling;
 }
 
-/* The first core gets a launch's first block, so it has no cycles only if the launch ended early. */
+/* The first core gets a launch's first block, so it has no cycles only if the launch ended early.
+ */
 static const char *why_short(const GPtrArray *profiles)
 {
     for (guint i = 0; i < profiles->len; i++) {

@@ -23,8 +23,19 @@ static json_t *instruction_at(const json_t *instructions, uint64_t pc, char key[
 static bool may_name(const json_t *instructions, uint64_t pc, const char *reg)
 {
     const char *text = json_get_text(instruction_at(instructions, pc, (char[KEY_SIZE]){0}), "text");
-    return !reg || g_str_equal(reg, "ra") || text_matches("^(vx_|[<.0])", text) ||
+    return !reg || g_str_equal(reg, "ra") || text_matches("^(vx_|[<.0]|$)", text) ||
            anchor_find_token(text, reg);
+}
+
+static uint64_t find_misnamed(const json_t *instructions, const struct summary *summary)
+{
+    for (guint i = 0; i < summary->pairs->len && !summary->charged; i++) {
+        const struct profiled_wait *wait = &summary_pair(summary, i)->wait;
+        const char *reg = register_name(wait->reg);
+        if (!may_name(instructions, wait->pc, reg) || !may_name(instructions, wait->producer, reg))
+            return wait->pc;
+    }
+    return 0;
 }
 
 /*
@@ -42,13 +53,7 @@ static uint64_t find_mismatch(const json_t *instructions, const struct summary *
             (!found || (execution->charged && (code & 3) == 3 && code != execution->charged->code)))
             return execution->pc;
     }
-    for (guint i = 0; i < summary->pairs->len && !summary->charged; i++) {
-        const struct profiled_wait *wait = &summary_pair(summary, i)->wait;
-        const char *reg = register_name(wait->reg);
-        if (!may_name(instructions, wait->pc, reg) || !may_name(instructions, wait->producer, reg))
-            return wait->pc;
-    }
-    return 0;
+    return find_misnamed(instructions, summary);
 }
 
 /* Names what each core executed in each launch, whatever became of the log's file since. */
@@ -167,7 +172,7 @@ static char *path_beside(const struct run *run)
     return g_strconcat(run->path, ".listing.json", NULL);
 }
 
-/* Version 1 has one kernel and no digest. It is tied to the run if it fits every launch. */
+/* Version 1 has one kernel, perhaps only in part, and no digest. Its registers tie it to a run. */
 static void migrate(json_t *listing, const struct run *run)
 {
     const json_t *instructions = json_object_get(listing, "instructions");
@@ -175,7 +180,7 @@ static void migrate(json_t *listing, const struct run *run)
     bool fits = true;
     for (uint64_t launch = 1; launch <= profiles_launches(run->profiles, G_MAXLONG); launch++) {
         g_autoptr(summary_t) summary = summary_new(run, launch, COUNTING_FIRST);
-        fits = fits && !summary->charged && !find_mismatch(instructions, summary);
+        fits = fits && !summary->charged && !find_misnamed(instructions, summary);
         json_array_append_new(launches, json_integer(0));
     }
     g_autofree char *digest = digest_of(run);

@@ -30,7 +30,7 @@ void report_add_findings(struct document *document, const struct verdict *verdic
 /* Adds a test case for each check. */
 void report_add_cases(struct junit *junit, const struct verdict *verdict);
 
-/* Sentences on what the figures cover, and the advice that a profile gives. */
+/* Sentences on what the figures cover. */
 GPtrArray *report_notes(const struct verdict *verdict);
 
 /* A line for each rule and reason that was skipped, with the number of times. */
