@@ -43,6 +43,12 @@ build/sanitised/%.o: %.c | libraries
 build/vxstall-sanitised: $(SANITISED)
 	$(CC) $(SANITISE) $^ $(LIBS) -o $@
 
+# A program in a folder of build/ looks for the shipped files here, as an installed one would.
+build/share/vxstall:
+	@mkdir -p $@ && ln -s $(addprefix ../../../,grading patches series) $@
+
+$(UNIT_TESTS) $(FUZZERS): | build/share/vxstall
+
 build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 		$(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)

@@ -239,7 +239,7 @@ clone_patched() {
     diff -r tree "$standin/tree"
 }
 
-@test "a tree that release 1.0.0 patched is undone, or takes the present series" {
+@test "a tree that the first release patched is undone, or takes the present series" {
     cp -R "$root/tests/released/applied" old
     cp -R old other
     "$apply" --undo old

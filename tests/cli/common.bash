@@ -1,22 +1,6 @@
 # Loaded by every bats file. Each test starts in an empty folder of its own.
 # shellcheck disable=SC2034,SC2154 # the tests use these variables, and bats sets $output
-if declare -F bats_require_minimum_version >/dev/null; then
-    bats_require_minimum_version 1.5.0
-else
-    # Ubuntu 22.04 has bats 1.2, which lacks a folder for each test, "run -N" and "run !".
-    BATS_TEST_TMPDIR=$(mktemp -d -p "$BATS_RUN_TMPDIR")
-    chmod 755 "$BATS_TEST_TMPDIR"
-    eval "plain_$(declare -f run)"
-    run() {
-        local wanted=
-        [[ $1 != -[0-9]* && $1 != '!' ]] || { wanted=${1#-} && shift; }
-        plain_run "$@"
-        [[ -z $wanted || $wanted == "$status" || ($wanted == '!' && $status != 0) ]] || {
-            printf 'exit code %s, and not %s:\n%s\n' "$status" "$wanted" "$output"
-            return 1
-        }
-    }
-fi
+bats_require_minimum_version 1.5.0
 
 root=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 vxstall=${VXSTALL:-$root/build/vxstall}

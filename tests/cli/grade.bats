@@ -232,8 +232,8 @@ setup() {
     make -s -C "$root" dist-student DIST="$PWD"
     tar xf vxstall-student-*.tar.gz
     run -1 grep -rlE 'note_blocked|scrb_attribution\.charge|opds_busy|scoreboard stalls=[0-9]|609,?207' vxstall-student-*/
-    mkdir vxstall-student-1.0.0/build
-    cp "$vxstall" vxstall-student-1.0.0/build/vxstall
+    mkdir vxstall-student-3.0.0/build
+    cp "$vxstall" vxstall-student-3.0.0/build/vxstall
     check=(vxstall-student-*/build/vxstall grade --self-check HEAD --out own --part a
         --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" solved)
     run -0 "${check[@]}"

@@ -16,9 +16,8 @@ verilate() {
 }
 
 simulate_rtl() {
-    new_tree tree
-    "$apply" tree
-    verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $*" \
+    [[ -d tree ]] || { new_tree tree && "$apply" tree; }
+    verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $* -I$PWD" \
         -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0" --top-module rtl_bench \
         "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
     obj_dir/Vrtl_bench
@@ -108,6 +107,17 @@ simulate_rtl() {
 
 @test "the RTL follows the model for 1 to 5, 8 and 32 warps, with neither" {
     simulate_rtl -DSIZES=$((0x8000009f))
+}
+
+@test "a variant's reference follows that variant's rule and line on both models" {
+    "$vxstall" variant --seed 2 --out own --line 'waits: {stalls} (sfu={sfu}% alu={alu}% lsu={lsu}% fpu={fpu}%)'
+    new_tree tree
+    "$apply" --variant own tree
+    echo '#define RULE true, {2, 3, 1, 0}, LSU' >rule.h
+    compile_simx "$root/tests/series/variant_test.cpp" -o variant_test
+    run -0 ./variant_test
+    says "PERF: waits: 100 (sfu=30% alu=20% lsu=40% fpu=10%)"
+    simulate_rtl -DSIZES=$((0x11)) -DVX_CFG_EXT_F_ENABLE
 }
 
 profiled_tree() {

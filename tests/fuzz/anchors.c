@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "place/resolve.h"
+#include "patch/resolve.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,7 +4,17 @@
 
 #include "../unit/memory_file.h"
 
+#include "assignment/assignment.h"
+#include "grade/mistakes.h"
+
 #include <stdint.h>
+
+__attribute__((constructor)) static void use_handout(void)
+{
+    GError *error = NULL;
+    if (!assignment_use(NULL, &error) || !mistakes_load(&error))
+        abort();
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

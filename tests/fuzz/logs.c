@@ -1,9 +1,9 @@
 #include "fuzz.h"
 
-#include "log/log.h"
-#include "profile/write.h"
-#include "report/comparison.h"
-#include "report/report.h"
+#include "vortex/log/log.h"
+#include "vortex/profile/write.h"
+#include "vortex/report/comparison.h"
+#include "vortex/report/report.h"
 
 static void write_others(const GPtrArray *runs)
 {

@@ -3,7 +3,7 @@
 #include "grade/build/output.h"
 #include "grade/evidence/naming.h"
 #include "grade/evidence/source.h"
-#include "micro/judge.h"
+#include "vortex/micro/judge.h"
 
 static void examine(json_t *record)
 {

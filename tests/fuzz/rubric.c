@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_clear_pointer(&submitters, g_hash_table_unref);
     g_autofree char *text = tidy_read(path, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(course_t) course = course_open(".", false, &error);
+    g_autoptr(course_t) course = course_new(".", false);
     if (!text)
         return 0;
     rubric_parse(&course->rules.rubric, "fuzz", text, NULL);

@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "check/verdict.h"
-#include "log/table.h"
+#include "vortex/check/verdict.h"
+#include "vortex/log/table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -5,7 +5,7 @@
 #ifndef VXSTALL_TESTS_MODEL_H
 #define VXSTALL_TESTS_MODEL_H
 
-#include "micro/test.h"
+#include "vortex/micro/test.h"
 
 /*
  * Each fault edits a statement. Two edits of one replace or undo each other, as a narrow counter
@@ -65,6 +65,14 @@ extern const struct flaw_row {
 
 #define FLAW(id) ((uint64_t)1 << FLAW_##id)
 #define MODEL_COUNTERS (COUNTER_SFU + 1)
+
+/* The rule that the toy solution follows, whichever the grader asks for. It starts as the
+ * handout's. */
+extern struct toy_rule {
+    bool highest_warp;
+    int operands[4]; /* 0 is rd */
+    enum unit remainder;
+} model_rule;
 
 /* A kernel's assembly, as far as timing depends on it. */
 struct toy_kernel;

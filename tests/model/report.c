@@ -12,15 +12,17 @@ static long percent(uint64_t part, uint64_t whole, uint64_t flaws)
 static void add_attribution(GString *out, const char *prefix, const uint64_t *counts,
                             uint64_t flaws)
 {
+    enum unit rest = model_rule.remainder;
     uint64_t total = counts[COUNTER_STALLS];
     uint64_t whole = flaws & FLAW(OF_CYCLES) ? counts[COUNTER_CYCLES] : total;
     uint64_t known = counts[COUNTER_FPU] + counts[COUNTER_LSU] + counts[COUNTER_SFU];
     if (!(flaws & FLAW(NO_LINE)))
         g_string_append_printf(
-            out, "%sscoreboard stalls%s%" PRIu64 " (alu=%ld%%, fpu=%ld%%, lsu=%ld%%, sfu=%ld%%)\n",
-            prefix, flaws & FLAW(WRONG_FORM) ? ": " : "=", total,
+            out, "%sscoreboard stalls%s%" PRIu64 " (%s=%ld%%, fpu=%ld%%, %s=%ld%%, %s=%ld%%)\n",
+            prefix, flaws & FLAW(WRONG_FORM) ? ": " : "=", total, unit_names[rest],
             percent(total - MIN(total, known), whole, flaws),
-            percent(counts[COUNTER_FPU], whole, flaws), percent(counts[COUNTER_LSU], whole, flaws),
+            percent(counts[COUNTER_FPU], whole, flaws), rest == UNIT_LSU ? "alu" : "lsu",
+            percent(counts[COUNTER_LSU], whole, flaws), rest == UNIT_SFU ? "alu" : "sfu",
             percent(counts[COUNTER_SFU], whole, flaws));
 }
 

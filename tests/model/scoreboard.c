@@ -7,6 +7,8 @@
 #define FLAW_ROW(id, name, context, mistake) {name, context, mistake},
 const struct flaw_row flaw_rows[FLAW_COUNT] = {FLAWS(FLAW_ROW)};
 
+struct toy_rule model_rule = {false, {0, 1, 2, 3}, UNIT_ALU};
+
 #define SLOTS 4
 #define REGISTERS 64
 #define ODD_REGISTER 57 /* f25, which no stepped test uses */
@@ -126,7 +128,8 @@ static bool is_blocked(const struct core *core, const struct warp *warp)
 static void count(struct core *core, enum unit unit)
 {
     unit = core->flaws & FLAW(ALWAYS_FPU) ? UNIT_FPU : unit;
-    core->counts[COUNTER_STALLS + unit] += unit != UNIT_ALU;
+    core->counts[COUNTER_STALLS + (unit == UNIT_ALU ? model_rule.remainder : unit)] +=
+        unit != model_rule.remainder;
 }
 
 static void charge_warp(struct core *core, const struct warp *warp)
@@ -137,7 +140,7 @@ static void charge_warp(struct core *core, const struct warp *warp)
     enum unit units[SLOTS];
     int busy = 0;
     for (int i = 0; i < SLOTS; i++) {
-        int slot = flaws & FLAW(RD_LAST) ? (i + 1) % SLOTS : i;
+        int slot = model_rule.operands[flaws & FLAW(RD_LAST) ? (i + 1) % SLOTS : i];
         int reg = instruction->regs[slot];
         if (warp->free_at[reg] > core->now + ((flaws & FLAW(LATE_CYCLE)) != 0) &&
             !(flaws & ignoring[slot]))
@@ -147,7 +150,7 @@ static void charge_warp(struct core *core, const struct warp *warp)
     }
     enum unit unit = busy ? units[flaws & FLAW(LAST_OPERAND) ? busy - 1 : 0]
                      : flaws & FLAW(FCSR_TO_FPU) && !has_busy(core, warp) ? UNIT_FPU
-                                                                          : UNIT_ALU;
+                                                                          : model_rule.remainder;
     for (int i = 1; i < busy; i++) {
         unit = flaws & FLAW(LSU_WINS) && units[i] == UNIT_LSU ? UNIT_LSU : unit;
         if (flaws & FLAW(PER_OPERAND))
@@ -176,7 +179,8 @@ static void charge_slice(struct core *core, int slice, int slices)
     core->aborted = core->aborted || (blocked && flaws & FLAW(ABORTS_ON_STALL)) ||
                     (blocked > 1 && flaws & FLAW(ABORTS_ON_PAIR));
     for (int i = 0; i < noticed && !(slice && flaws & FLAW(ONE_SLICE)); i++)
-        if (flaws & FLAW(PER_WARP) || i == (flaws & FLAW(HIGHEST_WARP) ? noticed - 1 : 0))
+        if (flaws & FLAW(PER_WARP) ||
+            i == (!(flaws & FLAW(HIGHEST_WARP)) == model_rule.highest_warp ? noticed - 1 : 0))
             charge_warp(core, seen[i]);
 }
 

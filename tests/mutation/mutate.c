@@ -7,7 +7,7 @@
 #include "base/csv.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "place/resolve.h"
+#include "patch/resolve.h"
 
 #include <stdio.h>
 

@@ -19,16 +19,31 @@ struct Warp {
     std::array<std::optional<Unit>, 4> producer;
 };
 
+// A test may give another: whether the highest warp decides, the operands' order, the remainder.
+#if __has_include("rule.h")
+#include "rule.h"
+#else
+#define RULE false, {0, 1, 2, 3}, ALU
+#endif
+
+struct Rule {
+    bool highest;
+    std::array<size_t, 4> operands;
+    Unit remainder;
+};
+constexpr Rule rule = {RULE};
+
 inline std::optional<Unit> charged_unit(const std::vector<Warp> &warps)
 {
     std::optional<Unit> charged;
-    // Walking backwards, the last to speak is the lowest warp's first operand.
-    for (auto warp = warps.rbegin(); warp != warps.rend(); ++warp) {
-        if (!warp->blocked)
+    // Walking against the rule, the last to speak is the deciding warp's first operand.
+    for (size_t i = 0; i < warps.size(); i++) {
+        const Warp &warp = warps[rule.highest ? i : warps.size() - 1 - i];
+        if (!warp.blocked)
             continue;
-        charged = ALU;
-        for (auto unit = warp->producer.rbegin(); unit != warp->producer.rend(); ++unit)
-            charged = *unit ? *unit : charged;
+        charged = rule.remainder;
+        for (auto operand = rule.operands.rbegin(); operand != rule.operands.rend(); ++operand)
+            charged = warp.producer[*operand] ? warp.producer[*operand] : charged;
     }
     return charged;
 }

@@ -1,35 +1,7 @@
 // Drives the patched stand-in: the rule, the CSR reads and the printer.
-#include "drive.h"
+#include "rule_test.h"
 
-#include <random>
 #include <string>
-
-static void test_rule()
-{
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): a test repeats
-    vortex::Core core;
-    uint64_t counts[UNITS] = {};
-    uint64_t empty_lists = 0;
-    for (int cycle = 0; cycle < 50000; cycle++) {
-        std::vector<Warp> warps(1 + random() % 32);
-        for (Warp &warp : warps) {
-            warp.blocked = random() % warps.size() < 2 && random() % 3;
-            for (auto &unit : warp.producer)
-                if (warp.blocked && random() % 3 == 0)
-                    unit = static_cast<Unit>(random() % UNITS);
-        }
-        empty_lists += warps[0].blocked && warps[0].producer == Warp().producer;
-        run_cycle(core, warps);
-        if (auto unit = charged_unit(warps))
-            counts[*unit]++;
-        require_equal(core.read_counter(1, 0xB18), counts[FPU], "FPU");
-        require_equal(core.read_counter(1, 0xB19), counts[LSU], "LSU");
-        require_equal(core.read_counter(1, 0xB1F), counts[SFU], "SFU");
-        require_equal(core.read_counter(1, 0xB0A),
-                      counts[ALU] + counts[TCU] + counts[FPU] + counts[LSU] + counts[SFU], "total");
-    }
-    require_equal(empty_lists > 100, true, "the stimulus has empty lists");
-}
 
 // Each core is its total, FPU, LSU and SFU counts.
 static void require_lines(const std::vector<std::array<uint64_t, 4>> &cores,
@@ -54,7 +26,7 @@ static void require_lines(const std::vector<std::array<uint64_t, 4>> &cores,
 
 int main()
 {
-    test_rule();
+    test_rule({{FPU, 0xB18}, {LSU, 0xB19}, {SFU, 0xB1F}});
     require_lines({{0, 0, 0, 0}}, {"scoreboard stalls=0 (alu=0%, fpu=0%, lsu=0%, sfu=0%)"});
     require_lines({{40, 23, 0, 0}}, {"scoreboard stalls=40 (alu=43%, fpu=57%, lsu=0%, sfu=0%)"});
     require_lines({{10, 8, 8, 0}}, {"scoreboard stalls=10 (alu=0%, fpu=80%, lsu=80%, sfu=0%)"});

@@ -20,8 +20,8 @@ static inline double points_of(const struct evidence *evidence, enum part part)
         assert_true(rubric_parse(&rubric, "rubric.ini", text, NULL));
     }
     double points = 0;
-    for (enum item item = 0; item < ITEM_COUNT; item++)
-        points += rubric.points[part * ITEM_COUNT + item] *
+    for (int item = 0; item < item_count; item++)
+        points += rubric.points[(int)part * MAX_ITEMS + item] *
                   evidence_item_credit(evidence, item, rubric.unproven);
     return points;
 }
@@ -31,7 +31,7 @@ static inline char *names_of(const struct evidence *evidence)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < evidence->findings->len; i++)
-        g_ptr_array_add(ids, (void *)evidence_finding(evidence, i)->mistake->id);
+        g_ptr_array_add(ids, (void *)evidence_finding(evidence, i)->mistake);
     return text_join(ids, " ");
 }
 

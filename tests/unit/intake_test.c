@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "grade/intake/change.h"
 #include "grade/intake/lines.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -306,5 +306,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_disguised_solution_is_that_solution),
         cmocka_unit_test(a_damaged_solution_is_that_solution_or_is_held)};
+    use_assignment(NULL);
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -2,8 +2,8 @@
 #include "grading.h"
 
 #include "grade/evidence/logs.h"
-#include "log/log.h"
-#include "micro/suite.h"
+#include "vortex/log/log.h"
+#include "vortex/micro/suite.h"
 
 #define RUNS 4
 #define ITERATIONS 100

@@ -1,10 +1,10 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "check/verdict.h"
-#include "log/log.h"
-#include "log/scan.h"
 #include "memory_file.h"
+#include "vortex/check/verdict.h"
+#include "vortex/log/log.h"
+#include "vortex/log/scan.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "run/process.h"
+#include "process/process.h"
 
 #include "base/file.h"
 #include "base/text.h"

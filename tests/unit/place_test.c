@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "place/resolve.h"
+#include "patch/resolve.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "check/rounding.h"
+#include "vortex/check/rounding.h"
 
 #include <stdlib.h>
 

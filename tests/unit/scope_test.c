@@ -1,4 +1,4 @@
-#include "place/scope.h"
+#include "patch/scope.h"
 
 #include "base/text.h"
 #include "unit.h"

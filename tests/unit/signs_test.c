@@ -1,6 +1,6 @@
-#include "grade/assignment.h"
+#include "grade/stage.h"
 
-#include "run/process.h"
+#include "process/process.h"
 #include "unit.h"
 
 TEST(code_that_could_depend_on_the_build_or_the_warps_calls_for_the_large_debug_build)

@@ -1,108 +1,7 @@
 /* Scoring from source, on the toy model and on results that were recorded on real Vortex. */
-#include "grading.h"
+#include "toy_course.h"
 
-#include "grade/evidence/source.h"
-#include "micro/judge.h"
-#include "micro/suite.h"
-
-#define TYPES \
-    "[csr_mpm_core]\nA = 0xB18\nB = 0xB19\nC = 0xB1F\nA_H = 0xB98\nB_H = 0xB99\nC_H = 0xB9F\n"
-#define UNPATCHED (FLAW(DEAD) | FLAW(NO_LINE))
-
-static struct suite *suites[STAGE_COUNT];
-static GHashTable *kernels;
-static struct standard standard;
-
-static void simulate(struct measurement *measurement, struct test *test, const struct suite *suite,
-                     uint64_t flaws)
-{
-    test->counters = (1U << MODEL_COUNTERS) - 1;
-    for (guint p = 0; p < test->programs->len; p++) {
-        struct program *program = &g_array_index(test->programs, struct program, p);
-        char *source = g_hash_table_lookup(suite->sources, program->digest);
-        if (!g_hash_table_contains(kernels, source))
-            g_hash_table_insert(kernels, source, model_parse(source));
-        program->cores = suite->options.on->cores;
-        program->carry = flaws & FLAW(WIDTH_32) ? CARRY_LOST : CARRY_KEPT;
-        program->carry = test->probe ? program->carry : CARRY_UNKNOWN;
-        for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
-            uint64_t counts[MICRO_MAX_CORES][MODEL_COUNTERS];
-            bool ran = model_run(g_hash_table_lookup(kernels, source), suite->options.on,
-                                 program->iterations << length, flaws, counts);
-            program->outcome = ran ? OUTCOME_PASSED : OUTCOME_CRASHED;
-            struct printout *dump =
-                ran && test->dump
-                    ? measurement_add_printout(measurement, test->name, OUTCOME_PASSED)
-                    : NULL;
-            for (int core = 0; dump && core < program->cores; core++)
-                g_ptr_array_add(dump->lines, model_dump(core, counts[core], flaws));
-            for (int core = 0; ran && core < program->cores; core++)
-                for (int i = 0; i < MODEL_COUNTERS; i++)
-                    program->counts[length][core][i] = (double)counts[core][i];
-        }
-    }
-}
-
-static void print_scenario(struct measurement *measurement, const struct scenario *scenario,
-                           uint64_t flaws)
-{
-    uint64_t counts[SCENARIO_MAX_CORES][MODEL_COUNTERS] = {{0}};
-    for (int core = 0; core < scenario->cores; core++) {
-        counts[core][COUNTER_CYCLES] = scenario_cycles(scenario, core);
-        for (int unit = 0; unit < UNIT_COUNT; unit++)
-            counts[core][COUNTER_STALLS + unit] = scenario_count(scenario, core, unit);
-    }
-    g_autoptr(GString) text = g_string_new("");
-    bool printed =
-        model_report(text, scenario->cores, counts, scenario->other_class ? FLAW(NO_LINE) : flaws);
-    g_ptr_array_extend_and_steal(
-        measurement_add_printout(measurement, scenario->name,
-                                 printed ? OUTCOME_PASSED : OUTCOME_CRASHED)
-            ->lines,
-        text_lines(text->str));
-}
-
-static struct measurement *measure(enum stage_id stage, uint64_t flaws)
-{
-    g_autoptr(json_t) nothing = json_object();
-    struct measurement *measurement = measurement_new(results_from_json(nothing));
-    measurement->outcome = OUTCOME_PASSED;
-    for (guint i = 0; i < suites[stage]->tests->len && !stages[stage].only_compiled; i++) {
-        g_ptr_array_add(measurement->results->tests, test_copy(suites[stage]->tests->pdata[i]));
-        simulate(measurement, measurement->results->tests->pdata[i], suites[stage], flaws);
-    }
-    for (const struct scenario *s = scenarios; s->name && stages[stage].printer; s++)
-        print_scenario(measurement, s, flaws);
-    return measurement;
-}
-
-static struct evidence *grade(enum part part, uint64_t flaws)
-{
-    for (enum stage_id stage = 0; stage < STAGE_COUNT && !standard.reference[stage]; stage++) {
-        kernels = kernels ? kernels : g_hash_table_new(NULL, NULL);
-        suites[stage] =
-            suite_new((struct suite_options){1, stages[stage].first ? NULL : ARGV("oracle"),
-                                             config_find(stages[stage].config), true});
-        standard.unpatched[stage] = measure(stage, UNPATCHED);
-        standard.reference[stage] = measure(stage, 0);
-    }
-    struct measurement *own[STAGE_COUNT] = {0};
-    own[stage_first(part)] = measure(stage_first(part), flaws);
-    for (;;) {
-        g_autoptr(evidence_t) evidence = evidence_new();
-        if (part == PART_A)
-            source_examine_addresses(evidence, TYPES);
-        enum stage_id needed = source_examine(evidence, part, &standard, own, NULL);
-        for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-            if (needed == STAGE_COUNT)
-                g_clear_pointer(&own[stage], measurement_free);
-            else if (stage == needed)
-                own[stage] = measure(stage, flaws);
-        }
-        if (needed == STAGE_COUNT)
-            return g_steal_pointer(&evidence);
-    }
-}
+#include "vortex/micro/judge.h"
 
 /* The printer's faults are Part A's alone, so Part B is only scored where they are absent. */
 static struct points score(uint64_t flaws)
@@ -297,7 +196,40 @@ TEST(a_margin_forgives_one_cycle_a_wait_and_only_towards_the_alu)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_right_solution_earns_everything),
+/* A right solution's first build, with a few of one test's cycles moved to the LSU. */
+static bool is_clean_with(const char *name, double cycles)
+{
+    struct measurement *own[STAGE_COUNT];
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
+        own[stage] = standard.reference[stage];
+    g_autoptr(measurement_t) first = own[STAGE_A_WIDE] = measure(STAGE_A_WIDE, FLAW(LATE_CYCLE));
+    for (guint i = 0; i < first->results->tests->len; i++) {
+        struct test *test = first->results->tests->pdata[i];
+        if (!test->oracle)
+            simulate(first, test, suites[STAGE_A_WIDE], 0);
+        else if (g_str_has_suffix(test->name, name))
+            g_array_index(test->programs, struct program, 0).counts[LENGTH_LONG][0][COUNTER_LSU] +=
+                cycles;
+    }
+    g_autoptr(evidence_t) evidence = evidence_new();
+    source_examine(evidence, PART_A, &standard, own, NULL);
+    return evidence_least_credit(evidence, PROPERTY_EXACT, 0) == 1;
+}
+
+TEST(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else)
+{
+    score(0);
+    assert_false(is_clean_with("/all-warps", 0));
+    standard.handout[STAGE_A_WIDE] = measure(STAGE_A_WIDE, FLAW(LATE_CYCLE));
+    assert_true(is_clean_with("/all-warps", 0));
+    assert_true(is_clean_with("/all-warps", 1));
+    assert_false(is_clean_with("/all-warps", 100000));
+    assert_false(is_clean_with("/last-warps", 1));
+    g_clear_pointer(&standard.handout[STAGE_A_WIDE], measurement_free);
+}
+
+RUN_TESTS(cmocka_unit_test(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else),
+          cmocka_unit_test(a_right_solution_earns_everything),
           cmocka_unit_test(each_fault_loses_marks_and_is_named_alone),
           cmocka_unit_test(work_that_shows_nothing_earns_only_the_addresses_and_the_printer),
           cmocka_unit_test(two_independent_faults_are_both_named),

@@ -1,9 +1,9 @@
 /* Our applying of diffs, against GNU diff on random texts. */
-#include "place/unified.h"
+#include "patch/unified.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 #include "unit.h"
 
 #define ROUNDS 150

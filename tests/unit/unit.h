@@ -7,15 +7,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "assignment/assignment.h"
+#include "grade/mistakes.h"
+
 #include <cmocka.h>
 #include <glib.h>
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)
 
+static inline void use_assignment(const char *folder)
+{
+    GError *error = NULL;
+    if (!assignment_use(folder, &error) || !mistakes_load(&error))
+        g_error("%s", error->message);
+}
+
 #define RUN_TESTS(...)                                    \
     int main(void)                                        \
     {                                                     \
         const struct CMUnitTest tests[] = {__VA_ARGS__};  \
+        use_assignment(NULL);                             \
         return cmocka_run_group_tests(tests, NULL, NULL); \
     }
 

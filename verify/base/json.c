@@ -28,49 +28,21 @@ json_t *stored_load(const char *path, const char *format, int version, GError **
     return NULL;
 }
 
-static int append_bytes(const char *bytes, size_t size, void *out)
+char *stored_text(const json_t *object)
 {
-    g_string_append_len(out, bytes, (gssize)size);
-    return 0;
-}
-
-/*
- * Spreads the outer levels over lines, and keeps what lies deeper on one. jansson indents all
- * levels or none, and the names of released history files are digests of this very text.
- */
-static void append_value(GString *out, json_t *value, int depth)
-{
-    bool object = json_is_object(value);
-    size_t size = object ? json_object_size(value) : json_array_size(value);
-    if (depth == 2 || !size) {
-        json_dump_callback(value, append_bytes, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
-        return;
-    }
-    g_string_append_c(out, object ? '{' : '[');
-    void *member = json_object_iter(value);
-    for (size_t i = 0; i < size; i++, member = json_object_iter_next(value, member)) {
-        g_string_append_printf(out, "%s\n%*s", i ? "," : "", 2 * depth + 2, "");
-        if (object) {
-            g_autoptr(json_t) key = json_string(json_object_iter_key(member));
-            append_value(out, key, 2);
-            g_string_append(out, ": ");
-        }
-        append_value(out, object ? json_object_iter_value(member) : json_array_get(value, i),
-                     depth + 1);
-    }
-    g_string_append_printf(out, "\n%*s%c", 2 * depth, "", object ? '}' : ']');
-}
-
-char *stored_text(json_t *object)
-{
-    GString *out = g_string_new("");
-    append_value(out, object, 0);
-    return g_string_free(g_string_append_c(out, '\n'), false);
+    g_autofree char *text = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    return g_strconcat(text, "\n", NULL);
 }
 
 bool stored_save(const char *path, json_t *object, GError **err)
 {
     g_autofree char *text = stored_text(object);
+    return file_write(path, text, err);
+}
+
+bool stored_save_compact(const char *path, const json_t *object, GError **err)
+{
+    g_autofree char *text = json_dumps(object, JSON_COMPACT);
     return file_write(path, text, err);
 }
 

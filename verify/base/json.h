@@ -15,9 +15,11 @@ json_t *stored_new(const char *format, int version);
 /* Refuses a file of another format, or of a version above the one given. */
 json_t *stored_load(const char *path, const char *format, int version, GError **err);
 
-/* One line for each member and for each element of a member, so that it diffs well. */
-char *stored_text(json_t *object);
+char *stored_text(const json_t *object);
 bool stored_save(const char *path, json_t *object, GError **err);
+
+/* For measurements, which are large, and which nobody reads. */
+bool stored_save_compact(const char *path, const json_t *object, GError **err);
 
 /* Any bytes as a JSON string, or null for NULL. */
 json_t *json_text(const char *text);

@@ -33,29 +33,26 @@ bool settings_number(const char *text, double *value)
     return true;
 }
 
-static bool add(GArray *settings, long number, const char *section, char *line, int version,
-                GError **err)
+/* GKeyFile keeps no line numbers, but it lists the names in their order. *next follows them. */
+static long line_of(const GPtrArray *lines, guint *next, const char *name)
 {
-    char *value = strchr(line, '=');
-    if (!value)
-        return REFUSE(err, "expected 'name = value' or a [section]");
-    *value++ = '\0';
-    g_autofree char *name = g_ascii_strdown(g_strstrip(line), -1);
-    size_t length = strlen(g_strstrip(value));
-    if (length > 1 && strchr("\"'", *value) && value[length - 1] == *value) {
-        value[length - 1] = '\0';
-        value++;
+    for (guint tried = 0; tried < lines->len; tried++) {
+        const char *line = lines->pdata[(*next)++ % lines->len];
+        line += strspn(line, " \t");
+        if (text_skip(&line, name) && line[strspn(line, " \t")] == '=')
+            return (*next - 1) % lines->len + 1;
     }
-    if (g_str_equal(name, "format"))
-        return g_ascii_string_to_signed(value, 10, 1, version, NULL, NULL) ||
-               REFUSE(err, "format '%.20s' is not one that this vxstall reads", value);
-    if (settings_find(settings, section, name))
-        return REFUSE(err, "'%.40s' is set twice", name);
-    if (settings->len == MAX_SETTINGS)
-        return REFUSE(err, "more than %d settings", MAX_SETTINGS);
-    struct setting setting = {number, g_strdup(section), g_strdup(name), g_strdup(value)};
-    g_array_append_val(settings, setting);
-    return true;
+    return 0;
+}
+
+static bool check(const GArray *settings, const struct setting *setting, int version, GError **err)
+{
+    if (g_str_equal(setting->name, "format"))
+        return g_ascii_string_to_signed(setting->value, 10, 1, version, NULL, NULL) ||
+               REFUSE(err, "format '%.20s' is not one that this vxstall reads", setting->value);
+    if (settings_find(settings, setting->section, setting->name) != setting)
+        return REFUSE(err, "'%.40s' is set twice", setting->name);
+    return settings->len <= MAX_SETTINGS || REFUSE(err, "more than %d settings", MAX_SETTINGS);
 }
 
 GArray *settings_parse(const char *path, const char *text, int version, GError **err)
@@ -63,19 +60,38 @@ GArray *settings_parse(const char *path, const char *text, int version, GError *
     g_autoptr(GArray) settings = g_array_new(false, false, sizeof(struct setting));
     g_array_set_clear_func(settings, setting_clear);
     /* Text copied from a web page has no-break spaces. */
-    g_autofree char *spaced = g_strdup(text);
-    for (char *p = spaced; (p = strstr(p, "\xc2\xa0"));)
-        p[0] = p[1] = ' ';
+    g_autofree char *spaced = text_substitute("\xc2\xa0", " ", text);
+    g_autofree char *headed = g_strconcat("[" SETTINGS_TOP "]\n", spaced, NULL);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GError) error = NULL;
+    if (!g_key_file_load_from_data(file, headed, strlen(headed), 0, &error)) {
+        error_set(err, ERROR_REFUSED, "%s: %.200s", path, error->message);
+        return NULL;
+    }
     g_autoptr(GPtrArray) lines = text_lines(spaced);
-    g_autofree char *section = g_strdup("");
-    for (guint i = 0; i < lines->len; i++) {
-        char *line = g_strstrip(g_strdelimit(lines->pdata[i], "#", '\0'));
-        if (line[0] == '[' && g_str_has_suffix(line, "]")) {
-            text_replace(&section, g_strstrip(g_ascii_strdown(line + 1, (gssize)strlen(line) - 2)));
-        } else if (*line && !add(settings, i + 1, section, line, version, err)) {
-            g_prefix_error(err, "%s:%u: ", path, i + 1);
-            return NULL;
+    g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
+    guint next = 0;
+    for (char **section = sections; *section; section++) {
+        g_auto(GStrv) names = g_key_file_get_keys(file, *section, NULL, NULL);
+        for (char **name = names; *name; name++) {
+            char *value = g_key_file_get_value(file, *section, *name, NULL);
+            struct setting setting = {line_of(lines, &next, *name), g_strstrip(g_strdup(*section)),
+                                      g_strdup(*name), value ? g_strstrip(value) : g_strdup("")};
+            g_array_append_val(settings, setting);
+            if (!check(settings, &g_array_index(settings, struct setting, settings->len - 1),
+                       version, err)) {
+                g_prefix_error(err, "%s:%ld: ", path, setting.line);
+                return NULL;
+            }
+            g_array_set_size(settings, settings->len - g_str_equal(*name, "format"));
         }
     }
     return g_steal_pointer(&settings);
+}
+
+GArray *settings_parse_numbers(const char *path, const char *text, int version, GError **err)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_autofree char *bare = text_substitute("#.*|[\"']", "", lower);
+    return settings_parse(path, bare, version, err);
 }

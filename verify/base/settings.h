@@ -1,25 +1,27 @@
-/*
- * Small files of "name = value" lines under [section] headings: limits, rubrics and course files.
- * GKeyFile would refuse released files, which have names above the first heading and comments after
- * values, and it lets a name be set twice without a word.
- */
+/* Small files of "name = value" lines under [section] headings, as GKeyFile reads them. */
 #ifndef VXSTALL_BASE_SETTINGS_H
 #define VXSTALL_BASE_SETTINGS_H
 
 #include "base/error.h"
 
+#define SETTINGS_TOP "top" /* the section of the names above the first heading */
+
 struct setting {
     long line;
-    char *section; /* "" above the first heading */
-    char *name;    /* lower case, as is the section */
+    char *section;
+    char *name;
     char *value;
 };
 
 /*
- * Returns an array of struct setting, less the "format" line, which must not be above version.
- * "#" starts a comment. A name set twice in one section is refused.
+ * Returns an array of struct setting, less the "format" line, which must not be above version. A
+ * name that is set twice in one section is refused.
  */
 GArray *settings_parse(const char *path, const char *text, int version, GError **err);
+
+/* The same for rubrics and limits, which hold only numbers. So they may have quotes, any case, and
+ * comments after a value. */
+GArray *settings_parse_numbers(const char *path, const char *text, int version, GError **err);
 
 const struct setting *settings_find(const GArray *settings, const char *section, const char *name);
 

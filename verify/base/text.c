@@ -129,6 +129,13 @@ char *text_substitute(const char *pattern, const char *replacement, const char *
     return g_regex_replace(compiled(pattern), text, -1, 0, replacement, 0, NULL);
 }
 
+int text_index(const char *const *names, int count, const char *name)
+{
+    while (count-- > 0 && g_strcmp0(names[count], name) != 0)
+        continue;
+    return count;
+}
+
 char *text_digest(const char *text)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

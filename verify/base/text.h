@@ -50,6 +50,9 @@ GPtrArray *text_captures(const char *pattern, const char *text);
 /* A copy with every match replaced. */
 char *text_substitute(const char *pattern, const char *replacement, const char *text);
 
+/* Where name is among so many names, or -1. */
+int text_index(const char *const *names, int count, const char *name);
+
 void text_sort(GPtrArray *strings);
 bool text_in(const GPtrArray *strings, const char *text);
 char *text_join(const GPtrArray *strings, const char *separator);

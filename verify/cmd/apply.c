@@ -1,13 +1,14 @@
-#include "apply/apply.h"
+#include "patch/apply.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "place/tree.h"
+#include "vortex/source/series.h"
 
 #define REBUILD "be reconfigured and rebuilt: in its build folder, run configure, then make.\n"
 
 struct request {
+    char *series;
     char *part;
     char *export;
     gboolean extended;
@@ -16,10 +17,10 @@ struct request {
     gboolean undo;
 };
 
-static char *export(const char *checkout, struct selection selection, const char *folder,
-                    GError **err)
+static char *export(const char *checkout, const struct series *series, struct selection selection,
+                    const char *folder, GError **err)
 {
-    g_autoptr(tree_t) files = apply_export(checkout, selection, err);
+    g_autoptr(tree_t) files = apply_export(checkout, series, selection, err);
     if (!files)
         return NULL;
     g_autoptr(GPtrArray) names = file_list(folder, NULL);
@@ -40,13 +41,16 @@ static char *perform(const struct request *request, const char *checkout, GError
 {
     struct selection selection =
         series_selection(request->part != NULL, request->extended, request->profile);
+    g_autoptr(series_t) series = series_load(request->series, err);
+    if (!series || (!request->undo && !series_has_depth(series, selection.depth, err)))
+        return NULL;
     if (request->export) {
         g_autofree char *folder = file_real_path(request->export);
-        return export(checkout, selection, folder, err);
+        return export(checkout, series, selection, folder, err);
     }
-    int count = request->undo    ? apply_undo(checkout, err)
-                : request->check ? apply_check(checkout, selection, err)
-                                 : apply_series(checkout, selection, err);
+    int count = request->undo    ? apply_undo(checkout, series, err)
+                : request->check ? apply_check(checkout, series, selection, err)
+                                 : apply_series(checkout, series, selection, err);
     if (count < 0)
         return NULL;
     if (request->undo)
@@ -60,8 +64,8 @@ static char *perform(const struct request *request, const char *checkout, GError
                                checkout);
     return request->check
                ? g_strdup_printf("The series applies to %s; nothing changed.\n", checkout)
-               : g_strdup_printf("Applied %d patches to %s.\nVortex must now " REBUILD, count,
-                                 checkout);
+               : g_strdup_printf("Applied %d patch%s to %s.\nVortex must now " REBUILD, count,
+                                 count > 1 ? "es" : "", checkout);
 }
 
 static int act(const struct request *request, int argc, char **argv, GError **err)
@@ -74,6 +78,8 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return USAGE(err, "--export needs a folder");
     if (request->undo && (request->part || request->extended || request->profile))
         return USAGE(err, "--undo takes out the whole series");
+    if (request->series && (request->part || request->extended || request->profile))
+        return USAGE(err, "--series takes all of that series");
     if (argc != 2)
         return USAGE(err, "name one checkout; see 'vxstall apply --help'");
     if (!file_is_folder(argv[1]))
@@ -89,6 +95,7 @@ int cmd_apply(int argc, char **argv, GError **err)
 {
     struct request request = {0};
     const GOptionEntry options[] = {
+        OPTION_SERIES(&request.series),
         OPTION_TEXT("part", &request.part, "Only SimX and the runtime", "a"),
         OPTION_FLAG("extended", &request.extended, "With the exact breakdown"),
         OPTION_FLAG("profile", &request.profile, "With that, and with the profile"),
@@ -103,7 +110,7 @@ int cmd_apply(int argc, char **argv, GError **err)
         "CHECKOUT",
         "Applies the series to a Vortex v3.0 checkout, as a quilt series.\n"
         "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
-        "vxstall apply ~/vortex"};
+        "vxstall apply ~/vortex", true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

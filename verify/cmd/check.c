@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "run/checkout.h"
-#include "run/process.h"
+#include "process/process.h"
+#include "vortex/run/checkout.h"
 
 /* Where the student's history leaves the handout's tag, or without that tag, their last commit. */
 static char *starting_point(const char *checkout)
@@ -23,9 +23,11 @@ int cmd_check(int argc, char **argv, GError **err)
     g_autofree char *build = NULL;
     g_autofree char *prepare = NULL;
     g_autofree char *out = NULL;
+    g_autofree char *variant = NULL;
     const GOptionEntry options[] = {
         OPTION_TEXT("part", &part, "Check only SimX and the runtime", "a"),
         OPTION_TEXT("from", &from, "The commit that you started from (default: v3.0)", "REF"),
+        OPTION_VARIANT(&variant),
         OPTION_BUILD(&build),
         OPTION_PREPARE(&prepare),
         OPTION_TEXT("out", &out, "Where the builds are kept (default: in ~/.cache/vxstall)", "DIR"),
@@ -34,7 +36,7 @@ int cmd_check(int argc, char **argv, GError **err)
     struct usage usage = {"[CHECKOUT]",
                           "Runs the grader's checks on your own work, in a copy of your checkout.\n"
                           "Exit code: 0 no mistake was found, 1 one was, 2 wrong usage or a fault.",
-                          "vxstall check --part a"};
+                          "vxstall check --part a", false};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     g_autofree char *checkout = argc <= 2 ? checkout_find(argc == 2 ? argv[1] : ".") : NULL;

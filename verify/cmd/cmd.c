@@ -1,7 +1,7 @@
 #include "cmd/cmd.h"
 
 #include "base/file.h"
-#include "log/run.h"
+#include "vortex/log/run.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +18,11 @@ bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *
     g_option_context_set_summary(context, usage.summary);
     g_option_context_set_description(context, example);
     g_option_context_add_main_entries(context, options, NULL);
-    if (!g_option_context_parse(context, argc, argv, err))
+    g_autofree char *variant = NULL;
+    const GOptionEntry more[] = {OPTION_VARIANT(&variant), {0}};
+    if (usage.variant)
+        g_option_context_add_main_entries(context, more, NULL);
+    if (!g_option_context_parse(context, argc, argv, err) || !assignment_use(variant, err))
         return false;
     /* GLib leaves "--" in place when an operand after it starts with a dash. */
     for (int i = 1; i < *argc; i++) {

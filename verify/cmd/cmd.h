@@ -13,6 +13,7 @@ struct usage {
     const char *operands;
     const char *summary;
     const char *example;
+    bool variant; /* it takes --variant, and parsing puts that assignment in force */
 };
 
 /* Takes the options out of argc and argv, leaving the command's name and its operands. */
@@ -35,6 +36,7 @@ bool cmd_wants_colour(const char *output_path);
 
 /* Each returns the exit code, and may set *err for main to print. */
 int cmd_apply(int argc, char **argv, GError **err);
+int cmd_capture(int argc, char **argv, GError **err);
 int cmd_check(int argc, char **argv, GError **err);
 int cmd_compare(int argc, char **argv, GError **err);
 int cmd_profile(int argc, char **argv, GError **err);
@@ -45,6 +47,7 @@ int cmd_micro(int argc, char **argv, GError **err);
 int cmd_grade(int argc, char **argv, GError **err);
 int cmd_refresh(int argc, char **argv, GError **err);
 int cmd_history(int argc, char **argv, GError **err);
+int cmd_variant(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
 /* Any member may be NULL. */
@@ -80,6 +83,9 @@ int cmd_verify_paths(char *const *paths, struct verify_request request, GError *
     }
 
 /* The options that several commands have. */
+#define OPTION_VARIANT(target) \
+    OPTION_TEXT("variant", target, "An assignment's folder (default: the handout)", "DIR")
+#define OPTION_SERIES(target) OPTION_TEXT("series", target, "Your own anchored series", "DIR")
 #define OPTION_BUILD(target) \
     OPTION_TEXT("build", target, "Your build folder (default: the one in the checkout)", "DIR")
 #define OPTION_PREPARE(target)                                                                 \

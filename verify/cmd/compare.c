@@ -1,10 +1,10 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "check/verdict.h"
 #include "cmd/cmd.h"
-#include "log/log.h"
-#include "report/comparison.h"
-#include "run/command.h"
+#include "vortex/check/verdict.h"
+#include "vortex/log/log.h"
+#include "vortex/report/comparison.h"
+#include "vortex/run/command.h"
 
 /* Why a run's figures are no data, or NULL. A Vortex without the series is no fault here. */
 static char *find_fault(struct run *run)
@@ -82,7 +82,7 @@ int cmd_compare(int argc, char **argv, GError **err)
         "PATH...",
         "Shows runs side by side. PATH is a log, a folder of logs or profiles, or a table.\n"
         "Exit code: 0 done, 1 a run that failed was left out, 2 wrong usage or nothing readable.",
-        "vxstall compare before after"};
+        "vxstall compare before after", true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)

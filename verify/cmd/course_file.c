@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/input.h"
+#include "base/settings.h"
 #include "base/text.h"
 
 #define GROUP "course"
-#define FORMAT "1"
+#define FORMAT 1
 
 static bool is_path(const GOptionEntry *option)
 {
@@ -48,17 +49,17 @@ static bool set_option(const GOptionEntry *option, const char *value, const char
     return true;
 }
 
-static bool read_key(GKeyFile *file, const char *key, const GOptionEntry *option,
-                     const char *folder, GError **err)
+static bool read_key(const struct setting *setting, const GOptionEntry *option, const char *folder,
+                     GError **err)
 {
-    g_autofree char *value = g_strstrip(g_key_file_get_value(file, GROUP, key, NULL));
-    if (g_str_equal(key, "format"))
-        return g_str_equal(value, FORMAT) || FAIL(err, "this vxstall reads format " FORMAT);
-    while (option->long_name && !g_str_equal(option->long_name, key))
+    if (!g_str_equal(setting->section, GROUP))
+        return FAIL(err, "it does not stand under [" GROUP "]");
+    while (option->long_name && !g_str_equal(option->long_name, setting->name))
         option++;
     if (!option->long_name || (option->flags & G_OPTION_FLAG_HIDDEN))
         return FAIL(err, "no such option; see 'vxstall grade --help'");
-    return *value ? set_option(option, value, folder, err) : FAIL(err, "it has no value");
+    return *setting->value ? set_option(option, setting->value, folder, err)
+                           : FAIL(err, "it has no value");
 }
 
 bool course_file_read(const char *path, const GOptionEntry *options, GError **err)
@@ -68,14 +69,12 @@ bool course_file_read(const char *path, const GOptionEntry *options, GError **er
         return false;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(whole);
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    g_auto(GStrv) keys = g_key_file_load_from_data(file, text, strlen(text), 0, err)
-                             ? g_key_file_get_keys(file, GROUP, NULL, err)
-                             : NULL;
-    for (char **key = keys; key && *key && !*err; key++)
-        if (!read_key(file, *key, options, folder, err))
-            g_prefix_error(err, "%s: ", *key);
-    g_prefix_error(err, "%s: ", path);
+    g_autoptr(GArray) settings = settings_parse(path, text, FORMAT, err);
+    for (guint i = 0; settings && i < settings->len && !*err; i++) {
+        const struct setting *setting = &g_array_index(settings, struct setting, i);
+        if (!read_key(setting, options, folder, err))
+            g_prefix_error(err, "%s:%ld: %s: ", path, setting->line, setting->name);
+    }
     return !*err;
 }
 

@@ -1,11 +1,12 @@
-#include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "grade/build/sandbox.h"
-#include "place/vortex.h"
-#include "run/checkout.h"
-#include "run/process.h"
+#include "patch/apply.h"
+#include "process/process.h"
+#include "vortex/run/checkout.h"
+#include "vortex/source/series.h"
+#include "vortex/source/types.h"
 
 /* What a command may need. A set of these is a bit mask. */
 enum need {
@@ -65,23 +66,26 @@ static void look_for(struct visit *visit, const char *program, unsigned needs, c
         lacks(visit, needs, program, "%s", advice);
 }
 
-static bool is_applied(const char *checkout, bool part_a_only, enum depth depth)
+static bool is_applied(const char *checkout, const struct series *series, bool part_a_only,
+                       enum depth depth)
 {
-    return apply_check(checkout, (struct selection){part_a_only, depth}, NULL) == 0;
+    return series && series_has_depth(series, depth, NULL) &&
+           apply_check(checkout, series, (struct selection){part_a_only, depth}, NULL) == 0;
 }
 
 static void look_at_series(struct visit *visit, const char *checkout)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *types = file_read_in(checkout, VORTEX_TYPES);
-    int whole = apply_check(checkout, (struct selection){0}, &error);
-    if (is_applied(checkout, true, DEPTH_HANDOUT)) {
-        g_autofree char *text =
-            g_strconcat(whole ? "Part A is applied" : "applied",
-                        is_applied(checkout, true, DEPTH_PROFILE)    ? ", with the profile"
-                        : is_applied(checkout, true, DEPTH_EXTENDED) ? ", with the breakdown"
-                                                                     : "",
-                        NULL);
+    g_autoptr(series_t) series = series_load(NULL, &error);
+    int whole = series ? apply_check(checkout, series, (struct selection){0}, &error) : -1;
+    if (is_applied(checkout, series, true, DEPTH_HANDOUT)) {
+        g_autofree char *text = g_strconcat(
+            whole ? "Part A is applied" : "applied",
+            is_applied(checkout, series, true, DEPTH_PROFILE)    ? ", with the profile"
+            : is_applied(checkout, series, true, DEPTH_EXTENDED) ? ", with the breakdown"
+                                                                 : "",
+            NULL);
         found(visit, "series", text);
     } else if (whole > 0) {
         lacks(visit, NEED_APPLIED, "series", "it fits, but is not applied: run 'vxstall apply'");
@@ -168,7 +172,7 @@ int cmd_doctor(int argc, char **argv, GError **err)
         "[CHECKOUT]",
         "Says what is there and what is missing for each command. CHECKOUT may\n"
         "also be a build folder. Exit code: 0 all is there, 1 something is missing.",
-        "vxstall doctor ~/vortex"};
+        "vxstall doctor ~/vortex", true};
     if (!cmd_parse(&argc, &argv, usage, (const GOptionEntry[]){{0}}, err))
         return EXIT_TROUBLE;
     if (argc > 2 || (argc == 2 && !file_is_folder(argv[1])))

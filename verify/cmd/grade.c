@@ -5,13 +5,15 @@
 #include "cmd/course_file.h"
 #include "grade/build/job.h"
 #include "grade/build/reference_runs.h"
+#include "grade/course/open.h"
 #include "grade/evidence/logs.h"
 #include "grade/export/feedback.h"
 #include "grade/grader.h"
-#include "place/vortex.h"
-#include "run/checkout.h"
-#include "run/command.h"
-#include "run/process.h"
+#include "grade/variant/keep.h"
+#include "process/process.h"
+#include "vortex/run/checkout.h"
+#include "vortex/run/command.h"
+#include "vortex/source/types.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -36,6 +38,8 @@ struct request {
     char *self_check;
     char *accept;
     char *task;
+    char *variant;
+    GStrv compare;
     GStrv expose;
     struct choices choices;
     int jobs;
@@ -73,10 +77,12 @@ static struct store *open_store(const struct request *request, const struct base
     g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(free);
     g_autofree char *data = data_home();
     const char *const secrets[] = {
-        data,           request->reference, request->out,  request->checkout,
-        request->marks, request->gradebook, request->build};
+        data,           request->reference, request->out,   request->checkout,
+        request->marks, request->gradebook, request->build, request->variant};
     for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
         add_existing(hidden, secrets[i]);
+    for (char **path = request->compare; path && *path; path++)
+        add_existing(hidden, *path);
     /* One submission has nobody to be hidden from. */
     for (char **operand = operands; *operand && (operands[1] || !request->gradescope); operand++)
         add_existing(hidden, *operand);
@@ -155,7 +161,7 @@ static bool open_roster(const struct request *request, struct grader *grader, GE
     const char *path = request->gradebook                                  ? request->gradebook
                        : grader->course->kept && file_exists_in(own, NULL) ? own
                                                                            : NULL;
-    return !path || (grader->roster = roster_read(path, grader->assignment, err));
+    return !path || (grader->roster = roster_read(path, grader->title, err));
 }
 
 /* Canvas calls an assignment by its title, or by that and its number. */
@@ -174,26 +180,27 @@ static int grade(const struct request *request, const GOptionEntry *options, str
                             : request->reference || request->self_check ? request->reference
                                                                         : usual;
     struct grader grader = {course,
-                            .assignment =
-                                request->assignment ? request->assignment : DEFAULT_ASSIGNMENT,
+                            .title = request->assignment ? request->assignment : DEFAULT_ASSIGNMENT,
                             .marks = request->marks,
+                            .compare = request->compare,
                             .choices = request->choices,
                             .with_series = !request->self_check,
                             .gradescope = request->gradescope,
                             .dry_run = request->dry_run};
     struct grader_result result = {0};
     grader.names_assignment = !json_object_get(course->settings, "assignment") &&
-                              !is_same_assignment(grader.assignment, DEFAULT_ASSIGNMENT);
+                              !is_same_assignment(grader.title, DEFAULT_ASSIGNMENT);
     course_settings_keep(course->settings, options,
                          ARGV("reference", "checkout", "part", "assignment", "accept"));
     if (request->gradebook)
-        json_object_set_new(course->settings, "assignment", json_text(grader.assignment));
+        json_object_set_new(course->settings, "assignment", json_text(grader.title));
     process_catch_signals();
-    bool done =
-        course_read_rubric(course, request->rubric, err) &&
-        open_reference(request, &grader, reference, err) && open_roster(request, &grader, err) &&
-        (!request->checkout || !working || open_checkout(request, &grader, operands, err)) &&
-        grader_run(&grader, operands, &result, err);
+    bool done = course_read_rubric(course, request->rubric, err) &&
+                open_reference(request, &grader, reference, err) &&
+                open_roster(request, &grader, err) &&
+                (!request->checkout || !(working || request->compare) ||
+                 open_checkout(request, &grader, operands, err)) &&
+                grader_run(&grader, operands, &result, err);
     /* Commands are remembered only once they have worked, so that a wrong one does not stay. */
     if (done && !request->dry_run && !result.stuck) {
         course_settings_keep(course->settings, options,
@@ -215,18 +222,17 @@ static int grade(const struct request *request, const GOptionEntry *options, str
 static bool check_same_course(const struct request *request, const struct course *course,
                               GError **err)
 {
-    const char *assignment = json_get_text(course->settings, "assignment");
+    const char *title = json_get_text(course->settings, "assignment");
     if (!course_has_work(course))
         return true;
     if (request->part && !json_object_get(course->settings, "part"))
         return FAIL(err, "%s is a course of both parts; name another --out for Part A alone",
                     request->out);
-    return !request->assignment || !*assignment ||
-           is_same_assignment(assignment, request->assignment) ||
+    return !request->assignment || !*title || is_same_assignment(title, request->assignment) ||
            FAIL(err,
                 "%s holds '%s'; name another --out for '%s', or if it is only renamed, "
                 "edit " COURSE_RECORD " there",
-                request->out, assignment, request->assignment);
+                request->out, title, request->assignment);
 }
 
 static int run_task(const struct request *request, GError **err)
@@ -237,7 +243,10 @@ static int run_task(const struct request *request, GError **err)
         !g_ascii_string_to_signed(parts[1], 10, 0, G_MAXINT, &task, NULL))
         return USAGE(err, "--task is for the jobs that --slurm submits");
     process_catch_signals();
-    return pool_task(request->out, parts[0], (int)task, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    return variant_recall(request->out, NULL, true, err) &&
+                   pool_task(request->out, parts[0], (int)task, err)
+               ? EXIT_HOLDS
+               : EXIT_TROUBLE;
 }
 
 static void make_absolute(char **path)
@@ -323,14 +332,16 @@ static int act(struct request *request, const GOptionEntry *options, int count, 
         umask(077);
         chmod(request->out, 0711);
     }
-    g_autoptr(course_t) course =
-        course_open(request->out, !request->self_check && !request->gradescope, err);
+    bool kept = !request->self_check && !request->gradescope;
+    g_autoptr(course_t) course = variant_recall(request->out, request->variant, kept, err)
+                                     ? course_open(request->out, kept, err)
+                                     : NULL;
     if (!course || !check_same_course(request, course, err))
         return EXIT_TROUBLE;
     if (!course_has_work(course))
         json_object_del(course->settings, "part");
     course_settings_recall(course->settings, options);
-    if (!check_options(request, course, count, err))
+    if (!check_options(request, course, count, err) || !variant_keep(course, request->dry_run, err))
         return EXIT_TROUBLE;
     make_absolute(&request->checkout);
     set_rules(request, &course->rules);
@@ -356,6 +367,9 @@ int cmd_grade(int argc, char **argv, GError **err)
         OPTION_LAUNCHER(&request.launcher),
         OPTION_LIST("expose", &request.expose, "Show this too in the sandbox", "PATH"),
         OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
+        OPTION_VARIANT(&request.variant),
+        OPTION_LIST("compare", &request.compare, "Also look for copies of this course or solution",
+                    "PATH"),
         OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
         OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
         OPTION_TEXT("accept", &request.accept, "With a checkout: source (the default), or logs too",
@@ -391,7 +405,7 @@ int cmd_grade(int argc, char **argv, GError **err)
         "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a class's "
         "download.\n"
         "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
-        "vxstall grade --reference reference --out graded submissions.zip"};
+        "vxstall grade --reference reference --out graded submissions.zip", false};
     int status = cmd_parse(&argc, &argv, usage, options, err) && complete(&request, options, err)
                      ? act(&request, options, argc - 1, argv + 1, err)
                      : EXIT_TROUBLE;

@@ -1,6 +1,6 @@
 #include "base/settings.h"
 #include "cmd/cmd.h"
-#include "history/compare.h"
+#include "vortex/history/compare.h"
 
 #define EXIT_NOTHING_COMPARED 3
 
@@ -85,7 +85,7 @@ int cmd_history(int argc, char **argv, GError **err)
         "add DIR RESULTS | show DIR | compare DIR",
         "Records results by revision, shows them, and compares them.\n"
         "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
-        "vxstall history compare history --against best --threshold 2"};
+        "vxstall history compare history --against best --threshold 2", true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

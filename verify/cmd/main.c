@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cmd/cmd.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -16,13 +16,15 @@ static const struct command {
     {"apply", cmd_apply, "apply the series to a checkout, or take it out"},
     {"verify", cmd_verify, "check the logs of Vortex runs"},
     {"run", cmd_run, "run apps through your launcher, and verify the logs"},
-    {"profile", cmd_profile, "show which instruction waits for which"},
+    {"profile", cmd_profile, "show where a kernel's cycles go"},
     {"compare", cmd_compare, "show runs side by side, or export every PERF field"},
     {"micro", cmd_micro, "list, generate, run and judge the microtests"},
     {"grade", cmd_grade, "grade students' versions of the change"},
     {"check", cmd_check, "check your own version of the change before you hand it in"},
+    {"variant", cmd_variant, "make a private version of the assignment"},
     {"refresh", cmd_refresh, "re-verify the series where upstream's tag points now"},
     {"history", cmd_history, "record, show and compare results by revision"},
+    {"capture", cmd_capture, "turn your edits in a checkout into an anchored patch"},
     {"place", cmd_place, "resolve the series' anchors against a checkout, and change nothing"},
 };
 

@@ -1,10 +1,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "micro/runner.h"
-#include "micro/table.h"
-#include "run/checkout.h"
-#include "run/matrix.h"
+#include "vortex/micro/runner.h"
+#include "vortex/micro/table.h"
+#include "vortex/run/checkout.h"
+#include "vortex/run/matrix.h"
 
 struct request {
     char *launcher;
@@ -183,7 +183,7 @@ int cmd_micro(int argc, char **argv, GError **err)
     struct usage usage = {
         "list [TEST...] | gen DIR [TEST...] | run [TEST...] | report DIR",
         "Generates, runs and judges microtests. TEST is a name, a leading part of one, or a glob.",
-        "vxstall micro run --build ~/vortex/build32 --out results attribution"};
+        "vxstall micro run --build ~/vortex/build32 --out results attribution", true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

@@ -1,16 +1,19 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "place/resolve.h"
+#include "patch/resolve.h"
+#include "vortex/source/series.h"
 
 int cmd_place(int argc, char **argv, GError **err)
 {
+    g_autofree char *folder = NULL;
     g_autofree char *part = NULL;
     g_autofree char *out = NULL;
     gboolean extended = false;
     gboolean profile = false;
     gboolean digest = false;
     const GOptionEntry options[] = {
+        OPTION_SERIES(&folder),
         OPTION_TEXT("part", &part, "Only SimX and the runtime", "a"),
         OPTION_FLAG("extended", &extended, "With the exact breakdown"),
         OPTION_FLAG("profile", &profile, "With that, and with the profile"),
@@ -20,15 +23,16 @@ int cmd_place(int argc, char **argv, GError **err)
     };
     struct usage usage = {"CHECKOUT",
                           "Resolves the series against a checkout, which it never changes.",
-                          "vxstall place --out resolved ~/vortex"};
+                          "vxstall place --out resolved ~/vortex", true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
-    g_autoptr(GPtrArray) patches =
-        series_load(series_selection(part != NULL, extended, profile), err);
-    if (!patches)
+    struct selection selection = series_selection(part != NULL, extended, profile);
+    g_autoptr(series_t) series = series_load(folder, err);
+    if (!series || !series_has_depth(series, selection.depth, err))
         return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
     if (digest) {
         g_autofree char *name = series_digest(patches);
         g_autofree char *line = g_strconcat(name, "\n", NULL);

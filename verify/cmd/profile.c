@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "check/verdict.h"
 #include "cmd/profile_runs.h"
-#include "log/log.h"
-#include "profile/write.h"
+#include "vortex/check/verdict.h"
+#include "vortex/log/log.h"
+#include "vortex/profile/write.h"
 
 #define DEFAULT_TOP 10
 
@@ -245,7 +245,7 @@ int cmd_profile(int argc, char **argv, GError **err)
         "Shows where a kernel's cycles go. It runs apps, or reads the logs of earlier runs.\n"
         "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
         "wrong usage or a fault.",
-        "vxstall profile --apps sgemm --out before"};
+        "vxstall profile --apps sgemm --out before", true};
     int status =
         cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argv + 1, err) : EXIT_TROUBLE;
     cmd_free_options(options);

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "profile/experiment.h"
-#include "profile/listing.h"
-#include "run/checkout.h"
+#include "vortex/profile/experiment.h"
+#include "vortex/profile/listing.h"
+#include "vortex/run/checkout.h"
 
 #define MOST_WINDOW 100000 /* cycles */
 

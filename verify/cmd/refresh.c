@@ -1,11 +1,13 @@
-#include "refresh/refresh.h"
+#include "vortex/refresh/refresh.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "refresh/sweep.h"
+#include "vortex/refresh/sweep.h"
+#include "vortex/source/series.h"
 
 struct request {
+    char *series;
     char *remote;
     char *out;
     char *build;
@@ -91,11 +93,19 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     if (argc != (request->sweep ? 2 : 3) || !file_is_folder(argv[1]))
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
-    g_autoptr(GPtrArray) patches =
-        series_load(series_selection(false, request->extended, false), err);
-    if (!patches || request->sweep)
-        return patches ? sweep(request, clone, patches, err) : EXIT_TROUBLE;
-    if (!request->out || request->seconds < 1 || (!request->place_only && !request->history))
+    struct selection selection = series_selection(false, request->extended, false);
+    g_autoptr(series_t) series = series_load(request->series, err);
+    if (!series || !series_has_depth(series, selection.depth, err))
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
+    if (request->sweep)
+        return sweep(request, clone, patches, err);
+    if (request->series && (request->history || request->table || request->micro || request->on))
+        return USAGE(
+            err,
+            "--history, --expect and the microtests are about stalls, and do not go with --series");
+    if (!request->out || request->seconds < 1 ||
+        !(request->place_only || request->history || request->series))
         return USAGE(err, "refresh needs --out, and --place-only or --history");
     g_auto(mirror_t) mirror = {0};
     struct mirror_request given = {clone, request->build,
@@ -123,8 +133,10 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     struct refresh refresh = {{clone, request->remote ? request->remote : "origin", scratch},
                               argv[2],
                               out,
+                              series,
+                              selection,
                               patches,
-                              request->extended,
+                              request->series != NULL,
                               request->place_only,
                               &mirror,
                               build,
@@ -146,6 +158,7 @@ int cmd_refresh(int argc, char **argv, GError **err)
     struct request request = {.seconds = CMD_DEFAULT_SECONDS};
     const GOptionEntry options[] = {
         OPTION_TEXT("out", &request.out, "For the scratch copy, the logs and the reports", "DIR"),
+        OPTION_SERIES(&request.series),
         OPTION_BUILD(&request.build),
         OPTION_PREPARE(&request.prepare),
         OPTION_LAUNCHER(&request.launcher),
@@ -176,7 +189,7 @@ int cmd_refresh(int argc, char **argv, GError **err)
         "Verifies the series where the clone's remote has REF now.\n"
         "Exit code: 0 figures unchanged, 1 a check fails, 2 trouble, 3 figures moved, 4 does not\n"
         "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
-        "vxstall refresh --place-only --out refreshed ~/vortex v3.0"};
+        "vxstall refresh --place-only --out refreshed ~/vortex v3.0", true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

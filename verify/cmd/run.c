@@ -1,6 +1,6 @@
-#include "check/expectation.h"
 #include "cmd/runs.h"
-#include "run/checkout.h"
+#include "vortex/check/expectation.h"
+#include "vortex/run/checkout.h"
 
 static int act(const struct runs_request *request, const char *table, GError **err)
 {
@@ -30,7 +30,7 @@ int cmd_run(int argc, char **argv, GError **err)
     };
     struct usage usage = {NULL,
                           "Runs a matrix of apps through your launcher, and verifies the logs.",
-                          "vxstall run --build ~/vortex/build32 --out logs"};
+                          "vxstall run --build ~/vortex/build32 --out logs", true};
     int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
                  : argc != 1 || !request.out || request.seconds < 1
                      ? USAGE(err, "run needs --out, a time limit above 0, and no operand")

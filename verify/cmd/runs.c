@@ -1,7 +1,7 @@
 #include "cmd/runs.h"
 
-#include "run/checkout.h"
-#include "run/sweep.h"
+#include "vortex/run/checkout.h"
+#include "vortex/run/sweep.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #define VXSTALL_CMD_RUNS_H
 
 #include "cmd/cmd.h"
-#include "run/matrix.h"
+#include "vortex/run/matrix.h"
 
 struct runs_request {
     char *launcher;

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "log/log.h"
-#include "report/report.h"
+#include "vortex/log/log.h"
+#include "vortex/report/report.h"
 
 int cmd_verify_paths(char *const *paths, struct verify_request request, GError **err)
 {
@@ -50,7 +50,7 @@ int cmd_verify(int argc, char **argv, GError **err)
         "PATH...",
         "Checks logs of Vortex runs. PATH is a log, a folder of logs, a table, or -.\n"
         "Exit code: 0 everything holds, 1 a finding, 2 wrong usage or nothing readable.",
-        "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs"};
+        "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs", true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)

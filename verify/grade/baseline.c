@@ -3,10 +3,11 @@
 #include "base/file.h"
 #include "grade/build/reference_runs.h"
 #include "grade/intake/change.h"
-#include "place/resolve.h"
-#include "place/vortex.h"
-#include "run/checkout.h"
-#include "run/command.h"
+#include "patch/resolve.h"
+#include "vortex/run/checkout.h"
+#include "vortex/run/command.h"
+#include "vortex/source/series.h"
+#include "vortex/source/types.h"
 
 static void drop_stage(struct baseline *baseline, enum stage_id stage)
 {
@@ -28,13 +29,16 @@ void baseline_clear(struct baseline *baseline)
 
 static bool place_series(struct tree *tree, int parts, GError **err)
 {
-    g_autoptr(GPtrArray) patches = series_load((struct selection){parts == 1, DEPTH_HANDOUT}, err);
+    g_autoptr(series_t) series = series_load(NULL, err);
+    g_autoptr(GPtrArray) patches =
+        series ? series_select(series->patches, (struct selection){parts == 1, DEPTH_HANDOUT})
+               : NULL;
     g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
     return texts != NULL;
 }
 
-bool baseline_order(struct baseline *baseline, struct store *store, const char *base, int parts,
-                    bool with_series, GError **err)
+bool baseline_plan(struct baseline *baseline, struct store *store, const char *base, int parts,
+                   bool with_series, GError **err)
 {
     g_autoptr(tree_t) tree = tree_new(file_read_in, base);
     if (with_series && !place_series(tree, parts, err))
@@ -45,10 +49,10 @@ bool baseline_order(struct baseline *baseline, struct store *store, const char *
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         if ((int)stages[stage].part >= parts || (!with_series && !stages[stage].first))
             continue;
-        const struct order *unpatched = store_order(store, stage, NULL, NULL, err);
-        const struct order *reference = unpatched && with_series
-                                            ? store_order(store, stage, tree, unpatched->key, err)
-                                            : unpatched;
+        const struct action *unpatched = store_action(store, stage, NULL, NULL, err);
+        const struct action *reference = unpatched && with_series
+                                             ? store_action(store, stage, tree, unpatched->key, err)
+                                             : unpatched;
         if (!reference)
             return false;
         baseline->unpatched[stage] = unpatched->key;
@@ -59,11 +63,11 @@ bool baseline_order(struct baseline *baseline, struct store *store, const char *
     if (!reference_runs_follow_handout(tree, err))
         return false;
     for (enum stage_id stage = 0; stages[stage].part == PART_A; stage++) {
-        const struct order *order =
-            store_order(store, stage, tree, baseline->reference[stage], err);
-        if (!order)
+        const struct action *action =
+            store_action(store, stage, tree, baseline->reference[stage], err);
+        if (!action)
             return false;
-        baseline->handout[stage] = order->key;
+        baseline->handout[stage] = action->key;
     }
     return true;
 }
@@ -127,10 +131,14 @@ static bool earns_everything(const struct baseline *baseline, enum part part)
     g_autoptr(evidence_t) evidence = evidence_new();
     source_examine_addresses(evidence, baseline->types);
     source_examine(evidence, part, &baseline->standard, baseline->standard.reference, NULL);
-    for (enum item item = part == PART_A ? 0 : ITEM_ONCE; item < ITEM_COUNT; item++) {
-        if (evidence_item_credit(evidence, item, 0) < 1 - 1e-9) {
-            progress("vxstall: the reference does not earn %s.%s", part_names[part],
-                     item_names[item]);
+    for (int c = 0; c < criterion_count; c++) {
+        bool tested = evidence_tally(evidence, c).all > 0;
+        bool due = part == PART_A || items[criteria[c].item].in_both_parts;
+        if (due && (evidence_item_credit(evidence, criteria[c].item, 0) < 1 - 1e-9 ||
+                    (part == PART_A && !tested && assignment->folder))) {
+            progress("vxstall: the reference does not earn %s.%s%s", part_names[part],
+                     tested ? items[criteria[c].item].name : criteria[c].id,
+                     tested ? "" : ", on which no test bears");
             return false;
         }
     }

@@ -19,10 +19,10 @@ typedef struct baseline {
 void baseline_clear(struct baseline *baseline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(baseline_t, baseline_clear)
 
-/* Orders the builds of the first parts. A student's own check has no series, and one stage a part.
+/* Plans the builds of the first parts. A student's own check has no series, and one stage a part.
  */
-bool baseline_order(struct baseline *baseline, struct store *store, const char *base, int parts,
-                    bool with_series, GError **err);
+bool baseline_plan(struct baseline *baseline, struct store *store, const char *base, int parts,
+                   bool with_series, GError **err);
 
 /* Measures them for a part. *refusal is why they cannot be had, which is nobody's mistake. */
 bool baseline_measure(struct baseline *baseline, const struct pool *pool, enum part part,

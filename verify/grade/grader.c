@@ -3,13 +3,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/reference_runs.h"
+#include "grade/course/known.h"
 #include "grade/course/marks.h"
 #include "grade/course/receive.h"
 #include "grade/download/deliver.h"
 #include "grade/export/output.h"
 #include "grade/export/summary.h"
 #include "grade/queue.h"
-#include "run/command.h"
+#include "vortex/run/command.h"
 
 #include <stdio.h>
 
@@ -100,7 +101,7 @@ static bool check_assignment(const struct grading *grading, GError **err)
                         "%s holds earlier work under the name '" DEFAULT_ASSIGNMENT
                         "'. Name another --out for '%s', or if it is "
                         "the same assignment, pass --assignment once with no submission",
-                        grader->course->folder, grader->assignment);
+                        grader->course->folder, grader->title);
     return true;
 }
 
@@ -176,7 +177,7 @@ static struct entry *assess(const struct grading *grading, struct student *stude
         assess_logs(assessment, &entry->subject, grader->reference);
     bool again = !grader->dry_run && is_named(grader->course, grader->choices.regrade, student);
     bool ordered = assessment->basis != BASIS_SOURCE ||
-                   queue_order(&grading->queue, entry, change->tree, again, err);
+                   queue_add(&grading->queue, entry, change->tree, again, err);
     return ordered ? g_steal_pointer(&entry) : NULL;
 }
 
@@ -276,7 +277,7 @@ static void tabulate(struct grading *grading)
     const struct grader *grader = grading->grader;
     g_clear_pointer(&grading->output.gradebook, gradebook_free);
     struct gradebook *gradebook = grading->output.gradebook =
-        gradebook_new(grader->course, grader->roster, grader->assignment);
+        gradebook_new(grader->course, grader->roster, grader->title);
     GHashTableIter iter;
     void *student;
     void *remark;
@@ -363,10 +364,12 @@ bool grader_run(struct grader *grader, char *const *operands, struct grader_resu
         !check_names(&grading, "latest", grader->choices.latest, err) ||
         !check_names(&grading, "as-is", grader->choices.as_is, err) ||
         !marks_read(course, grader->marks, &grading.marks, err) ||
-        (grader->base &&
-         !baseline_order(&grading.baseline, grader->pool.store, grader->base->folder,
-                         course->rules.parts, grader->with_series, err)))
+        (grader->base && !baseline_plan(&grading.baseline, grader->pool.store, grader->base->folder,
+                                        course->rules.parts, grader->with_series, err)))
         return false;
+    for (char **path = grader->compare; path && *path; path++)
+        if (!known_add(course, grader->base, *path, err))
+            return false;
     grading.output = (struct output){NULL, grading.marks, grader->gradescope};
     for (guint i = 0; i < grading.batches->len; i++)
         if (!batch_deliver(grading.batches->pdata[i], grading.scratch, on_handin, &grading, err))

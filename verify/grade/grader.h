@@ -20,9 +20,10 @@ struct choices {
 struct grader {
     struct course *course;
     struct roster *roster; /* may be NULL */
-    const char *assignment;
+    const char *title;
     bool names_assignment; /* for the first time; its students so far had the default */
     const char *marks;     /* a table to read, or NULL */
+    GStrv compare;         /* earlier courses and other solutions; may be NULL */
     struct choices choices;
     struct reference *reference;
     const char *reference_to_make; /* the folder for its logs, if they are missing */

@@ -1,7 +1,7 @@
 #include "grade/measurement.h"
 
 #include "base/text.h"
-#include "log/perf.h"
+#include "vortex/log/perf.h"
 
 static void printout_free(void *data)
 {
@@ -100,10 +100,9 @@ struct measurement *measurement_from_json(json_t *record)
 /* A line that could be taken for the attribution line, and is not in its form. */
 static bool is_lookalike(const char *line)
 {
-    return !text_matches("^PERF: (core\\d+: )?scoreboard stalls=\\d+ \\(alu=\\d+%, fpu=\\d+%, "
-                         "lsu=\\d+%, sfu=\\d+%\\)$",
-                         line) &&
-           (text_matches("(?i)^PERF: (core\\d+: )?(scoreboard|scrb)", line) ||
+    g_autofree char *body = text_capture("^PERF: (?:core\\d+: )?(.*)", line);
+    return !(body && perf_is_attribution(body)) &&
+           ((body && perf_begins_like_attribution(body)) ||
             (perf_resembles_attribution(line) && !strstr(line, " fetch=")));
 }
 

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_MEASUREMENT_H
 #define VXSTALL_GRADE_MEASUREMENT_H
 
-#include "micro/results.h"
+#include "vortex/micro/results.h"
 
 /* What the runtime printed for a scenario or an app. */
 struct printout {

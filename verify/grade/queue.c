@@ -21,8 +21,8 @@ void entry_free(struct entry *entry)
     g_free(entry);
 }
 
-bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
-                 GError **err)
+bool queue_add(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+               GError **err)
 {
     const struct baseline *baseline = queue->baseline;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
@@ -32,14 +32,14 @@ bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tr
             (stages[stage].on_signs && !entry->subject.has_signs))
             continue;
         const char *control = baseline->reference[stage];
-        const struct order *order = store_order(
+        const struct action *action = store_action(
             queue->pool.store, stage, tree, control ? control : baseline->unpatched[stage], err);
-        if (!order)
+        if (!action)
             return false;
-        entry->keys[stage] = order->key;
-        g_ptr_array_add(entry->assessment->measurements, g_strdup(order->key));
+        entry->keys[stage] = action->key;
+        g_ptr_array_add(entry->assessment->measurements, g_strdup(action->key));
         if (again)
-            store_forget(queue->pool.store, order->key);
+            store_forget(queue->pool.store, action->key);
         own->is_reference = control && g_str_equal(own->likeness, baseline->likeness[part]);
         if (own->is_reference)
             text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);

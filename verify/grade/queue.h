@@ -33,8 +33,8 @@ struct queue {
 
 /* Sets the builds of an entry's pending parts aside. With again, what is stored of them is
  * forgotten. */
-bool queue_order(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
-                 GError **err);
+bool queue_add(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+               GError **err);
 
 /* A sentence on how many builds are left, and how long they will take. */
 char *queue_estimate(const struct queue *queue);

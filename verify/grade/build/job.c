@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "grade/build/output.h"
 #include "grade/intake/lines.h"
-#include "micro/runner.h"
-#include "place/vortex.h"
+#include "vortex/micro/runner.h"
+#include "vortex/source/types.h"
 
 #include <unistd.h>
 
@@ -111,7 +111,7 @@ static bool lay_out(const struct job *job, const char *key, const char *unpatche
 
 /* Students' builds start from what the first unpatched one added to the source, and from its
  * kernels. */
-static bool keep_baseline(const struct job *job, const struct order *order, GError **err)
+static bool keep_baseline(const struct job *job, const struct action *action, GError **err)
 {
     return shell(job,
                  "mv \"$build\" build\n"
@@ -120,15 +120,16 @@ static bool keep_baseline(const struct job *job, const struct order *order, GErr
                  "rm -rf \"../../kernels/$1\" build/" MICRO_APP "/host build/" MICRO_APP
                  "/printer\n"
                  "mkdir -p ../../kernels; mv build/" MICRO_APP " \"../../kernels/$1\"",
-                 order->key, stages[order->stage].first ? "first" : "", err);
+                 action->key, stages[action->stage].first ? "first" : "", err);
 }
 
 /* A counter at another address is one mistake, so the tests follow it there. */
 static void follow_addresses(const char *types, struct plan *plan)
 {
-    for (size_t i = 0; types && i < G_N_ELEMENTS(handout_counters); i++) {
-        int64_t address = vortex_lookup(types, "csr_mpm_core", handout_counters[i].name);
-        plan->moved[i] = address >= CSR_FIRST && address < CSR_FIRST + CSR_SLOTS ? (int)address : 0;
+    for (enum unit place = UNIT_FPU; types && place < UNIT_COUNT; place++) {
+        int64_t address = vortex_lookup(types, "csr_mpm_core", assignment->counters[place].name);
+        plan->moved[place - UNIT_FPU] =
+            address >= CSR_FIRST && address < CSR_FIRST + CSR_SLOTS ? (int)address : 0;
     }
 }
 
@@ -258,20 +259,20 @@ static struct measurement *start_measurement(const struct store *store, enum sta
     return measurement_new(results);
 }
 
-struct measurement *job_run(const struct store *store, const struct order *order,
+struct measurement *job_run(const struct store *store, const struct action *action,
                             struct time_limits limits, const char *log, json_t **tools,
                             GError **err)
 {
     g_autofree char *purpose = g_path_get_basename(log);
     g_auto(job_t) job = job_start(store, purpose, tools != NULL);
-    job.sharers = job.trusted && stages[order->stage].first ? 1 : job.sharers;
+    job.sharers = job.trusted && stages[action->stage].first ? 1 : job.sharers;
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(measurement_t) measurement = start_measurement(store, order->stage);
-    g_autofree char *unpatched = store_unpatched_key(store, order->stage);
+    g_autoptr(measurement_t) measurement = start_measurement(store, action->stage);
+    g_autofree char *unpatched = store_unpatched_key(store, action->stage);
     unlink(log);
-    if (!lay_out(&job, order->key, unpatched, err))
+    if (!lay_out(&job, action->key, unpatched, err))
         return NULL;
-    struct plan plan = {store->suites[order->stage], measurement->results->tests,
+    struct plan plan = {store->suites[action->stage], measurement->results->tests,
                         .seconds = limits.kernel};
     g_autofree char *source = g_build_filename(job.folder, job.source, NULL);
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
@@ -293,9 +294,9 @@ struct measurement *job_run(const struct store *store, const struct order *order
     g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
     g_autofree char *figures = output_figures(&plan);
     if (!plan_write(&plan, app, err) ||
-        (stages[order->stage].printer && !file_write_in(app, "figures", figures, err)) ||
+        (stages[action->stage].printer && !file_write_in(app, "figures", figures, err)) ||
         !sandbox_hand_over(job.sandbox, job.folder, err) ||
-        !run_commands(&context, order->stage, &plan, log, measurement, err))
+        !run_commands(&context, action->stage, &plan, log, measurement, err))
         return NULL;
     if (file_disk_is_full(job.folder, 0)) {
         error_set(err, ERROR_OTHER, "the disk of %s is full", store->out);
@@ -306,7 +307,7 @@ struct measurement *job_run(const struct store *store, const struct order *order
         unlink(log);
     /* Only a trusted build's config.mk may be read by make outside the sandbox. */
     if (tools && measurement->outcome == OUTCOME_PASSED &&
-        (!(*tools = build_tools(build, err)) || !keep_baseline(&job, order, err)))
+        (!(*tools = build_tools(build, err)) || !keep_baseline(&job, action, err)))
         return NULL;
     return g_steal_pointer(&measurement);
 }

@@ -13,10 +13,10 @@ struct time_limits {
 };
 
 /*
- * Builds and runs an order, and keeps the log of a failure at log. NULL only for a fault of this
- * machine. If tools is given the order is built as the trusted unpatched tree, and *tools is set.
+ * Builds and runs an action, and keeps the log of a failure at log. NULL only for a fault of this
+ * machine. If tools is given the action is built as the trusted unpatched tree, and *tools is set.
  */
-struct measurement *job_run(const struct store *store, const struct order *order,
+struct measurement *job_run(const struct store *store, const struct action *action,
                             struct time_limits limits, const char *log, json_t **tools,
                             GError **err);
 

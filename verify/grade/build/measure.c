@@ -1,7 +1,7 @@
 #include "grade/build/measure.h"
 
 #include "grade/build/job.h"
-#include "micro/runner.h"
+#include "vortex/micro/runner.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -42,52 +42,53 @@ static bool broke_down(const struct measurement *measurement, const struct measu
     return outcome_is_breakdown(worst);
 }
 
-static bool control_works(struct store *store, const struct order *order, struct time_limits limits,
-                          const struct measurement *stored, GError **err)
+static bool control_works(struct store *store, const struct action *action,
+                          struct time_limits limits, const struct measurement *stored, GError **err)
 {
-    const struct order *control = store_find(store, order->control, err);
-    g_autofree char *log = store_path(store, "measured", order->key, ".control.launch");
+    const struct action *control = store_find(store, action->control, err);
+    g_autofree char *log = store_path(store, "measured", action->key, ".control.launch");
     g_autoptr(measurement_t) again =
         control ? job_run(store, control, limits, log, NULL, err) : NULL;
     return again && (!broke_down(again, stored) ||
                      FAIL(err, "a build failed, and so did the reference beside it; see %s", log));
 }
 
-static bool measure(struct store *store, const struct order *order, GError **err)
+static bool measure(struct store *store, const struct action *action, GError **err)
 {
-    g_autofree char *unpatched_key = store_unpatched_key(store, order->stage);
+    g_autofree char *unpatched_key = store_unpatched_key(store, action->stage);
     g_autoptr(measurement_t) unpatched =
-        order->unpatched ? NULL : store_result(store, unpatched_key);
-    g_autoptr(measurement_t) control = order->control ? store_result(store, order->control) : NULL;
-    if (!order->unpatched && !unpatched)
+        action->unpatched ? NULL : store_result(store, unpatched_key);
+    g_autoptr(measurement_t) control =
+        action->control ? store_result(store, action->control) : NULL;
+    if (!action->unpatched && !unpatched)
         return FAIL(err, "the unpatched tree has no measurement with this machine's toolchain");
     struct time_limits limits = limits_from(&store->setup, unpatched, control);
-    g_autofree char *log = store_path(store, "measured", order->key, ".launch");
+    g_autofree char *log = store_path(store, "measured", action->key, ".launch");
     g_autoptr(json_t) tools =
         unpatched ? json_incref(json_object_get(unpatched->results->origin, "tools")) : NULL;
     g_autoptr(measurement_t) measurement =
-        job_run(store, order, limits, log, order->unpatched ? &tools : NULL, err);
-    if (measurement && order->control && broke_down(measurement, control)) {
+        job_run(store, action, limits, log, action->unpatched ? &tools : NULL, err);
+    if (measurement && action->control && broke_down(measurement, control)) {
         measurement_free(measurement);
-        measurement = control_works(store, order, limits, control, err)
-                          ? job_run(store, order, limits, log, NULL, err)
+        measurement = control_works(store, action, limits, control, err)
+                          ? job_run(store, action, limits, log, NULL, err)
                           : NULL;
     }
-    return measurement && store_save(store, order, measurement, tools, err);
+    return measurement && store_save(store, action, measurement, tools, err);
 }
 
-enum outcome measure_order(struct store *store, const char *key, GError **err)
+enum outcome measure_action(struct store *store, const char *key, GError **err)
 {
     /* A requeued task, or one left by a killed run, may be at the same key. */
     g_autofree char *path = store_path(store, "work/changes", key, ".lock");
-    const struct order *order = store_find(store, key, err);
-    int lock = order ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    const struct action *action = store_find(store, key, err);
+    int lock = action ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (lock < 0) {
-        (void)(order && FAIL_ERRNO(err, path));
+        (void)(action && FAIL_ERRNO(err, path));
         return OUTCOME_MACHINE_FAULT;
     }
     flock(lock, LOCK_EX);
-    bool measured = store_has_result(store, key) || measure(store, order, err);
+    bool measured = store_has_result(store, key) || measure(store, action, err);
     close(lock);
     return measured ? OUTCOME_PASSED : OUTCOME_MACHINE_FAULT;
 }

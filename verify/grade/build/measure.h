@@ -5,10 +5,10 @@
 #include "grade/build/store.h"
 
 /*
- * Measures, unless that is done. After a crash, a time-out or a failed build, the order's control
- * is built, and then the order once more. If the control fails too, that is OUTCOME_MACHINE_FAULT:
+ * Measures, unless that is done. After a crash, a time-out or a failed build, the action's control
+ * is built, and then the action once more. If the control fails too, that is OUTCOME_MACHINE_FAULT:
  * *err says so, and nothing is stored.
  */
-enum outcome measure_order(struct store *store, const char *key, GError **err);
+enum outcome measure_action(struct store *store, const char *key, GError **err);
 
 #endif

@@ -1,10 +1,10 @@
 #include "grade/build/output.h"
 
 #include "base/text.h"
-#include "grade/assignment.h"
-#include "log/log.h"
-#include "log/perf.h"
-#include "run/command.h"
+#include "grade/scenario.h"
+#include "vortex/log/log.h"
+#include "vortex/log/perf.h"
+#include "vortex/run/command.h"
 
 #define MAX_LINES 1000
 #define MAX_LINE 700

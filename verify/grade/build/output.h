@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_BUILD_OUTPUT_H
 
 #include "grade/measurement.h"
-#include "micro/plan.h"
+#include "vortex/micro/plan.h"
 
 /* The scenarios, in the form that microtests/printer.c reads. */
 char *output_figures(const struct plan *plan);

@@ -5,7 +5,7 @@
 #include "grade/build/job.h"
 #include "grade/build/measure.h"
 #include "grade/build/slurm.h"
-#include "run/command.h"
+#include "vortex/run/command.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -53,7 +53,7 @@ static pid_t start_worker(const struct pool *pool, const char *key)
     /* If the grader is killed, the worker still ends its build and clears its folders. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     GError *error = NULL;
-    if (getppid() == parent && measure_order(pool->store, key, &error) == OUTCOME_MACHINE_FAULT &&
+    if (getppid() == parent && measure_action(pool->store, key, &error) == OUTCOME_MACHINE_FAULT &&
         !process_interruption())
         progress("vxstall: %s", error->message);
     _exit(0);
@@ -154,7 +154,7 @@ bool pool_task(const char *out, const char *list, int task, GError **err)
     if (!job_probe(store, err))
         return false;
     for (char **key = keys; *key; key++)
-        if (measure_order(store, *key, err) == OUTCOME_MACHINE_FAULT)
+        if (measure_action(store, *key, err) == OUTCOME_MACHINE_FAULT)
             return false;
     return true;
 }

@@ -1,17 +1,17 @@
 #include "grade/build/reference_runs.h"
 
-#include "apply/apply.h"
-#include "base/data.h"
 #include "base/file.h"
 #include "grade/evidence/reference.h"
-#include "place/resolve.h"
-#include "place/vortex.h"
-#include "run/matrix.h"
-#include "run/provenance.h"
+#include "patch/apply.h"
+#include "patch/resolve.h"
+#include "vortex/run/matrix.h"
+#include "vortex/run/provenance.h"
+#include "vortex/source/series.h"
+#include "vortex/source/types.h"
 
 #include <unistd.h>
 
-#define HANDOUT_PATCH "grading/handout.patch"
+#define HANDOUT_PATCH "handout.patch"
 #define MAKER "grade"
 #define SECONDS 7200 /* for each run; four cores of RTL are slow to build */
 
@@ -27,7 +27,7 @@ bool reference_runs_are_ours(const char *folder)
 
 bool reference_runs_follow_handout(struct tree *tree, GError **err)
 {
-    g_autofree char *text = data_read(HANDOUT_PATCH, err);
+    g_autofree char *text = assignment_read(HANDOUT_PATCH, NULL, err);
     g_autoptr(patch_t) patch = text ? patch_parse(HANDOUT_PATCH, text, err) : NULL;
     g_autofree char *diff = patch ? resolve_patch(patch, tree, err) : NULL;
     return diff != NULL;
@@ -72,7 +72,8 @@ bool reference_runs_make(const struct store *store, int parts, const char *folde
                               build,          SECONDS,         .tooldir = setup->tooldir};
     g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
     bool both = vortex_reads_freed_owner(base);
-    bool made = copied && apply_series(source, (struct selection){0}, err) >= 0 &&
+    g_autoptr(series_t) series = copied ? series_load(NULL, err) : NULL;
+    bool made = series && apply_series(source, series, (struct selection){0}, err) >= 0 &&
                 file_make_folder(build, err) && file_make_folder(both ? second : folder, err) &&
                 run_all(setup, &context, parts, folder, err);
     g_autoptr(tree_t) tree = tree_new(file_read_in, source);

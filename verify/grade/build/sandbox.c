@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #include <unistd.h>
 

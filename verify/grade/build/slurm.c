@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #define FOLDER "work/changes/slurm"
 #define MAX_TASKS 1000

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/output.h"
-#include "run/command.h"
-#include "run/provenance.h"
+#include "vortex/run/command.h"
+#include "vortex/run/provenance.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@
 #define SETUP_STORED ((struct stored_kind){"vxstall-workshop", 2})
 #define COMPILER_WRAPPER "grading/compiler.sh"
 #define NO_CHANGE "none"
-#define ORDER_STORED ((struct stored_kind){"vxstall-order", 2})
+#define ACTION_STORED ((struct stored_kind){"vxstall-order", 2})
 
 char *store_path(const struct store *store, const char *folder, const char *name,
                  const char *suffix)
@@ -21,13 +21,13 @@ char *store_path(const struct store *store, const char *folder, const char *name
     return g_strconcat(store->out, "/", folder, "/", name, suffix, NULL);
 }
 
-static void order_free(void *data)
+static void action_free(void *data)
 {
-    struct order *order = data;
-    g_free(order->key);
-    g_free(order->change);
-    g_free(order->control);
-    g_free(order);
+    struct action *action = data;
+    g_free(action->key);
+    g_free(action->change);
+    g_free(action->control);
+    g_free(action);
 }
 
 static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
@@ -46,6 +46,8 @@ static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
         g_autofree char *call = g_strjoin(" ", handout_apps[i], arguments, NULL);
         json_array_append_new(all, json_string(call));
     }
+    if (*assignment->id)
+        json_array_append_new(all, json_string(assignment->id));
     return identity_digest(all);
 }
 
@@ -55,7 +57,7 @@ static struct store *store_new(const char *out, json_t *record)
     struct store *store = g_new0(struct store, 1);
     store->out = g_canonicalize_filename(out, NULL);
     store->record = record;
-    store->orders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, order_free);
+    store->actions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, action_free);
     struct setup *setup = &store->setup;
     *setup = (struct setup){json_get_text(record, "base"),
                             json_get_text(record, "revision"),
@@ -104,7 +106,7 @@ void store_free(struct store *store)
     }
     g_ptr_array_unref(store->setup.exposed);
     g_ptr_array_unref(store->setup.hidden);
-    g_hash_table_unref(store->orders);
+    g_hash_table_unref(store->actions);
     json_decref(store->record);
     g_free(store->out);
     g_free(store);
@@ -162,24 +164,24 @@ struct store *store_create(const char *out, const struct setup *setup, GError **
                                                                       : NULL;
 }
 
-static json_t *identity_of(const struct store *store, const struct order *order)
+static json_t *identity_of(const struct store *store, const struct action *action)
 {
-    return json_pack("{ss ss ss ss sI}", "base", store->setup.base, "change", order->change,
+    return json_pack("{ss ss ss ss sI}", "base", store->setup.base, "change", action->change,
                      "commands", json_get_text(store->record, "commands"), "test_set",
-                     store->tests[order->stage], "seed", (json_int_t)store->setup.seed);
+                     store->tests[action->stage], "seed", (json_int_t)store->setup.seed);
 }
 
-static char *key_of(const struct store *store, const struct order *order)
+static char *key_of(const struct store *store, const struct action *action)
 {
-    const struct stage *stage = &stages[order->stage];
-    g_autoptr(json_t) identity = identity_of(store, order);
+    const struct stage *stage = &stages[action->stage];
+    g_autoptr(json_t) identity = identity_of(store, action);
     g_autofree char *digest = identity_digest(identity);
     return g_strjoin("-", part_names[stage->part], stage->name, digest, NULL);
 }
 
 char *store_unpatched_key(const struct store *store, enum stage_id stage)
 {
-    return key_of(store, &(struct order){.stage = stage, .change = NO_CHANGE});
+    return key_of(store, &(struct action){.stage = stage, .change = NO_CHANGE});
 }
 
 /* Fills own with the stage's share of the change, and names it. */
@@ -199,51 +201,51 @@ static char *select_files(enum stage_id stage, struct tree *tree, struct tree *o
     return text_digest(all->str);
 }
 
-const struct order *store_order(struct store *store, enum stage_id stage, struct tree *tree,
-                                const char *control, GError **err)
+const struct action *store_action(struct store *store, enum stage_id stage, struct tree *tree,
+                                  const char *control, GError **err)
 {
     g_autoptr(tree_t) own = tree_new(NULL, NULL);
-    struct order *order = g_new(struct order, 1);
-    *order = (struct order){NULL, stage, !tree,
-                            tree ? select_files(stage, tree, own) : g_strdup(NO_CHANGE),
-                            g_strdup(control)};
-    order->key = key_of(store, order);
-    const struct order *known = g_hash_table_lookup(store->orders, order->key);
+    struct action *action = g_new(struct action, 1);
+    *action = (struct action){NULL, stage, !tree,
+                              tree ? select_files(stage, tree, own) : g_strdup(NO_CHANGE),
+                              g_strdup(control)};
+    action->key = key_of(store, action);
+    const struct action *known = g_hash_table_lookup(store->actions, action->key);
     if (known) {
-        order_free(order);
+        action_free(action);
         return known;
     }
-    g_hash_table_insert(store->orders, order->key, order);
-    g_autofree char *folder = store_path(store, "work/changes", order->key, "");
+    g_hash_table_insert(store->actions, action->key, action);
+    g_autofree char *folder = store_path(store, "work/changes", action->key, "");
     g_autofree char *path = g_strconcat(folder, ".json", NULL);
-    g_autoptr(json_t) record = stored_new(ORDER_STORED.format, ORDER_STORED.version);
+    g_autoptr(json_t) record = stored_new(ACTION_STORED.format, ACTION_STORED.version);
     json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", stage, "unpatched",
-                                             order->unpatched, "change", order->change, "control",
-                                             order->control));
+                                             action->unpatched, "change", action->change, "control",
+                                             action->control));
     g_autofree char *text = stored_text(record);
     /* The record is written last, so a folder that has one is whole. */
     bool kept = file_exists_in(path, NULL) ||
                 (file_make_folder(folder, err) && tree_write(own, folder, err));
-    return kept && file_update_in(path, NULL, text, err) ? order : NULL;
+    return kept && file_update_in(path, NULL, text, err) ? action : NULL;
 }
 
-const struct order *store_find(struct store *store, const char *key, GError **err)
+const struct action *store_find(struct store *store, const char *key, GError **err)
 {
-    struct order *order = g_hash_table_lookup(store->orders, key);
-    if (order)
-        return order;
+    struct action *action = g_hash_table_lookup(store->actions, key);
+    if (action)
+        return action;
     g_autofree char *path = store_path(store, "work/changes", key, ".json");
-    g_autoptr(json_t) record = stored_load(path, ORDER_STORED.format, ORDER_STORED.version, err);
+    g_autoptr(json_t) record = stored_load(path, ACTION_STORED.format, ACTION_STORED.version, err);
     if (!record)
         return NULL;
-    order = g_new(struct order, 1);
-    *order =
-        (struct order){g_strdup(key), (enum stage_id)json_get_int(record, "stage") % STAGE_COUNT,
-                       json_is_true(json_object_get(record, "unpatched")),
-                       g_strdup(json_get_text(record, "change")),
-                       g_strdup(json_string_value(json_object_get(record, "control")))};
-    g_hash_table_insert(store->orders, order->key, order);
-    return order;
+    action = g_new(struct action, 1);
+    *action =
+        (struct action){g_strdup(key), (enum stage_id)json_get_int(record, "stage") % STAGE_COUNT,
+                        json_is_true(json_object_get(record, "unpatched")),
+                        g_strdup(json_get_text(record, "change")),
+                        g_strdup(json_string_value(json_object_get(record, "control")))};
+    g_hash_table_insert(store->actions, action->key, action);
+    return action;
 }
 
 static json_t *limits_of(const struct store *store)
@@ -254,13 +256,13 @@ static json_t *limits_of(const struct store *store)
 
 struct measurement *store_result(struct store *store, const char *key)
 {
-    const struct order *order = store_find(store, key, NULL);
-    if (!order)
+    const struct action *action = store_find(store, key, NULL);
+    if (!action)
         return NULL;
     /* What the unpatched build leaves behind for the others is part of its result. */
     g_autofree char *kernels = store_path(store, "work/kernels", key, "");
     g_autofree char *path = store_path(store, "measured", key, ".json");
-    g_autoptr(json_t) identity = identity_of(store, order);
+    g_autoptr(json_t) identity = identity_of(store, action);
     g_auto(earlier_t) earlier = {0};
     resume_read(path, MICRO_STORED, identity, &earlier, NULL);
     if (earlier.currency != RESUME_CURRENT)
@@ -270,7 +272,7 @@ struct measurement *store_result(struct store *store, const char *key)
     /* What failed under other limits gets another try. */
     if ((measurement_worst(measurement) != OUTCOME_PASSED &&
          !json_equal(limits, json_object_get(earlier.record, "limits"))) ||
-        (order->unpatched && measurement->outcome == OUTCOME_PASSED && !file_is_folder(kernels)))
+        (action->unpatched && measurement->outcome == OUTCOME_PASSED && !file_is_folder(kernels)))
         return NULL;
     return g_steal_pointer(&measurement);
 }
@@ -287,17 +289,17 @@ void store_forget(const struct store *store, const char *key)
     unlink(path);
 }
 
-bool store_save(const struct store *store, const struct order *order,
+bool store_save(const struct store *store, const struct action *action,
                 struct measurement *measurement, json_t *tools, GError **err)
 {
     json_t *origin = measurement->results->origin;
-    json_object_update_new(origin, identity_of(store, order));
+    json_object_update_new(origin, identity_of(store, action));
     json_object_update_new(origin, json_pack("{ss so}", "revision", store->setup.revision, "limits",
                                              limits_of(store)));
     if (tools)
         json_object_update_new(
             origin, json_pack("{sO so}", "tools", tools, "toolchain", toolchain_versions(tools)));
     g_autoptr(json_t) record = measurement_to_json(measurement);
-    g_autofree char *path = store_path(store, "measured", order->key, ".json");
-    return stored_save(path, record, err);
+    g_autofree char *path = store_path(store, "measured", action->key, ".json");
+    return stored_save_compact(path, record, err);
 }

@@ -6,11 +6,11 @@
 #ifndef VXSTALL_GRADE_BUILD_STORE_H
 #define VXSTALL_GRADE_BUILD_STORE_H
 
-#include "grade/assignment.h"
 #include "grade/build/sandbox.h"
 #include "grade/measurement.h"
-#include "micro/suite.h"
-#include "place/tree.h"
+#include "grade/stage.h"
+#include "patch/tree.h"
+#include "vortex/micro/suite.h"
 
 /* All that a worker on another machine must know. */
 struct setup {
@@ -31,7 +31,7 @@ struct setup {
 };
 
 /* One change in one stage. */
-struct order {
+struct action {
     char *key;
     enum stage_id stage;
     bool unpatched; /* and so trusted: it may write its source and the compiler cache */
@@ -45,7 +45,7 @@ typedef struct store {
     json_t *record; /* the setup as stored, which owns its strings */
     struct suite *suites[STAGE_COUNT];
     char *tests[STAGE_COUNT]; /* a digest of all that each stage runs */
-    GHashTable *orders;
+    GHashTable *actions;
 } store_t;
 
 struct store *store_create(const char *out, const struct setup *setup, GError **err);
@@ -59,15 +59,15 @@ char *store_path(const struct store *store, const char *folder, const char *name
 
 /*
  * Sets aside a stage's changed files to be measured. tree is NULL for the unpatched source, which
- * must be measured before any other of its stage. The order belongs to the store.
+ * must be measured before any other of its stage. The action belongs to the store.
  */
-const struct order *store_order(struct store *store, enum stage_id stage, struct tree *tree,
-                                const char *control, GError **err);
+const struct action *store_action(struct store *store, enum stage_id stage, struct tree *tree,
+                                  const char *control, GError **err);
 
 char *store_unpatched_key(const struct store *store, enum stage_id stage);
 
-/* An order that this or another process has made. */
-const struct order *store_find(struct store *store, const char *key, GError **err);
+/* An action that this or another process has made. */
+const struct action *store_find(struct store *store, const char *key, GError **err);
 
 /* The stored measurement, or NULL if there is none that stands. */
 struct measurement *store_result(struct store *store, const char *key);
@@ -75,7 +75,7 @@ bool store_has_result(struct store *store, const char *key);
 void store_forget(const struct store *store, const char *key);
 
 /* tools are the paths of the toolchain that it was made with. */
-bool store_save(const struct store *store, const struct order *order,
+bool store_save(const struct store *store, const struct action *action,
                 struct measurement *measurement, json_t *tools, GError **err);
 
 #endif

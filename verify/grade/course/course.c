@@ -1,14 +1,10 @@
 #include "grade/course/course.h"
 
-#include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tidy.h"
-#include "grade/course/migrate.h"
-#include "run/process.h"
+#include "process/process.h"
 
-#define COURSE_FORMAT "vxstall-course"
-#define COURSE_VERSION 1
 #define MAX_FILE_NAME 100 /* bytes */
 
 /* Letters and digits of any script stay. */
@@ -88,50 +84,7 @@ bool course_has_work(const struct course *course)
     return false;
 }
 
-static int by_number(const void *a, const void *b)
-{
-    guint first = (*(const struct student *const *)a)->number;
-    guint second = (*(const struct student *const *)b)->number;
-    return (first > second) - (first < second);
-}
-
-static bool load_students(struct course *course, GError **err)
-{
-    g_autofree char *folder = g_build_filename(course->folder, "class", NULL);
-    g_autoptr(GPtrArray) names =
-        file_is_folder(folder) ? file_list(folder, err) : g_ptr_array_new();
-    g_autoptr(GPtrArray) students = g_ptr_array_new();
-    for (guint i = 0; names && i < names->len && !*err; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_autoptr(json_t) record = g_str_has_suffix(path, ".json")
-                                       ? stored_load(path, STUDENT_FORMAT, STUDENT_VERSION, err)
-                                       : NULL;
-        struct student *student = record ? student_from_json(migrate_student(record)) : NULL;
-        if (student)
-            g_ptr_array_add(students, student);
-        else if (record)
-            error_set(err, ERROR_REFUSED, "%s is damaged; remove it, and grade that student again",
-                      path);
-    }
-    g_ptr_array_sort(students, by_number);
-    for (guint i = 0; i < students->len; i++)
-        course_add(course, students->pdata[i]);
-    return !*err;
-}
-
-static bool load_record(struct course *course, GError **err)
-{
-    g_autofree char *path = g_build_filename(course->folder, COURSE_RECORD, NULL);
-    g_autoptr(json_t) record = stored_load(path, COURSE_FORMAT, COURSE_VERSION, err);
-    json_object_update(course->settings, json_object_get(record, "settings"));
-    json_object_update(course->tables, json_object_get(record, "tables"));
-    json_get_texts(record, "strays", course->strays);
-    json_get_texts(record, "unsettled", course->unsettled);
-    course->rules.questions = (unsigned)json_get_int(record, "questions");
-    return record != NULL;
-}
-
-struct course *course_open(const char *folder, bool kept, GError **err)
+struct course *course_new(const char *folder, bool kept)
 {
     struct course *course = g_new(struct course, 1);
     *course =
@@ -141,16 +94,11 @@ struct course *course_open(const char *folder, bool kept, GError **err)
                         json_object(),
                         .strays = g_ptr_array_new_with_free_func(g_free),
                         .unsettled = g_ptr_array_new_with_free_func(g_free),
+                        .known = json_object(),
                         .students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free),
                         .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                         .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    bool opened = !kept || (load_students(course, err) &&
-                            (file_exists_in(folder, COURSE_RECORD) ? load_record(course, err)
-                                                                   : migrate_course(course, err)));
-    if (opened)
-        return course;
-    course_free(course);
-    return NULL;
+    return course;
 }
 
 void course_free(struct course *course)
@@ -159,6 +107,7 @@ void course_free(struct course *course)
     g_free(course->rubric_text);
     json_decref(course->settings);
     json_decref(course->tables);
+    json_decref(course->known);
     g_ptr_array_unref(course->strays);
     g_ptr_array_unref(course->unsettled);
     g_ptr_array_unref(course->students);
@@ -171,8 +120,8 @@ bool course_read_rubric(struct course *course, const char *path, GError **err)
 {
     g_autofree char *own = g_build_filename(course->folder, COURSE_RUBRIC, NULL);
     bool has_own = file_exists_in(own, NULL);
-    g_autofree char *text =
-        path || has_own ? tidy_read(path ? path : own, err) : data_read("grading/rubric.ini", err);
+    g_autofree char *text = path || has_own ? tidy_read(path ? path : own, err)
+                                            : assignment_read(COURSE_RUBRIC, NULL, err);
     /* The course's own copy is the instructor's to edit, and is left as it was saved. */
     g_autofree char *present = path && has_own ? tidy_read(own, NULL) : NULL;
     text_replace(&course->rubric_text,
@@ -205,6 +154,15 @@ static bool save_rubric(const struct course *course, GError **err)
            file_write(from, course->rubric_text, err);
 }
 
+static bool save_known(const struct course *course, GError **err)
+{
+    g_autoptr(json_t) record = stored_new(KNOWN_FORMAT, KNOWN_VERSION);
+    json_object_set(record, "solutions", course->known);
+    g_autofree char *text = json_dumps(record, JSON_COMPACT);
+    return !json_object_size(course->known) ||
+           file_update_in(course->folder, COURSE_KNOWN, text, err);
+}
+
 bool course_save(const struct course *course, GError **err)
 {
     g_autoptr(json_t) record = stored_new(COURSE_FORMAT, COURSE_VERSION);
@@ -213,6 +171,6 @@ bool course_save(const struct course *course, GError **err)
                           course->rules.questions, "strays", json_texts(course->strays),
                           "unsettled", json_texts(course->unsettled), "tables", course->tables));
     g_autofree char *text = stored_text(record);
-    return !course->kept ||
-           (save_rubric(course, err) && file_update_in(course->folder, COURSE_RECORD, text, err));
+    return !course->kept || (save_rubric(course, err) && save_known(course, err) &&
+                             file_update_in(course->folder, COURSE_RECORD, text, err));
 }

@@ -5,6 +5,11 @@
 #include "grade/course/student.h"
 
 #define COURSE_RECORD "course.json"
+#define COURSE_FORMAT "vxstall-course"
+#define COURSE_VERSION 1
+#define COURSE_KNOWN "known.json"
+#define KNOWN_FORMAT "vxstall-known"
+#define KNOWN_VERSION 1
 #define COURSE_RUBRIC "rubric.ini"
 #define DEFAULT_ASSIGNMENT "Assignment 1"
 
@@ -17,13 +22,13 @@ typedef struct course {
     char *rubric_text;    /* NULL if the course's own copy is the rubric */
     GPtrArray *strays;    /* the files of its downloads that fit no student */
     GPtrArray *unsettled; /* and those that fit several */
+    json_t *known;        /* other solutions that students' source is compared with; see known.h */
     GPtrArray *students;
     GHashTable *by_key;     /* by each key of an identity, and by "id:" and the label */
     GHashTable *file_names; /* in lower case, since not every file system tells the cases apart */
 } course_t;
 
-/* Opens what any release wrote, or an empty course.  */
-struct course *course_open(const char *folder, bool kept, GError **err);
+struct course *course_new(const char *folder, bool kept);
 void course_free(struct course *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 

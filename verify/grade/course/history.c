@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/resume.h"
+#include "vortex/run/resume.h"
 
 #include <math.h>
 
@@ -27,9 +27,10 @@ static json_t *evidence_of(const struct assessment *assessment)
 {
     json_t *credits = json_pack("[i]", assessment ? (int)assessment->refusal : -1);
     for (int line = 0; assessment && line < FIRST_QUESTION; line++)
-        json_array_append_new(
-            credits, json_real(evidence_item_credit(assessment->parts[line / ITEM_COUNT].evidence,
-                                                    (enum item)(line % ITEM_COUNT), 0.5)));
+        if (line % MAX_ITEMS < item_count)
+            json_array_append_new(
+                credits, json_real(evidence_item_credit(
+                             assessment->parts[line / MAX_ITEMS].evidence, line % MAX_ITEMS, 0.5)));
     return credits;
 }
 
@@ -39,7 +40,8 @@ static json_t *causes_of(const struct course *course, const struct student *stud
     json_t *points = json_pack("[f]", rules->rubric.unproven);
     json_t *marks = json_object();
     for (int line = 0; line < RUBRIC_LINES; line++)
-        json_array_append_new(points, json_real(rules->rubric.points[line]));
+        if (line >= FIRST_QUESTION || line % MAX_ITEMS < item_count)
+            json_array_append_new(points, json_real(rules->rubric.points[line]));
     for (int mark = 0; mark < MARK_COMMENT; mark++)
         if (student->marks.cells[mark])
             json_object_set_new(marks, mark_name(mark), json_text(student->marks.cells[mark]));

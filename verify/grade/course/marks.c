@@ -5,7 +5,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/tidy.h"
-#include "run/command.h"
+#include "vortex/run/command.h"
 
 #define EXTRA_CREDIT 1.25 /* an override may be this many times the maximum */
 

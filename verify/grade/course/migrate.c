@@ -6,7 +6,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "grade/course/history.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #define FIRST_GRADES "grades-1.0.0.csv"
 
@@ -72,7 +72,7 @@ static struct assessment *carried_assessment(const struct course *course, const 
     if (*csv_cell(grades, row, "flags"))
         g_ptr_array_add(assessment->flags, g_strdup(csv_cell(grades, row, "flags")));
     for (int line = 0; line < FIRST_QUESTION; line++) {
-        struct part_assessment *part = &assessment->parts[line / ITEM_COUNT];
+        struct part_assessment *part = &assessment->parts[line / MAX_ITEMS];
         double points;
         if (!rubric_line_name(line) ||
             !settings_number(csv_cell(grades, row, rubric_line_name(line)), &points) ||
@@ -80,12 +80,12 @@ static struct assessment *carried_assessment(const struct course *course, const 
             continue;
         part->graded = true;
         part->evidence->carried =
-            part->evidence->carried ? part->evidence->carried : g_new0(double, ITEM_COUNT);
-        part->evidence->carried[line % ITEM_COUNT] = points / course->rules.rubric.points[line];
+            part->evidence->carried ? part->evidence->carried : g_new0(double, MAX_ITEMS);
+        part->evidence->carried[line % MAX_ITEMS] = points / course->rules.rubric.points[line];
     }
     g_auto(GStrv) named = text_words(csv_cell(grades, row, "mistakes"));
     for (char **id = named; *id; id++)
-        if (text_matches("^[ab]:", *id) && mistake_find(*id + 2))
+        if (text_matches("^[ab]:", *id))
             evidence_name(assessment->parts[**id - 'a'].evidence, *id + 2,
                           "found by an earlier release");
     return assessment;

@@ -146,7 +146,7 @@ static char *outline(const struct assessment *assessment)
 {
     GString *out = g_string_new(assessment->diff);
     for (enum part part = 0; part < PART_COUNT && assessment->basis == BASIS_LOGS; part++)
-        for (enum item item = 0; item < ITEM_COUNT; item++)
+        for (int item = 0; item < item_count; item++)
             g_string_append_printf(out, "%.3f ",
                                    evidence_item_credit(assessment->parts[part].evidence, item, 0));
     return g_string_free(out, false);

@@ -3,7 +3,7 @@
 #include "base/input.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 const char *roster_cell(const struct roster *roster, guint row, guint column)
 {
@@ -12,7 +12,7 @@ const char *roster_cell(const struct roster *roster, guint row, guint column)
 }
 
 /* Canvas exports an assignment's column as its title and its number in brackets. */
-static bool find_assignment(struct roster *roster, const char *assignment, GError **err)
+static bool find_assignment(struct roster *roster, const char *title, GError **err)
 {
     const struct csv *csv = roster->csv;
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -21,7 +21,7 @@ static bool find_assignment(struct roster *roster, const char *assignment, GErro
         const char *rest = csv->header->pdata[c];
         if (g_regex_match_simple(" \\(\\d+\\)$", rest, G_REGEX_RAW, 0))
             g_ptr_array_add(all, (void *)rest);
-        if (text_skip(&rest, assignment) &&
+        if (text_skip(&rest, title) &&
             g_regex_match_simple("^( \\(\\d+\\))?$", rest, G_REGEX_RAW, 0)) {
             roster->column = c;
             found++;
@@ -29,10 +29,10 @@ static bool find_assignment(struct roster *roster, const char *assignment, GErro
     }
     g_autofree char *titles = text_join(all, "', '");
     return found == 1 || REFUSE(err, "%s has %s column for '%s'; give --assignment one of '%s'",
-                                csv->path, found ? "more than one" : "no", assignment, titles);
+                                csv->path, found ? "more than one" : "no", title, titles);
 }
 
-struct roster *roster_read(const char *path, const char *assignment, GError **err)
+struct roster *roster_read(const char *path, const char *title, GError **err)
 {
     struct roster empty = {.rows = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_autoptr(roster_t) roster = g_memdup2(&empty, sizeof empty);
@@ -42,7 +42,7 @@ struct roster *roster_read(const char *path, const char *assignment, GError **er
     if (!csv)
         return NULL;
     roster->identity_columns = (guint)MAX(csv_column(csv, "Section"), csv_column(csv, "ID")) + 1;
-    if (!find_assignment(roster, assignment, err))
+    if (!find_assignment(roster, title, err))
         return NULL;
     for (guint row = 0; row < csv->rows->len; row++) {
         const char *points = roster_cell(roster, row, roster->column);

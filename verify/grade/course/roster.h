@@ -25,7 +25,7 @@ struct roster_place {
 };
 
 /* Refuses an export that does not have exactly one column for the assignment. */
-struct roster *roster_read(const char *path, const char *assignment, GError **err);
+struct roster *roster_read(const char *path, const char *title, GError **err);
 void roster_free(struct roster *roster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(roster_t, roster_free)
 

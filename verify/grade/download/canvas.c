@@ -29,13 +29,13 @@ static bool supports(const struct clues *clues, enum clue clue, const struct lab
 }
 
 /* The one reading that the first telling clue supports, or -1. */
-static int choose(const struct clues *clues, const GPtrArray *readings)
+static int choose(const struct clues *clues, const GPtrArray *parses)
 {
-    for (enum clue clue = 0; clue < CLUE_COUNT && readings->len > 1; clue++) {
+    for (enum clue clue = 0; clue < CLUE_COUNT && parses->len > 1; clue++) {
         int chosen = -1;
         guint supported = 0;
-        for (guint r = 0; r < readings->len; r++) {
-            if (supports(clues, clue, readings->pdata[r])) {
+        for (guint r = 0; r < parses->len; r++) {
+            if (supports(clues, clue, parses->pdata[r])) {
                 chosen = (int)r;
                 supported++;
             }
@@ -43,23 +43,23 @@ static int choose(const struct clues *clues, const GPtrArray *readings)
         if (supported == 1)
             return chosen;
     }
-    return readings->len == 1 ? 0 : -1;
+    return parses->len == 1 ? 0 : -1;
 }
 
 /* Takes over first. */
-static GPtrArray *readings_of(struct label *first, struct clues *clues)
+static GPtrArray *parses_of(struct label *first, struct clues *clues)
 {
-    GPtrArray *readings = g_ptr_array_new_with_free_func((GDestroyNotify)label_free);
+    GPtrArray *parses = g_ptr_array_new_with_free_func((GDestroyNotify)label_free);
     for (struct label *label = first; label; label = layout_read_next(label)) {
         guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(clues->uses, label->attachment));
         g_hash_table_insert(clues->uses, g_strdup(label->attachment), GUINT_TO_POINTER(uses + 1));
-        g_ptr_array_add(readings, label);
+        g_ptr_array_add(parses, label);
     }
-    if (first && readings->len == 1 && first->order) {
+    if (first && parses->len == 1 && first->order) {
         clues->least = MIN(clues->least, first->order);
         clues->most = MAX(clues->most, first->order);
     }
-    return readings;
+    return parses;
 }
 
 void canvas_settle(GPtrArray *labels, GHashTable *users)
@@ -69,17 +69,16 @@ void canvas_settle(GPtrArray *labels, GHashTable *users)
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     struct clues clues = {users, settled, uses, UINT64_MAX, 0};
     for (guint i = 0; i < labels->len; i++)
-        g_ptr_array_add(all, readings_of(g_steal_pointer(&labels->pdata[i]), &clues));
+        g_ptr_array_add(all, parses_of(g_steal_pointer(&labels->pdata[i]), &clues));
     /* Plain names come first, and each round may settle the other files of a user. */
     for (int round = 0; round < 3; round++) {
         for (guint i = 0; i < labels->len; i++) {
-            GPtrArray *readings = all->pdata[i];
+            GPtrArray *parses = all->pdata[i];
             int chosen =
-                labels->pdata[i] || (!round && readings->len > 1) ? -1 : choose(&clues, readings);
+                labels->pdata[i] || (!round && parses->len > 1) ? -1 : choose(&clues, parses);
             if (chosen < 0)
                 continue;
-            struct label *label = labels->pdata[i] =
-                g_ptr_array_steal_index(readings, (guint)chosen);
+            struct label *label = labels->pdata[i] = g_ptr_array_steal_index(parses, (guint)chosen);
             g_hash_table_add(settled, label->user);
         }
     }

@@ -29,7 +29,7 @@ typedef struct label {
 void label_free(struct label *label);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(label_t, label_free)
 
-/* NULL if the name fits no one. Of Canvas's readings it is the one with the shortest user's name.
+/* NULL if the name fits no one. Of Canvas's parses it is the one with the shortest user's name.
  */
 struct label *layout_read(enum layout layout, const char *name);
 

@@ -5,7 +5,7 @@
 #include "grade/evidence/logs.h"
 #include "grade/evidence/printer.h"
 #include "grade/intake/lines.h"
-#include "place/vortex.h"
+#include "vortex/source/types.h"
 
 #define MAX_SHOWN_DIFF 100000 /* bytes for one file */
 #define MAX_SHOWN_DIFFS 1000000
@@ -98,7 +98,7 @@ struct assessment *assess_change(struct change *change, const struct base *base,
 static double credit_of(const struct evidence *evidence)
 {
     double credit = 0;
-    for (enum item item = 0; item < ITEM_COUNT; item++)
+    for (int item = 0; item < item_count; item++)
         credit += evidence_item_credit(evidence, item, 0);
     return credit;
 }
@@ -195,7 +195,7 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
                        part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT)
         return;
     /* Another revision's files, taken for the student's own edits, fail in just these ways. */
-    if (subject->foreign && evidence_credit(evidence, CRITERION_CYCLES, 1) == 0)
+    if (subject->foreign && evidence_least_credit(evidence, PROPERTY_CYCLES, 1) == 0)
         assessment_refuse(assessment, REFUSAL_FOREIGN,
                           "the files lack many lines of the course's, and do not behave as those "
                           "do. They may be of "

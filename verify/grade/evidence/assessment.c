@@ -72,15 +72,14 @@ static json_t *part_to_json(const struct part_assessment *part)
     json_t *carried = evidence->carried ? json_array() : NULL;
     for (guint i = 0; i < evidence->results->len; i++) {
         const struct result *result = evidence_result(evidence, i);
-        json_array_append_new(results, json_pack("[oisbo]", json_text(result->test), result->aspect,
-                                                 outcome_names[result->outcome], result->proves,
-                                                 json_text(result->detail)));
+        json_array_append_new(results, json_pack("[oisbo]", json_text(result->test),
+                                                 result->property, outcome_names[result->outcome],
+                                                 result->proves, json_text(result->detail)));
     }
     for (guint i = 0; i < evidence->findings->len; i++)
-        json_array_append_new(findings,
-                              json_pack("[so]", evidence_finding(evidence, i)->mistake->id,
-                                        json_text(evidence_finding(evidence, i)->proof)));
-    for (enum item item = 0; carried && item < ITEM_COUNT; item++)
+        json_array_append_new(findings, json_pack("[so]", evidence_finding(evidence, i)->mistake,
+                                                  json_text(evidence_finding(evidence, i)->proof)));
+    for (int item = 0; carried && item < item_count; item++)
         json_array_append_new(carried, json_real(evidence->carried[item]));
     return json_pack("{sb sb sb ss? so so so*}", "is_reference", part->is_reference, "graded",
                      part->graded, "pending", part->pending, "likeness", part->likeness, "findings",
@@ -111,30 +110,38 @@ static bool part_from_json(struct part_assessment *part, const json_t *object)
     part->pending = json_is_true(json_object_get(object, "pending"));
     part->is_reference = json_is_true(json_object_get(object, "is_reference"));
     part->likeness = g_strdup(json_string_value(json_object_get(object, "likeness")));
-    evidence->carried = carried ? g_new(double, ITEM_COUNT) : NULL;
-    for (enum item item = 0; carried && item < ITEM_COUNT; item++)
-        evidence->carried[item] = json_number_value(json_array_get(carried, item));
+    evidence->carried = carried ? g_new0(double, MAX_ITEMS) : NULL;
+    for (int item = 0; carried && item < item_count; item++)
+        evidence->carried[item] = json_number_value(json_array_get(carried, (size_t)item));
     for (size_t i = 0; i < json_array_size(results); i++) {
         const char *test;
         const char *outcome;
-        int aspect;
+        int property;
         int proves;
         json_t *detail;
-        if (json_unpack(json_array_get(results, i), "[sisbo]", &test, &aspect, &outcome, &proves,
+        if (json_unpack(json_array_get(results, i), "[sisbo]", &test, &property, &outcome, &proves,
                         &detail) != 0 ||
-            aspect < 0 || aspect >= ASPECT_COUNT)
+            property < 0 || property >= PROPERTY_COUNT)
             return false;
-        evidence_add(evidence, test, (enum aspect)aspect, outcome_find(outcome), proves,
+        evidence_add(evidence, test, (enum property)property, outcome_find(outcome), proves,
                      json_string_value(detail));
     }
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const char *id;
         const char *proof;
-        if (json_unpack(json_array_get(findings, i), "[ss]", &id, &proof) != 0 || !mistake_find(id))
+        if (json_unpack(json_array_get(findings, i), "[ss]", &id, &proof) != 0)
             return false;
         evidence_name(evidence, id, "%s", proof);
     }
     return results != NULL;
+}
+
+void assessment_read_prints(struct assessment *assessment, const json_t *object)
+{
+    const json_t *prints = json_object_get(object, "prints");
+    for (size_t i = 0; i < json_array_size(prints); i++)
+        g_array_append_vals(assessment->prints,
+                            &(guint32){(guint32)json_integer_value(json_array_get(prints, i))}, 1);
 }
 
 struct assessment *assessment_from_json(const json_t *object)
@@ -148,10 +155,7 @@ struct assessment *assessment_from_json(const json_t *object)
     json_get_texts(object, "notes", assessment->notes);
     json_get_texts(object, "flags", assessment->flags);
     json_get_texts(object, "measurements", assessment->measurements);
-    const json_t *prints = json_object_get(object, "prints");
-    for (size_t i = 0; i < json_array_size(prints); i++)
-        g_array_append_vals(assessment->prints,
-                            &(guint32){(guint32)json_integer_value(json_array_get(prints, i))}, 1);
+    assessment_read_prints(assessment, object);
     for (enum part part = 0; part < PART_COUNT; part++) {
         assessment->parts[part].evidence->by_run = assessment->basis == BASIS_LOGS;
         if (!part_from_json(&assessment->parts[part], json_object_get(object, part_names[part])))

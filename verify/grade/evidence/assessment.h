@@ -42,6 +42,8 @@ void assessment_finish_part(struct assessment *assessment, enum part part,
 
 json_t *assessment_to_json(const struct assessment *assessment);
 
+void assessment_read_prints(struct assessment *assessment, const json_t *object);
+
 /* NULL if it is damaged. */
 struct assessment *assessment_from_json(const json_t *object);
 

@@ -27,7 +27,7 @@ static GPtrArray *tokens_of(const char *code)
 static bool is_dictated(const GPtrArray *tokens, guint start, guint end)
 {
     for (guint i = start; i < end; i++)
-        for (const char *const *word = dictated_words; *word; word++)
+        for (char **word = assignment->dictated; *word; word++)
             if (strstr(tokens->pdata[i], *word))
                 return true;
     return false;
@@ -77,6 +77,12 @@ static bool are_partners(const struct source *a, const struct source *b)
     return a->group && !g_strcmp0(a->group, b->group);
 }
 
+static void remark_equal(const struct source *source, enum part part, const struct source *other)
+{
+    if (source->remarks)
+        text_add_once(source->remarks, "Part %c equals %s", 'A' + part, other->id);
+}
+
 static void remark_equals(const GArray *sources, enum part part)
 {
     g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
@@ -88,8 +94,8 @@ static void remark_equals(const GArray *sources, enum part part)
         if (likeness && !other) {
             g_hash_table_insert(first, likeness, (void *)source);
         } else if (other && !are_partners(source, other)) {
-            text_add_once(source->remarks, "Part %c equals %s", 'A' + part, other->id);
-            text_add_once(other->remarks, "Part %c equals %s", 'A' + part, source->id);
+            remark_equal(source, part, other);
+            remark_equal(other, part, source);
         }
     }
 }
@@ -159,7 +165,7 @@ GArray *copies_find(const GArray *sources)
     g_autoptr(GPtrArray) prints = distinctive_prints(sources);
     for (guint i = 0; i < sources->len; i++) {
         const GArray *own = prints->pdata[i];
-        for (guint j = 0; j < i && own->len; j++) {
+        for (guint j = 0; j < i && own->len && source_at(sources, i)->remarks; j++) {
             const GArray *other = prints->pdata[j];
             const struct source *pair[2] = {source_at(sources, j), source_at(sources, i)};
             guint shared = count_shared(own, other);
@@ -167,11 +173,12 @@ GArray *copies_find(const GArray *sources)
             double share = (double)shared / MAX(MIN(own->len, other->len), 1);
             if (shared < LEAST_SHARED || share < LEAST_SHARE || are_partners(pair[0], pair[1]))
                 continue;
-            g_array_append_vals(
-                found, &(struct resemblance){{pair[0]->number, pair[1]->number}, share}, 1);
+            if (pair[0]->remarks)
+                g_array_append_vals(
+                    found, &(struct resemblance){{pair[0]->number, pair[1]->number}, share}, 1);
             for (int k = 0; k < 2; k++)
-                if (g_strcmp0(pair[0]->assessment->parts[PART_A].likeness,
-                              pair[1]->assessment->parts[PART_A].likeness) != 0)
+                if (pair[k]->remarks && g_strcmp0(pair[0]->assessment->parts[PART_A].likeness,
+                                                  pair[1]->assessment->parts[PART_A].likeness) != 0)
                     text_add_once(pair[k]->remarks, "is %.0f%% like %s", 100 * share, pair[!k]->id);
         }
     }

@@ -10,8 +10,8 @@ struct source {
     const char *id;
     const char *group; /* or NULL */
     const struct assessment *assessment;
-    GPtrArray *remarks;
-    guint number; /* the caller's own */
+    GPtrArray *remarks; /* NULL for a solution from outside the class; those come first */
+    guint number;       /* the caller's own */
 };
 
 struct resemblance {
@@ -25,7 +25,7 @@ struct resemblance {
  */
 void copies_add_prints(GArray *prints, const char *original, const char *diff);
 
-/* Takes an array of struct source, and returns one of struct resemblance, closest first. */
+/* Takes an array of struct source, and returns the resemblances within the class, closest first. */
 GArray *copies_find(const GArray *sources);
 
 #endif

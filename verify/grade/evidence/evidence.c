@@ -30,29 +30,13 @@ void evidence_free(struct evidence *evidence)
     g_free(evidence);
 }
 
-/* A class has the same few hundred tests for every student, so the globs are matched once. */
-static unsigned criteria_of(const char *interned, enum aspect aspect)
-{
-    static GHashTable *known[ASPECT_COUNT];
-    void *found;
-    known[aspect] = known[aspect] ? known[aspect] : g_hash_table_new(NULL, NULL);
-    if (g_hash_table_lookup_extended(known[aspect], interned, NULL, &found))
-        return GPOINTER_TO_UINT(found);
-    unsigned set = 0;
-    for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
-        if (criteria[c].aspect == aspect && globs_match(criteria[c].tests, interned))
-            set |= 1U << c;
-    g_hash_table_insert(known[aspect], (void *)interned, GUINT_TO_POINTER(set));
-    return set;
-}
-
-void evidence_add(struct evidence *evidence, const char *test, enum aspect aspect,
+void evidence_add(struct evidence *evidence, const char *test, enum property property,
                   enum outcome outcome, bool proves, const char *detail)
 {
     bool passed = outcome == OUTCOME_PASSED;
     struct result result = {
-        g_intern_string(test), aspect, outcome, proves, passed ? NULL : g_strdup(detail), 0};
-    result.criteria = criteria_of(result.test, aspect);
+        g_intern_string(test), property, outcome, proves, passed ? NULL : g_strdup(detail), 0};
+    result.criteria = criteria_of_test(result.test, property);
     g_array_append_val(evidence->results, result);
 }
 
@@ -68,8 +52,7 @@ const struct finding *evidence_finding(const struct evidence *evidence, guint in
 
 void evidence_name(struct evidence *evidence, const char *id, const char *format, ...)
 {
-    struct finding finding = {mistake_find(id), NULL};
-    g_assert(finding.mistake);
+    struct finding finding = {g_intern_string(id), NULL};
     for (guint i = 0; i < evidence->findings->len; i++)
         if (evidence_finding(evidence, i)->mistake == finding.mistake)
             return;
@@ -80,7 +63,7 @@ void evidence_name(struct evidence *evidence, const char *id, const char *format
     g_array_append_val(evidence->findings, finding);
 }
 
-struct tally evidence_tally(const struct evidence *evidence, enum criterion_id criterion)
+struct tally evidence_tally(const struct evidence *evidence, int criterion)
 {
     struct tally tally = {0};
     for (guint i = 0; i < evidence->results->len; i++) {
@@ -95,8 +78,7 @@ struct tally evidence_tally(const struct evidence *evidence, enum criterion_id c
     return tally;
 }
 
-double evidence_credit(const struct evidence *evidence, enum criterion_id criterion,
-                       double unproven)
+double evidence_credit(const struct evidence *evidence, int criterion, double unproven)
 {
     struct tally tally = evidence_tally(evidence, criterion);
     guint passed = tally.of[OUTCOME_PASSED];
@@ -109,26 +91,45 @@ double evidence_credit(const struct evidence *evidence, enum criterion_id criter
         return 0;
     if (passed + hidden == tally.all)
         return (passed + unproven * hidden) / tally.all;
-    /* A crash contradicts what these two demand. Elsewhere it only hides. */
-    return criteria[criterion].item == ITEM_TIMING || criterion == CRITERION_EXACT ? 0 : unproven;
+    /* A crash contradicts what these demand. Elsewhere it only hides. */
+    return criteria[criterion].property >= PROPERTY_EXACT ? 0 : unproven;
 }
 
-double evidence_weight(const struct evidence *evidence, enum criterion_id criterion)
+double evidence_least_credit(const struct evidence *evidence, enum property property,
+                             double unproven)
 {
-    unsigned applied = 0;
+    double least = 1;
+    for (int c = 0; c < criterion_count; c++)
+        if (criteria[c].property == property)
+            least = MIN(least, evidence_credit(evidence, c, unproven));
+    return least;
+}
+
+guint evidence_count(const struct evidence *evidence, enum property property, enum outcome outcome)
+{
+    guint count = 0;
+    for (guint i = 0; i < evidence->results->len; i++)
+        count += evidence_result(evidence, i)->property == property &&
+                 (outcome == OUTCOME_COUNT || evidence_result(evidence, i)->outcome == outcome);
+    return count;
+}
+
+double evidence_weight(const struct evidence *evidence, int criterion)
+{
+    uint64_t applied = 0;
     for (guint i = 0; i < evidence->results->len; i++)
         applied |= evidence_result(evidence, i)->criteria;
     double sum = 0;
-    for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
+    for (int c = 0; c < criterion_count; c++)
         sum += criteria[c].item == criteria[criterion].item && applied >> c & 1 ? criteria[c].weight
                                                                                 : 0;
     return applied >> criterion & 1 ? criteria[criterion].weight / sum : 0;
 }
 
-double evidence_item_credit(const struct evidence *evidence, enum item item, double unproven)
+double evidence_item_credit(const struct evidence *evidence, int item, double unproven)
 {
     double credit = evidence->carried ? evidence->carried[item] : 0;
-    for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
+    for (int c = 0; c < criterion_count; c++)
         if (criteria[c].item == item)
             credit += evidence_weight(evidence, c) * evidence_credit(evidence, c, unproven);
     return credit;
@@ -136,7 +137,7 @@ double evidence_item_credit(const struct evidence *evidence, enum item item, dou
 
 bool evidence_is_clean(const struct evidence *evidence)
 {
-    for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
+    for (int c = 0; c < criterion_count; c++)
         if (evidence_tally(evidence, c).all && evidence_credit(evidence, c, 0) < 1)
             return false;
     return true;

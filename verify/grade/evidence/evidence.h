@@ -2,28 +2,29 @@
 #ifndef VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 #define VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 
-#include "grade/assignment.h"
-#include "run/outcome.h"
+#include "grade/mistakes.h"
+#include "grade/stage.h"
+#include "vortex/run/outcome.h"
 
 struct result {
     const char *test; /* interned */
-    enum aspect aspect;
+    enum property property;
     enum outcome outcome;
     /* Passed: work that was not done could not have passed it. Hidden: the same log shows work. */
     bool proves;
     char *detail;      /* the figures got and expected, or NULL */
-    unsigned criteria; /* a bit for each that it counts for */
+    uint64_t criteria; /* a bit for each that it counts for */
 };
 
 /* What one stepped test's counts are consistent with. */
 struct observation {
     const char *test;
-    unsigned readings;
+    unsigned behaviours;
 };
 
 struct finding {
-    const struct mistake *mistake;
-    char *proof; /* a test that shows it, with its figures */
+    const char *mistake; /* its id, interned */
+    char *proof;         /* a test that shows it, with its figures */
 };
 
 typedef struct evidence {
@@ -31,7 +32,7 @@ typedef struct evidence {
     GArray *results;
     /* For naming mistakes, which changes no mark. */
     GArray *observations;
-    unsigned traits;
+    unsigned symptoms;
     GArray *findings;
     double *carried; /* each item's credit in a folder that kept no results; otherwise NULL */
 } evidence_t;
@@ -41,7 +42,7 @@ void evidence_free(struct evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_free)
 
 /* detail may be NULL, and is kept only for an outcome other than OUTCOME_PASSED. */
-void evidence_add(struct evidence *evidence, const char *test, enum aspect aspect,
+void evidence_add(struct evidence *evidence, const char *test, enum property property,
                   enum outcome outcome, bool proves, const char *detail);
 
 const struct result *evidence_result(const struct evidence *evidence, guint index);
@@ -59,16 +60,22 @@ struct tally {
     guint backed; /* the hidden ones that prove */
     bool proven;
 };
-struct tally evidence_tally(const struct evidence *evidence, enum criterion_id criterion);
+struct tally evidence_tally(const struct evidence *evidence, int criterion);
 
 /* The share of a criterion that is earned, from 0 to 1. */
-double evidence_credit(const struct evidence *evidence, enum criterion_id criterion,
-                       double unproven);
+double evidence_credit(const struct evidence *evidence, int criterion, double unproven);
+
+/* The least of that among the criteria about a property. */
+double evidence_least_credit(const struct evidence *evidence, enum property property,
+                             double unproven);
+
+/* How many results about a property have an outcome, or with OUTCOME_COUNT, any. */
+guint evidence_count(const struct evidence *evidence, enum property property, enum outcome outcome);
 
 /* A criterion's share of its item. One that no test applies to has none. */
-double evidence_weight(const struct evidence *evidence, enum criterion_id criterion);
+double evidence_weight(const struct evidence *evidence, int criterion);
 
-double evidence_item_credit(const struct evidence *evidence, enum item item, double unproven);
+double evidence_item_credit(const struct evidence *evidence, int item, double unproven);
 
 /* Whether no criterion that a test applies to falls short. */
 bool evidence_is_clean(const struct evidence *evidence);

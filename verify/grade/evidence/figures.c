@@ -68,7 +68,7 @@ char *figures_compare_lines(const struct printout *own, const struct printout *r
     guint next = 0;
     for (guint i = 0; i < reference->lines->len; i++) {
         const char *line = line_at(reference, i);
-        if (strstr(line, "scoreboard stalls="))
+        if (strstr(line, assignment->line.texts[0]))
             continue;
         while (next < own->lines->len &&
                !g_str_has_suffix(line_at(own, next), steady_part(reference, line)))

@@ -2,8 +2,8 @@
 #ifndef VXSTALL_GRADE_EVIDENCE_FIGURES_H
 #define VXSTALL_GRADE_EVIDENCE_FIGURES_H
 
-#include "grade/assignment.h"
 #include "grade/measurement.h"
+#include "grade/stage.h"
 
 /* Each describes the first difference, or is NULL if there is none. */
 

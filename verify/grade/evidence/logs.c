@@ -1,10 +1,10 @@
 #include "grade/evidence/logs.h"
 
 #include "base/text.h"
-#include "check/rounding.h"
-#include "check/verdict.h"
 #include "grade/evidence/naming.h"
 #include "grade/evidence/printer.h"
+#include "vortex/check/rounding.h"
+#include "vortex/check/verdict.h"
 
 #include <math.h>
 
@@ -158,38 +158,38 @@ static bool is_permutation(const struct section *got, const struct section *want
 
 static enum closeness closeness_of(const struct section *got, const struct section *wanted)
 {
-    if (!got->line || !(got->share[UNIT_FPU] || got->share[UNIT_LSU]) ||
-        sum_of(got->share) > MOST_POINTS)
+    if (!got->line || section_is_uncounted(got) || sum_of(got->share) > MOST_POINTS)
         return CLOSE_DEAD;
     if (distance(got, wanted) <= NEAR_POINTS)
         return distance(got, wanted) == 0 ? CLOSE_EXACT : CLOSE_NEAR;
     return is_permutation(got, wanted) ? CLOSE_PERMUTED : CLOSE_FAR;
 }
 
-/* The traits that wrong figures have. */
-static unsigned traits_of(const struct comparison *c)
+/* The symptoms that wrong figures have. */
+static unsigned symptoms_of(const struct comparison *c)
 {
     static const struct {
         enum suspect suspect;
-        enum trait trait;
-    } suspects[] = {{SUSPECT_COUNTED_TWICE, TRAIT_COUNTED_TWICE},
-                    {SUSPECT_SHARES_OF_CYCLES, TRAIT_SHARES_OF_CYCLES},
-                    {SUSPECT_TRUNCATED, TRAIT_TRUNCATED},
-                    {SUSPECT_NEVER_COUNTED, TRAIT_NEVER_COUNTED},
-                    {SUSPECT_UNINITIALISED, TRAIT_UNINITIALISED}};
-    unsigned traits = c->closeness == CLOSE_PERMUTED ? TRAIT_UNITS_SWAPPED : 0;
+        enum symptom symptom;
+    } suspects[] = {{SUSPECT_COUNTED_TWICE, SYMPTOM_COUNTED_TWICE},
+                    {SUSPECT_SHARES_OF_CYCLES, SYMPTOM_SHARES_OF_CYCLES},
+                    {SUSPECT_TRUNCATED, SYMPTOM_TRUNCATED},
+                    {SUSPECT_NEVER_COUNTED, SYMPTOM_NEVER_COUNTED},
+                    {SUSPECT_UNINITIALISED, SYMPTOM_UNINITIALISED}};
+    unsigned symptoms = c->closeness == CLOSE_PERMUTED ? SYMPTOM_UNITS_SWAPPED : 0;
     for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
         g_autofree char *said = suspicion(c->run, suspects[i].suspect);
-        traits |= said ? suspects[i].trait : 0;
+        symptoms |= said ? suspects[i].symptom : 0;
     }
-    return traits | (c->shown->line || c->run->faults[FAULT_FORM].text ? 0 : TRAIT_NO_LINE);
+    return symptoms | (c->shown->line || c->run->faults[FAULT_FORM].text ? 0 : SYMPTOM_NO_LINE);
 }
 
 /* Shares above 100% in all are the counters' mistake, which the printer has shown truly. */
 static bool is_printable(const struct section *section)
 {
-    return section->line && (rounding_partitions(section) ||
-                             (!section->share[UNIT_ALU] && sum_of(section->share) > 100));
+    return section->line &&
+           (rounding_partitions(section) ||
+            (!section->share[assignment->remainder] && sum_of(section->share) > 100));
 }
 
 /* Whether the total's shares are the mean of the cores', to within their rounding. */
@@ -204,8 +204,9 @@ static bool is_mean(const struct report *report, bool of_cycles)
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
             mean[unit] += (double)own->share[unit] * weight;
     }
-    for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-        if (!(fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1))
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (unit != assignment->remainder &&
+            !(fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1))
             return false;
     return true;
 }
@@ -226,20 +227,21 @@ static void examine_printing(struct evidence *evidence, const struct comparison 
     const struct section *total = &c->got->total;
     printer_examine_form(evidence, c->test, c->run);
     /* Shares that are far from the right ones may be the printer's doing, or the counters'. */
-    evidence_add(evidence, c->test, ASPECT_SHARES,
+    evidence_add(evidence, c->test, PROPERTY_SHARES,
                  !is_printable(c->shown)     ? OUTCOME_WRONG_COUNT
                  : c->closeness <= CLOSE_FAR ? OUTCOME_HIDDEN
                                              : OUTCOME_PASSED,
                  c->closeness > CLOSE_FAR || excused, c->detail);
     if (c->run->cores == 1) {
-        evidence_add(
-            evidence, c->test, ASPECT_NO_CORE_LINES, passed_if(total->line && !line_count(c->got)),
-            true, total->line ? "a single core has a line of its own" : "there is no total line");
+        evidence_add(evidence, c->test, PROPERTY_NO_CORE_LINES,
+                     passed_if(total->line && !line_count(c->got)), true,
+                     total->line ? "a single core has a line of its own"
+                                 : "there is no total line");
         return;
     }
     bool lines = line_count(c->got) == c->run->cores;
     bool right = distance(total, &c->wanted->total) == 0;
-    evidence_add(evidence, c->test, ASPECT_CORE_LINES,
+    evidence_add(evidence, c->test, PROPERTY_CORE_LINES,
                  passed_if(lines && (!right || cores_add_up(c->got))), true,
                  lines ? "the cores' lines do not add up to the total, which is right"
                        : "not every core has a line");
@@ -251,7 +253,7 @@ static void examine_printing(struct evidence *evidence, const struct comparison 
     bool empty = !right && summed && closeness_of(total, &c->wanted->total) == CLOSE_DEAD;
     /* Without the cores' lines, a total that is not the reference's cannot be checked. */
     bool unchecked = !right && !lines && c->closeness != CLOSE_DEAD;
-    evidence_add(evidence, c->test, ASPECT_TOTAL_LINE,
+    evidence_add(evidence, c->test, PROPERTY_TOTAL_LINE,
                  empty || unchecked ? OUTCOME_HIDDEN : passed_if(summed), !empty, detail);
 }
 
@@ -268,10 +270,10 @@ static void examine_counting(struct evidence *evidence, const struct comparison 
         [CLOSE_PERMUTED] = {yes, no, yes, no},
         [CLOSE_EXACT] = {yes, yes, yes, yes},
     };
-    for (enum aspect aspect = ASPECT_ONCE; aspect <= ASPECT_EXACT; aspect++)
-        evidence_add(evidence, c->test, aspect,
-                     excused ? OUTCOME_HIDDEN : shows[c->closeness][aspect - ASPECT_ONCE],
-                     excused || aspect != ASPECT_ONCE || c->closeness > CLOSE_FAR, c->detail);
+    for (enum property property = PROPERTY_ONCE; property <= PROPERTY_EXACT; property++)
+        evidence_add(evidence, c->test, property,
+                     excused ? OUTCOME_HIDDEN : shows[c->closeness][property - PROPERTY_ONCE],
+                     excused || property != PROPERTY_ONCE || c->closeness > CLOSE_FAR, c->detail);
 
     const struct section *got = &c->got->total;
     const struct section *wanted = &c->wanted->total;
@@ -281,9 +283,9 @@ static void examine_counting(struct evidence *evidence, const struct comparison 
                         got->cycles, got->instrs, wanted->cycles, wanted->instrs);
     /* A change that does nothing leaves the timing alone too. */
     enum outcome idle = c->closeness != CLOSE_DEAD || excused ? OUTCOME_PASSED : OUTCOME_HIDDEN;
-    evidence_add(evidence, c->test, ASPECT_CYCLES, timely ? idle : OUTCOME_WRONG_COUNT,
+    evidence_add(evidence, c->test, PROPERTY_CYCLES, timely ? idle : OUTCOME_WRONG_COUNT,
                  idle == OUTCOME_PASSED, timely ? "the counters are not seen to count" : timing);
-    evidence_add(evidence, c->test, ASPECT_STALL_TOTAL,
+    evidence_add(evidence, c->test, PROPERTY_STALL_TOTAL,
                  !c->shown->line || c->shown->stalls == c->right->stalls ? idle
                                                                          : OUTCOME_WRONG_COUNT,
                  idle == OUTCOME_PASSED, c->detail);
@@ -312,11 +314,11 @@ static void add_unusable(struct evidence *evidence, enum part part, const char *
     const struct run *run = logs_find(runs, wanted);
     g_autofree char *detail = why_unusable(runs, wanted, run);
     enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_NOT_RUN;
-    for (enum aspect aspect = part == PART_A ? ASPECT_WORDING : ASPECT_ONCE;
-         aspect <= ASPECT_STALL_TOTAL; aspect++) {
-        bool several = aspect == ASPECT_CORE_LINES || aspect == ASPECT_TOTAL_LINE;
-        if (wanted->cores == 1 ? !several : aspect != ASPECT_NO_CORE_LINES)
-            evidence_add(evidence, test, aspect, outcome, false, detail);
+    for (enum property property = part == PART_A ? PROPERTY_WORDING : PROPERTY_ONCE;
+         property <= PROPERTY_STALL_TOTAL; property++) {
+        bool several = property == PROPERTY_CORE_LINES || property == PROPERTY_TOTAL_LINE;
+        if (wanted->cores == 1 ? !several : property != PROPERTY_NO_CORE_LINES)
+            evidence_add(evidence, test, property, outcome, false, detail);
     }
     evidence_name(evidence,
                   outcome_is_breakdown(outcome) ? naming_breakdown(outcome) : "logs-missing", "%s",
@@ -394,13 +396,13 @@ void logs_examine(struct evidence *evidence, enum part part, const GPtrArray *ru
             examine_printing(evidence, &c, excused);
         examine_counting(evidence, &c, excused);
         if (c.closeness != CLOSE_EXACT && !excused) {
-            unsigned traits = traits_of(&c);
-            in_all &= traits;
-            in_some |= traits;
+            unsigned symptoms = symptoms_of(&c);
+            in_all &= symptoms;
+            in_some |= symptoms;
         }
         g_free(c.detail);
     }
-    /* One run can look swapped or uncounted by chance; the other traits are never accidents. */
-    unsigned chancy = TRAIT_UNITS_SWAPPED | TRAIT_NEVER_COUNTED | TRAIT_NO_LINE;
-    evidence->traits |= in_some & (in_all | ~chancy);
+    /* One run can look swapped or uncounted by chance; the other symptoms are never accidents. */
+    unsigned chancy = SYMPTOM_UNITS_SWAPPED | SYMPTOM_NEVER_COUNTED | SYMPTOM_NO_LINE;
+    evidence->symptoms |= in_some & (in_all | ~chancy);
 }

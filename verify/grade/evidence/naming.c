@@ -1,8 +1,5 @@
 #include "grade/evidence/naming.h"
 
-#define EXACT (1U << CRITERION_EXACT)
-#define COUNTING (EXACT | ((2U << CRITERION_SLICES) - (1U << CRITERION_ONCE)))
-
 const char *naming_breakdown(enum outcome outcome)
 {
     static const char *const ids[OUTCOME_COUNT] = {[OUTCOME_CRASHED] = "crashes",
@@ -15,24 +12,24 @@ const char *naming_breakdown(enum outcome outcome)
 /* A signature that no test bears on is not seen. */
 static bool has_signature(const struct evidence *evidence, const struct mistake *mistake)
 {
-    bool seen = !mistake->clauses[0].tests || (evidence->by_run && mistake->traits);
+    bool seen = !mistake->clauses[0].tests || (evidence->by_run && mistake->symptoms);
     for (guint i = 0; i < evidence->observations->len; i++) {
         const struct observation *observation =
             &g_array_index(evidence->observations, struct observation, i);
         for (size_t c = 0; c < G_N_ELEMENTS(mistake->clauses) && mistake->clauses[c].tests; c++) {
             if (!globs_match(mistake->clauses[c].tests, observation->test))
                 continue;
-            if (!(observation->readings & mistake->clauses[c].readings))
+            if (!(observation->behaviours & mistake->clauses[c].behaviours))
                 return false;
             seen = seen || c == 0;
             break;
         }
     }
-    return seen && (evidence->traits & mistake->traits) == mistake->traits;
+    return seen && (evidence->symptoms & mistake->symptoms) == mistake->symptoms;
 }
 
 /* The first result that tells against one of some criteria; if tests is given, one of those. */
-static const struct result *first_failure(const struct evidence *evidence, unsigned set,
+static const struct result *first_failure(const struct evidence *evidence, uint64_t set,
                                           const char *tests)
 {
     for (guint i = 0; i < evidence->results->len; i++) {
@@ -52,23 +49,27 @@ static void name(struct evidence *evidence, const char *id, const struct result 
 
 void naming_add_findings(struct evidence *evidence)
 {
-    unsigned open = ~0U;
-    for (const struct mistake *mistake = mistakes; mistake->id; mistake++) {
+    uint64_t exact = criteria_about(PROPERTY_EXACT, PROPERTY_EXACT);
+    uint64_t counting = criteria_about(PROPERTY_ONCE, PROPERTY_EXACT);
+    uint64_t open = UINT64_MAX;
+    for (guint i = 0; i < mistakes->len; i++) {
+        const struct mistake *mistake = &g_array_index(mistakes, struct mistake, i);
         /* A log cannot tell what else is wrong with figures that one mistake explains. */
-        unsigned explains =
-            mistake->explains | (evidence->by_run && mistake->traits ? COUNTING : 0);
-        const char *tests = mistake->traits ? NULL : mistake->clauses[0].tests;
+        uint64_t explains =
+            mistake->explains | (evidence->by_run && mistake->symptoms ? counting : 0);
+        const char *tests = mistake->symptoms ? NULL : mistake->clauses[0].tests;
         const struct result *shown = first_failure(evidence, explains & open, tests);
         shown = shown ? shown : first_failure(evidence, explains & open, NULL);
         /* A crash is only explained by a mistake whose signature has one. */
         if (!shown || !has_signature(evidence, mistake) ||
-            outcome_is_breakdown(shown->outcome) != (mistake->clauses[0].readings == READ_CRASHED))
+            outcome_is_breakdown(shown->outcome) !=
+                (mistake->clauses[0].behaviours == BEHAVES_CRASHED))
             continue;
         name(evidence, mistake->id, shown);
-        open &= ~(explains | (explains & COUNTING ? EXACT : 0));
+        open &= ~(explains | (explains & counting ? exact : 0));
     }
-    for (enum criterion_id c = 0; c < CRITERION_COUNT; c++) {
-        const struct result *shown = first_failure(evidence, open & 1U << c, NULL);
+    for (int c = 0; c < criterion_count; c++) {
+        const struct result *shown = first_failure(evidence, open & criterion_bit(c), NULL);
         if (shown)
             name(evidence,
                  outcome_is_breakdown(shown->outcome) ? naming_breakdown(shown->outcome)

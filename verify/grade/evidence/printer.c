@@ -5,7 +5,8 @@
 #include "grade/evidence/printer.h"
 
 #include "base/text.h"
-#include "check/rounding.h"
+#include "grade/scenario.h"
+#include "vortex/check/rounding.h"
 
 #include <math.h>
 
@@ -20,16 +21,18 @@ struct line {
 static struct line line_of(const struct scenario *scenario, int core)
 {
     struct line line = {0};
+    uint64_t others = 0;
     for (int c = 0; c < scenario->cores; c++) {
         if (core != ALL_CORES && core != c)
             continue;
         line.stalls += scenario_count(scenario, c, 0);
         line.cycles += scenario_cycles(scenario, c);
-        for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-            line.counts[unit] += scenario_count(scenario, c, (int)unit);
+        for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
+            line.counts[unit_in(place)] += scenario_count(scenario, c, (int)place);
+            others += scenario_count(scenario, c, (int)place);
+        }
     }
-    uint64_t others = line.counts[UNIT_FPU] + line.counts[UNIT_LSU] + line.counts[UNIT_SFU];
-    line.counts[UNIT_ALU] = line.stalls - MIN(line.stalls, others);
+    line.counts[assignment->remainder] = line.stalls - MIN(line.stalls, others);
     return line;
 }
 
@@ -81,9 +84,12 @@ static char *difference(const struct scenario *scenario, const struct run *run, 
     g_autofree char *got = printer_figures(section_of(run, core));
     g_autofree char *wanted = printer_figures(&right);
     g_autofree char *whose = core < 0 ? g_strdup("the total") : g_strdup_printf("core %d", core);
-    return g_strdup_printf("with fpu=%" PRIu64 " lsu=%" PRIu64 " sfu=%" PRIu64
-                           ", %s printed %s; expected %s",
-                           line.counts[1], line.counts[2], line.counts[3], whose, got, wanted);
+    GString *out = g_string_new("with");
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
+        g_string_append_printf(out, " %s=%" PRIu64, unit_names[unit_in(place)],
+                               line.counts[unit_in(place)]);
+    g_string_append_printf(out, ", %s printed %s; expected %s", whose, got, wanted);
+    return g_string_free(out, false);
 }
 
 static bool has_any_line(const struct run *run)
@@ -103,45 +109,45 @@ void printer_examine_form(struct evidence *evidence, const char *test, const str
     g_autofree char *wording =
         !found && !misworded
             ? g_strdup("there is no attribution line")
-            : g_strdup_printf("printed '%s'%s; expected 'PERF: scoreboard stalls=N (alu=N%%, "
-                              "fpu=N%%, lsu=N%%, sfu=N%%)', with 'coreN: ' before it for a core",
-                              misworded  ? misworded
-                              : repeated ? repeated
-                                         : "",
-                              misworded ? "" : " a second time");
-    evidence_add(evidence, test, ASPECT_WORDING,
+            : g_strdup_printf(
+                  "printed '%s'%s; expected 'PERF: %s', with 'coreN: ' before it for a core",
+                  misworded  ? misworded
+                  : repeated ? repeated
+                             : "",
+                  misworded ? "" : " a second time", assignment->line.shown);
+    evidence_add(evidence, test, PROPERTY_WORDING,
                  found && !misworded && !repeated ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  wording);
-    evidence_add(evidence, test, ASPECT_PLACE,
+    evidence_add(evidence, test, PROPERTY_PLACE,
                  found && !misplaced ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  misplaced ? misplaced : "there is no attribution line that can be read");
 }
 
 /* Adds whether a kind of line is there, and whether its figures are right. */
-static void examine_lines(struct evidence *evidence, const char *test, enum aspect aspect,
+static void examine_lines(struct evidence *evidence, const char *test, enum property property,
                           bool present, const char *wrong, bool function_works)
 {
     g_autofree char *figures = g_strconcat(test, ",figures", NULL);
-    evidence_add(evidence, test, aspect, present ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
+    evidence_add(evidence, test, property, present ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  wrong);
-    evidence_add(evidence, figures, aspect,
+    evidence_add(evidence, figures, property,
                  !wrong           ? OUTCOME_PASSED
                  : function_works ? OUTCOME_WRONG_COUNT
                                   : OUTCOME_HIDDEN,
                  true, wrong);
 }
 
-static void note_traits(struct evidence *evidence, const struct scenario *scenario,
-                        const struct run *run)
+static void note_symptoms(struct evidence *evidence, const struct scenario *scenario,
+                          const struct run *run)
 {
     for (int core = ALL_CORES; core <= 0; core++) {
         struct line line = line_of(scenario, core);
         const struct section *section = section_of(run, core);
         if (scenario == scenarios && shows(section, line, line.cycles))
-            evidence->traits |= TRAIT_SHARES_OF_CYCLES;
+            evidence->symptoms |= SYMPTOM_SHARES_OF_CYCLES;
         if (!shows(section, line, line.stalls) && scenario->all_round_up &&
             is_truncated(section, line))
-            evidence->traits |= TRAIT_TRUNCATED;
+            evidence->symptoms |= SYMPTOM_TRUNCATED;
     }
     if (scenario != scenarios)
         return;
@@ -149,9 +155,9 @@ static void note_traits(struct evidence *evidence, const struct scenario *scenar
     bool has_total = section_of(run, ALL_CORES)->line;
     bool has_all = has_total && section_of(run, 0)->line && section_of(run, 1)->line;
     if (run->faults[FAULT_REPEATED].text || (run->faults[FAULT_FORM].text && !has_all))
-        evidence->traits |= TRAIT_UNREADABLE_LINE;
+        evidence->symptoms |= SYMPTOM_UNREADABLE_LINE;
     else if (!has_total)
-        evidence->traits |= has_any_line(run) ? TRAIT_NO_TOTAL_LINE : TRAIT_NO_LINE;
+        evidence->symptoms |= has_any_line(run) ? SYMPTOM_NO_TOTAL_LINE : SYMPTOM_NO_LINE;
 }
 
 /* Returns whether the function that prints a line got this scenario right. */
@@ -170,19 +176,19 @@ static bool examine_report(struct evidence *evidence, const char *test,
     if (layout)
         printer_examine_form(evidence, test, run);
     if (scenario->cores == 2)
-        evidence_add(evidence, test, ASPECT_SHARES, works ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
+        evidence_add(evidence, test, PROPERTY_SHARES, works ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
                      true, total);
     /* Where no line at all is printed for odd counts, the shares have been charged for it. */
     bool excused = !layout && !has_any_line(run);
-    examine_lines(evidence, test, ASPECT_TOTAL_LINE, excused || section_of(run, ALL_CORES)->line,
+    examine_lines(evidence, test, PROPERTY_TOTAL_LINE, excused || section_of(run, ALL_CORES)->line,
                   total, works);
     if (scenario->cores > 1)
-        examine_lines(evidence, test, ASPECT_CORE_LINES, excused || all_present, cores, works);
+        examine_lines(evidence, test, PROPERTY_CORE_LINES, excused || all_present, cores, works);
     else
-        evidence_add(evidence, test, ASPECT_NO_CORE_LINES,
+        evidence_add(evidence, test, PROPERTY_NO_CORE_LINES,
                      section_of(run, 0)->line ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED,
                      has_any_line(run), "a single core has a line of its own");
-    note_traits(evidence, scenario, run);
+    note_symptoms(evidence, scenario, run);
     return works;
 }
 
@@ -191,13 +197,14 @@ static void add_unprinted(struct evidence *evidence, const char *test,
 {
     const char *detail = "the runtime did not finish its report";
     bool layout = scenario == scenarios || scenario->cores != 2;
-    for (enum aspect aspect = ASPECT_WORDING; aspect <= ASPECT_PLACE && layout; aspect++)
-        evidence_add(evidence, test, aspect, outcome, false, detail);
+    for (enum property property = PROPERTY_WORDING; property <= PROPERTY_PLACE && layout;
+         property++)
+        evidence_add(evidence, test, property, outcome, false, detail);
     if (scenario->cores == 2)
-        evidence_add(evidence, test, ASPECT_SHARES, outcome, false, detail);
-    evidence_add(evidence, test, ASPECT_TOTAL_LINE, layout ? outcome : OUTCOME_HIDDEN, false,
+        evidence_add(evidence, test, PROPERTY_SHARES, outcome, false, detail);
+    evidence_add(evidence, test, PROPERTY_TOTAL_LINE, layout ? outcome : OUTCOME_HIDDEN, false,
                  detail);
-    evidence_add(evidence, test, scenario->cores > 1 ? ASPECT_CORE_LINES : ASPECT_NO_CORE_LINES,
+    evidence_add(evidence, test, scenario->cores > 1 ? PROPERTY_CORE_LINES : PROPERTY_NO_CORE_LINES,
                  layout ? outcome : OUTCOME_HIDDEN, false, detail);
 }
 

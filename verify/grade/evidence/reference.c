@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "log/log.h"
-#include "micro/judge.h"
-#include "micro/results.h"
-#include "run/matrix.h"
+#include "vortex/log/log.h"
+#include "vortex/micro/judge.h"
+#include "vortex/micro/results.h"
+#include "vortex/run/matrix.h"
 
 /* Returns whether the results pass any test. */
 static bool exclude_failures(struct reference *reference, enum part part,

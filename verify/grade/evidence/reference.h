@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_EVIDENCE_REFERENCE_H
 
 #include "base/json.h"
-#include "grade/assignment.h"
+#include "grade/stage.h"
 
 #define REFERENCE_HANDOUT "handout" /* the subfolder of the second reference's logs */
 

@@ -2,11 +2,11 @@
  * One mistake should cost one criterion. So we first learn where this solution puts a lone wait
  * for each unit, and then ask of every other stepped test only whether the right wait was charged,
  * to wherever that is. A solution with two units swapped thus still shows that it picks the right
- * warp.
+ * warp. Units are known by their places here, so that any of them can be the remainder.
  */
 #include "grade/evidence/rule.h"
 
-#include "micro/steps.h"
+#include "vortex/micro/steps.h"
 
 #include <math.h>
 
@@ -14,20 +14,20 @@
 #define MAX_OVERLAP 4096
 #define GATE_WAITS 2 /* see emit_gate() */
 
-/* An amount for the counters of the FPU, the LSU and the SFU. */
+/* An amount for each of the three counters. */
 struct vector {
     double of[3];
 };
 
 /* Where one cycle of a wait for each unit goes. */
-struct habit {
+struct mapping {
     bool known[UNIT_COUNT];
     struct vector cycle[UNIT_COUNT];
     int late; /* cycles of each wait that may be missing */
     int margin;
 };
 
-static const struct habit right_habit = {
+static const struct mapping right_mapping = {
     {true, true, true, true}, {{{0, 0, 0}}, {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, 0, 0};
 
 /* a + times * b */
@@ -63,7 +63,7 @@ bool sample_agrees(const struct sample *sample, enum counter counter)
 }
 
 /* The run whose stall totals are to be believed. The student's own may be the mistake. */
-static const struct test *witness(const struct sample *sample)
+static const struct test *trusted_run(const struct sample *sample)
 {
     return sample_agrees(sample, COUNTER_CYCLES) ? sample->unpatched : sample->test;
 }
@@ -76,7 +76,7 @@ static int steps(const struct sample *sample)
 /* The stall cycles that a step adds. */
 static double added(const struct sample *sample, int step, int core)
 {
-    const struct test *test = witness(sample);
+    const struct test *test = trusted_run(sample);
     return step > steps(sample) ? 0
                                 : test_growth(test, step, core, COUNTER_STALLS) -
                                       test_growth(test, step - 1, core, COUNTER_STALLS);
@@ -94,30 +94,31 @@ static struct vector response(const struct sample *sample, int step, int core)
 
 static enum cause cause_of(const struct sample *sample, int step)
 {
-    return test_program(sample->test, step)->cause;
+    enum cause cause = test_program(sample->test, step)->cause;
+    return cause <= CAUSE_SFU ? (enum cause)place_of((enum unit)cause) : cause;
 }
 
-static struct vector cycle_of(const struct habit *habit, const struct sample *sample, int step)
+static struct vector cycle_of(const struct mapping *mapping, const struct sample *sample, int step)
 {
     return step <= steps(sample) && cause_of(sample, step) <= CAUSE_SFU
-               ? habit->cycle[cause_of(sample, step)]
+               ? mapping->cycle[cause_of(sample, step)]
                : zero;
 }
 
-static double slack_of(const struct habit *habit, const struct sample *sample)
+static double slack_of(const struct mapping *mapping, const struct sample *sample)
 {
-    return (double)habit->late * steps(sample) * test_program(sample->test, 0)->iterations;
+    return (double)mapping->late * steps(sample) * test_program(sample->test, 0)->iterations;
 }
 
 /* Cycles may only be missing, except that the gate's waits may lose more in the first program. */
-static bool fits(const struct habit *habit, const struct sample *sample, struct vector got,
+static bool fits(const struct mapping *mapping, const struct sample *sample, struct vector got,
                  struct vector wanted)
 {
-    double gate = (double)habit->margin * GATE_WAITS * test_program(sample->test, 0)->iterations *
+    double gate = (double)mapping->margin * GATE_WAITS * test_program(sample->test, 0)->iterations *
                   (cause_of(sample, 0) == CAUSE_FPU);
     for (int i = 0; i < 3; i++) {
-        double noise = gate * habit->cycle[UNIT_FPU].of[i];
-        double least = wanted.of[i] > 0 ? wanted.of[i] - slack_of(habit, sample) : wanted.of[i];
+        double noise = gate * mapping->cycle[UNIT_FPU].of[i];
+        double least = wanted.of[i] > 0 ? wanted.of[i] - slack_of(mapping, sample) : wanted.of[i];
         if (!(got.of[i] >= least - noise && got.of[i] <= wanted.of[i] + noise))
             return false;
     }
@@ -125,92 +126,95 @@ static bool fits(const struct habit *habit, const struct sample *sample, struct 
 }
 
 /* Whether each core's counters gain a for each cycle of the first wait and b for the second's. */
-static bool gains(const struct habit *habit, const struct sample *sample, struct vector a,
+static bool gains(const struct mapping *mapping, const struct sample *sample, struct vector a,
                   struct vector b, struct vector extra)
 {
     for (int core = 0; core < MICRO_MAX_CORES; core++) {
         struct vector wanted =
             plus(plus(core ? zero : extra, added(sample, 1, core), a), added(sample, 2, core), b);
-        if (!fits(habit, sample, response(sample, steps(sample), core), wanted))
+        if (!fits(mapping, sample, response(sample, steps(sample), core), wanted))
             return false;
     }
     return true;
 }
 
 /* Whether some cycles in which both wait each add shift to what the rule gives. */
-static bool overlaps(const struct habit *habit, const struct sample *sample, struct vector shift)
+static bool overlaps(const struct mapping *mapping, const struct sample *sample,
+                     struct vector shift)
 {
     for (int cycles = 1; cycles <= MIN(added(sample, 1, 0), MAX_OVERLAP); cycles++)
-        if (gains(habit, sample, cycle_of(habit, sample, 1), cycle_of(habit, sample, 2),
+        if (gains(mapping, sample, cycle_of(mapping, sample, 1), cycle_of(mapping, sample, 2),
                   plus(zero, cycles, shift)))
             return true;
     return false;
 }
 
-static bool is_misled(const struct habit *habit, const struct sample *sample)
+static bool is_misled(const struct mapping *mapping, const struct sample *sample)
 {
-    struct vector a = cycle_of(habit, sample, 1);
+    struct vector a = cycle_of(mapping, sample, 1);
     double wait = added(sample, 1, 0);
     for (int cycles = 1; cycles <= MIN(wait, MAX_OVERLAP); cycles++)
-        if (fits(habit, sample, response(sample, 1, 0),
-                 plus(plus(zero, wait - cycles, a), cycles, cycle_of(habit, sample, 2))))
+        if (fits(mapping, sample, response(sample, 1, 0),
+                 plus(plus(zero, wait - cycles, a), cycles, cycle_of(mapping, sample, 2))))
             return true;
     return false;
 }
 
-static unsigned readings_of(const struct habit *habit, const struct sample *sample)
+static unsigned behaviours_of(const struct mapping *mapping, const struct sample *sample)
 {
-    struct vector a = cycle_of(habit, sample, 1);
-    struct vector b = cycle_of(habit, sample, 2);
+    struct vector a = cycle_of(mapping, sample, 1);
+    struct vector b = cycle_of(mapping, sample, 2);
     bool fp = strstr(sample->test->name, "/fp/");
-    unsigned readings = gains(habit, sample, a, b, zero) ? READ_RIGHT : READ_WRONG;
-    readings |= gains(habit, sample, zero, zero, zero) ? READ_NOTHING : 0;
-    readings |= gains(habit, sample, a, zero, zero) ? READ_FIRST_ONLY : 0;
-    if (gains(&right_habit, sample, fp ? right_habit.cycle[UNIT_FPU] : zero, zero, zero))
-        readings |= READ_CONSUMER;
+    unsigned behaviours = gains(mapping, sample, a, b, zero) ? BEHAVES_RIGHT : BEHAVES_WRONG;
+    behaviours |= gains(mapping, sample, zero, zero, zero) ? BEHAVES_NOTHING : 0;
+    behaviours |= gains(mapping, sample, a, zero, zero) ? BEHAVES_FIRST_ONLY : 0;
+    if (gains(&right_mapping, sample, right_mapping.cycle[place_of(fp ? UNIT_FPU : UNIT_ALU)], zero,
+              zero))
+        behaviours |= BEHAVES_CONSUMER;
     if (steps(sample) == 2) {
-        readings |= overlaps(habit, sample, plus(b, -1, a)) ? READ_SECOND_WINS : 0;
-        readings |= overlaps(habit, sample, b) ? READ_BOTH : 0;
-        readings |= is_misled(habit, sample) ? READ_MISLED : 0;
+        behaviours |= overlaps(mapping, sample, plus(b, -1, a)) ? BEHAVES_SECOND_WINS : 0;
+        behaviours |= overlaps(mapping, sample, b) ? BEHAVES_BOTH : 0;
+        behaviours |= is_misled(mapping, sample) ? BEHAVES_MISLED : 0;
     }
-    return readings;
+    return behaviours;
 }
 
-static const struct sample *find(const GArray *samples, const char *place, enum unit unit)
+static const struct sample *find(const GArray *samples, const char *scene, enum unit unit)
 {
-    g_autofree char *name = g_strdup_printf("attribution/%s=%s", place, unit_names[unit]);
+    g_autofree char *name = g_strdup_printf("attribution/%s=%s", scene, unit_names[unit_in(unit)]);
     for (guint i = 0; i < samples->len; i++)
         if (g_str_equal(g_array_index(samples, struct sample, i).test->name, name))
             return &g_array_index(samples, struct sample, i);
     return NULL;
 }
 
-/* A solution that overlooks one operand or warp may still show its habit on another. */
-static const struct sample *learn_unit(struct habit *habit, const GArray *samples, enum unit unit)
+/* A solution that overlooks one operand or warp may still show its mapping on another. */
+static const struct sample *learn_unit(struct mapping *mapping, const GArray *samples,
+                                       enum unit unit)
 {
     const struct sample *used = NULL;
-    for (const char *const *place = ARGV("one/int/rs1", "one/int/rs2", "one/int/rd",
+    for (const char *const *scene = ARGV("one/int/rs1", "one/int/rs2", "one/int/rd",
                                          "warps/only-warp2", "warps/only-warp4");
-         *place; place++) {
-        const struct sample *sample = find(samples, *place, unit);
+         *scene; scene++) {
+        const struct sample *sample = find(samples, *scene, unit);
         used = used ? used : sample;
         if (!sample || test_outcome(sample->test) != OUTCOME_PASSED || added(sample, 1, 0) <= 0)
             continue;
-        struct habit lenient = right_habit;
-        lenient.margin = habit->margin;
-        lenient.late = MAX(habit->margin, 1);
-        struct vector cycle = right_habit.cycle[unit];
+        struct mapping lenient = right_mapping;
+        lenient.margin = mapping->margin;
+        lenient.late = MAX(mapping->margin, 1);
+        struct vector cycle = right_mapping.cycle[unit];
         if (!gains(&lenient, sample, cycle, zero, zero))
             for (int i = 0; i < 3; i++)
                 cycle.of[i] =
                     round((response(sample, 1, 0).of[i] + slack_of(&lenient, sample) / 2) /
                           added(sample, 1, 0));
-        if (habit->known[unit] && equal(cycle, zero))
+        if (mapping->known[unit] && equal(cycle, zero))
             continue;
         used = sample;
-        habit->cycle[unit] = cycle;
-        habit->known[unit] = gains(&lenient, sample, cycle, zero, zero);
-        if (!habit->known[unit] || unit == UNIT_ALU || !equal(cycle, zero))
+        mapping->cycle[unit] = cycle;
+        mapping->known[unit] = gains(&lenient, sample, cycle, zero, zero);
+        if (!mapping->known[unit] || unit == PLACE_REMAINDER || !equal(cycle, zero))
             break;
     }
     return used;
@@ -221,82 +225,83 @@ static char *figures(const struct sample *sample)
     if (test_outcome(sample->test) != OUTCOME_PASSED)
         return g_strdup(test_failure(sample->test));
     g_autofree char *got = charges_text(steps_charges(sample->test, -1, ALL_CORES));
-    g_autofree char *wanted = charges_text(steps_answer(witness(sample), ALL_CORES));
+    g_autofree char *wanted = charges_text(steps_answer(trusted_run(sample), ALL_CORES));
     return g_strdup_printf("charged %s; the rule gives %s%s", got, wanted,
                            g_str_equal(got, wanted) ? ", on other cores" : "");
 }
 
-static void add(struct evidence *evidence, const struct sample *sample, enum aspect aspect,
+static void add(struct evidence *evidence, const struct sample *sample, enum property property,
                 enum outcome outcome, bool proves)
 {
     enum outcome ran = test_outcome(sample->test);
     g_autofree char *detail = outcome == OUTCOME_PASSED && ran == outcome ? NULL : figures(sample);
-    evidence_add(evidence, sample->test->name, aspect, ran == OUTCOME_PASSED ? outcome : ran,
+    evidence_add(evidence, sample->test->name, property, ran == OUTCOME_PASSED ? outcome : ran,
                  proves, detail);
 }
 
 /* The unit that alone gets the cycle, or UNIT_COUNT if several do. */
 static enum unit target_of(struct vector cycle)
 {
-    enum unit target = UNIT_ALU;
+    enum unit target = PLACE_REMAINDER;
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
         if (cycle.of[unit - UNIT_FPU] != 0)
-            target = target == UNIT_ALU && cycle.of[unit - UNIT_FPU] > 0 ? unit : UNIT_COUNT;
+            target = target == PLACE_REMAINDER && cycle.of[unit - UNIT_FPU] > 0 ? unit : UNIT_COUNT;
     return target;
 }
 
-static unsigned traits_of(const struct habit *habit)
+static unsigned symptoms_of(const struct mapping *mapping)
 {
     unsigned reached = 0;
     bool dropped = false;
     bool misdirected = false;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        enum unit target = target_of(habit->cycle[unit]);
-        if (!habit->known[unit] || target == UNIT_COUNT || sum(habit->cycle[unit]) > 1)
+        enum unit target = target_of(mapping->cycle[unit]);
+        if (!mapping->known[unit] || target == UNIT_COUNT || sum(mapping->cycle[unit]) > 1)
             return 0;
         reached |= 1U << target;
-        dropped = dropped || (target != unit && target == UNIT_ALU);
-        misdirected = misdirected || (target != unit && target != UNIT_ALU);
+        dropped = dropped || (target != unit && target == PLACE_REMAINDER);
+        misdirected = misdirected || (target != unit && target != PLACE_REMAINDER);
     }
     if (!(reached & (reached - 1)))
-        return reached == 1U << UNIT_ALU ? 0 : TRAIT_ONE_UNIT;
+        return reached == 1U << PLACE_REMAINDER ? 0 : SYMPTOM_ONE_UNIT;
     if (reached == (1U << UNIT_COUNT) - 1)
-        return misdirected ? TRAIT_UNITS_SWAPPED : 0;
-    return misdirected ? TRAIT_UNIT_MISDIRECTED : dropped ? TRAIT_UNIT_DROPPED : 0;
+        return misdirected ? SYMPTOM_UNITS_SWAPPED : 0;
+    return misdirected ? SYMPTOM_UNIT_MISDIRECTED : dropped ? SYMPTOM_UNIT_DROPPED : 0;
 }
 
-static struct habit learn(struct evidence *evidence, const GArray *samples, int margin)
+static struct mapping learn(struct evidence *evidence, const GArray *samples, int margin)
 {
-    struct habit habit = {.late = margin, .margin = margin};
+    struct mapping mapping = {.late = margin, .margin = margin};
     const struct sample *used[UNIT_COUNT];
     bool some_right = false;
     bool all_late = !margin;
     bool some_late = false;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        used[unit] = learn_unit(&habit, samples, unit);
-        some_right = some_right || (unit && habit.known[unit] && sum(habit.cycle[unit]) > 0);
-        if (!habit.known[unit] || equal(habit.cycle[unit], zero))
+        used[unit] = learn_unit(&mapping, samples, unit);
+        some_right = some_right || (unit && mapping.known[unit] && sum(mapping.cycle[unit]) > 0);
+        if (!mapping.known[unit] || equal(mapping.cycle[unit], zero))
             continue;
         double iterations = test_program(used[unit]->test, 0)->iterations;
         bool late = equal(response(used[unit], 1, 0),
-                          plus(zero, added(used[unit], 1, 0) - iterations, habit.cycle[unit]));
+                          plus(zero, added(used[unit], 1, 0) - iterations, mapping.cycle[unit]));
         all_late = all_late && late;
         some_late = some_late || late;
     }
-    habit.late = MAX(margin, some_late);
-    evidence->traits |= traits_of(&habit) | (some_late && all_late ? TRAIT_LATE_CYCLE : 0);
+    mapping.late = MAX(margin, some_late);
+    evidence->symptoms |= symptoms_of(&mapping) | (some_late && all_late ? SYMPTOM_LATE_CYCLE : 0);
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        bool right = habit.known[unit] && target_of(habit.cycle[unit]) == unit;
-        /* A counter that gets the ALU's waits too has not told its unit apart. */
-        bool proves = unit ? !equal(habit.cycle[unit], habit.cycle[UNIT_ALU]) : some_right;
+        bool right = mapping.known[unit] && target_of(mapping.cycle[unit]) == unit;
+        /* A counter that gets the remainder's waits too has not told its unit apart. */
+        bool proves =
+            unit ? !equal(mapping.cycle[unit], mapping.cycle[PLACE_REMAINDER]) : some_right;
         if (used[unit])
-            add(evidence, used[unit], ASPECT_UNIT,
+            add(evidence, used[unit], PROPERTY_UNIT,
                 !right   ? OUTCOME_WRONG_COUNT
                 : proves ? OUTCOME_PASSED
                          : OUTCOME_HIDDEN,
                 proves);
     }
-    return habit;
+    return mapping;
 }
 
 /* Whether two waits compete for the same cycles. */
@@ -305,39 +310,40 @@ static bool competes(const struct sample *sample)
     return steps(sample) == 2 && (sample->test->shares_slice || cause_of(sample, 0) == CAUSE_FPU);
 }
 
-/* Whether, with this habit, a wrong choice would change the stepped test's counts. */
-static bool tells_apart(const struct habit *habit, const struct sample *sample)
+/* Whether, with this mapping, a wrong choice would change the stepped test's counts. */
+static bool tells_apart(const struct mapping *mapping, const struct sample *sample)
 {
-    struct vector a = cycle_of(habit, sample, 1);
-    struct vector b = cycle_of(habit, sample, 2);
+    struct vector a = cycle_of(mapping, sample, 1);
+    struct vector b = cycle_of(mapping, sample, 2);
     if (cause_of(sample, 1) > CAUSE_SFU)
-        return equal(habit->cycle[UNIT_ALU], zero) &&
-               sum(habit->cycle[UNIT_FPU]) + sum(habit->cycle[UNIT_LSU]) > 0;
+        return equal(mapping->cycle[PLACE_REMAINDER], zero) &&
+               sum(mapping->cycle[UNIT_FPU]) + sum(mapping->cycle[UNIT_LSU]) > 0;
     int step = competes(sample) ? 1 : steps(sample);
-    struct vector other = competes(sample) ? b : habit->cycle[UNIT_ALU];
+    struct vector other = competes(sample) ? b : mapping->cycle[PLACE_REMAINDER];
     return added(sample, step, ALL_CORES) > 0 && !equal(step == 1 ? a : b, other);
 }
 
-static bool is_known(const struct habit *habit, const struct sample *sample)
+static bool is_known(const struct mapping *mapping, const struct sample *sample)
 {
     for (int step = 1; step <= steps(sample); step++)
-        if (cause_of(sample, step) <= CAUSE_SFU && !habit->known[cause_of(sample, step)])
+        if (cause_of(sample, step) <= CAUSE_SFU && !mapping->known[cause_of(sample, step)])
             return false;
     return true;
 }
 
 /* Returns whether it counts some cycle twice. */
-static bool examine_once(struct evidence *evidence, const struct habit *habit,
+static bool examine_once(struct evidence *evidence, const struct mapping *mapping,
                          const struct sample *sample)
 {
     double waits = added(sample, 1, 0) + added(sample, 2, 0);
     double counted = sum(response(sample, 2, 0));
-    struct habit lenient = *habit;
-    lenient.cycle[UNIT_FPU] = right_habit.cycle[UNIT_FPU];
+    struct mapping lenient = *mapping;
+    lenient.cycle[UNIT_FPU] = right_mapping.cycle[UNIT_FPU];
     bool whole = fits(&lenient, sample, (struct vector){{counted}}, (struct vector){{waits}});
-    bool telling = cause_of(sample, 1) != CAUSE_ALU && cause_of(sample, 2) != CAUSE_ALU;
+    bool telling = cause_of(sample, 1) != (enum cause)PLACE_REMAINDER &&
+                   cause_of(sample, 2) != (enum cause)PLACE_REMAINDER;
     bool over = !whole && counted > waits;
-    add(evidence, sample, ASPECT_ONCE, over ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED,
+    add(evidence, sample, PROPERTY_ONCE, over ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED,
         telling && whole && waits > 0);
     return over;
 }
@@ -348,49 +354,49 @@ static void examine_start(struct evidence *evidence, const struct sample *sample
     double counted = 0;
     for (enum counter counter = COUNTER_FPU; counter <= COUNTER_SFU; counter++)
         counted += test_total(sample->test, -1, ALL_CORES, counter);
-    double stalls = test_total(witness(sample), -1, ALL_CORES, COUNTER_STALLS);
+    double stalls = test_total(trusted_run(sample), -1, ALL_CORES, COUNTER_STALLS);
     if (!(counted > stalls)) {
-        add(evidence, sample, ASPECT_ONCE, OUTCOME_PASSED, false);
+        add(evidence, sample, PROPERTY_ONCE, OUTCOME_PASSED, false);
         return;
     }
     g_autofree char *detail =
         g_strdup_printf("the three counters add up to %.0f, with %.0f stalls", counted, stalls);
-    evidence_add(evidence, sample->test->name, ASPECT_ONCE, OUTCOME_WRONG_COUNT, false, detail);
+    evidence_add(evidence, sample->test->name, PROPERTY_ONCE, OUTCOME_WRONG_COUNT, false, detail);
     /* No mistake of the rule counts the few stalls of a kernel's start several times over. */
     if (counted > UNIT_COUNT * MICRO_WARPS * stalls &&
         charges_fit(steps_charges(sample->test, -1, ALL_CORES), (struct charges){0}, 0))
-        evidence->traits |= TRAIT_UNINITIALISED;
+        evidence->symptoms |= SYMPTOM_UNINITIALISED;
 }
 
-static bool charges_any(const struct habit *habit)
+static bool charges_any(const struct mapping *mapping)
 {
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (!equal(habit->cycle[unit], zero))
+        if (!equal(mapping->cycle[unit], zero))
             return true;
     return false;
 }
 
 /* rivals_ran: some test in which two warps compete ran to its end. */
-static void examine_choice(struct evidence *evidence, const struct habit *habit,
+static void examine_choice(struct evidence *evidence, const struct mapping *mapping,
                            const struct sample *sample, bool counts_twice, bool rivals_ran)
 {
     bool ran = test_outcome(sample->test) == OUTCOME_PASSED;
-    bool known = is_known(habit, sample);
+    bool known = is_known(mapping, sample);
     struct observation seen = {g_intern_string(sample->test->name),
-                               !ran ? READ_CRASHED : readings_of(habit, sample)};
+                               !ran ? BEHAVES_CRASHED : behaviours_of(mapping, sample)};
     /* Where no lone wait at all is charged, this one's is not overlooked for its place. */
-    if (!charges_any(habit))
-        seen.readings &= ~(unsigned)READ_NOTHING;
-    bool right = known && seen.readings & READ_RIGHT;
-    bool proves = right && tells_apart(habit, sample);
+    if (!charges_any(mapping))
+        seen.behaviours &= ~(unsigned)BEHAVES_NOTHING;
+    bool right = known && seen.behaviours & BEHAVES_RIGHT;
+    bool proves = right && tells_apart(mapping, sample);
     enum outcome outcome = OUTCOME_PASSED;
-    if (known && !right && !(counts_twice && seen.readings & READ_BOTH))
+    if (known && !right && !(counts_twice && seen.behaviours & BEHAVES_BOTH))
         outcome = OUTCOME_WRONG_COUNT;
-    else if (!right || (!proves && tells_apart(&right_habit, sample)))
+    else if (!right || (!proves && tells_apart(&right_mapping, sample)))
         outcome = OUTCOME_HIDDEN;
     /* A lone warp does not show which of two would win. */
     bool moot = !rivals_ran && strstr(sample->test->name, "/warps/");
-    add(evidence, sample, ASPECT_CHOICE, outcome, proves && !moot);
+    add(evidence, sample, PROPERTY_CHOICE, outcome, proves && !moot);
     g_array_append_val(evidence->observations, seen);
 }
 
@@ -399,15 +405,15 @@ static void examine_exactly(struct evidence *evidence, const struct sample *samp
     bool right = true;
     for (int core = 0; core < MICRO_MAX_CORES; core++)
         right = right && charges_fit(steps_charges(sample->test, -1, core),
-                                     steps_answer(witness(sample), core),
+                                     steps_answer(trusted_run(sample), core),
                                      margin * steps_waits(sample->test, core));
-    add(evidence, sample, ASPECT_EXACT, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
-        sample->test->must_stall && cause_of(sample, 1) != CAUSE_ALU);
+    add(evidence, sample, PROPERTY_EXACT, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
+        sample->test->must_stall && cause_of(sample, 1) != (enum cause)PLACE_REMAINDER);
 }
 
 bool rule_examine(struct evidence *evidence, const GArray *samples, int margin)
 {
-    struct habit habit = learn(evidence, samples, margin);
+    struct mapping mapping = learn(evidence, samples, margin);
     bool counts_twice[2] = {false, false}; /* among operands, and among warps */
     bool live = false;
     bool all_ran = true;
@@ -415,7 +421,7 @@ bool rule_examine(struct evidence *evidence, const GArray *samples, int margin)
     bool wrapped = false;
     for (guint i = 0; i < samples->len; i++) {
         const struct sample *sample = &g_array_index(samples, struct sample, i);
-        if (competes(sample) && examine_once(evidence, &habit, sample))
+        if (competes(sample) && examine_once(evidence, &mapping, sample))
             counts_twice[sample->test->shares_slice] = true;
         if (sample->test->no_stall)
             examine_start(evidence, sample);
@@ -431,14 +437,14 @@ bool rule_examine(struct evidence *evidence, const GArray *samples, int margin)
     for (guint i = 0; i < samples->len; i++) {
         const struct sample *sample = &g_array_index(samples, struct sample, i);
         if (steps(sample) == 1 || steps(sample) == 2)
-            examine_choice(evidence, &habit, sample, counts_twice[sample->test->shares_slice],
+            examine_choice(evidence, &mapping, sample, counts_twice[sample->test->shares_slice],
                            rivals_ran);
         examine_exactly(evidence, sample, margin);
     }
-    evidence->traits |= !live && all_ran ? TRAIT_NEVER_COUNTED : 0;
+    evidence->symptoms |= !live && all_ran ? SYMPTOM_NEVER_COUNTED : 0;
     /* A counter that has run below zero only seems to stand still. */
     if (wrapped)
-        evidence->traits &=
-            ~(unsigned)(TRAIT_UNIT_DROPPED | TRAIT_UNINITIALISED | TRAIT_NEVER_COUNTED);
+        evidence->symptoms &=
+            ~(unsigned)(SYMPTOM_UNIT_DROPPED | SYMPTOM_UNINITIALISED | SYMPTOM_NEVER_COUNTED);
     return live;
 }

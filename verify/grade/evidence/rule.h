@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_EVIDENCE_RULE_H
 
 #include "grade/evidence/evidence.h"
-#include "micro/test.h"
+#include "vortex/micro/test.h"
 
 /* A student's run of a test, and the same without any change. */
 struct sample {

@@ -5,30 +5,32 @@
 #include "grade/evidence/naming.h"
 #include "grade/evidence/printer.h"
 #include "grade/evidence/rule.h"
-#include "micro/judge.h"
-#include "micro/steps.h"
-#include "place/vortex.h"
+#include "grade/scenario.h"
+#include "vortex/micro/judge.h"
+#include "vortex/micro/steps.h"
+#include "vortex/source/types.h"
 
 void source_examine_addresses(struct evidence *evidence, const char *types)
 {
     bool misplaced = false;
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(handout_counters); i++) {
-        g_autofree char *name = g_strconcat(handout_counters[i / 2].name, i % 2 ? "_H" : "", NULL);
+    for (int i = 2 * UNIT_FPU; i < 2 * UNIT_COUNT; i++) {
+        const struct named_counter *counter = &assignment->counters[i / 2];
+        g_autofree char *name = g_strconcat(counter->name, i % 2 ? "_H" : "", NULL);
         g_autofree char *test = g_strconcat("types/", name, NULL);
-        int64_t wanted = handout_counters[i / 2].address + (i % 2 ? CSR_HIGH_HALF : 0);
+        int64_t wanted = counter->address + (i % 2 ? CSR_HIGH_HALF : 0);
         int64_t given = vortex_lookup(types, "csr_mpm_core", name);
         /* A counter may have another name, if it is in the right place. */
-        g_autofree char *owner = vortex_slot_owner(types, wanted);
+        g_autofree char *owner = vortex_slot_owner(types, "csr_mpm_core", wanted);
         g_autofree char *detail =
             given < 0 ? g_strdup_printf("nothing is at 0x%" PRIX64, (uint64_t)wanted)
                       : g_strdup_printf("it is at 0x%" PRIX64 "; expected 0x%" PRIX64,
                                         (uint64_t)given, (uint64_t)wanted);
         bool right = given < 0 ? owner != NULL : given == wanted;
-        evidence_add(evidence, test, ASPECT_ADDRESS, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
+        evidence_add(evidence, test, PROPERTY_ADDRESS, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
                      true, detail);
         misplaced = misplaced || (given >= 0 && !right);
     }
-    evidence->traits |= misplaced ? 0 : TRAIT_NO_ADDRESS;
+    evidence->symptoms |= misplaced ? 0 : SYMPTOM_NO_ADDRESS;
 }
 
 static char *counter_difference(const struct sample *sample, enum counter counter)
@@ -57,20 +59,35 @@ static void examine_timing(struct evidence *evidence, const struct sample *sampl
     enum outcome total = changed < COUNTER_STALLS    ? OUTCOME_HIDDEN
                          : changed == COUNTER_STALLS ? OUTCOME_WRONG_COUNT
                                                      : OUTCOME_PASSED;
-    evidence_add(evidence, sample->test->name, ASPECT_CYCLES, ran == OUTCOME_PASSED ? cycles : ran,
-                 live, detail);
-    evidence_add(evidence, sample->test->name, ASPECT_STALL_TOTAL,
+    evidence_add(evidence, sample->test->name, PROPERTY_CYCLES,
+                 ran == OUTCOME_PASSED ? cycles : ran, live, detail);
+    evidence_add(evidence, sample->test->name, PROPERTY_STALL_TOTAL,
                  ran == OUTCOME_PASSED ? total : ran, live, detail);
 }
 
-static bool same_charges(const struct test *test, const struct test *other, int core)
+/* The largest difference between two runs in one unit's count. */
+static double distance(const struct test *test, const struct test *other, int core)
 {
     struct charges got = steps_charges(test, -1, core);
     struct charges wanted = steps_charges(other, -1, core);
+    double largest = 0;
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-        if (got.of[unit] != wanted.of[unit])
-            return false;
-    return true;
+        largest = MAX(largest, ABS(got.of[unit] - wanted.of[unit]));
+    return largest;
+}
+
+/*
+ * With all warps running, SimX takes instructions from the heap. What the handout's way then reads
+ * in a freed one depends on the solution's own allocations, so it has no one answer.
+ */
+static bool charges_rightly(const struct test *test, const struct test *reference,
+                            const struct test *handout, int core)
+{
+    double leeway = handout && g_str_has_suffix(test->name, "/all-warps")
+                        ? distance(handout, reference, core)
+                        : 0;
+    return distance(test, reference, core) == 0 ||
+           (handout && distance(test, handout, core) <= leeway);
 }
 
 /*
@@ -93,8 +110,7 @@ static void examine_oracle(struct evidence *evidence, const struct sample *sampl
     for (int core = 0; core < MICRO_MAX_CORES && outcome == OUTCOME_PASSED; core++) {
         struct charges got = steps_charges(test, -1, core);
         struct charges wanted = steps_charges(sample->unpatched, -1, core);
-        if (!same_charges(test, sample->unpatched, core) &&
-            !(handout && same_charges(test, handout, core)))
+        if (!charges_rightly(test, sample->unpatched, handout, core))
             outcome = OUTCOME_WRONG_COUNT;
         g_autofree char *ours = charges_text(got);
         g_autofree char *theirs = charges_text(wanted);
@@ -107,12 +123,13 @@ static void examine_oracle(struct evidence *evidence, const struct sample *sampl
         text_replace(&detail, g_strdup("with bit 32 of the count set, the host read it without; "
                                        "the counter or its read is too narrow"));
     }
-    evidence_add(evidence, test->name, ASPECT_EXACT, outcome, true, detail);
+    evidence_add(evidence, test->name, PROPERTY_EXACT, outcome, true, detail);
 }
 
 static bool keeps_timing(const struct evidence *evidence)
 {
-    return evidence_item_credit(evidence, ITEM_TIMING, 0) == 1;
+    return evidence_least_credit(evidence, PROPERTY_CYCLES, 0) == 1 &&
+           evidence_least_credit(evidence, PROPERTY_STALL_TOTAL, 0) == 1;
 }
 
 static bool counts(const struct standard *standard, enum stage_id stage, const struct test *test)
@@ -180,11 +197,8 @@ static bool prints_the_same(const struct section *got, const struct printout *pr
 
 static bool prints_rightly(const struct evidence *printer)
 {
-    for (enum criterion_id c = CRITERION_SHARES; c <= CRITERION_TOTAL_LINE; c++)
-        if (evidence_credit(printer, c, 0) < 1 && c != CRITERION_CORE_LINES &&
-            c != CRITERION_ONE_CORE)
-            return false;
-    return true;
+    return evidence_least_credit(printer, PROPERTY_SHARES, 0) == 1 &&
+           evidence_least_credit(printer, PROPERTY_TOTAL_LINE, 0) == 1;
 }
 
 static void examine_app(struct evidence *evidence, const char *app,
@@ -212,7 +226,7 @@ static void examine_app(struct evidence *evidence, const char *app,
         run_free(runs[0]);
         run_free(runs[1]);
     }
-    evidence_add(evidence, test, ASPECT_EXACT,
+    evidence_add(evidence, test, PROPERTY_EXACT,
                  outcome == OUTCOME_PASSED || comparable ? outcome : OUTCOME_HIDDEN, true, detail);
 }
 
@@ -248,8 +262,8 @@ static void examine_figures(struct evidence *evidence, const struct standard *st
     const struct measurement *right =
         standard->reference[stage] ? standard->reference[stage] : standard->unpatched[stage];
     bool first = stages[stage].first;
-    bool alone = !evidence_tally(evidence, first ? CRITERION_STALL_TOTAL : CRITERION_EXACT)
-                      .of[OUTCOME_WRONG_COUNT];
+    bool alone = !evidence_count(evidence, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
+                                 OUTCOME_WRONG_COUNT);
     for (guint i = 0; i < right->printouts->len; i++) {
         const struct printout *theirs = right->printouts->pdata[i];
         const struct printout *own = measurement_printout(student, theirs->name);
@@ -259,10 +273,10 @@ static void examine_figures(struct evidence *evidence, const struct standard *st
             continue;
         g_autofree char *test = g_strconcat("figures/", own->name, NULL);
         g_autofree char *detail = changed_figure(standard, stage, student, own, theirs);
-        evidence_add(evidence, test, first ? ASPECT_STALL_TOTAL : ASPECT_EXACT,
+        evidence_add(evidence, test, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
                      detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false, detail);
         if (detail && alone)
-            evidence->traits |= first ? TRAIT_OTHER_FIGURES : TRAIT_OTHER_FIGURES_LATER;
+            evidence->symptoms |= first ? SYMPTOM_OTHER_FIGURES : SYMPTOM_OTHER_FIGURES_LATER;
     }
 }
 
@@ -273,9 +287,11 @@ static void examine_printer_again(struct evidence *evidence, enum stage_id stage
     g_autoptr(evidence_t) again = evidence_new();
     printer_examine(again, student);
     g_autofree char *test = g_strconcat("printer/", stages[stage].name, NULL);
-    for (enum criterion_id c = CRITERION_WORDING; c <= CRITERION_TOTAL_LINE; c++)
-        if (evidence_credit(again, c, 0) < 1 && evidence_credit(evidence, c, 0) == 1)
-            evidence_add(evidence, test, ASPECT_EXACT, OUTCOME_WRONG_COUNT, false,
+    uint64_t printing = criteria_about(PROPERTY_WORDING, PROPERTY_TOTAL_LINE);
+    for (int c = 0; c < criterion_count; c++)
+        if (printing & criterion_bit(c) && evidence_credit(again, c, 0) < 1 &&
+            evidence_credit(evidence, c, 0) == 1)
+            evidence_add(evidence, test, PROPERTY_EXACT, OUTCOME_WRONG_COUNT, false,
                          criteria[c].demand);
 }
 
@@ -287,13 +303,13 @@ static void examine_later(struct evidence *evidence, const struct standard *stan
     if (student->outcome != OUTCOME_PASSED) {
         /* This build has the runtime too, which Part A has been charged for. */
         bool excused = stages[stage].apps && printer != evidence &&
-                       !evidence_tally(printer, CRITERION_SHARES).all;
-        evidence_add(evidence, build, ASPECT_EXACT, excused ? OUTCOME_HIDDEN : student->outcome,
+                       !evidence_count(printer, PROPERTY_SHARES, OUTCOME_COUNT);
+        evidence_add(evidence, build, PROPERTY_EXACT, excused ? OUTCOME_HIDDEN : student->outcome,
                      false, student->errors);
         return;
     }
     if (stages[stage].only_compiled) {
-        evidence_add(evidence, build, ASPECT_EXACT, OUTCOME_PASSED, false, NULL);
+        evidence_add(evidence, build, PROPERTY_EXACT, OUTCOME_PASSED, false, NULL);
         return;
     }
     examine_tests(evidence, standard, stage, student);
@@ -307,17 +323,27 @@ static void examine_later(struct evidence *evidence, const struct standard *stan
                     standard->handout[stage], comparable);
 }
 
+/* A criterion that no test has borne on yet may have its tests in a later build. */
+static bool has_exactness_to_lose(const struct evidence *evidence)
+{
+    for (int c = 0; c < criterion_count; c++)
+        if (criteria[c].property == PROPERTY_EXACT &&
+            (!evidence_tally(evidence, c).all || evidence_credit(evidence, c, 1) > 0))
+            return evidence_count(evidence, PROPERTY_EXACT, OUTCOME_COUNT) > 0;
+    return false;
+}
+
 enum stage_id source_examine(struct evidence *evidence, enum part part,
                              const struct standard *standard,
                              struct measurement *const student[STAGE_COUNT],
                              const struct evidence *printer)
 {
-    evidence->traits |= part == PART_A ? TRAIT_SIMX : 0;
+    evidence->symptoms |= part == PART_A ? SYMPTOM_SIMX : 0;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         const struct measurement *own = student[stage];
         if (stages[stage].part != part ||
             (!stages[stage].first &&
-             (!standard->reference[stage] || evidence_credit(evidence, CRITERION_EXACT, 1) == 0)))
+             (!standard->reference[stage] || !has_exactness_to_lose(evidence))))
             continue;
         if (!own)
             return stage;

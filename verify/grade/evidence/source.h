@@ -15,7 +15,7 @@ struct standard {
 };
 
 /*
- * Adds the evidence of a part's stages. The later ones only bear on CRITERION_EXACT, and are passed
+ * Adds the evidence of a part's stages. The later ones only bear on PROPERTY_EXACT, and are passed
  * over once that is lost. printer is Part A's evidence, or NULL in Part A. Returns the first stage
  * whose measurement is needed and NULL, or STAGE_COUNT if the evidence is whole.
  */

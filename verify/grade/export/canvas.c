@@ -32,8 +32,7 @@ char *canvas_import(const struct gradebook *gradebook)
     for (guint c = 0; c < width; c++)
         g_ptr_array_add(cells,
                         csv ? csv->header->pdata[c] : (char *[]){"Student", "ID", "Section"}[c]);
-    g_ptr_array_add(cells,
-                    csv ? csv->header->pdata[roster->column] : (void *)gradebook->assignment);
+    g_ptr_array_add(cells, csv ? csv->header->pdata[roster->column] : (void *)gradebook->title);
     csv_append_separated(out, cells, separator);
     for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(gradebook, i);

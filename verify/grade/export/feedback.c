@@ -15,12 +15,12 @@ static void add_findings(GString *out, const struct evidence *evidence, enum par
         g_autoptr(GString) proof = g_string_new(finding->proof);
         g_string_replace(proof, "\n", "\n    ", 0);
         g_string_append_printf(out, "\nPart %c: %s.\n    %s\n", 'A' + part,
-                               finding->mistake->sentence, proof->str);
+                               mistake_sentence(finding->mistake), proof->str);
     }
 }
 
 /* Tests of one folder follow its name, which is written once. */
-static void add_tests(GString *out, const struct evidence *evidence, enum criterion_id criterion,
+static void add_tests(GString *out, const struct evidence *evidence, int criterion,
                       enum outcome outcome)
 {
     const char *folder = "";
@@ -65,8 +65,8 @@ static const char *remark(const struct evidence *evidence, struct tally tally, d
     return "";
 }
 
-static void add_criterion(GString *out, const struct evidence *evidence,
-                          enum criterion_id criterion, double points, double unproven)
+static void add_criterion(GString *out, const struct evidence *evidence, int criterion,
+                          double points, double unproven)
 {
     struct tally tally = evidence_tally(evidence, criterion);
     double credit = evidence_credit(evidence, criterion, unproven);
@@ -86,15 +86,15 @@ static void add_evidence(GString *out, const struct assessment *assessment,
                          const struct score *score, double unproven)
 {
     g_string_append(out, "\nThe tests behind each item\n");
-    for (int line = 0; line < PART_COUNT * ITEM_COUNT; line++) {
-        const struct evidence *evidence = assessment->parts[line / ITEM_COUNT].evidence;
+    for (int line = 0; line < PART_COUNT * MAX_ITEMS; line++) {
+        const struct evidence *evidence = assessment->parts[line / MAX_ITEMS].evidence;
         if (score->possible[line] <= 0 || evidence->carried)
             continue;
         g_string_append_printf(out, "\n[%s]%s", rubric_line_name(line),
                                score->marked[line] ? " was set by the instructor." : "");
         size_t before = out->len;
-        for (enum criterion_id c = 0; c < CRITERION_COUNT; c++)
-            if ((int)criteria[c].item == line % ITEM_COUNT && evidence_weight(evidence, c) > 0)
+        for (int c = 0; c < criterion_count; c++)
+            if (criteria[c].item == line % MAX_ITEMS && evidence_weight(evidence, c) > 0)
                 add_criterion(out, evidence, c,
                               score->possible[line] * evidence_weight(evidence, c), unproven);
         g_string_append(out, out->len == before ? "\n  No test of it ran.\n" : "\n");
@@ -179,7 +179,7 @@ char *feedback_gradescope(const struct row *row, const char *text)
         json_array_append_new(tests, unfinished_test(status));
     for (int line = 0; line < RUBRIC_LINES; line++) {
         bool waiting =
-            line < FIRST_QUESTION && row->student->assessment->parts[line / ITEM_COUNT].pending;
+            line < FIRST_QUESTION && row->student->assessment->parts[line / MAX_ITEMS].pending;
         /* A fault of the machine in Part B leaves what Part A has earned. */
         if (score->possible[line] <= 0 || waiting ||
             (score->refusal &&

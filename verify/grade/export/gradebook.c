@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/course/known.h"
 #include "grade/course/marks.h"
 #include "grade/evidence/copies.h"
 
@@ -16,7 +17,7 @@ static void row_clear(void *row)
 }
 
 struct gradebook *gradebook_new(const struct course *course, const struct roster *roster,
-                                const char *assignment)
+                                const char *title)
 {
     static const char *const listings[] = {
         [LISTING_ABSENT] = "not in the gradebook",
@@ -27,6 +28,15 @@ struct gradebook *gradebook_new(const struct course *course, const struct roster
     GArray *rows = g_array_sized_new(false, false, sizeof(struct row), course->students->len);
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(struct source));
     g_array_set_clear_func(rows, row_clear);
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func((GDestroyNotify)assessment_unref);
+    const char *key;
+    json_t *solution;
+    json_object_foreach (course->known, key, solution) {
+        g_ptr_array_add(known, known_assessment(solution));
+        struct source source = {json_get_text(solution, "label"),
+                                .assessment = known->pdata[known->len - 1]};
+        g_array_append_val(sources, source);
+    }
     for (guint i = 0; i < course->students->len; i++) {
         const struct student *student = course->students->pdata[i];
         struct row row = {student, student_score(student, &course->rules),
@@ -41,7 +51,7 @@ struct gradebook *gradebook_new(const struct course *course, const struct roster
     }
     struct gradebook *gradebook = g_new(struct gradebook, 1);
     *gradebook = (struct gradebook){
-        course, roster, assignment, rows, copies_find(sources), score_maximum(&course->rules)};
+        course, roster, title, rows, copies_find(sources), score_maximum(&course->rules)};
     return gradebook;
 }
 
@@ -81,8 +91,7 @@ char *row_mistakes(const struct row *row)
     for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++) {
         const struct evidence *evidence = row->student->assessment->parts[part].evidence;
         for (guint i = 0; i < evidence->findings->len; i++)
-            text_add_once(named, "%s:%s", part_names[part],
-                          evidence_finding(evidence, i)->mistake->id);
+            text_add_once(named, "%s:%s", part_names[part], evidence_finding(evidence, i)->mistake);
     }
     return text_join(named, " ");
 }

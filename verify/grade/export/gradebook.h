@@ -15,14 +15,14 @@ struct row {
 typedef struct gradebook {
     const struct course *course;
     const struct roster *roster; /* may be NULL */
-    const char *assignment;
+    const char *title;
     GArray *rows;   /* in the order of the course's students */
     GArray *copies; /* of struct resemblance, whose numbers are those of rows */
     double maximum; /* what the rubric gives for all that the course can grade */
 } gradebook_t;
 
 struct gradebook *gradebook_new(const struct course *course, const struct roster *roster,
-                                const char *assignment);
+                                const char *title);
 void gradebook_free(struct gradebook *gradebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gradebook_t, gradebook_free)
 

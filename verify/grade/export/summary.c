@@ -6,7 +6,7 @@
 #include "grade/course/history.h"
 #include "grade/evidence/copies.h"
 #include "grade/export/feedback.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@
 #define MAX_CHANGES 20
 
 struct frequency {
-    const struct mistake *mistake;
+    const char *mistake;
     int counts[PART_COUNT];
 };
 
@@ -100,19 +100,27 @@ static void open_table(struct document *document, const char *heading, const cha
     document_table(document, columns);
 }
 
+static struct frequency *frequency_of(GArray *rows, const char *mistake)
+{
+    guint r = 0;
+    while (r < rows->len && g_array_index(rows, struct frequency, r).mistake != mistake)
+        r++;
+    if (r == rows->len)
+        g_array_append_vals(rows, &(struct frequency){mistake, {0}}, 1);
+    return &g_array_index(rows, struct frequency, r);
+}
+
 static void add_mistakes(struct document *document, const struct gradebook *gradebook)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct frequency));
-    for (const struct mistake *mistake = mistakes; mistake->id; mistake++)
-        g_array_append_vals(rows, &(struct frequency){mistake, {0}}, 1);
+    for (guint m = 0; m < mistakes->len; m++)
+        frequency_of(rows, g_array_index(mistakes, struct mistake, m).id);
     for (guint s = 0; s < gradebook->rows->len; s++) {
         const struct row *row = gradebook_row(gradebook, s);
         for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++) {
             const struct evidence *evidence = row->student->assessment->parts[part].evidence;
             for (guint f = 0; f < evidence->findings->len; f++)
-                g_array_index(rows, struct frequency,
-                              evidence_finding(evidence, f)->mistake - mistakes)
-                    .counts[part]++;
+                frequency_of(rows, evidence_finding(evidence, f)->mistake)->counts[part]++;
         }
     }
     g_array_sort(rows, by_count);
@@ -125,8 +133,8 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
         document_row(document);
         document_cell(document, "%d", row->counts[PART_A]);
         document_cell(document, "%d", row->counts[PART_B]);
-        document_cell(document, "%s", row->mistake->id);
-        document_cell(document, "%s", row->mistake->sentence);
+        document_cell(document, "%s", row->mistake);
+        document_cell(document, "%s", mistake_sentence(row->mistake));
     }
 }
 
@@ -243,7 +251,7 @@ static char *distribution(const struct gradebook *gradebook)
 
 char *summary_html(const struct gradebook *gradebook)
 {
-    g_autoptr(document_t) document = document_new(MARKUP_HTML, gradebook->assignment);
+    g_autoptr(document_t) document = document_new(MARKUP_HTML, gradebook->title);
     add_totals(document, gradebook);
     document_html(document, distribution(gradebook));
     add_mistakes(document, gradebook);

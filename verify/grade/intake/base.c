@@ -1,11 +1,12 @@
 #include "grade/intake/base.h"
 
-#include "apply/apply.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/intake/kind.h"
-#include "run/command.h"
-#include "run/provenance.h"
+#include "patch/apply.h"
+#include "vortex/run/command.h"
+#include "vortex/run/provenance.h"
+#include "vortex/source/series.h"
 
 #include <stdio.h>
 
@@ -65,6 +66,12 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
     return true;
 }
 
+static bool undo_series(const char *copy, GError **err)
+{
+    g_autoptr(series_t) series = series_load(NULL, err);
+    return series && apply_undo(copy, series, err) >= 0;
+}
+
 /* Loose patches and notes at the top could hold a solution, and no build needs them. */
 static bool remove_patches(const char *copy, GError **err)
 {
@@ -105,7 +112,7 @@ static bool make_base(struct base *base, const char *ref, const char *work, GErr
     file_remove_tree(base->folder);
     return copy_checkout(base->checkout, work, base->folder, err) &&
            (ref ? revert_to(base->checkout, now, base->folder, err)
-                : apply_undo(base->folder, err) >= 0) &&
+                : undo_series(base->folder, err)) &&
            remove_patches(base->folder, err) && file_write_in(work, "base.revision", now, err);
 }
 

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_INTAKE_BASE_H
 #define VXSTALL_GRADE_INTAKE_BASE_H
 
-#include "place/tree.h"
+#include "patch/tree.h"
 
 typedef struct base {
     const char *checkout; /* the instructor's own, only ever read */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/input.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #define MAX_DIFF "33554432"
 

@@ -9,8 +9,8 @@
 #include "grade/intake/patches.h"
 #include "grade/intake/runs.h"
 #include "grade/intake/sources.h"
-#include "place/vortex.h"
-#include "run/provenance.h"
+#include "vortex/run/provenance.h"
+#include "vortex/source/types.h"
 
 /* The files of a hand-in, by what is done with them. */
 typedef struct piles {

@@ -2,10 +2,10 @@
 #ifndef VXSTALL_GRADE_INTAKE_CHANGE_H
 #define VXSTALL_GRADE_INTAKE_CHANGE_H
 
-#include "grade/assignment.h"
 #include "grade/download/handin.h"
 #include "grade/intake/base.h"
 #include "grade/intake/ledger.h"
+#include "grade/stage.h"
 
 /* What a score rests on. Stored by number. */
 enum basis { BASIS_NONE, BASIS_LOGS, BASIS_SOURCE };

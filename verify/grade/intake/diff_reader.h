@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_INTAKE_DIFF_READER_H
 #define VXSTALL_GRADE_INTAKE_DIFF_READER_H
 
-#include "place/unified.h"
+#include "patch/unified.h"
 
 /* The hunks for one file. */
 struct diff_part {

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/assignment.h"
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
-#include "place/vortex.h"
+#include "grade/stage.h"
+#include "vortex/source/types.h"
 
 /* What the change is, for holding other texts against it. */
 struct graded {
@@ -64,7 +64,7 @@ static bool has_other_work(const struct graded *graded, const char *text)
 {
     g_autoptr(GPtrArray) code = text_captures("(?m)^[+>]?(.*(?:[;{]|= *0x\\w+)) *$", text);
     for (guint i = 0; i < code->len; i++)
-        for (const char *const *word = dictated_words; *word; word++)
+        for (char **word = assignment->dictated; *word; word++)
             if (strstr(code->pdata[i], *word) && !covers(graded, code->pdata[i]))
                 return true;
     return false;
@@ -143,7 +143,7 @@ void gaps_check(struct intake *intake)
         for (guint l = 0; l < own->len; l++)
             g_hash_table_add(lines, g_steal_pointer(&own->pdata[l]));
     }
-    for (const char *const *path = handout_files; *path; path++)
+    for (char **path = assignment->files; *path; path++)
         graded.lacking = text_in(tree->changed, *path) ? graded.lacking : *path;
     for (guint i = 0; i < intake->leftovers->len; i++)
         check_leftover(&graded, &g_array_index(intake->leftovers, struct leftover, i));

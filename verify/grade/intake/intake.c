@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/intake/lines.h"
-#include "place/vortex.h"
+#include "vortex/source/types.h"
 
 static void version_clear(void *data)
 {

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 char *lines_diff(const char *path, const char *old, const char *new, const char *scratch,
                  GError **err)

@@ -11,7 +11,7 @@
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
 #include "grade/intake/locate.h"
-#include "run/provenance.h"
+#include "vortex/run/provenance.h"
 
 #define MAX_TEXTS 16 /* that a chain remembers */
 #define MAX_PARTS 20000

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/intake/kind.h"
-#include "log/log.h"
+#include "vortex/log/log.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -5,15 +5,15 @@
 
 const char *rubric_line_name(int line)
 {
-    static char names[RUBRIC_LINES][24];
-    if (line / ITEM_COUNT == PART_B && line % ITEM_COUNT < ITEM_ONCE)
+    int item = line % MAX_ITEMS;
+    char name[32];
+    if (line >= FIRST_QUESTION)
+        g_snprintf(name, sizeof name, "q%d", line - FIRST_QUESTION + 1);
+    else if (item < item_count && (line < MAX_ITEMS || items[item].in_both_parts))
+        g_snprintf(name, sizeof name, "%s.%s", part_names[line / MAX_ITEMS], items[item].name);
+    else
         return NULL;
-    if (!names[line][0] && line >= FIRST_QUESTION)
-        g_snprintf(names[line], sizeof names[line], "q%d", line - FIRST_QUESTION + 1);
-    else if (!names[line][0])
-        g_snprintf(names[line], sizeof names[line], "%s.%s", part_names[line / ITEM_COUNT],
-                   item_names[line % ITEM_COUNT]);
-    return names[line];
+    return g_intern_string(name);
 }
 
 int rubric_find_line(const char *name)
@@ -27,11 +27,12 @@ int rubric_find_line(const char *name)
 bool rubric_parse(struct rubric *rubric, const char *path, const char *text, GError **err)
 {
     *rubric = (struct rubric){0};
-    g_autoptr(GArray) settings = settings_parse(path, text, RUBRIC_VERSION, err);
+    g_autoptr(GArray) settings = settings_parse_numbers(path, text, RUBRIC_VERSION, err);
     double sum = 0;
     for (guint i = 0; settings && i < settings->len; i++) {
         const struct setting *setting = &g_array_index(settings, struct setting, i);
-        bool bare = !*setting->section || g_str_equal(setting->section, "questions");
+        bool bare = g_str_equal(setting->section, SETTINGS_TOP) ||
+                    g_str_equal(setting->section, "questions");
         g_autofree char *name =
             g_strconcat(bare ? "" : setting->section, bare ? "" : ".", setting->name, NULL);
         bool fraction = g_str_equal(name, "unproven");

@@ -3,11 +3,12 @@
 #define VXSTALL_GRADE_SCORE_RUBRIC_H
 
 #include "base/error.h"
-#include "grade/assignment.h"
+#include "grade/criteria.h"
+#include "grade/stage.h"
 
 #define RUBRIC_VERSION 1
 #define RUBRIC_QUESTIONS 7
-#define FIRST_QUESTION (PART_COUNT * ITEM_COUNT)
+#define FIRST_QUESTION (PART_COUNT * MAX_ITEMS)
 #define RUBRIC_LINES (FIRST_QUESTION + RUBRIC_QUESTIONS)
 
 struct rubric {

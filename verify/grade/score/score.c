@@ -16,9 +16,8 @@ static bool counts(const struct rules *rules, int line, const bool graded[PART_C
 {
     if (line >= FIRST_QUESTION)
         return rules->questions >> (line - FIRST_QUESTION) & 1;
-    /* A log does not show the addresses. */
-    return rubric_line_name(line) && graded[line / ITEM_COUNT] &&
-           (line % ITEM_COUNT != ITEM_ADDRESSES || basis != BASIS_LOGS);
+    return rubric_line_name(line) && graded[line / MAX_ITEMS] &&
+           (items[line % MAX_ITEMS].in_logs || basis != BASIS_LOGS);
 }
 
 double score_maximum(const struct rules *rules)
@@ -53,9 +52,8 @@ static bool add_lines(struct score *score, const struct rules *rules,
         if (counted && !marked && line < FIRST_QUESTION && assessment)
             score->earned[line] =
                 round(100 * points *
-                      evidence_item_credit(assessment->parts[line / ITEM_COUNT].evidence,
-                                           (enum item)(line % ITEM_COUNT),
-                                           rules->rubric.unproven)) /
+                      evidence_item_credit(assessment->parts[line / MAX_ITEMS].evidence,
+                                           line % MAX_ITEMS, rules->rubric.unproven)) /
                 100;
         unmarked |= line >= FIRST_QUESTION && score->possible[line] > 0 && !marked;
         score->total += score->earned[line];

@@ -1,0 +1,187 @@
+#include "assignment/assignment.h"
+
+#include "base/data.h"
+#include "base/input.h"
+#include "base/text.h"
+
+#define SHIPPED "grading"
+
+const struct assignment *assignment;
+
+struct reader {
+    const char *path;
+    const GArray *settings;
+    guint used;
+    long line;
+    GError **err;
+};
+
+/* After an error, each value is "". */
+static const char *value_of(struct reader *reader, const char *section, const char *name)
+{
+    const struct setting *setting = settings_find(reader->settings, section, name);
+    if (!setting && !*reader->err)
+        error_set(reader->err, ERROR_OTHER, "%s: [%s] lacks '%s'", reader->path, section, name);
+    reader->used++;
+    reader->line = setting ? setting->line : 0;
+    return *reader->err ? "" : setting->value;
+}
+
+static void expect(struct reader *reader, bool holds, const char *wanted)
+{
+    if (!holds && !*reader->err)
+        error_set(reader->err, ERROR_OTHER, "%s:%ld: expected %s", reader->path, reader->line,
+                  wanted);
+}
+
+static void read_rule(struct reader *reader, struct assignment *parsed)
+{
+    const char *warp = value_of(reader, "rule", "warp");
+    parsed->highest_warp = g_str_equal(warp, "highest");
+    expect(reader, parsed->highest_warp || g_str_equal(warp, "lowest"), "lowest or highest");
+
+    g_auto(GStrv) words = text_words(value_of(reader, "rule", "operands"));
+    unsigned seen = 0;
+    for (guint i = 0; i < OPERAND_COUNT && g_strv_length(words) == OPERAND_COUNT; i++) {
+        int operand = text_index(operand_names, OPERAND_COUNT, words[i]);
+        parsed->operands[i] = (enum operand)MAX(operand, 0);
+        seen |= operand < 0 ? 0 : 1U << operand;
+    }
+    expect(reader, seen == (1U << OPERAND_COUNT) - 1,
+           "rd, rs1, rs2 and rs3, each once, in some order");
+
+    /* Every test starts behind a wait for the FPU, which it must be able to count. */
+    int remainder = text_index(unit_names, UNIT_COUNT, value_of(reader, "rule", "remainder"));
+    expect(reader, remainder >= 0 && remainder != UNIT_FPU, "alu, lsu or sfu");
+    parsed->remainder = (enum unit)MAX(remainder, 0);
+}
+
+static void read_counters(struct reader *reader, struct assignment *parsed)
+{
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
+        const char *value =
+            value_of(reader, "counters", unit_names[assignment_place(parsed, place)]);
+        struct named_counter *counter = &parsed->counters[place];
+        counter->name = text_capture("^([A-Z]\\w*)\\s+0x[Bb][01][0-9A-Fa-f]$", value);
+        expect(reader, counter->name, "a name, and an address from 0xB00 to 0xB1F");
+        if (!counter->name)
+            return;
+        counter->address = (int)g_ascii_strtoll(value + strlen(counter->name), NULL, 16);
+        for (enum unit other = UNIT_FPU; other < place; other++)
+            expect(reader,
+                   parsed->counters[other].address != counter->address &&
+                       g_strcmp0(parsed->counters[other].name, counter->name) != 0,
+                   "a name and an address that no other counter has");
+    }
+}
+
+void assignment_free(struct assignment *parsed)
+{
+    g_free(parsed->folder);
+    g_free(parsed->id);
+    for (enum unit place = 0; place < UNIT_COUNT; place++)
+        g_free(parsed->counters[place].name);
+    line_template_clear(&parsed->line);
+    g_strfreev(parsed->files);
+    g_strfreev(parsed->dictated);
+    g_free(parsed);
+}
+
+struct assignment *assignment_parse(const char *path, const char *text, GError **err)
+{
+    g_autoptr(GArray) settings = settings_parse(path, text, ASSIGNMENT_VERSION, err);
+    if (!settings)
+        return NULL;
+    g_autoptr(assignment_t) parsed = g_new0(struct assignment, 1);
+    struct reader reader = {path, settings, .err = err};
+    read_rule(&reader, parsed);
+    read_counters(&reader, parsed);
+    const char *problem = line_template_parse(&parsed->line, value_of(&reader, "output", "line"));
+    expect(&reader, !problem, problem);
+    const char *top = value_of(&reader, "verify", "top_units");
+    parsed->top_units = g_str_equal(top, "true");
+    expect(&reader, parsed->top_units || g_str_equal(top, "false"), "true or false");
+    parsed->files = text_words(value_of(&reader, "solution", "files"));
+    parsed->dictated = text_words(value_of(&reader, "solution", "dictated"));
+    if (*err ||
+        (reader.used != settings->len &&
+         !FAIL(err,
+               "%s has a setting that means nothing; is it misspelt, or the remainder's counter?",
+               path)))
+        return NULL;
+    g_autofree char *all = assignment_fill(
+        parsed,
+        "{warp} {operands} {rest} {name1} {address1} {name2} {address2} {name3} {address3} {line}");
+    parsed->id = text_digest(all);
+    return g_steal_pointer(&parsed);
+}
+
+static char *read_in(const char *folder, const char *name, char **path, GError **err)
+{
+    g_autofree char *whole = g_build_filename(folder ? folder : SHIPPED, name, NULL);
+    if (path)
+        text_replace(path, g_strdup(whole));
+    return folder ? input_read_all(whole, err) : data_read(whole, err);
+}
+
+char *assignment_read(const char *name, char **path, GError **err)
+{
+    return read_in(assignment->folder, name, path, err);
+}
+
+static struct assignment *load(const char *folder, GError **err)
+{
+    g_autofree char *path = NULL;
+    g_autofree char *text = read_in(folder, ASSIGNMENT_FILE, &path, err);
+    return text ? assignment_parse(path, text, err) : NULL;
+}
+
+bool assignment_use(const char *folder, GError **err)
+{
+    g_autoptr(assignment_t) shipped = load(NULL, err);
+    struct assignment *loaded = shipped ? load(folder, err) : NULL;
+    if (!loaded)
+        return false;
+    if (g_str_equal(loaded->id, shipped->id))
+        *loaded->id = '\0';
+    loaded->folder = folder ? g_canonicalize_filename(folder, NULL) : NULL;
+    if (assignment)
+        assignment_free((struct assignment *)assignment);
+    assignment = loaded;
+    return true;
+}
+
+G_GNUC_PRINTF(4, 5)
+static void fill(GString *text, const char *word, int number, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *value = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *mark = g_strdup_printf("{%s%.0d}", word, number);
+    g_string_replace(text, mark, value, 0);
+}
+
+char *assignment_fill(const struct assignment *described, const char *text)
+{
+    GString *out = g_string_new(text);
+    bool highest = described->highest_warp;
+    fill(out, "operands", 0, "{op1}, {op2}, {op3}, {op4}");
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        fill(out, "op", i + 1, "%s", operand_names[described->operands[i]]);
+    fill(out, "warp", 0, "%s", highest ? "highest" : "lowest");
+    fill(out, "wrong_warp", 0, "%s", highest ? "lowest" : "highest");
+    fill(out, "later_warp", 0, "%s", highest ? "lower" : "higher");
+    fill(out, "rest", 0, "%s", unit_names[described->remainder]);
+    fill(out, "REST", 0, "%s", unit_labels[described->remainder]);
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
+        const struct named_counter *counter = &described->counters[place];
+        fill(out, "unit", (int)place, "%s", unit_names[assignment_place(described, place)]);
+        fill(out, "UNIT", (int)place, "%s", unit_labels[assignment_place(described, place)]);
+        fill(out, "name", (int)place, "%s", counter->name);
+        fill(out, "address", (int)place, "0x%X", (unsigned)counter->address);
+        fill(out, "high", (int)place, "0x%X", (unsigned)counter->address + CSR_HIGH_HALF);
+    }
+    fill(out, "line", 0, "%s", described->line.shown);
+    return g_string_free(out, false);
+}

@@ -1,0 +1,75 @@
+/* The assignment in force, as its folder describes it. See docs/assignment.md. */
+#ifndef VXSTALL_ASSIGNMENT_ASSIGNMENT_H
+#define VXSTALL_ASSIGNMENT_ASSIGNMENT_H
+
+#include "assignment/line.h"
+#include "base/settings.h"
+
+#define ASSIGNMENT_FILE "assignment.ini"
+#define ASSIGNMENT_VERSION 1
+
+/* A counter class has 32 slots from here. A counter's high half is above it, under its name with
+ * _H. */
+#define CSR_FIRST 0xB00
+#define CSR_SLOTS 32
+#define CSR_HIGH_HALF 0x80
+
+/*
+ * Counts are kept by place. The first is the remainder's, which no counter holds, and the FPU
+ * always has the second. A place has the type of the unit that the handout puts there.
+ */
+#define PLACE_REMAINDER UNIT_ALU
+
+struct named_counter {
+    char *name;
+    int address;
+};
+
+typedef struct assignment {
+    char *folder; /* NULL for the one that ships */
+    char *id;     /* names the rule, the counters and the line; "" if they are the handout's */
+    bool highest_warp;
+    enum operand operands[OPERAND_COUNT]; /* in the order in which they are looked at */
+    enum unit remainder;
+    struct named_counter counters[UNIT_COUNT]; /* by place; the remainder has none */
+    struct line_template line;
+    bool top_units; /* the handout's apps are known to have their top units under this rule */
+    GStrv files;    /* that every solution of Part A changes, in git's order */
+    GStrv dictated; /* a statement with one of these in it is no sign of copying */
+} assignment_t;
+
+/* NULL until assignment_use() has succeeded. */
+extern const struct assignment *assignment;
+
+/* Puts the one in a folder in force, or with NULL the one that ships. */
+bool assignment_use(const char *folder, GError **err);
+
+struct assignment *assignment_parse(const char *path, const char *text, GError **err);
+void assignment_free(struct assignment *parsed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignment_t, assignment_free)
+
+/* A file of its folder. *path is set to its name, for messages; path may be NULL. */
+char *assignment_read(const char *name, char **path, GError **err);
+
+/* text with each {word} that stands for a part of that assignment filled in. */
+char *assignment_fill(const struct assignment *described, const char *text);
+
+/* A unit's place, which is also the unit in a place: the remainder and the ALU change places. */
+static inline enum unit assignment_place(const struct assignment *described, enum unit unit)
+{
+    return unit == described->remainder ? PLACE_REMAINDER
+           : unit == PLACE_REMAINDER    ? described->remainder
+                                        : unit;
+}
+
+static inline enum unit place_of(enum unit unit)
+{
+    return assignment_place(assignment, unit);
+}
+
+static inline enum unit unit_in(enum unit place)
+{
+    return assignment_place(assignment, place);
+}
+
+#endif

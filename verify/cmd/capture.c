@@ -1,0 +1,76 @@
+#include "patch/capture.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cmd/cmd.h"
+#include "patch/placing.h"
+#include "vortex/source/series.h"
+
+static char *name_of(guint number, const char *message)
+{
+    g_autofree char *subject = g_ascii_strdown(message, (gssize)MIN(strcspn(message, "\n"), 50));
+    g_autofree char *words = text_substitute("[^a-z0-9]+", " ", subject);
+    return g_strdup_printf("%04u-%s.patch", number, g_strdelimit(g_strstrip(words), " ", '-'));
+}
+
+/* The patch comes first, so that the list never names a file that is not there. */
+static bool save(const char *folder, const struct patch *patch, GError **err)
+{
+    g_autofree char *path = g_build_filename(folder, SERIES_PATCHES, patch->name, NULL);
+    g_autofree char *text = patch_text(patch);
+    g_autofree char *before = file_read_in(folder, SERIES_LIST);
+    g_autofree char *list =
+        g_strconcat(before ? g_strchomp(before) : "", before ? "\n" : "", patch->name, "\n", NULL);
+    return (!file_exists_in(path, NULL) || FAIL(err, "%s is there already", path)) &&
+           file_write(path, text, err) && file_write_in(folder, SERIES_LIST, list, err);
+}
+
+static int act(const char *folder, const char *message, char **operands, GError **err)
+{
+    bool begun = file_exists_in(folder, SERIES_LIST);
+    g_autoptr(series_t) earlier = begun ? series_load(folder, err) : NULL;
+    if (begun && !earlier)
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    struct capture capture = {operands[0], folder, begun ? earlier->patches : none, operands + 1};
+    g_autofree char *name = name_of(capture.earlier->len + 1, message);
+    g_autofree char *header = g_strconcat("Subject: ", message, "\n---\n", NULL);
+    g_autoptr(patch_t) patch = capture_edits(&capture, name, header, err);
+    if (!patch)
+        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+    g_autoptr(series_t) series = save(folder, patch, err) ? series_load(folder, err) : NULL;
+    g_autofree char *tried = series ? placing_summary(operands[0], series->patches, err) : NULL;
+    if (!tried)
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    patch_add_paths(patch, paths);
+    g_autofree char *files = text_join(paths, ", ");
+    g_autofree char *text = g_strdup_printf("Wrote %s/" SERIES_PATCHES "/%s, which changes %s.\n%s",
+                                            folder, name, files, tried);
+    g_autofree char *printable = text_printable(text);
+    return cmd_output(NULL, printable, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+}
+
+int cmd_capture(int argc, char **argv, GError **err)
+{
+    g_autofree char *folder = NULL;
+    g_autofree char *message = NULL;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("series", &folder, "The series that gains the patch; it may be new", "DIR"),
+        OPTION_TEXT("message", &message, "What the patch does, and why", "TEXT"),
+        {0},
+    };
+    struct usage usage = {
+        "CHECKOUT [PATH...]",
+        "Turns the uncommitted edits in a checkout into an anchored patch, and tries it on\n"
+        "earlier commits. The checkout is not changed.\n"
+        "Exit code: 0 done, 1 the edits were refused, 2 wrong usage or a fault.",
+        "vxstall capture --series barriers --message 'count barriers' ~/vortex", false};
+    if (!cmd_parse(&argc, &argv, usage, options, err))
+        return EXIT_TROUBLE;
+    if (!folder || !*folder || !message || argc < 2 || !file_exists_in(argv[1], ".git"))
+        return USAGE(err, "capture needs --series, --message, and the top of a git checkout");
+    if (strstr(message, "\n--- "))
+        return USAGE(err, "no line of the message may begin with '--- '");
+    return act(folder, message, argv + 1, err);
+}

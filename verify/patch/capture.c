@@ -1,0 +1,205 @@
+#include "patch/capture.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "patch/apply.h"
+#include "patch/choose.h"
+#include "patch/quilt.h"
+#include "patch/resolve.h"
+#include "patch/unified.h"
+#include "process/process.h"
+
+#include <sys/stat.h>
+
+#define MAX_VERSIONS "--max-count=40"
+
+static char *read_committed(const char *checkout, const char *path)
+{
+    return git_read_file(checkout, "HEAD", path);
+}
+
+static char *git_with_paths(const struct capture *capture, const char *const *words, GError **err)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *words; words++)
+        g_strv_builder_add(builder, *words);
+    for (char *const *path = capture->paths; *path; path++)
+        g_strv_builder_add(builder, *path);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    return process_output(capture->checkout, (const char *const *)argv, err);
+}
+
+/* The changed and the new files, less quilt's records and the series' own folder. */
+static GPtrArray *list_edited(const struct capture *capture, GError **err)
+{
+    g_autofree char *list = git_with_paths(
+        capture,
+        ARGV("sh", "-ec",
+             "git -c core.quotePath=false diff --name-only --no-renames --relative "
+             "--ignore-submodules=dirty HEAD -- \"$@\"\n"
+             "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"",
+             "sh"),
+        err);
+    GPtrArray *paths = list ? text_lines(list) : NULL;
+    g_autofree char *own = file_real_path(capture->folder);
+    g_autofree char *top = file_real_path(capture->checkout);
+    for (guint i = paths ? paths->len : 0; i-- > 0;) {
+        g_autofree char *whole = g_build_filename(top, paths->pdata[i], NULL);
+        if (file_below(whole, own) ||
+            text_matches("^(\\.pc/|patches/(series$|" QUILT_PREFIX "))", paths->pdata[i]))
+            g_ptr_array_remove_index(paths, i);
+    }
+    return paths;
+}
+
+static GPtrArray *earlier_versions(const char *checkout, const char *path)
+{
+    GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *log = process_output(
+        checkout, ARGV("git", "log", MAX_VERSIONS, "--format=%H", "HEAD", "--", path), NULL);
+    g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
+    for (guint i = 0; i < commits->len; i++) {
+        g_autofree char *text = git_read_file(checkout, commits->pdata[i], path);
+        if (text)
+            g_ptr_array_add(versions, text_lines(text));
+    }
+    return versions;
+}
+
+/* A diff of two texts without context. git exits with 1 if they differ. */
+static char *diff_of(const char *before, const char *after, GError **err)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, err);
+    if (!folder)
+        return NULL;
+    const char *script = "git diff --no-index --no-ext-diff --no-color --text --patience -U0 "
+                         "--inter-hunk-context=0 a b; [ $? -le 1 ]";
+    char *diff = file_write_in(folder, "a", before, err) && file_write_in(folder, "b", after, err)
+                     ? process_output(folder, ARGV("sh", "-c", script), err)
+                     : NULL;
+    file_remove_tree(folder);
+    return diff;
+}
+
+/* Placing gives each line the ending of its file. */
+static void add_lines(struct hunk *hunk, const GPtrArray *lines, uint64_t first, uint64_t count)
+{
+    for (uint64_t i = first; i < first + count; i++)
+        g_ptr_array_add(hunk->lines, text_substitute("\r$", "", lines->pdata[i]));
+}
+
+/* Each removed line has a hunk, and the last of them adds the new lines. */
+static bool add_change(struct patch *patch, const char *path, struct hunk_header change,
+                       struct versions versions, const GPtrArray *after, GError **err)
+{
+    uint64_t removed = change.count[0];
+    for (uint64_t i = 0; i < MAX(removed, 1); i++) {
+        struct hunk *hunk = patch_add_hunk(patch, path);
+        guint line = (guint)(change.start[0] + i - (removed > 0));
+        hunk->action = removed ? HUNK_DELETE : HUNK_BEFORE;
+        if (i + 1 >= removed)
+            add_lines(hunk, after, change.start[1] - 1, change.count[1]);
+        if (!choose_anchor(hunk, versions, line))
+            return REFUSE(err, "no line near line %u has words that no other line has", line + 1);
+    }
+    return true;
+}
+
+static bool add_file(struct patch *patch, const char *checkout, const char *path,
+                     const char *const texts[2], GError **err)
+{
+    g_autoptr(GPtrArray) after = text_lines(texts[1]);
+    if (!texts[0]) {
+        add_lines(patch_add_hunk(patch, path), after, 0, after->len);
+        return true;
+    }
+    g_autofree char *diff = diff_of(texts[0], texts[1], err);
+    g_autoptr(GPtrArray) rows = text_lines(diff ? diff : "");
+    g_autoptr(GPtrArray) before = text_lines(texts[0]);
+    g_autoptr(GPtrArray) earlier = earlier_versions(checkout, path);
+    for (guint i = 0; i < rows->len; i++) {
+        struct hunk_header change;
+        if (diff_read_header(rows->pdata[i], &change) &&
+            !add_change(patch, path, change, (struct versions){before, earlier}, after, err))
+            return false;
+    }
+    return diff != NULL;
+}
+
+static bool check_expressible(const char *checkout, const char *path, GError **err)
+{
+    g_autofree char *whole = g_build_filename(checkout, path, NULL);
+    g_autofree char *text = file_read_in(whole, NULL);
+    g_autofree char *entry =
+        process_output(checkout, ARGV("git", "ls-tree", "HEAD", "--", path), NULL);
+    struct stat info;
+    if (lstat(whole, &info) != 0)
+        return REFUSE(err, "an anchored patch cannot remove a file; name the paths to capture");
+    if (!S_ISREG(info.st_mode) || !text || !*text || (off_t)strlen(text) != info.st_size)
+        return REFUSE(err, "it is no text file, or an empty one");
+    return !(info.st_mode & S_IXUSR) == !(entry && g_str_has_prefix(entry, "100755")) ||
+           REFUSE(err, "an anchored patch cannot set a file's mode");
+}
+
+/* Otherwise the new patch would take their lines out again. */
+static bool check_holds(const GPtrArray *patches, struct tree *edited, GError **err)
+{
+    for (guint p = 0; p < patches->len; p++) {
+        const struct patch *patch = patches->pdata[p];
+        bool found = false;
+        for (guint h = 0; h < patch->hunks->len; h++)
+            found = found || resolve_finds_lines(patch->hunks->pdata[h], edited);
+        if (!found)
+            return REFUSE(err, "the checkout lacks %s; make your edits on top of the series",
+                          patch->name);
+    }
+    return true;
+}
+
+/* Reads the patch back from its text, and places it. */
+static struct patch *proven(const struct patch *draft, const GPtrArray *paths, struct tree *base,
+                            struct tree *edited, GError **err)
+{
+    g_autofree char *text = patch_text(draft);
+    g_autoptr(patch_t) patch = patch_parse(draft->name, text, err);
+    g_autofree char *resolved = patch ? resolve_patch(patch, base, err) : NULL;
+    for (guint i = 0; resolved && i < paths->len; i++) {
+        if (g_strcmp0(tree_get(base, paths->pdata[i]), tree_get(edited, paths->pdata[i])) != 0) {
+            error_set(err, ERROR_REFUSED,
+                      "%s: a patch cannot give this file's line endings; end every line, the last "
+                      "one too, as the lines around it end",
+                      (char *)paths->pdata[i]);
+            return NULL;
+        }
+    }
+    return resolved ? g_steal_pointer(&patch) : NULL;
+}
+
+struct patch *capture_edits(const struct capture *capture, const char *name, const char *header,
+                            GError **err)
+{
+    g_autoptr(GPtrArray) paths = list_edited(capture, err);
+    g_autoptr(tree_t) base = apply_unpatched(read_committed, capture->checkout);
+    g_autoptr(tree_t) edited = apply_unpatched(file_read_in, capture->checkout);
+    g_autoptr(GPtrArray) texts = paths ? resolve_series(capture->earlier, base, err) : NULL;
+    if (!texts || !check_holds(capture->earlier, edited, err))
+        return NULL;
+    g_autoptr(patch_t) draft = patch_new(name, header);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        const char *const both[2] = {tree_get(base, path), tree_get(edited, path)};
+        if (!both[0] && !both[1] && text_in(edited->changed, path))
+            continue;
+        if (!check_expressible(capture->checkout, path, err) ||
+            (g_strcmp0(both[0], both[1]) != 0 &&
+             !add_file(draft, capture->checkout, path, both, err))) {
+            g_prefix_error(err, "%s: ", path);
+            return NULL;
+        }
+    }
+    if (draft->hunks->len)
+        return proven(draft, paths, base, edited, err);
+    error_set(err, ERROR_REFUSED, "%s has no uncommitted edit that the series lacks",
+              capture->checkout);
+    return NULL;
+}

@@ -1,0 +1,165 @@
+#include "patch/journal.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "patch/quilt.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define WORK ".vxstall-work"
+#define JOURNAL WORK "/journal"
+
+bool journal_is_open(const char *checkout)
+{
+    return file_exists_in(checkout, JOURNAL);
+}
+
+/* Also removes the folders of the series that this empties. */
+static bool remove_file(const char *checkout, const char *name, GError **err)
+{
+    g_autofree char *path = g_build_filename(checkout, name, NULL);
+    if (unlink(path) != 0 && errno != ENOENT)
+        return FAIL_ERRNO(err, path);
+    const char *ours = strstr(path + strlen(checkout), "/" QUILT_PREFIX);
+    for (char *slash; ours && (slash = strrchr(path, '/')) > ours;) {
+        *slash = '\0';
+        rmdir(path);
+    }
+    return true;
+}
+
+/* The file gets the mode of the file like, or without one, that of any new file. */
+static bool put_file(const char *folder, const char *name, const char *text, const char *like,
+                     GError **err)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct stat info;
+    bool known = stat(like, &info) == 0;
+    return (unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(err, path)) &&
+           file_make_folder(parent, err) &&
+           g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, err) &&
+           (!known || chmod(path, info.st_mode & 07777) == 0 || FAIL_ERRNO(err, path));
+}
+
+/* A file that is neither the old nor the new one was edited since, and is kept beside the old. */
+static bool restore(const char *checkout, const char *name, GError **err)
+{
+    g_autofree char *old_path = g_build_filename(checkout, WORK "/old", name, NULL);
+    g_autofree char *new_path = g_build_filename(checkout, WORK "/new", name, NULL);
+    g_autofree char *old_text = file_read_in(old_path, NULL);
+    g_autofree char *new_text = file_read_in(new_path, NULL);
+    g_autofree char *now = file_read_in(checkout, name);
+    if (!g_strcmp0(now, old_text))
+        return true;
+    if (now && *now && g_strcmp0(now, new_text) != 0) {
+        g_autofree char *kept = g_strconcat(name, ".vxstall-kept", NULL);
+        while (file_exists_in(checkout, kept))
+            text_replace(&kept, g_strconcat(kept, "~", NULL));
+        if (!put_file(checkout, kept, now, old_path, err))
+            return false;
+        (void)fprintf(stderr, "vxstall: your version of %s is kept as %s\n", name, kept);
+    }
+    return old_text ? put_file(checkout, name, old_text, old_path, err)
+                    : remove_file(checkout, name, err);
+}
+
+/* Without the journal, what is left of the folder means nothing. */
+static void close_journal(const char *checkout)
+{
+    g_autofree char *work = g_build_filename(checkout, WORK, NULL);
+    remove_file(checkout, JOURNAL, NULL);
+    file_remove_tree(work);
+}
+
+bool journal_recover(const char *checkout, GError **err)
+{
+    const char *const sides[] = {WORK "/old", WORK "/new"};
+    for (size_t side = 0; side < G_N_ELEMENTS(sides) && journal_is_open(checkout); side++) {
+        g_autofree char *folder = g_build_filename(checkout, sides[side], NULL);
+        g_autoptr(GPtrArray) names = file_walk_all(folder);
+        for (guint i = 0; i < names->len; i++)
+            if (!restore(checkout, names->pdata[i], err))
+                return false;
+    }
+    close_journal(checkout);
+    return true;
+}
+
+/* Untouched files keep their times, so that make does not rebuild for them. */
+static GPtrArray *list_differing(struct tree *tree)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < tree->changed->len; i++) {
+        g_autofree char *now = file_read_in(tree->source, tree->changed->pdata[i]);
+        if (g_strcmp0(now, tree_get(tree, tree->changed->pdata[i])) != 0)
+            g_ptr_array_add(names, tree->changed->pdata[i]);
+    }
+    return names;
+}
+
+bool journal_check(struct tree *tree, GError **err)
+{
+    g_autoptr(GPtrArray) names = list_differing(tree);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(tree->source, name, NULL);
+        g_autofree char *text = file_read_in(path, NULL);
+        struct stat info;
+        if (lstat(path, &info) != 0)
+            continue;
+        if (S_ISLNK(info.st_mode))
+            return REFUSE(err,
+                          "%s is a symbolic link, and what it points to may be shared; put the "
+                          "file itself in its place",
+                          name);
+        if (!text || strlen(text) != (size_t)info.st_size)
+            return REFUSE(err, "%s cannot be read as a text file", name);
+    }
+    return true;
+}
+
+static bool stage(struct tree *tree, const char *name, GError **err)
+{
+    const char *checkout = tree->source;
+    g_autofree char *now = file_read_in(checkout, name);
+    g_autofree char *path = g_build_filename(checkout, name, NULL);
+    /* quilt pop gives a file the mode of its backup. */
+    g_autofree char *like = g_build_filename(checkout, quilt_original_of(name), NULL);
+    g_autofree char *old_name = g_build_filename(WORK "/old", name, NULL);
+    g_autofree char *new_name = g_build_filename(WORK "/new", name, NULL);
+    return (!now || put_file(checkout, old_name, now, path, err)) &&
+           (!tree_get(tree, name) || put_file(checkout, new_name, tree_get(tree, name), like, err));
+}
+
+static bool install(struct tree *tree, const char *name, GError **err)
+{
+    g_autofree char *staged = g_build_filename(tree->source, WORK "/new", name, NULL);
+    return tree_get(tree, name) ? put_file(tree->source, name, tree_get(tree, name), staged, err)
+                                : remove_file(tree->source, name, err);
+}
+
+bool journal_commit(struct tree *tree, GError **err)
+{
+    g_autoptr(GPtrArray) names = list_differing(tree);
+    /* All of this takes milliseconds, so an interrupt waits for its end. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    bool fine = true;
+    for (guint i = 0; i < names->len && fine; i++)
+        fine = stage(tree, names->pdata[i], err);
+    fine = fine && put_file(tree->source, JOURNAL, "", "", err);
+    for (guint i = 0; i < names->len && fine; i++)
+        fine = install(tree, names->pdata[i], err);
+    if (fine)
+        close_journal(tree->source);
+    else
+        journal_recover(tree->source, NULL);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return fine;
+}

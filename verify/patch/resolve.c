@@ -1,0 +1,329 @@
+#include "patch/resolve.h"
+
+#include "base/text.h"
+#include "patch/anchor.h"
+#include "patch/scope.h"
+
+#define CONTEXT 3
+
+/* A line of the whole-file diff: kept (' '), removed ('-') or added ('+'). */
+struct row {
+    char sign;
+    char *text;
+    bool unterminated;
+};
+
+static void row_clear(void *row)
+{
+    g_free(((struct row *)row)->text);
+}
+
+static struct row *row_at(const GArray *rows, guint i)
+{
+    return &g_array_index(rows, struct row, i);
+}
+
+static void add_row(GArray *rows, char sign, char *text)
+{
+    struct row row = {.sign = sign};
+    row.text = text;
+    g_array_append_val(rows, row);
+}
+
+/* Added lines end as the anchor's line does, so that a CRLF checkout stays one. */
+static void add_hunk(GArray *rows, const struct hunk *hunk, const char *anchor_line,
+                     const GPtrArray *names)
+{
+    for (guint i = 0; i < hunk->lines->len; i++) {
+        GString *line = g_string_new(hunk->lines->pdata[i]);
+        for (guint n = 0; n < names->len; n += 2)
+            g_string_replace(line, names->pdata[n], names->pdata[n + 1], 0);
+        if (g_str_has_suffix(anchor_line, "\r"))
+            g_string_append_c(line, '\r');
+        add_row(rows, '+', g_string_free(line, false));
+    }
+}
+
+/* names holds each placeholder, and then what it stands for. */
+static bool capture(GPtrArray *names, const struct hunk *hunk, const char *line, GError **err)
+{
+    char *name = anchor_capture(hunk, line);
+    if (!name)
+        return REFUSE(err, "anchor '%s' finds no name to capture", hunk->marker);
+    g_ptr_array_add(names, g_strdup(hunk->capture));
+    g_ptr_array_add(names, name);
+    return true;
+}
+
+/* One file while its hunks are placed. */
+struct target {
+    struct tree *tree;
+    const char *path;
+    const char *contents;
+    GPtrArray *lines;
+    GArray *places;
+};
+
+struct place {
+    const struct hunk *hunk;
+    guint line;
+};
+
+static bool check_needs(const struct target *target, struct place place, GError **err)
+{
+    const struct hunk *hunk = place.hunk;
+    const char *other = NULL;
+    for (guint i = 0; i < hunk->needs->len; i++) {
+        const char *name = hunk->needs->pdata[i];
+        if (strchr(name, '/')) {
+            other = name;
+        } else if (other) {
+            const char *text = tree_get(target->tree, other);
+            if (!text || !anchor_find_token(text, name))
+                return REFUSE(err, "the hunk at '%s' needs %s in %s", hunk->marker, name, other);
+        } else if (!scope_has(target->path, target->lines,
+                              place.line + (hunk->action == HUNK_AFTER), name)) {
+            return REFUSE(err, "the hunk at '%s' needs %s, which is not in scope at line %u",
+                          hunk->marker, name, place.line + 1);
+        }
+    }
+    return place.line + 1 < target->lines->len || g_str_has_suffix(target->contents, "\n") ||
+           REFUSE(err, "anchor '%s' is on a last line that has no line ending", hunk->marker);
+}
+
+/* Adds the hunk's places, or none of them. */
+static bool find_places(const struct target *target, const struct hunk *hunk, GError **err)
+{
+    guint before = target->places->len;
+    struct place place = {hunk, 0};
+    if (!hunk->every && !anchor_locate(hunk, target->lines, &place.line, err))
+        return false;
+    for (guint line = place.line; line < target->lines->len; line++) {
+        if (!anchor_matches(hunk, target->lines->pdata[line]))
+            continue;
+        place.line = line;
+        if (!anchor_follow(hunk, target->lines, &place.line, err) ||
+            !check_needs(target, place, err)) {
+            g_array_set_size(target->places, before);
+            return false;
+        }
+        g_array_append_val(target->places, place);
+    }
+    return true;
+}
+
+/* Of a hunk and its alternatives, the first that fits is used. If none does, each says why. */
+static bool place_hunks(const struct target *target, struct hunk *const *hunks, guint count,
+                        GError **err)
+{
+    for (guint h = 0; h < count;) {
+        g_autoptr(GString) reasons = g_string_new("");
+        bool placed = false;
+        do {
+            g_autoptr(GError) error = NULL;
+            placed = placed || find_places(target, hunks[h], &error);
+            if (error)
+                g_string_append_printf(reasons, "%s%s", reasons->len ? "\nor: " : "",
+                                       error->message);
+        } while (++h < count && hunks[h]->otherwise);
+        if (!placed)
+            return REFUSE(err, "%s", reasons->str);
+    }
+    return true;
+}
+
+static void add_placed(GArray *rows, const struct target *target, guint line, bool before,
+                       const GPtrArray *names)
+{
+    for (guint p = 0; p < target->places->len; p++) {
+        struct place place = g_array_index(target->places, struct place, p);
+        if (place.line == line && (place.hunk->action == HUNK_BEFORE) == before)
+            add_hunk(rows, place.hunk, target->lines->pdata[line], names);
+    }
+}
+
+static bool edit_rows(GArray *rows, const struct target *target, GPtrArray *names, GError **err)
+{
+    const GPtrArray *lines = target->lines;
+    const char *contents = target->contents;
+    g_autoptr(GArray) deleted = g_array_new(false, true, sizeof(bool));
+    g_array_set_size(deleted, lines->len + 1);
+    for (guint p = 0; p < target->places->len; p++) {
+        struct place place = g_array_index(target->places, struct place, p);
+        g_array_index(deleted, bool, place.line) |= place.hunk->action == HUNK_DELETE;
+        if (place.hunk->capture && !capture(names, place.hunk, lines->pdata[place.line], err))
+            return false;
+    }
+    for (guint i = 0; i < lines->len; i++) {
+        add_placed(rows, target, i, true, names);
+        add_row(rows, g_array_index(deleted, bool, i) ? '-' : ' ', g_strdup(lines->pdata[i]));
+        add_placed(rows, target, i, false, names);
+    }
+    row_at(rows, rows->len - 1)->unterminated = !g_str_has_suffix(contents, "\n");
+    return true;
+}
+
+static guint count_rows(const GArray *rows, guint from, guint to, char except)
+{
+    guint count = 0;
+    for (guint i = from; i < to; i++)
+        count += row_at(rows, i)->sign != except;
+    return count;
+}
+
+static void append_range(GString *out, const GArray *rows, guint from, guint to, char except)
+{
+    guint count = count_rows(rows, from, to, except);
+    g_string_append_printf(out, "%u,%u", count_rows(rows, 0, from, except) + (count > 0), count);
+}
+
+static void append_hunks(GString *out, const GArray *rows)
+{
+    for (guint first = 0; first < rows->len; first++) {
+        if (row_at(rows, first)->sign == ' ')
+            continue;
+        guint last = first;
+        for (guint i = first; i < rows->len && i <= last + 2 * CONTEXT + 1; i++)
+            last = row_at(rows, i)->sign == ' ' ? last : i;
+        guint from = first - MIN(first, CONTEXT);
+        guint to = MIN(rows->len, last + CONTEXT + 1);
+        append_range(g_string_append(out, "@@ -"), rows, from, to, '+');
+        append_range(g_string_append(out, " +"), rows, from, to, '-');
+        g_string_append(out, " @@\n");
+        for (guint i = from; i < to; i++) {
+            const struct row *row = row_at(rows, i);
+            g_string_append_printf(out, "%c%s\n%s", row->sign, row->text,
+                                   row->unterminated ? "\\ No newline at end of file\n" : "");
+        }
+        first = last;
+    }
+}
+
+static char *new_contents(const GArray *rows)
+{
+    GString *out = g_string_new("");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = row_at(rows, i);
+        if (row->sign != '-')
+            g_string_append(g_string_append(out, row->text), row->unterminated ? "" : "\n");
+    }
+    return g_string_free(out, false);
+}
+
+static const char *choose_file(const struct hunk *first, struct tree *tree)
+{
+    if (!first->moved || !tree_get(tree, first->moved))
+        return first->path;
+    const char *contents = tree_get(tree, first->path);
+    g_autoptr(GPtrArray) lines = text_lines(contents ? contents : "");
+    guint line;
+    return anchor_locate(first, lines, &line, NULL) ? first->path : first->moved;
+}
+
+static bool resolve_file(GString *out, const char *path, struct hunk *const *hunks, guint count,
+                         struct tree *tree, GPtrArray *values, GError **err)
+{
+    const char *contents = tree_get(tree, path);
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
+    g_array_set_clear_func(rows, row_clear);
+    g_autoptr(GPtrArray) names =
+        g_ptr_array_copy(values, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    if (hunks[0]->action == HUNK_CREATE) {
+        if (contents)
+            return REFUSE(err, "the file exists already, and the patch would create it");
+        add_hunk(rows, hunks[0], "", names);
+        g_string_append(out, "--- /dev/null\n");
+    } else {
+        if (!contents)
+            return hunks[0]->optional || REFUSE(err, "the file is missing or cannot be read");
+        g_autoptr(GPtrArray) lines = text_lines(contents);
+        g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
+        struct target target = {tree, path, contents, lines, places};
+        if (!place_hunks(&target, hunks, count, err))
+            return false;
+        if (!places->len)
+            return true;
+        if (!edit_rows(rows, &target, names, err))
+            return false;
+        g_string_append_printf(out, "--- a/%s\n", path);
+    }
+    g_string_append_printf(out, "+++ b/%s\n", path);
+    append_hunks(out, rows);
+    tree_set(tree, path, new_contents(rows));
+    return true;
+}
+
+char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err)
+{
+    g_autoptr(GString) out = g_string_new(patch->header);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    if (patch->hooks && !patch->hooks->prepare(patch, tree, values, err))
+        return NULL;
+    struct hunk *const *hunks = (struct hunk *const *)patch->hunks->pdata;
+    for (guint first = 0, end = 0; first < patch->hunks->len; first = end) {
+        while (end < patch->hunks->len && g_str_equal(hunks[end]->path, hunks[first]->path))
+            end++;
+        const char *path = choose_file(hunks[first], tree);
+        if (!resolve_file(out, path, hunks + first, end - first, tree, values, err)) {
+            g_prefix_error(err, "%s: %s: ", patch->name, path);
+            return NULL;
+        }
+    }
+    return g_string_free(g_steal_pointer(&out), false);
+}
+
+bool resolve_finds_lines(const struct hunk *hunk, struct tree *tree)
+{
+    g_autofree char *added = text_join(hunk->lines, "\n");
+    const char *text = tree_get(tree, hunk->path);
+    g_autofree char *plain = text_substitute("\r", "", text ? text : "");
+    return text && strstr(plain, added);
+}
+
+/* Placing it again would double its lines. One that deletes a line is refused for its anchor. */
+static bool is_in_tree(const struct patch *patch, struct tree *tree)
+{
+    for (guint h = 0; h < patch->hunks->len; h++) {
+        const struct hunk *hunk = patch->hunks->pdata[h];
+        if (hunk->action == HUNK_DELETE || !resolve_finds_lines(hunk, tree))
+            return false;
+    }
+    return true;
+}
+
+bool resolve_admit(const GPtrArray *patches, struct tree *tree, GError **err)
+{
+    const struct patch *first = patches->len ? patches->pdata[0] : NULL;
+    if (first && first->hooks && first->hooks->admit)
+        return first->hooks->admit(patches, tree, err);
+    return !first || !is_in_tree(first, tree) ||
+           REFUSE(err, "the lines of %s are there already; revert them or use a clean checkout",
+                  first->name);
+}
+
+GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err)
+{
+    if (!resolve_admit(patches, tree, err))
+        return NULL;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < patches->len; i++) {
+        char *text = resolve_patch(patches->pdata[i], tree, err);
+        if (!text)
+            return NULL;
+        g_ptr_array_add(texts, text);
+    }
+    return g_steal_pointer(&texts);
+}
+
+struct tree *resolve_as_files(const GPtrArray *patches, const GPtrArray *texts)
+{
+    struct tree *files = tree_new(NULL, NULL);
+    GString *series = g_string_new("");
+    for (guint i = 0; i < patches->len; i++) {
+        const struct patch *patch = patches->pdata[i];
+        tree_set(files, patch->name, g_strdup(texts->pdata[i]));
+        g_string_append_printf(series, "%s\n", patch->name);
+    }
+    tree_set(files, "series", g_string_free(series, false));
+    return files;
+}

@@ -1,0 +1,49 @@
+/* Runs other programs under limits. */
+#ifndef VXSTALL_PROCESS_PROCESS_H
+#define VXSTALL_PROCESS_PROCESS_H
+
+#include "base/error.h"
+
+struct process {
+    const char *const *argv;
+    const char *folder; /* NULL for the current one */
+    char **environment; /* NULL for our own */
+    int seconds;        /* 0 for no limit */
+    size_t max_output;  /* 0 for no limit */
+    /* If given, such lines are dropped once half of max_output is used, and do not count. */
+    bool (*is_noise)(const char *line);
+};
+
+enum ending { ENDING_EXITED, ENDING_TIME_LIMIT, ENDING_OUTPUT_LIMIT };
+
+struct process_end {
+    enum ending ending;
+    int status; /* the exit code, or 128 plus the signal */
+    double seconds;
+};
+
+/*
+ * Runs it in a process group of its own, with no input, and appends standard output and error to
+ * the file log. The whole group is ended before this returns. False if it could not be started, the
+ * log could not be written, or we were interrupted.
+ */
+bool process_run(const struct process *process, const char *log, struct process_end *end,
+                 GError **err);
+
+/* The standard output of a short command, less trailing blanks. Fails with its standard error. */
+char *process_output(const char *folder, const char *const *argv, GError **err);
+#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A file of a commit, byte for byte; NULL if it has none. */
+char *git_read_file(const char *repository, const char *commit, const char *path);
+
+/* From now on, SIGINT, SIGTERM and SIGHUP end the running group and make process_run() fail. */
+void process_catch_signals(void);
+
+/* The signal that was caught, or 0. */
+int process_interruption(void);
+
+/* Takes a folder for this process alone, until the returned descriptor is closed; -1 if taken. */
+int process_lock(const char *folder, GError **err);
+
+#endif

@@ -1,0 +1,85 @@
+/* The hardware configurations that tests run on, and the counters that they read. */
+#ifndef VXSTALL_VORTEX_MICRO_HARDWARE_H
+#define VXSTALL_VORTEX_MICRO_HARDWARE_H
+
+#include "vortex/log/profile.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Every configuration has at least these. */
+#define MICRO_WARPS 4
+#define MICRO_THREADS 4
+
+#define MICRO_MAX_WARPS 64
+#define MICRO_MAX_CORES 2
+
+struct config {
+    const char *name;
+    const char *defines;
+    int cores;
+    int slices;
+    int warps;
+    int xlen;
+    enum { UNITS_USUAL, UNITS_NO_FPU, UNITS_TENSOR } units;
+};
+
+/* Ends with a row of zeros. */
+extern const struct config configs[];
+
+/* NULL for an unknown name. */
+const struct config *config_find(const char *name);
+
+enum counter {
+    COUNTER_CYCLES,
+    COUNTER_INSTRS,
+    COUNTER_STALLS, /* COUNTER_STALLS + place is the counter in that place */
+    COUNTER_FPU,
+    COUNTER_LSU,
+    COUNTER_SFU,
+    COUNTER_ICACHE_MISSES, /* the first of the cache counters */
+    COUNTER_L1_READS,
+    COUNTER_L1_WRITES,
+    COUNTER_L1_READ_MISSES,
+    COUNTER_L1_WRITE_MISSES,
+    COUNTER_L1_WRITE_BACKS,
+    COUNTER_L2_READS,
+    COUNTER_L2_WRITES,
+    COUNTER_L2_READ_MISSES,
+    COUNTER_L2_WRITE_MISSES,
+    COUNTER_LOCAL_READS,
+    COUNTER_LOCAL_WRITES,
+    COUNTER_BY_FIRST, /* the first of the extended series' counters; add a cause, as to the next */
+    COUNTER_BY_WARPS = COUNTER_BY_FIRST + CAUSE_COUNT,
+    COUNTER_WARPS = COUNTER_BY_WARPS + CAUSE_COUNT,
+    COUNTER_ISSUED,
+    COUNTER_EXPOSED,
+    COUNTER_FLAGS,
+    COUNTER_PROFILE_FIRST, /* the host makes the rest from the profile; see microtests/waits.h */
+    COUNTER_PROFILE_WARPS,
+    COUNTER_PROFILE_LOWEST,
+    COUNTER_CHARGED_FETCH,
+    COUNTER_CHARGED_BRANCH,
+    COUNTER_CHARGED_FPU,
+    COUNTER_CHARGED_LOAD,
+    COUNTER_CHARGED_FULL,
+    COUNTER_CHARGED_ICACHE,
+    COUNTER_CHARGED_BARRIER,
+    COUNTER_CHARGED_ENDED,
+    COUNTER_PROFILE_REQUESTS, /* only SimX has these two */
+    COUNTER_PROFILE_MISSES,
+    COUNTER_COUNT
+};
+
+struct counter_place {
+    const char *name;
+    int perf_class; /* 0 where the tree decides it */
+    int address;    /* 0 where the assignment or log/lines.h has it */
+};
+extern const struct counter_place counters[COUNTER_COUNT];
+int counter_address(enum counter counter);
+
+/* COUNTER_COUNT for an unknown name. */
+enum counter counter_find(const char *name);
+
+#endif

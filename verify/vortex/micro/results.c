@@ -1,0 +1,296 @@
+#include "vortex/micro/results.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "vortex/source/types.h"
+
+#define MAX_MARGIN 1000
+#define MAX_NUMBER 1000000000
+
+static const char *const length_names[LENGTH_COUNT] = {"short", "long"};
+static const char *const claim_lists[2] = {"total", "each"};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} switches[] = {
+    {"oracle", offsetof(struct test, oracle)},
+    {"probe", offsetof(struct test, probe)},
+    {"dump", offsetof(struct test, dump)},
+    {"no_stall", offsetof(struct test, no_stall)},
+    {"shares_slice", offsetof(struct test, shares_slice)},
+    {"report", offsetof(struct test, report)},
+};
+
+struct results *results_new(const char *driver, guint32 seed, json_t *origin, const char *source)
+{
+    g_autofree char *types = file_read_in(source, VORTEX_TYPES);
+    /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
+    bool late = model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source);
+    int64_t breakdown = types ? vortex_lookup(types, NULL, VORTEX_BREAKDOWN_CLASS) : -1;
+    struct results *results = g_new0(struct results, 1);
+    *results = (struct results){json_copy(origin), seed, late, (int)MAX(breakdown, 0), tests_new()};
+    json_object_set_new(results->origin, "driver", json_string(driver));
+    if (*assignment->id)
+        json_object_set_new(results->origin, "assignment", json_string(assignment->id));
+    return results;
+}
+
+void results_free(struct results *results)
+{
+    json_decref(results->origin);
+    g_ptr_array_unref(results->tests);
+    g_free(results);
+}
+
+char *results_path(const char *folder, const char *driver)
+{
+    return g_strdup_printf("%s/micro-%s.json", folder, driver);
+}
+
+/* The member of that name, which is made with fresh() if object lacks it. */
+static json_t *member(json_t *object, const char *name, json_t *(*fresh)(void))
+{
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, fresh());
+    return json_object_get(object, name);
+}
+
+static json_t *counts_to_json(const struct test *test, const struct program *program,
+                              enum length length)
+{
+    json_t *cores = json_array();
+    for (int core = 0; core < program->cores; core++) {
+        json_t *list = json_array();
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+            if (test->counters >> counter & 1)
+                json_array_append_new(
+                    list, json_integer((json_int_t)CLAMP(program->counts[length][core][counter],
+                                                         -0x1p62, 0x1p62)));
+        json_array_append_new(cores, list);
+    }
+    return cores;
+}
+
+static json_t *program_to_json(const struct test *test, const struct program *program)
+{
+    json_t *object =
+        json_pack("{so si s[ii]}", "digest", json_text(program->digest), "iterations",
+                  program->iterations, "instrs", program->instrs[0], program->instrs[1]);
+    if (test->stepped)
+        json_object_set_new(object, "cause", json_string(cause_names[program->cause]));
+    for (enum length length = test->oracle;
+         length < LENGTH_COUNT && program->outcome == OUTCOME_PASSED; length++) {
+        json_object_set_new(object, length_names[length], counts_to_json(test, program, length));
+        json_array_append_new(member(object, "memory", json_array),
+                              json_integer(program->memory[length]));
+    }
+    if (program->carry != CARRY_UNKNOWN)
+        json_object_set_new(object, "carry", json_boolean(program->carry == CARRY_KEPT));
+    if (program->failure)
+        json_object_update_new(object, json_pack("{so ss}", "failed", json_text(program->failure),
+                                                 "outcome", outcome_names[program->outcome]));
+    return object;
+}
+
+static void claims_to_json(const struct test *test, json_t *object)
+{
+    for (guint i = 0; i < test->claims->len; i++) {
+        const struct claim *claim = &g_array_index(test->claims, struct claim, i);
+        json_object_set_new(member(object, claim_lists[claim->each], json_object),
+                            counters[claim->counter].name,
+                            json_pack("[ff]", claim->low, claim->high));
+    }
+    for (guint i = 0; i < test->terms->len; i++) {
+        const struct term *term = &g_array_index(test->terms, struct term, i);
+        json_t *terms =
+            member(member(object, "answers", json_object), counters[term->answer].name, json_array);
+        if (term->basis < COUNTER_COUNT)
+            json_array_append_new(
+                terms, json_pack("[sii]", counters[term->basis].name, term->from, term->to));
+    }
+}
+
+static json_t *test_to_json(const struct test *test)
+{
+    json_t *object =
+        json_pack("{so so}", "name", json_text(test->name), "config", json_text(test->config));
+    for (guint p = 0; p < test->programs->len; p++)
+        json_array_append_new(member(object, "programs", json_array),
+                              program_to_json(test, test_program(test, (int)p)));
+    claims_to_json(test, object);
+    if (test->metric)
+        json_object_update_new(
+            object, json_pack("{ss si}", "metric", metric_names[test->metric], "work", test->work));
+    if (test->must_stall)
+        json_object_set_new(object, "must_stall", json_integer(test->must_stall));
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+        if (G_STRUCT_MEMBER(const bool, test, switches[i].offset))
+            json_object_set_new(object, switches[i].name, json_true());
+    g_autoptr(GString) names = g_string_new("");
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (test->counters >> counter & 1)
+            g_string_append_printf(names, ",%s", counters[counter].name);
+    if (names->len)
+        json_object_set_new(object, "counters", json_string(names->str + 1));
+    if (test->report && names->len)
+        json_object_set_new(object, "printed", json_texts(test->printed));
+    if (test->skipped)
+        json_object_set_new(object, "skipped", json_text(test->skipped));
+    return object;
+}
+
+static json_t *tests_to_json(const GPtrArray *tests)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < tests->len; i++)
+        json_array_append_new(list, test_to_json(tests->pdata[i]));
+    return list;
+}
+
+char *tests_digest(const GPtrArray *tests)
+{
+    g_autoptr(json_t) list = tests_to_json(tests);
+    return identity_digest(list);
+}
+
+json_t *results_to_json(const struct results *results)
+{
+    json_t *record = stored_new(MICRO_STORED.format, MICRO_STORED.version);
+    json_object_update(record, results->origin);
+    json_object_update_new(record,
+                           json_pack("{sI si si so}", "seed", (json_int_t)results->seed, "margin",
+                                     results->margin, "breakdown_class", results->breakdown_class,
+                                     "tests", tests_to_json(results->tests)));
+    return record;
+}
+
+static int small_number(const json_t *value)
+{
+    return (int)CLAMP(json_integer_value(value), 0, MAX_NUMBER);
+}
+
+/* False unless each core has a number for each name. */
+static bool counts_from_json(struct program *program, enum length length, const json_t *cores,
+                             char *const *names)
+{
+    program->cores = (int)MIN(json_array_size(cores), MICRO_MAX_CORES);
+    for (int core = 0; core < program->cores; core++) {
+        for (size_t column = 0; names[column]; column++) {
+            const json_t *count = json_array_get(json_array_get(cores, (size_t)core), column);
+            enum counter counter = counter_find(names[column]);
+            if (!json_is_number(count))
+                return false;
+            if (counter < COUNTER_COUNT)
+                program->counts[length][core][counter] = json_number_value(count);
+        }
+    }
+    return program->cores > 0 && json_array_size(cores) <= MICRO_MAX_CORES;
+}
+
+static void program_from_json(struct test *test, const json_t *object, char *const *names)
+{
+    struct program program = {.iterations = small_number(json_object_get(object, "iterations")),
+                              .cause = CAUSE_COUNT - 1,
+                              .outcome = OUTCOME_PASSED};
+    g_strlcpy(program.digest, json_get_text(object, "digest"), sizeof program.digest);
+    for (size_t core = 0; core < MICRO_MAX_CORES; core++)
+        program.instrs[core] =
+            small_number(json_array_get(json_object_get(object, "instrs"), core));
+    while (program.cause &&
+           !g_str_equal(cause_names[program.cause], json_get_text(object, "cause")))
+        program.cause--;
+    test->stepped = test->stepped || json_object_get(object, "cause");
+    for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
+        if (!counts_from_json(&program, length, json_object_get(object, length_names[length]),
+                              names))
+            program.outcome = OUTCOME_NOT_RUN;
+        program.memory[length] = json_integer_value(
+            json_array_get(json_object_get(object, "memory"), length - test->oracle));
+    }
+    const json_t *carry = json_object_get(object, "carry");
+    program.carry = !carry ? CARRY_UNKNOWN : json_is_true(carry) ? CARRY_KEPT : CARRY_LOST;
+    if (json_object_get(object, "failed")) {
+        enum outcome outcome = outcome_find(json_get_text(object, "outcome"));
+        program.outcome = outcome_is_breakdown(outcome) ? outcome : OUTCOME_CRASHED;
+        program.failure = g_strdup(json_get_text(object, "failed"));
+    }
+    g_array_append_val(test->programs, program);
+}
+
+/* False if a claim is about a counter that we do not know. */
+static bool claims_from_json(struct test *test, const json_t *object)
+{
+    const char *name;
+    json_t *list;
+    for (int each = 1; each >= 0; each--) {
+        json_object_foreach (json_object_get(object, claim_lists[each]), name, list) {
+            struct claim claim = {counter_find(name), each,
+                                  json_number_value(json_array_get(list, 0)),
+                                  json_number_value(json_array_get(list, 1))};
+            if (claim.counter == COUNTER_COUNT)
+                return false;
+            g_array_append_val(test->claims, claim);
+        }
+    }
+    json_object_foreach (json_object_get(object, "answers"), name, list) {
+        for (size_t i = 0; i < MAX(json_array_size(list), 1); i++) {
+            const json_t *given = json_array_get(list, i);
+            const char *basis = json_string_value(json_array_get(given, 0));
+            struct term term = {counter_find(name), counter_find(basis ? basis : ""),
+                                small_number(json_array_get(given, 1)),
+                                small_number(json_array_get(given, 2))};
+            if (term.answer == COUNTER_COUNT || (given && term.basis == COUNTER_COUNT))
+                return false;
+            g_array_append_val(test->terms, term);
+        }
+    }
+    return true;
+}
+
+static struct test *test_from_json(const json_t *object)
+{
+    struct test *test = test_new(json_get_text(object, "name"), json_get_text(object, "config"));
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+        G_STRUCT_MEMBER(bool, test, switches[i].offset) = json_object_get(object, switches[i].name);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (g_str_equal(metric_names[metric], json_get_text(object, "metric")))
+            test->metric = metric;
+    test->work = small_number(json_object_get(object, "work"));
+    test->must_stall = small_number(json_object_get(object, "must_stall"));
+    test->skipped = g_strdup(json_string_value(json_object_get(object, "skipped")));
+    json_get_texts(object, "printed", test->printed);
+    g_auto(GStrv) names = g_strsplit(json_get_text(object, "counters"), ",", -1);
+    for (char **name = names; *name; name++)
+        test->counters |= (uint64_t)1 << counter_find(*name);
+    const json_t *programs = json_object_get(object, "programs");
+    bool understood = claims_from_json(test, object);
+    for (size_t p = 0; p < json_array_size(programs) && understood; p++)
+        program_from_json(test, json_array_get(programs, p), names);
+    return test;
+}
+
+struct results *results_from_json(json_t *record)
+{
+    struct results *results = g_new0(struct results, 1);
+    *results =
+        (struct results){json_copy(record), (guint32)json_get_int(record, "seed"),
+                         (int)CLAMP(json_get_int(record, "margin"), 0, MAX_MARGIN),
+                         small_number(json_object_get(record, "breakdown_class")), tests_new()};
+    json_object_del(results->origin, "tests");
+    const json_t *tests = json_object_get(record, "tests");
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        g_ptr_array_add(results->tests, test_from_json(json_array_get(tests, i)));
+    return results;
+}
+
+struct results *results_load(const char *path, GError **err)
+{
+    g_autoptr(json_t) record = stored_load(path, MICRO_STORED.format, MICRO_STORED.version, err);
+    if (record && !g_str_equal(json_get_text(record, "assignment"), assignment->id)) {
+        error_set(err, ERROR_OTHER, "%s was measured under another assignment; see --variant",
+                  path);
+        return NULL;
+    }
+    return record ? results_from_json(record) : NULL;
+}

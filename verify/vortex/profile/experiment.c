@@ -1,0 +1,140 @@
+#include "vortex/profile/experiment.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "vortex/check/verdict.h"
+#include "vortex/log/log.h"
+#include "vortex/profile/costs.h"
+#include "vortex/run/matrix.h"
+#include "vortex/source/types.h"
+
+#include <math.h>
+
+const struct experiment experiments[] = {
+    {"fpu", "every FP instruction took one cycle", NULL, 0},
+    {"memory", "main memory answered at once", NULL, 0},
+    {"fetch", "a fetch skipped the instruction cache", NULL, 0},
+    {"cache", "the data cache were four times as large", "VX_CFG_DCACHE_SIZE", 4},
+    {"warps", "a core had twice the warps", "VX_CFG_NUM_WARPS", 2},
+    {0},
+};
+
+GPtrArray *experiments_choose(const char *list, GError **err)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    bool all = g_str_equal(list, "all");
+    for (const struct experiment *experiment = experiments; experiment->name; experiment++)
+        if (all || g_strv_contains((const char *const *)names, experiment->name))
+            g_ptr_array_add(chosen, (void *)experiment);
+    if (all || (chosen->len && chosen->len == g_strv_length(names)))
+        return g_steal_pointer(&chosen);
+    error_set(err, ERROR_OTHER,
+              "--what-if takes all, or some of fpu, memory, fetch, cache and warps, not '%s'",
+              list);
+    return NULL;
+}
+
+char *experiment_defines(const struct experiment *experiment, const struct build *build,
+                         const char *defines, GError **err)
+{
+    if (!experiment->setting)
+        return g_strdup(defines);
+    g_autofree char *settings = file_read_in(build->source, "VX_config.toml");
+    g_autofree char *prefix = g_strconcat("-D", experiment->setting, "=", NULL);
+    int64_t value = vortex_lookup(settings ? settings : "", NULL, experiment->setting);
+    g_autoptr(GString) changed = g_string_new("");
+    g_auto(GStrv) words = text_words(defines);
+    for (char **word = words; *word; word++) {
+        if (g_str_has_prefix(*word, prefix))
+            value = g_ascii_strtoll(*word + strlen(prefix), NULL, 0);
+        else
+            g_string_append_printf(changed, "%s ", *word);
+    }
+    if (value > 0 && value < G_MAXINT)
+        return g_strdup_printf("%s%s%" PRId64, changed->str, prefix, value * experiment->factor);
+    error_set(err, ERROR_OTHER, "--what-if %s: %s is no plain number; give it with --configs",
+              experiment->name, experiment->setting);
+    return NULL;
+}
+
+/* All that a folder's record says of one log's inputs, less the setting that the experiment
+ * changes. */
+static json_t *inputs_of(const char *log, const struct experiment *experiment)
+{
+    g_autofree char *folder = g_path_get_dirname(log);
+    g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
+    json_t *record = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
+    g_auto(GStrv) words = text_words(json_get_text(record, "configs"));
+    json_t *defines = json_array();
+    for (char **word = words; *word; word++)
+        if (!experiment->setting || !strstr(*word, experiment->setting))
+            json_array_append_new(defines, json_string(*word));
+    json_object_set_new(record, "configs", defines);
+    json_object_set(
+        record, "app",
+        json_object_get(json_object_get(json_object_get(record, "logs"), file_base_name(log)),
+                        "app_sources"));
+    json_object_del(record, "logs");
+    json_object_del(record, "window");
+    return record;
+}
+
+enum finding { FOUND_NOTHING, FOUND_RESULT, FOUND_STALE, FOUND_FAILED, FOUND_OTHER_WORK };
+
+static enum finding measure(const struct summary *summary, const struct experiment *experiment,
+                            double *cycles)
+{
+    const struct run *base = summary->run;
+    g_autofree char *folder = g_path_get_dirname(base->path);
+    g_autofree char *log = g_build_filename(folder, PROFILE_EXPERIMENTS, experiment->name,
+                                            file_base_name(base->path), NULL);
+    if (!file_exists_in(log, NULL))
+        return FOUND_NOTHING;
+    g_autoptr(json_t) wanted = inputs_of(base->path, experiment);
+    g_autoptr(json_t) had = inputs_of(log, experiment);
+    if (!json_equal(wanted, had))
+        return FOUND_STALE;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    g_autoptr(verdict_t) verdict =
+        log_read(log, runs, NULL) && runs->len == 1 ? verdict_new(runs, NULL, NULL) : NULL;
+    const struct run *run = verdict && !verdict_first_broken_law(verdict) ? runs->pdata[0] : NULL;
+    if (!run || !run->profiles->len ||
+        g_strcmp0(((const struct core_profile *)run->profiles->pdata[0])->ideal,
+                  experiment->setting ? NULL : experiment->name) != 0)
+        return FOUND_FAILED;
+    struct profile_totals totals = profiles_totals(run->profiles, summary->launch);
+    if (profiles_launches(run->profiles, G_MAXLONG) !=
+            profiles_launches(base->profiles, G_MAXLONG) ||
+        !work_is_alike((double)totals.issued / (double)summary->totals.issued))
+        return FOUND_OTHER_WORK;
+    *cycles = (double)totals.cycles;
+    return FOUND_RESULT;
+}
+
+void experiments_write(struct document *document, const struct summary *summary)
+{
+    static const char *const remarks[] = {
+        [FOUND_RESULT] = "",
+        [FOUND_STALE] = "it was measured on other inputs",
+        [FOUND_FAILED] = "that run failed",
+        [FOUND_OTHER_WORK] = "the app then does other work",
+    };
+    bool opened = false;
+    for (const struct experiment *experiment = experiments; experiment->name; experiment++) {
+        double cycles = NAN;
+        enum finding finding = measure(summary, experiment, &cycles);
+        if (finding == FOUND_NOTHING)
+            continue;
+        if (!opened)
+            document_table(document, "what if|>cycles|>saved|>%|");
+        opened = true;
+        double before = (double)summary->totals.cycles;
+        document_row(document);
+        document_cell(document, "%s", experiment->sentence);
+        document_number(document, cycles, 0);
+        document_number(document, before - cycles, 0);
+        document_number(document, percent(before - cycles, before), 1);
+        document_cell(document, "%s", remarks[finding]);
+    }
+}

@@ -1,0 +1,301 @@
+#include "vortex/refresh/refresh.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "patch/apply.h"
+#include "patch/placing.h"
+#include "vortex/history/store.h"
+#include "vortex/log/log.h"
+#include "vortex/log/table.h"
+#include "vortex/micro/runner.h"
+#include "vortex/micro/table.h"
+#include "vortex/refresh/figures.h"
+#include "vortex/report/report.h"
+
+#define STATE_FILE "last-verified.json"
+#define STATE_STORED ((struct stored_kind){"vxstall-verified", 1})
+
+/* One side of the comparison: the tree without the series, or with it. */
+typedef struct side {
+    char *folder;
+    struct build *build;
+    GPtrArray *runs;
+    char *problem; /* why it did not build and run, or NULL */
+} side_t;
+
+static void side_clear(struct side *side)
+{
+    g_free(side->folder);
+    g_free(side->problem);
+    if (side->build)
+        build_free(side->build);
+    if (side->runs)
+        g_ptr_array_unref(side->runs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(side_t, side_clear)
+
+static void say(const struct refresh *refresh, const char *text)
+{
+    g_autoptr(GPtrArray) lines = text_lines(text);
+    for (size_t d = 0; d < G_N_ELEMENTS(refresh->documents); d++)
+        for (guint i = 0; i < lines->len; i++)
+            document_paragraph(refresh->documents[d], "%s", g_strstrip(lines->pdata[i]));
+}
+
+static enum refreshed conclude(const struct refresh *refresh, enum refreshed outcome,
+                               const char *commit, const char *detail)
+{
+    static const char *const sentences[] = {
+        [REFRESH_UNCHANGED] = "verified, figures unchanged",
+        [REFRESH_CHECK_FAILED] = "a rule or microtest fails",
+        [REFRESH_FIGURES_MOVED] = "verified, figures moved",
+        [REFRESH_DOES_NOT_PLACE] = "the series no longer places",
+        [REFRESH_UPSTREAM_BROKEN] = "upstream is broken without the series",
+        [REFRESH_DOES_NOT_BUILD] = "the patched tree does not build",
+        [REFRESH_TIMING_CHANGED] = "the series changed the timing",
+    };
+    bool placed_only = refresh->place_only && outcome == REFRESH_UNCHANGED;
+    g_autofree char *text =
+        g_strdup_printf("%s is at %.9s: %s.\n%s", refresh->ref, commit,
+                        placed_only ? "the series places" : sentences[outcome], detail);
+    say(refresh, text);
+    bool verified = outcome == REFRESH_UNCHANGED || outcome == REFRESH_FIGURES_MOVED;
+    junit_add(refresh->junit, "refresh", "the series holds on the ref", verified ? NULL : text,
+              NULL);
+    return outcome;
+}
+
+/* All that a verdict depends on, apart from the toolchain. */
+static json_t *identity_of(const struct refresh *refresh, const char *commit)
+{
+    const struct matrix *matrix = &refresh->matrix;
+    g_autofree char *series = series_digest(refresh->patches);
+    g_autofree char *table = file_read_in(refresh->table, NULL);
+    g_autofree char *tests = tests_digest(refresh->suite->tests);
+    g_autoptr(json_t) asked =
+        json_pack("[oooos]", json_text(matrix->drivers), json_text(matrix->cores),
+                  json_text(matrix->apps), json_text(table), tests);
+    g_autofree char *digest = identity_digest(asked);
+    /* Scripts inside the checkout are named by its commit. */
+    return json_pack(
+        "{s{ss ss ss} so}", "inputs", "revision", commit, "series", series, "request", digest,
+        "commands",
+        identity_of_commands(ARGV(refresh->mirror->prepare, refresh->mirror->launcher), ARGV("/")));
+}
+
+/* The outcome of the last verification if nothing has changed since, or else REFRESH_TROUBLE. */
+static enum refreshed recall(const struct refresh *refresh, const char *commit)
+{
+    g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
+    g_autoptr(json_t) identity = identity_of(refresh, commit);
+    g_auto(earlier_t) earlier = {0};
+    resume_read(path, STATE_STORED, identity, &earlier, NULL);
+    bool moved = json_is_true(json_object_get(earlier.record, "moved"));
+    if (refresh->force || (moved && refresh->update) || earlier.currency != RESUME_CURRENT)
+        return REFRESH_TROUBLE;
+    return moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
+}
+
+static bool remember(const struct refresh *refresh, const char *commit, const struct build *build,
+                     bool moved, GError **err)
+{
+    g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
+    g_autoptr(json_t) state = stored_new(STATE_STORED.format, STATE_STORED.version);
+    json_object_update_new(state, identity_of(refresh, commit));
+    json_object_update_new(state, json_pack("{sO sO sb}", "tools", build->tools, "toolchain",
+                                            build->toolchain, "moved", moved));
+    return stored_save(path, state, err);
+}
+
+/* Each side gets an empty build folder, so that no library of the other can stand in. */
+static bool run_side(const struct refresh *refresh, const char *commit, const char *name,
+                     struct side *side, GError **err)
+{
+    const char *build = refresh->build;
+    side->folder = g_strdup_printf("%s/%.12s/%s", refresh->out, commit, name);
+    side->runs = run_array_new();
+    g_autofree char *log = g_build_filename(side->folder, "prepare.launch", NULL);
+    struct context context = {.prepare = refresh->mirror->prepare,
+                              .launcher = refresh->mirror->launcher,
+                              .source = refresh->upstream.scratch,
+                              .build = build,
+                              .seconds = refresh->seconds,
+                              .tooldir = refresh->mirror->tooldir};
+    progress("preparing the %s tree", name);
+    file_remove_tree(build);
+    file_remove_tree(side->folder);
+    if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) ||
+        !command_prepare_or_fail(&context, log, err))
+        return false;
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(json_t) provenance = (side->build = build_open(build, err))
+                                       ? build_provenance(side->build, refresh->mirror->launcher)
+                                       : NULL;
+    if (!provenance || !matrix_run(&refresh->matrix, &context, side->build, provenance,
+                                   side->folder, KEEP_NONE, logs, err))
+        return false;
+    for (guint i = 0; i < logs->len; i++) {
+        guint before = side->runs->len;
+        if (!log_read(logs->pdata[i], side->runs, err))
+            return false;
+        if (side->runs->len == before && !side->problem)
+            side->problem = g_strdup_printf("%s holds no run.", (char *)logs->pdata[i]);
+    }
+    return !file_disk_is_full(build, 0) || FAIL(err, "the disk of %s is full", build);
+}
+
+/* The first finding that says a run did not take place; with only_build, that it did not compile.
+ */
+static char *broken_run(const struct side *side, bool only_build)
+{
+    if (side->problem)
+        return g_strdup(side->problem);
+    g_autoptr(verdict_t) verdict = verdict_new(side->runs, NULL, NULL);
+    for (guint i = 0; i < verdict->checks->len; i++) {
+        const struct check *check = verdict_check(verdict, i);
+        const struct fault_line *faults = check->run->faults;
+        bool unbuilt = faults[FAULT_DRIVER_BUILD].text || faults[FAULT_RUNTIME_BUILD].text ||
+                       faults[FAULT_COMPILE].text;
+        if (check->status == STATUS_FAILED && (unbuilt || !only_build) &&
+            g_strv_contains(ARGV("ran", "complete", "passed"), check->rule))
+            return check_describe(check);
+    }
+    return NULL;
+}
+
+/* Sets *failure to the first microtest that fails. */
+static bool run_microtests(const struct refresh *refresh, const struct side *side, char **failure,
+                           GError **err)
+{
+    struct runner runner = {
+        refresh->mirror->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
+    for (char **model = refresh->models; *model; model++)
+        if (!runner_run(&runner, refresh->suite, *model, err))
+            return false;
+    g_autoptr(micro_table_t) table = micro_table_load(side->folder, err);
+    for (guint i = 0; table && i < table->rows->len; i++) {
+        const struct micro_row *row = micro_table_row(table, i);
+        for (enum model model = 0; model < MODEL_COUNT; model++) {
+            const struct judgement *judgement = &row->models[model];
+            const char *wrong =
+                judgement->status == STATUS_FAILED ? judgement->message : row->contradiction;
+            g_autofree char *name = g_strconcat(model_names[model], " ", row->name, NULL);
+            if (table->results[model])
+                junit_add(refresh->junit, "microtests", name, wrong,
+                          !wrong && judgement->status == STATUS_SKIPPED ? judgement->message
+                                                                        : NULL);
+            if (wrong && !*failure)
+                *failure = g_strdup_printf("%s: %s\n'vxstall micro report %s' shows them all.",
+                                           name, wrong, side->folder);
+        }
+    }
+    return table != NULL;
+}
+
+static enum refreshed record(const struct refresh *refresh, const char *commit,
+                             const struct side *side, const GPtrArray *expected, GError **err)
+{
+    g_assert(side->build);
+    g_autofree char *csv = table_format(side->runs);
+    g_autofree char *markdown = figures_markdown(side->runs);
+    g_autoptr(document_t) changes = document_new(MARKUP_MARKDOWN, NULL);
+    bool moved = figures_add_changes(changes, side->runs, expected) > 0;
+    bool replace = moved && refresh->update;
+    g_autofree char *listed = document_finish(changes);
+    g_autofree char *page = g_strconcat(markdown, moved ? "\nWhat changed:\n\n" : "", listed, NULL);
+    if (!history_add(refresh->history, side->folder, err) ||
+        !file_write_in(refresh->out, "scoreboard_attribution.csv", csv, err) ||
+        !file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
+        return REFRESH_TROUBLE;
+    if (replace && !figures_cover(side->runs, expected)) {
+        error_set(err, ERROR_OTHER, "%s has rows that were not run, and is not replaced",
+                  refresh->table);
+        return REFRESH_TROUBLE;
+    }
+    if ((replace && !file_write(refresh->table, csv, err)) ||
+        !remember(refresh, commit, side->build, moved && !replace, err))
+        return REFRESH_TROUBLE;
+    g_autofree char *detail = g_strdup_printf(
+        "The new table is %s/scoreboard_attribution.csv and .md. %s %s.", refresh->out,
+        replace ? "It has replaced" : "With --update it replaces", refresh->table);
+    enum refreshed outcome = conclude(refresh, moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED,
+                                      commit, moved ? detail : "");
+    for (size_t d = 0; d < G_N_ELEMENTS(refresh->documents); d++)
+        figures_add_changes(refresh->documents[d], side->runs, expected);
+    return outcome;
+}
+
+static enum refreshed verify(const struct refresh *refresh, const char *commit,
+                             const GPtrArray *expected, GError **err)
+{
+    g_auto(side_t) unpatched = {0};
+    g_auto(side_t) patched = {0};
+    if (!upstream_check_out(&refresh->upstream, commit, err) ||
+        !run_side(refresh, commit, "unpatched", &unpatched, err))
+        return REFRESH_TROUBLE;
+    g_autofree char *failure = broken_run(&unpatched, false);
+    g_autofree char *libraries = checkout_missing_libraries(refresh->upstream.scratch);
+    if (failure && libraries) {
+        error_set(err, ERROR_OTHER, "%s. Build them in %s at %.9s, or have --prepare build them",
+                  libraries, refresh->upstream.clone, commit);
+        return REFRESH_TROUBLE;
+    }
+    if (failure)
+        return conclude(refresh, REFRESH_UPSTREAM_BROKEN, commit, failure);
+    if (apply_series(refresh->upstream.scratch, refresh->series, refresh->selection, err) < 0)
+        return REFRESH_TROUBLE;
+    if (!run_side(refresh, commit, "patched", &patched, err)) {
+        /* The same prepare command has just worked without the series. */
+        if (!error_is_refusal(*err))
+            return REFRESH_TROUBLE;
+        failure = g_strdup((*err)->message);
+        g_clear_error(err);
+        return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
+    }
+    if ((failure = broken_run(&patched, true)))
+        return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
+    if (refresh->users_own && (failure = broken_run(&patched, false)))
+        return conclude(refresh, REFRESH_CHECK_FAILED, commit, failure);
+    if ((failure = figures_timing_change(unpatched.runs, patched.runs)))
+        return conclude(refresh, REFRESH_TIMING_CHANGED, commit, failure);
+    if (refresh->users_own)
+        return conclude(refresh, REFRESH_UNCHANGED, commit,
+                        "The apps pass, in the same cycles as without the series.");
+    g_autoptr(verdict_t) verdict = verdict_new(patched.runs, NULL, NULL);
+    report_add_cases(refresh->junit, verdict);
+    if (verdict_first_finding(verdict))
+        failure = check_describe(verdict_first_finding(verdict));
+    else if (!run_microtests(refresh, &patched, &failure, err))
+        return REFRESH_TROUBLE;
+    return failure ? conclude(refresh, REFRESH_CHECK_FAILED, commit, failure)
+                   : record(refresh, commit, &patched, expected, err);
+}
+
+enum refreshed refresh_run(const struct refresh *refresh, GError **err)
+{
+    g_autoptr(GPtrArray) expected = run_array_new();
+    bool recorded = !refresh->place_only && !refresh->users_own;
+    if (recorded && g_file_test(refresh->table, G_FILE_TEST_EXISTS) &&
+        !table_read(refresh->table, expected, err))
+        return REFRESH_TROUBLE;
+    g_autofree char *commit = upstream_resolve(&refresh->upstream, refresh->ref, err);
+    if (!commit)
+        return REFRESH_TROUBLE;
+    enum refreshed known = recorded ? recall(refresh, commit) : REFRESH_TROUBLE;
+    if (known != REFRESH_TROUBLE)
+        return conclude(
+            refresh, known, commit,
+            "The commit, the series and the toolchain are those last verified; nothing was run.");
+    if (!upstream_fetch(&refresh->upstream, refresh->ref, commit, err))
+        return REFRESH_TROUBLE;
+    /* Placing takes no build, so it comes first. */
+    g_autofree char *problem = placing_problem(refresh->upstream.scratch, commit, refresh->patches);
+    if (problem) {
+        g_autofree char *culprit =
+            placing_culprit(refresh->upstream.scratch, commit, refresh->patches);
+        g_autofree char *detail = g_strconcat(problem, "\n", culprit, NULL);
+        return conclude(refresh, REFRESH_DOES_NOT_PLACE, commit, detail);
+    }
+    return refresh->place_only ? conclude(refresh, REFRESH_UNCHANGED, commit, "")
+                               : verify(refresh, commit, expected, err);
+}

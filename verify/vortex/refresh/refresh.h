@@ -1,0 +1,53 @@
+/* Re-verifies the series on the commit that a ref points to now. */
+#ifndef VXSTALL_VORTEX_REFRESH_REFRESH_H
+#define VXSTALL_VORTEX_REFRESH_REFRESH_H
+
+#include "doc/document.h"
+#include "doc/junit.h"
+#include "patch/series.h"
+#include "vortex/micro/suite.h"
+#include "vortex/refresh/upstream.h"
+#include "vortex/run/checkout.h"
+#include "vortex/run/matrix.h"
+
+/* These are the exit codes. */
+enum refreshed {
+    REFRESH_UNCHANGED = 0,
+    REFRESH_CHECK_FAILED = 1,
+    REFRESH_TROUBLE = 2, /* *err is set */
+    REFRESH_FIGURES_MOVED = 3,
+    REFRESH_DOES_NOT_PLACE = 4,
+    REFRESH_UPSTREAM_BROKEN = 5,
+    REFRESH_DOES_NOT_BUILD = 6,
+    REFRESH_TIMING_CHANGED = 7,
+};
+
+struct refresh {
+    struct upstream upstream;
+    const char *ref;
+    const char *out;
+    const struct series *series;
+    struct selection selection;
+    const GPtrArray *patches; /* those selected */
+    bool users_own;           /* so only the apps and their timing can be checked */
+    bool place_only;
+
+    const struct mirror *mirror;
+    const char *build; /* the scratch checkout's build folder */
+    int seconds;
+    struct matrix matrix;
+    char **models;
+    const struct suite *suite;
+    const char *history;
+    const char *table;
+    bool update;
+    bool force;
+
+    /* The same report twice: for the terminal and for summary.md. */
+    struct document *documents[2];
+    struct junit *junit;
+};
+
+enum refreshed refresh_run(const struct refresh *refresh, GError **err);
+
+#endif

@@ -1,0 +1,25 @@
+/* Tries the series on each commit of a range, with no build. */
+#ifndef VXSTALL_VORTEX_REFRESH_SWEEP_H
+#define VXSTALL_VORTEX_REFRESH_SWEEP_H
+
+#include "vortex/run/checkout.h"
+
+struct sweep {
+    const char *clone;
+    const char *range;
+    const GPtrArray *patches;
+    /* With these, the patched files must also parse and elaborate. Otherwise both are NULL. */
+    const struct mirror *mirror;
+    const char *scratch;
+};
+
+struct swept {
+    guint refused;
+    guint broken;  /* it places, but the result does not elaborate */
+    guint unknown; /* nor does the tree without the series */
+};
+
+/* Appends a line for each commit, oldest first, and then the counts. */
+bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GError **err);
+
+#endif

@@ -1,0 +1,205 @@
+#include "vortex/run/sweep.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "vortex/log/run.h"
+#include "vortex/run/command.h"
+#include "vortex/run/inputs.h"
+
+#define SETTINGS "VX_config.toml"
+#define PREFIX "VX_CFG_"
+
+static void point_clear(void *data)
+{
+    struct sweep_point *point = data;
+    g_free(point->folder);
+    g_free(point->defines);
+    g_free(point->arguments);
+}
+
+static GArray *points_new(void)
+{
+    GArray *points = g_array_new(false, false, sizeof(struct sweep_point));
+    g_array_set_clear_func(points, point_clear);
+    return points;
+}
+
+static char *full_name(const char *name)
+{
+    return text_skip(&name, "-D")
+               ? g_strdup(name)
+               : g_strconcat(g_str_has_prefix(name, "VX_") ? "" : PREFIX, name, NULL);
+}
+
+static bool is_argument(const char *sweep)
+{
+    return sweep[0] == '-' && sweep[1] != 'D';
+}
+
+/* Vortex turns a feature on with X_ENABLE and off with X_DISABLE. X_ENABLE=0 would turn it on. */
+static char *define_of(const char *name, const char *value, GError **err)
+{
+    g_autofree char *full = full_name(name);
+    bool on = g_strv_contains(ARGV("on", "true", "1"), value);
+    bool worded = g_strv_contains(ARGV("on", "off"), value);
+    bool is_switch = g_str_has_suffix(full, "_ENABLE");
+    if (*name == '-' || (!is_switch && !worded))
+        return g_strdup_printf("-D%s=%s", full, value);
+    if (on || g_strv_contains(ARGV("off", "false", "0"), value))
+        return g_strdup_printf("-D%.*s_%s", (int)strlen(full) - 7 * is_switch, full,
+                               on ? "ENABLE" : "DISABLE");
+    error_set(err, ERROR_OTHER, "--sweep: %s is on or off, and not '%s'", name, value);
+    return NULL;
+}
+
+static char *join_words(const char *first, const char *second)
+{
+    return g_strchug(g_strjoin(" ", first ? first : "", second, NULL));
+}
+
+static bool add_point(GArray *points, const struct sweep_point *from, const char *name,
+                      const char *value, GError **err)
+{
+    g_autofree char *word = is_argument(name)
+                                ? g_strjoin(name[1] == '-' ? "=" : " ", name, value, NULL)
+                                : define_of(name, value, err);
+    if (!word)
+        return false;
+    struct sweep_point point = {
+        g_strdup_printf("%s/%s=%s", from->folder,
+                        name + (g_str_has_prefix(name, "-D") ? 2 : strspn(name, "-")), value),
+        is_argument(name) ? g_strdup(from->defines) : join_words(from->defines, word),
+        is_argument(name) ? join_words(from->arguments, word) : g_strdup(from->arguments)};
+    g_array_append_val(points, point);
+    return true;
+}
+
+GArray *sweep_points(struct sweep_point start, char *const *sweeps, GError **err)
+{
+    g_autoptr(GArray) points = points_new();
+    start =
+        (struct sweep_point){g_strdup(start.folder), g_strdup(start.defines ? start.defines : ""),
+                             g_strdup(start.arguments)};
+    g_array_append_val(points, start);
+    for (char *const *sweep = sweeps; sweep && *sweep; sweep++) {
+        if (!text_matches("^(--[\\w-]+|-?\\w+)=\\w[\\w.]*(,\\w[\\w.]*)*\\z", *sweep)) {
+            error_set(err, ERROR_OTHER, "--sweep takes NAME=VALUE,VALUE, not '%s'", *sweep);
+            return NULL;
+        }
+        g_auto(GStrv) words = g_strsplit_set(*sweep, "=,", -1);
+        g_autoptr(GArray) earlier = g_steal_pointer(&points);
+        points = points_new();
+        for (guint i = 0; i < earlier->len; i++)
+            for (char **value = words + 1; *value; value++)
+                if (!add_point(points, &g_array_index(earlier, struct sweep_point, i), words[0],
+                               *value, err))
+                    return NULL;
+    }
+    return g_steal_pointer(&points);
+}
+
+/* Whether a source of the driver or of the app has the name. */
+static bool is_read(const struct build *build, const char *driver, const char *app,
+                    const char *name)
+{
+    g_autoptr(json_t) inputs = inputs_of_checkout(build->source);
+    g_autofree char *folder = g_strconcat("/", file_base_name(app), "/", NULL);
+    /* Vortex adds a D to a switch, and the value to a setting that has names. */
+    g_autofree char *pattern = g_strconcat("\\b", name, "(D?\\b|_)", NULL);
+    g_autoptr(GRegex) use = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    inputs_add_app(inputs, build, app, NULL);
+    const char *key;
+    json_t *digest;
+    json_object_foreach (inputs, key, digest) {
+        bool own = input_scope(key) == SCOPE_APPS
+                       ? *key == '/' || strstr(key, folder) || strstr(key, "/common")
+                       : text_matches(model_find(driver) == MODEL_SIMX ? "^(sw/|sim/(simx|common))"
+                                                                       : "^(sw/|hw/|sim/(?!simx))",
+                                      key);
+        g_autofree char *path = own && input_is_source(key) ? input_path(build, key) : NULL;
+        g_autofree char *text = path ? file_read_in(path, NULL) : NULL;
+        if (text && g_regex_match(use, text, 0, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* A switch is also known as X_DISABLE, and a setting that has names as X_NAME. */
+static bool has_setting(const char *settings, const char *define)
+{
+    g_autofree char *name = text_substitute("_DISABLE$", "_ENABLE", define);
+    g_autofree char *stem = text_substitute("_[^_]+$", "", define);
+    g_autoptr(GPtrArray) names = text_captures("(?m)^\\s*(\\w+)\\s*=", settings);
+    g_autoptr(GPtrArray) choices = text_captures("(?m)^\\s*(\\w+)\\s*=\\s*\\[", settings);
+    return text_in(names, name) || text_in(choices, stem);
+}
+
+bool sweep_check_names(const struct build *build, const char *defines, char *const *sweeps,
+                       const char *driver, const char *app, GError **err)
+{
+    g_autofree char *settings = file_read_in(build->source, SETTINGS);
+    g_autoptr(GPtrArray) names = text_captures("-D(VX_CFG_\\w+)", defines);
+    for (guint i = 0; settings && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (g_str_equal(name, PREFIX "NUM_CORES"))
+            return FAIL(err, "NUM_CORES is set by --cores, which takes a list");
+        if (!has_setting(settings, name) && !is_read(build, driver, app, name))
+            return FAIL(err, "%s/" SETTINGS " has no setting %s", build->source, name);
+    }
+    for (char *const *sweep = sweeps; settings && sweep && *sweep; sweep++) {
+        g_autofree char *given = g_strndup(*sweep, strcspn(*sweep, "="));
+        g_autofree char *name = full_name(given);
+        g_autofree char *use = g_strconcat("$", name, NULL);
+        if (!is_argument(given) && !strstr(settings, use) && !is_read(build, driver, app, name))
+            return FAIL(err, "--sweep: neither %s nor %s reads %s, so all its runs would be equal",
+                        driver, app, name);
+    }
+    return true;
+}
+
+/* Of the defines on one line, the last of a name counts. */
+static bool check_define(const char *log, const GPtrArray *lines, const char *define, GError **err)
+{
+    size_t length = strcspn(define, "=");
+    bool off = g_str_has_suffix(define, "_DISABLE");
+    /* Vortex works each switch out, and gives the compiler X_ENABLED=0 or 1. */
+    g_autofree char *stem = text_capture("^(.*)_(?:EN|DIS)ABLE$", define);
+    g_autofree char *opposite = stem ? g_strdup_printf("%s_ENABLED=%d", stem, off) : NULL;
+    bool shown = false;
+    for (guint i = 0; i < lines->len; i++) {
+        g_autoptr(GPtrArray) words = text_captures("(-D\\w+[\\w=.+-]*)", lines->pdata[i]);
+        const char *last = NULL;
+        for (guint w = 0; w < words->len; w++) {
+            const char *word = words->pdata[w];
+            if ((!strncmp(word, define, length) && strchr("=", word[length])) ||
+                !g_strcmp0(word, opposite))
+                last = word;
+            if (!g_strcmp0(last, opposite) && last)
+                break;
+        }
+        shown = shown || last;
+        /* A number may come back in another base. */
+        if (last && !g_str_equal(last, define) &&
+            (!g_strcmp0(last, opposite) || (define[length] && last[length] &&
+                                            g_ascii_strtod(last + length + 1, NULL) !=
+                                                g_ascii_strtod(define + length + 1, NULL))))
+            return FAIL(err, "%s:%u: %s did not take effect, since the build has %s", log, i + 1,
+                        define, last);
+    }
+    return shown ||
+           FAIL(err, "%s does not show %s; the launcher must pass CONFIGS on", log, define);
+}
+
+bool sweep_check_log(const char *log, const char *defines, const char *arguments, GError **err)
+{
+    g_autofree char *text = command_log(log, err);
+    if (!text)
+        return false;
+    g_autoptr(GPtrArray) lines = text_lines(text);
+    g_auto(GStrv) words = text_words(defines);
+    for (char **word = words; *word; word++)
+        if (!check_define(log, lines, *word, err))
+            return false;
+    return !arguments || strstr(text, arguments) ||
+           FAIL(err, "%s does not show '%s'; the launcher must pass --args on", log, arguments);
+}

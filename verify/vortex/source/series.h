@@ -1,0 +1,27 @@
+/* Anchored series for Vortex, with the checks that only Vortex's trees need. */
+#ifndef VXSTALL_VORTEX_SOURCE_SERIES_H
+#define VXSTALL_VORTEX_SOURCE_SERIES_H
+
+#include "patch/series.h"
+
+/* Each has the patches of the one before it. */
+enum depth { DEPTH_HANDOUT, DEPTH_EXTENDED, DEPTH_PROFILE };
+
+static inline struct selection series_selection(bool part_a_only, bool extended, bool profile)
+{
+    return (struct selection){part_a_only, profile    ? DEPTH_PROFILE
+                                           : extended ? DEPTH_EXTENDED
+                                                      : DEPTH_HANDOUT};
+}
+
+/*
+ * The series in a folder, or with NULL the one of the assignment in force. Either refuses a counter
+ * slot that is taken. The assignment's also refuses what is not Vortex 3.0, and a change that was
+ * already made by hand.
+ */
+struct series *series_load(const char *folder, GError **err);
+
+/* Refuses a depth that would add no patch, as in a variant, which has only the first. */
+bool series_has_depth(const struct series *series, int depth, GError **err);
+
+#endif
