@@ -210,7 +210,7 @@ move_cycles() {
     "$vxstall" history add both half1
     run -0 "$vxstall" history compare both
     says "not comparable: the test changed"
-    sed -i 's/"version": 1/"version": 2/' both/abcdef0123/*
+    sed -i 's/"version": 2/"version": 3/' both/abcdef0123/*
     run -2 "$vxstall" history show both
     says "needs a newer vxstall"
 }

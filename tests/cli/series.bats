@@ -117,7 +117,7 @@ simulate_rtl() {
     compile_simx "$root/tests/series/variant_test.cpp" -o variant_test
     run -0 ./variant_test
     says "PERF: waits: 100 (sfu=30% alu=20% lsu=40% fpu=10%)"
-    simulate_rtl -DSIZES=$((0x11)) -DVX_CFG_EXT_F_ENABLE
+    simulate_rtl -DSIZES=$((0x80000011)) -DVX_CFG_EXT_F_ENABLE
 }
 
 profiled_tree() {

@@ -81,10 +81,10 @@ configure() {
 }
 
 @test "a course file with a mistake names it, and a user's reference is never written" {
-    for case in "chekout = x|chekout: no such option" "jobs = many|jobs: " "format = 2|reads format 1" "slurm = 1|true or false"; do
+    for case in "chekout = x|chekout: no such option" "jobs = many|jobs: " "format = 2|is not one that this vxstall reads" "slurm = 1|true or false"; do
         printf '[course]\n%s\n' "${case%|*}" >vxstall.ini
         run -2 "$vxstall" grade right.diff
-        says "vxstall.ini: "
+        says "vxstall.ini:2: "
         says "${case#*|}"
     done
     rm vxstall.ini reference/*_c4.log
