@@ -96,6 +96,7 @@ TEST(a_new_criterion_and_a_new_mistake_need_only_the_folder)
     put_in_force(files);
     double lost;
     g_autofree char *none = try_solution(handout, PART_A, 0, &lost);
+    assert_string_equal(none, "");
     assert_float_equal(lost, 0, 1e-6);
     g_autofree char *names = try_solution(handout, PART_A, FLAW(FOUR_WARPS), &lost);
     assert_string_equal(names, "differs few-warps");

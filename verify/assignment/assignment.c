@@ -24,7 +24,7 @@ static const char *value_of(struct reader *reader, const char *section, const ch
         error_set(reader->err, ERROR_OTHER, "%s: [%s] lacks '%s'", reader->path, section, name);
     reader->used++;
     reader->line = setting ? setting->line : 0;
-    return *reader->err ? "" : setting->value;
+    return setting && !*reader->err ? setting->value : "";
 }
 
 static void expect(struct reader *reader, bool holds, const char *wanted)

@@ -67,7 +67,7 @@ static void look_for(struct visit *visit, const char *program, unsigned needs, c
 }
 
 static bool is_applied(const char *checkout, const struct series *series, bool part_a_only,
-                       enum depth depth)
+                       int depth)
 {
     return series && series_has_depth(series, depth, NULL) &&
            apply_check(checkout, series, (struct selection){part_a_only, depth}, NULL) == 0;

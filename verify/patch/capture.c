@@ -32,14 +32,11 @@ static char *git_with_paths(const struct capture *capture, const char *const *wo
 /* The changed and the new files, less quilt's records and the series' own folder. */
 static GPtrArray *list_edited(const struct capture *capture, GError **err)
 {
-    g_autofree char *list = git_with_paths(
-        capture,
-        ARGV("sh", "-ec",
-             "git -c core.quotePath=false diff --name-only --no-renames --relative "
-             "--ignore-submodules=dirty HEAD -- \"$@\"\n"
-             "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"",
-             "sh"),
-        err);
+    const char *script =
+        "git -c core.quotePath=false diff --name-only --no-renames --relative "
+        "--ignore-submodules=dirty HEAD -- \"$@\"\n"
+        "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"";
+    g_autofree char *list = git_with_paths(capture, ARGV("sh", "-ec", script, "sh"), err);
     GPtrArray *paths = list ? text_lines(list) : NULL;
     g_autofree char *own = file_real_path(capture->folder);
     g_autofree char *top = file_real_path(capture->checkout);

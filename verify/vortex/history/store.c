@@ -164,7 +164,8 @@ static bool gather_micro(json_t *records, const char *results, GError **err)
     for (guint i = 0; i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);
         for (enum model model = 0; model < MODEL_COUNT; model++) {
-            if (row->models[model].status != STATUS_PASSED || isnan(row->models[model].value))
+            if (!table->results[model] || row->models[model].status != STATUS_PASSED ||
+                isnan(row->models[model].value))
                 continue;
             const struct test *test = tests_find(table->results[model]->tests, row->name);
             g_autofree char *config = g_strconcat("micro-", test->config, NULL);

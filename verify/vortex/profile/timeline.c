@@ -34,9 +34,9 @@ static void append_core(GString *out, const struct subject *subject,
         append_event(out,
                      json_pack("{ss ss sI sI sI sI s{so so}}", "ph", "X", "name",
                                charge_names[span->charge], "pid", (json_int_t)core->core + 1, "tid",
-                               (json_int_t)(first_track + span->warp), "ts", (json_int_t)span->from,
-                               "dur", (json_int_t)span->cycles, "args", "instruction",
-                               json_text(instruction), "line", json_text(where)));
+                               (json_int_t)first_track + (json_int_t)span->warp, "ts",
+                               (json_int_t)span->from, "dur", (json_int_t)span->cycles, "args",
+                               "instruction", json_text(instruction), "line", json_text(where)));
     }
 }
 

@@ -10,8 +10,8 @@ static const char *const obstacles[] = {
     [OBSTACLE_OTHER_APP] = "another app",
     [OBSTACLE_OTHER_ARGUMENTS] = "other arguments",
     [OBSTACLE_SCALED_WORK] = "the app sizes its work by the machine",
-    [OBSTACLE_OTHER_LAUNCHES] = "the models count other instructions; SimX may count only the "
-                                "last launch, and a profile has each",
+    [OBSTACLE_OTHER_LAUNCHES] = ("the models count other instructions; SimX may count only the "
+                                 "last launch, and a profile has each"),
 };
 
 static void add_differences(struct document *document, const struct pairing *pairing, guint index)
