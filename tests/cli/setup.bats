@@ -102,7 +102,7 @@ configure() {
     says "solved: 50 of 50"
     steer solved "flaw rd-last"
     run -1 env -C solved/build32 "$vxstall" check --part a
-    says "looks at rd after the sources"
+    says "looks at rd after the others"
     run -2 "$vxstall" check
     says "run this in your Vortex checkout"
 }
