@@ -13,7 +13,7 @@ COMPILERS := $(wildcard $(RISCV_TOOLCHAIN_PATH)/bin/$(RISCV_PREFIX)-gcc \
 CROSS ?= $(patsubst %-gcc,%,$(firstword $(COMPILERS) riscv64-unknown-elf-gcc))
 TARGET_32 := -march=rv32imaf -mabi=ilp32f
 TARGET_64 := -march=rv64imafd -mabi=lp64d
-JOBS ?= $(shell nproc)
+JOBS ?= $(shell OMP_THREAD_LIMIT=$${OMP_NUM_THREADS:-8} nproc)
 KERNELS := $(patsubst %.S,%.bin,$(wildcard *.S))
 
 .PHONY: kernels

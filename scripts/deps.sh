@@ -8,7 +8,8 @@ case $1 in
 dist) packages="$packages $static" ;;
 test)
     packages="$packages $static g++ quilt bats jq zip unzip xz-utils libarchive-tools dpkg-dev libcmocka-dev libxml2-utils verilator
-        clang-14 clang-format-14 clang-tidy-14 shellcheck gcc-riscv64-unknown-elf bubblewrap strace valgrind python3"
+        clang-14 clang-format-14 clang-tidy-14 shellcheck gcc-riscv64-unknown-elf bubblewrap strace valgrind python3
+        poppler-utils tzdata"
     # Ubuntu 22.04 has the sanitisers' libraries in clang's own packages.
     grep -qs 'jammy' /etc/os-release || packages="$packages libclang-rt-14-dev"
     ;;

@@ -63,7 +63,7 @@ build/unit/%_score_test: build/obj/tests/unit/%_score_test.o $(MODEL:%.c=build/o
 build/model: build/obj/tests/model/main.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-build/importer: build/obj/tests/model/importer.o
+build/importer: $(patsubst %.c,build/obj/%.o,$(wildcard tests/importer/*.c))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 build/mutate: build/obj/tests/mutation/mutate.o $(LIBRARY)

@@ -55,7 +55,7 @@ EOF
     printf '%s\n' 'Student,ID,SIS User ID,SIS Login ID,Section,Assignment 1 (5)' 'Ann,72,0071,a,S,' \
         'Bob,2,72,b,S,' 'Cy,3,,cy@example.invalid,S,' >book.csv
     graded_as "Ann O'Neil_0071,82 Bob_72,79 Cy_1,82" --gradebook book.csv
-    run -0 "$root/build/importer" book.csv out/canvas.csv
+    run -0 "$root/build/importer" canvas book.csv out/canvas.csv
     [ "$(sort <<<"$output" | cut -d ' ' -f 1,8 | xargs)" = "2: 79 3: 82 72: 82" ]
 }
 
@@ -117,7 +117,7 @@ EOF
     for book in plain split semicolons; do
         run -1 "${grade[@]}" --gradebook $book.csv --assignment Stalls download
         says "2 not on the roster: dee_104; gus_107"
-        run -0 "$root/build/importer" $book.csv out/canvas.csv
+        run -0 "$root/build/importer" canvas $book.csv out/canvas.csv
         [ "$output" = "101: Stalls (8) from '' to '10'"$'\n'"102: Stalls (8) from '3' to '9.63'" ]
     done
     grep -qx '"Bob, B";102;;b;S;"9,63"' out/canvas.csv
@@ -131,7 +131,7 @@ EOF
 @test "the model of the importer does see damage" {
     printf '%s\n' 'Student,ID,Section,Quiz (7)' 'Points Possible,,,10' 'Ann,1,S,9' >book.csv
     printf '%s\n' 'Student,ID,Section,Quiz (7),Notes' 'Points Possible,,,82,' 'Ann,1,S,,late' >bad.csv
-    run -0 "$root/build/importer" book.csv bad.csv
+    run -0 "$root/build/importer" canvas book.csv bad.csv
     says "points: Quiz (7) from '10' to '82'"
     says "1: Quiz (7) from '9' to ''"
     says "creates the assignment Notes"

@@ -108,6 +108,8 @@ single() {
     put right '7-5 - B - 3 nov. 2026 10 30/'
     put wrong '7-5 - B - 2 nov. 2026 09 00/'
     rm -r download/B_7* out
+    graded_as "B_7,82"
+    for folder in download/*; do mv "$folder" "${folder/nov./marraskuuta}"; done
     graded_as "B_7,"
 }
 
@@ -148,7 +150,7 @@ single() {
     rm -r download/* out
     (cd right && zip -q ../download/team_1_101_9001_logs.zip ./*)
     run -1 "${grade[@]}" download
-    says "pass the download again with --gradebook"
+    says "pass the download again with a --gradebook"
     printf '%s\n' 'Student,ID,Section,Assignment 1 (8)' 'Ann,101,S,' >book.csv
     run -0 again --gradebook book.csv download
     never_says --gradebook

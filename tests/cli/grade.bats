@@ -139,13 +139,23 @@ setup() {
     [ "$(ls out/measured)" = setup.json ]
 }
 
-@test "Gradescope keeps Part A when the time runs out in Part B, and is told of a fault" {
+@test "at its own deadline the autograder ends with what has been earned, and it tells of a fault" {
     steered slow "run sleep 1000" hw/rtl/core/VX_issue.sv
     "${grade[@]}" --gradescope results.json slow.diff 3>&- &
-    wait_for jq -e '.score == 50 and .tests[0].output == "pending"' results.json
+    wait_for jq -e '.score == 50' results.json
     kill $!
     wait $! || true
-    jq -e '.score == 50' results.json
+    rm results.json
+    run -1 "${grade[@]}" --gradescope results.json --deadline 4 slow.diff
+    says "the deadline has passed"
+    jq -e '.score == 50 and .tests[0].name == "This score is not final" and (.tests[0].output | test("ran out of time"))' results.json
+    # Only the criterion about whole programs waits for the later builds.
+    # shellcheck disable=SC2016 # for the launcher
+    steered later 'run [[ $CONFIGS != *TCU* ]] && sleep 1000'
+    "${grade[@]}" --gradescope results.json later.diff 3>&- &
+    wait_for jq -e '.score == 48 and .tests[0].name == "This score is not final"' results.json
+    kill $!
+    wait $! || true
     run -2 "${grade[@]}" --gradescope results.json --rubric missing slow.diff
     jq -e '.score == 0 and (.output | test("could not run: missing"))' results.json
 }
@@ -255,7 +265,11 @@ setup() {
     mkdir -m 700 "$home"/{source,submission,results}
     cp -R kit "$home/kit"
     make -s -C "$root" install PREFIX="$home/usr"
-    steered "$home/submission/work" "run [ \$(id -u) = 0 ] || cat $home/usr/share/vxstall/series"
+    chmod 777 "$home/results"
+    # It only makes a socket, and connects it to nothing.
+    echo 'int socket(int, int, int); int main(void) { return socket(2, 1, 0) < 0; }' | cc -x c - -o "$home/socket"
+    steered "$home/submission/work" "run $home/socket || touch $home/results/mine || cat $home/usr/share/vxstall/series"
+    "$home/socket"
     # As Vortex's own libraries are, this is built in the source, where students cannot write.
     cat >>"$home/kit/prepare.sh" <<'EOF'
 [ -r "$VXSTALL_SOURCE/library" ] || touch "$VXSTALL_SOURCE/library"
@@ -270,7 +284,14 @@ EOF
     run -2 "$root/grading/run_autograder" --warm
     says "could read $home/usr/share/vxstall"
     chmod 700 "$home/usr/share/vxstall"
+    echo CPUS=0.001 >>"$home/source/settings.sh"
+    run -2 "$root/grading/run_autograder" --warm
+    says "ask for more CPUs"
+    echo CPUS=2 >>"$home/source/settings.sh"
     "$root/grading/run_autograder" --warm
+    sed -i 's/"cpu_seconds": *[0-9]*/"cpu_seconds":400/' "$home"/graded/measured/a-*.json
+    run -2 "$root/grading/run_autograder" --warm
+    says "could not be sure to finish; ask for more CPUs or for 18 minutes"
     "$root/grading/run_autograder"
     jq -e '.score == 50' "$home/results/results.json"
     rm -r "$home"

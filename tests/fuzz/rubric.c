@@ -2,15 +2,12 @@
 
 #include "base/tidy.h"
 #include "grade/course/marks.h"
-#include "grade/download/gradescope.h"
 #include "grade/intake/diff_reader.h"
 
-/* The grader's own text inputs: a rubric, marks, Gradescope's metadata, and a student's diff. */
+/* The grader's own text inputs: a rubric, marks, and a student's diff. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = memory_file(data, size);
-    GHashTable *submitters = gradescope_read_submitters(path, NULL);
-    g_clear_pointer(&submitters, g_hash_table_unref);
     g_autofree char *text = tidy_read(path, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(course_t) course = course_new(".", false);

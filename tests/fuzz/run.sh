@@ -17,6 +17,13 @@ for target in "${targets[@]}"; do
     tables) cp --backup=t expected/*/*.csv "$corpus" ;;
     anchors) cp patches/* "$corpus" ;;
     rubric) cp --backup=t grading/rubric.ini expected/*/limits.ini "$corpus" ;;
+    roster)
+        for start in 'Student,ID,Section,A (1)\na,1,s,2' 'I,N,S,G,M,O,T,T\nP 1,a,s,,5,y,5 May 2026 1:00,-' \
+            'L,F,Username,A [2 Score] |1\na,b,c,' 'Username,A Points Grade,End-of-Line Indicator\n#a,,#' 'id,name\na,b' \
+            'submission_1:\n  :created_at: 1\n  :submitters:\n  - :name: a' '{id}_{name}/{file}' '2026-10-05 23:59 UTC' '1% a day'; do
+            printf %b "$start" >"$(mktemp -p "$corpus")"
+        done
+        ;;
     results)
         printf '%s\n' "MICRO d "{4,8}" ok 1 2,3,4,5,6,7" "REPORT plain" \
             "PERF: core0: scoreboard stall 9: alu 5, fpu=1%, lsu=2%, sfu=3%" "REPORT plain ok" >"$corpus/host"

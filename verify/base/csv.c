@@ -106,13 +106,13 @@ static bool is_comment(const char *line)
            !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
 }
 
-static bool read_rows(struct csv *csv, const char *text, char separator, long line, GError **err)
+static bool read_rows(struct csv *csv, const char *text, bool comments, long line, GError **err)
 {
     while (*text) {
         struct csv_row row = {line, NULL};
-        if (is_comment(text))
+        if (comments && is_comment(text))
             text = strchrnul(text, '\n');
-        row.cells = read_row(&text, separator, &line);
+        row.cells = read_row(&text, csv->separator, &line);
         if (!row.cells)
             return REFUSE(err, "%s:%ld: a quote is never closed", csv->path, row.line);
         if (!row.cells->len) {
@@ -142,6 +142,15 @@ static bool check_unique(const struct csv *csv, const char *const *required, GEr
     return true;
 }
 
+/* Takes over header. */
+static struct csv *csv_new(const char *path, char separator, GPtrArray *header)
+{
+    struct csv csv = {g_strdup(path), separator, header,
+                      g_array_new(false, false, sizeof(struct csv_row))};
+    g_array_set_clear_func(csv.rows, row_clear);
+    return g_memdup2(&csv, sizeof csv);
+}
+
 struct csv *csv_parse(const char *path, const char *text, const char *const *required, GError **err)
 {
     char separator;
@@ -152,16 +161,30 @@ struct csv *csv_parse(const char *path, const char *text, const char *const *req
         error_set(err, ERROR_REFUSED, "%s: no header row with a column '%s'", path, missing);
         return NULL;
     }
-    struct csv *csv = g_new0(struct csv, 1);
-    csv->path = g_strdup(path);
-    csv->separator = separator;
-    csv->header = header;
-    csv->rows = g_array_new(false, false, sizeof(struct csv_row));
-    g_array_set_clear_func(csv->rows, row_clear);
-    if (check_unique(csv, required, err) && read_rows(csv, text, separator, line, err))
-        return csv;
-    csv_free(csv);
-    return NULL;
+    g_autoptr(csv_t) csv = csv_new(path, separator, header);
+    return check_unique(csv, required, err) && read_rows(csv, text, true, line, err)
+               ? g_steal_pointer(&csv)
+               : NULL;
+}
+
+struct csv *csv_parse_export(const char *path, const char *text, GError **err)
+{
+    g_autoptr(csv_t) csv = csv_new(path, ',', g_ptr_array_new());
+    long line = 1;
+    for (; *text && csv->header->len < 3; line++) {
+        g_autofree char *first = g_strndup(text, strcspn(text, "\n"));
+        text += strlen(first) + (text[strlen(first)] != '\0');
+        for (const char *candidate = ",;\t"; *candidate; candidate++) {
+            const char *rest = first;
+            g_autoptr(GPtrArray) cells = read_row(&rest, *candidate, &(long){0});
+            if (!cells || cells->len <= csv->header->len)
+                continue;
+            g_ptr_array_unref(csv->header);
+            csv->header = g_steal_pointer(&cells);
+            csv->separator = *candidate;
+        }
+    }
+    return read_rows(csv, text, false, line, err) ? g_steal_pointer(&csv) : NULL;
 }
 
 void csv_free(struct csv *csv)

@@ -24,6 +24,10 @@ typedef struct csv {
  */
 struct csv *csv_parse(const char *path, const char *text, const char *const *required,
                       GError **err);
+
+/* For a table whose headings are not known. The first row of three cells has them, and "#" opens no
+ * comment. */
+struct csv *csv_parse_export(const char *path, const char *text, GError **err);
 void csv_free(struct csv *csv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(csv_t, csv_free)
 

@@ -21,4 +21,7 @@ void error_set(GError **err, enum error_kind kind, const char *format, ...) G_GN
 
 bool error_is_refusal(const GError *error);
 
+/* A list of strings that ends in NULL. */
+#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #define GROUP "course"
+#define EXTENSIONS "extensions"
 #define FORMAT 1
 
 static bool is_path(const GOptionEntry *option)
@@ -49,13 +50,28 @@ static bool set_option(const GOptionEntry *option, const char *value, const char
     return true;
 }
 
+/* Takes over word. Those of the command line stay last, and so count. */
+static bool prepend(GStrv *words, char *word)
+{
+    guint count = *words ? g_strv_length(*words) : 0;
+    *words = g_renew(char *, *words, count + 2);
+    memmove(*words + 1, *words, count * sizeof word);
+    (*words)[0] = word;
+    (*words)[count + 1] = NULL;
+    return true;
+}
+
 static bool read_key(const struct setting *setting, const GOptionEntry *option, const char *folder,
                      GError **err)
 {
-    if (!g_str_equal(setting->section, GROUP))
-        return FAIL(err, "it does not stand under [" GROUP "]");
-    while (option->long_name && !g_str_equal(option->long_name, setting->name))
+    bool extension = g_str_equal(setting->section, EXTENSIONS);
+    if (!extension && !g_str_equal(setting->section, GROUP))
+        return FAIL(err, "it does not stand under [" GROUP "] or [" EXTENSIONS "]");
+    while (option->long_name &&
+           !g_str_equal(option->long_name, extension ? "extension" : setting->name))
         option++;
+    if (extension)
+        return prepend(option->arg_data, g_strconcat(setting->name, "=", setting->value, NULL));
     if (!option->long_name || (option->flags & G_OPTION_FLAG_HIDDEN))
         return FAIL(err, "no such option; see 'vxstall grade --help'");
     return *setting->value ? set_option(option, setting->value, folder, err)
@@ -70,10 +86,14 @@ bool course_file_read(const char *path, const GOptionEntry *options, GError **er
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(whole);
     g_autoptr(GArray) settings = settings_parse(path, text, FORMAT, err);
-    for (guint i = 0; settings && i < settings->len && !*err; i++) {
-        const struct setting *setting = &g_array_index(settings, struct setting, i);
-        if (!read_key(setting, options, folder, err))
-            g_prefix_error(err, "%s:%ld: %s: ", path, setting->line, setting->name);
+    /* The extensions come in a second round, since they add to an option. */
+    for (int round = 0; round < 2; round++) {
+        for (guint i = 0; settings && i < settings->len && !*err; i++) {
+            const struct setting *setting = &g_array_index(settings, struct setting, i);
+            if (g_str_equal(setting->section, EXTENSIONS) == round &&
+                !read_key(setting, options, folder, err))
+                g_prefix_error(err, "%s:%ld: %s: ", path, setting->line, setting->name);
+        }
     }
     return !*err;
 }

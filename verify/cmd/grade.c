@@ -2,14 +2,16 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "cmd/course_file.h"
+#include "cmd/grade_options.h"
 #include "grade/build/job.h"
 #include "grade/build/reference_runs.h"
 #include "grade/course/open.h"
+#include "grade/download/gradescope.h"
 #include "grade/evidence/logs.h"
-#include "grade/export/feedback.h"
+#include "grade/export/gradescope.h"
 #include "grade/grader.h"
 #include "grade/variant/keep.h"
+#include "process/lock.h"
 #include "process/process.h"
 #include "vortex/run/checkout.h"
 #include "vortex/run/command.h"
@@ -19,42 +21,6 @@
 #include <sys/stat.h>
 
 #define DEFAULT_MEMORY_MB 4096
-
-struct request {
-    char *reference;
-    char *out;
-    char *checkout;
-    char *course;
-    char *build;
-    char *prepare;
-    char *launcher;
-    char *part;
-    char *rubric;
-    char *marks;
-    char *gradebook;
-    char *assignment;
-    char *gradescope;
-    char *sandbox;
-    char *self_check;
-    char *accept;
-    char *task;
-    char *variant;
-    GStrv compare;
-    GStrv expose;
-    struct choices choices;
-    int jobs;
-    int cpus;
-    int seconds;
-    int memory;
-    int seed;
-    gboolean slurm;
-    gboolean dry_run;
-};
-
-static int or_default(int number, int value)
-{
-    return number == COURSE_FILE_UNSET ? value : number;
-}
 
 static void add_existing(GPtrArray *list, const char *path)
 {
@@ -161,7 +127,9 @@ static bool open_roster(const struct request *request, struct grader *grader, GE
     const char *path = request->gradebook                                  ? request->gradebook
                        : grader->course->kept && file_exists_in(own, NULL) ? own
                                                                            : NULL;
-    return !path || (grader->roster = roster_read(path, grader->title, err));
+    return path ? (grader->roster = roster_read(path, grader->title, err)) != NULL
+                : !grader->pattern ||
+                      FAIL(err, "--pattern needs the students' ids from --gradebook");
 }
 
 /* Canvas calls an assignment by its title, or by that and its number. */
@@ -172,7 +140,7 @@ static bool is_same_assignment(const char *a, const char *b)
 }
 
 static int grade(const struct request *request, const GOptionEntry *options, struct course *course,
-                 char **operands, GError **err)
+                 const char *time, char **operands, GError **err)
 {
     g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
     bool working = *operands || !course_has_work(course);
@@ -183,6 +151,9 @@ static int grade(const struct request *request, const GOptionEntry *options, str
                             .title = request->assignment ? request->assignment : DEFAULT_ASSIGNMENT,
                             .marks = request->marks,
                             .compare = request->compare,
+                            .extensions = request->extensions,
+                            .time = time,
+                            .allowance = {request->deadline, 0},
                             .choices = request->choices,
                             .with_series = !request->self_check,
                             .gradescope = request->gradescope,
@@ -190,12 +161,18 @@ static int grade(const struct request *request, const GOptionEntry *options, str
     struct grader_result result = {0};
     grader.names_assignment = !json_object_get(course->settings, "assignment") &&
                               !is_same_assignment(grader.title, DEFAULT_ASSIGNMENT);
-    course_settings_keep(course->settings, options,
-                         ARGV("reference", "checkout", "part", "assignment", "accept"));
+    course_settings_keep(
+        course->settings, options,
+        ARGV("reference", "checkout", "part", "assignment", "accept", "pattern", "due", "penalty"));
     if (request->gradebook)
         json_object_set_new(course->settings, "assignment", json_text(grader.title));
+    if (request->cpu_share)
+        settings_number(request->cpu_share, &grader.allowance.cpus);
+    g_autoptr(pattern_t) pattern =
+        request->pattern && course->kept ? pattern_new(request->pattern, err) : NULL;
+    grader.pattern = pattern;
     process_catch_signals();
-    bool done = course_read_rubric(course, request->rubric, err) &&
+    bool done = !*err && course_read_rubric(course, request->rubric, err) &&
                 open_reference(request, &grader, reference, err) &&
                 open_roster(request, &grader, err) &&
                 (!request->checkout || !(working || request->compare) ||
@@ -255,51 +232,6 @@ static void make_absolute(char **path)
         text_replace(path, g_canonicalize_filename(*path, NULL));
 }
 
-/* The command line comes first, then the course file, then earlier runs, and then the defaults. */
-static bool complete(struct request *request, const GOptionEntry *options, GError **err)
-{
-    bool implied = !request->task && !request->self_check && !request->gradescope &&
-                   file_exists_in(COURSE_FILE, NULL);
-    g_autofree char *path = g_strdup(request->course ? request->course
-                                     : implied       ? COURSE_FILE
-                                                     : NULL);
-    if (path && !course_file_read(path, options, err))
-        return false;
-    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
-    if (path && !request->out)
-        request->out = g_build_filename(folder, "graded", NULL);
-    request->jobs = or_default(request->jobs, 1);
-    request->cpus = or_default(request->cpus, 1);
-    request->seed = or_default(request->seed, 0);
-    return true;
-}
-
-static bool check_options(const struct request *request, const struct course *course, int count,
-                          GError **err)
-{
-    if (!(request->checkout || (request->reference && count) ||
-          (!count && course_has_work(course))))
-        return FAIL(
-            err,
-            "grade needs submissions, and --reference or --checkout; see 'vxstall grade --help'");
-    if (!request->checkout && (request->prepare || request->launcher || request->build))
-        return FAIL(err, "--prepare, --launcher and --build go with --checkout");
-    if (request->part && !g_str_equal(request->part, "a"))
-        return FAIL(err, "--part takes only 'a'");
-    if (request->accept && !g_strv_contains(ARGV("source", "logs"), request->accept))
-        return FAIL(err, "--accept takes source or logs");
-    if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
-        return FAIL(err, "--sandbox takes bwrap, user or none");
-    if (request->jobs < 1 || request->cpus < 1 || or_default(request->seconds, 0) < 0 ||
-        or_default(request->memory, 1) < 1)
-        return FAIL(err, "-j, --cpus, --timeout and --memory take numbers above 0");
-    for (char **path = request->expose; path && *path && (count || !course_has_work(course));
-         path++)
-        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
-            return FAIL(err, "--expose %s: no such file or folder", *path);
-    return true;
-}
-
 static void set_rules(const struct request *request, struct rules *rules)
 {
     /* A folder that has measured source stays a course of source. */
@@ -307,6 +239,24 @@ static void set_rules(const struct request *request, struct rules *rules)
     rules->parts = request->part ? 1 : PART_COUNT;
     rules->basis = source ? BASIS_SOURCE : BASIS_LOGS;
     rules->logs_count = request->accept ? g_str_equal(request->accept, "logs") : !source;
+}
+
+/* Without a mount namespace, only permissions keep the grades from students' code. */
+static bool guard_results(const struct request *request, GError **err)
+{
+    bool by_user = sandbox_find(request->sandbox) == SANDBOX_USER;
+    if (by_user) {
+        umask(077);
+        chmod(request->out, 0711);
+    }
+    if (!request->gradescope)
+        return true;
+    g_autofree char *folder = g_path_get_dirname(request->gradescope);
+    struct stat status;
+    if (by_user && stat(folder, &status) == 0 && (status.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+        return FAIL(err, "students' code could write in %s; close it to other users", folder);
+    g_autofree char *early = gradescope_fault("it was stopped before it had read the submission");
+    return file_write(request->gradescope, early, err);
 }
 
 static int act(struct request *request, const GOptionEntry *options, int count, char **operands,
@@ -325,13 +275,12 @@ static int act(struct request *request, const GOptionEntry *options, int count, 
         return USAGE(err, "grade needs --out, submissions, and --reference or --checkout; see "
                           "'vxstall grade --help'");
     make_absolute(&request->out);
-    if (process_lock(request->out, err) < 0)
+    if (lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
-    /* Without a mount namespace, only permissions keep the grades from students' code. */
-    if (sandbox_find(request->sandbox) == SANDBOX_USER) {
-        umask(077);
-        chmod(request->out, 0711);
-    }
+    if (!guard_results(request, err))
+        return EXIT_TROUBLE;
+    if (count && request->deadline > 0)
+        deadline_start(request->deadline);
     bool kept = !request->self_check && !request->gradescope;
     g_autoptr(course_t) course = variant_recall(request->out, request->variant, kept, err)
                                      ? course_open(request->out, kept, err)
@@ -341,78 +290,46 @@ static int act(struct request *request, const GOptionEntry *options, int count, 
     if (!course_has_work(course))
         json_object_del(course->settings, "part");
     course_settings_recall(course->settings, options);
-    if (!check_options(request, course, count, err) || !variant_keep(course, request->dry_run, err))
+    if (!grade_options_check(request, course, count, err) ||
+        !variant_keep(course, request->dry_run, err))
         return EXIT_TROUBLE;
     make_absolute(&request->checkout);
     set_rules(request, &course->rules);
-    return grade(request, options, course, operands, err);
+    g_autofree char *time = NULL;
+    if ((request->metadata && request->penalty &&
+         !gradescope_read_metadata(request->metadata, &time, &request->due, err)) ||
+        !late_rule_parse(&course->rules.late, request->due, request->penalty, err))
+        return EXIT_TROUBLE;
+    return grade(request, options, course, time, operands, err);
 }
 
 int cmd_grade(int argc, char **argv, GError **err)
 {
-    struct request request = {.jobs = COURSE_FILE_UNSET,
-                              .cpus = COURSE_FILE_UNSET,
-                              .seconds = COURSE_FILE_UNSET,
-                              .memory = COURSE_FILE_UNSET,
-                              .seed = COURSE_FILE_UNSET};
-    const GOptionEntry options[] = {
-        OPTION_TEXT("course", &request.course, "Options that repeat (default: " COURSE_FILE ")",
-                    "FILE"),
-        OPTION_TEXT("reference", &request.reference,
-                    "The series' logs; made from the checkout if missing", "DIR"),
-        OPTION_TEXT("out", &request.out, "Where grades, feedback and measurements go", "DIR"),
-        OPTION_TEXT("checkout", &request.checkout, "The course's Vortex, to grade source", "DIR"),
-        OPTION_BUILD(&request.build),
-        OPTION_PREPARE(&request.prepare),
-        OPTION_LAUNCHER(&request.launcher),
-        OPTION_LIST("expose", &request.expose, "Show this too in the sandbox", "PATH"),
-        OPTION_TEXT("part", &request.part, "Grade only SimX and the runtime", "a"),
-        OPTION_VARIANT(&request.variant),
-        OPTION_LIST("compare", &request.compare, "Also look for copies of this course or solution",
-                    "PATH"),
-        OPTION_TEXT("rubric", &request.rubric, "Default: rubric.ini in the output folder", "FILE"),
-        OPTION_TEXT("marks", &request.marks, "Manual marks and overrides", "FILE.csv"),
-        OPTION_TEXT("accept", &request.accept, "With a checkout: source (the default), or logs too",
-                    "KIND"),
-        OPTION_LIST("regrade", &request.choices.regrade, "Measure this submission again", "NAME"),
-        OPTION_LIST("latest", &request.choices.latest, "This student's work here is their latest",
-                    "NAME"),
-        OPTION_LIST("as-is", &request.choices.as_is, "Grade what was understood of this submission",
-                    "NAME"),
-        OPTION_TEXT("gradebook", &request.gradebook, "A Canvas gradebook export to fill in",
-                    "FILE.csv"),
-        OPTION_TEXT("assignment", &request.assignment, "Its column (default: Assignment 1)",
-                    "NAME"),
-        OPTION_TEXT("gradescope", &request.gradescope, "Also keep results.json up to date here",
-                    "FILE"),
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &request.jobs, "Builds at a time (default: 1)", "N"},
-        OPTION_FLAG("dry-run", &request.dry_run,
-                    "Only say what was found, and how long it would take"),
-        OPTION_FLAG("slurm", &request.slurm, "Build in a Slurm job array"),
-        OPTION_INT("cpus", &request.cpus, "For each task of the array (default: 1)", "N"),
-        OPTION_TEXT("sandbox", &request.sandbox, "bwrap (the default), user or none", "KIND"),
-        OPTION_INT("timeout", &request.seconds,
-                   "For each command (default: from the reference's times)", "SECONDS"),
-        OPTION_INT("memory", &request.memory, "For each process (default: 4096)", "MB"),
-        OPTION_INT("seed", &request.seed, "Of the random tests (default: a secret one)", "N"),
-        OPTION_TEXT("self-check", &request.self_check,
-                    "Check your own checkout, which started from REF", "REF"),
-        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &request.task, NULL, NULL},
-        {0},
-    };
+    struct request request;
+    g_autofree GOptionEntry *options = grade_options(&request);
     struct usage usage = {
         "[SUBMISSION...]",
         "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a class's "
         "download.\n"
         "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
         "vxstall grade --reference reference --out graded submissions.zip", false};
-    int status = cmd_parse(&argc, &argv, usage, options, err) && complete(&request, options, err)
+    int status = cmd_parse(&argc, &argv, usage, options, err) &&
+                         grade_options_complete(&request, options, err)
                      ? act(&request, options, argc - 1, argv + 1, err)
                      : EXIT_TROUBLE;
     /* An interrupt leaves the results that have been written so far. */
     if (*err && request.gradescope && !process_interruption()) {
-        g_autofree char *fault = feedback_gradescope_fault((*err)->message);
+        g_autofree char *fault = gradescope_fault((*err)->message);
         file_write(request.gradescope, fault, NULL);
+    }
+    if (deadline_has_passed()) {
+        process_interrupt(0);
+        if (*err) {
+            g_clear_error(err);
+            error_set(err, ERROR_OTHER,
+                      "the deadline has passed, and the results so far are written");
+            status = EXIT_FINDING;
+        }
     }
     cmd_free_options(options);
     return status;

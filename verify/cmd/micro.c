@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "process/lock.h"
 #include "vortex/micro/runner.h"
 #include "vortex/micro/table.h"
 #include "vortex/run/checkout.h"
@@ -124,7 +125,7 @@ static int run(const struct request *request, const struct suite *suite, GError 
     g_autoptr(GHashTable) builds =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)build_free);
     if (!drivers || !open_builds(builds, request->builds, err) ||
-        process_lock(request->out, err) < 0)
+        lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
     struct runner runner = {request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
                             request->seconds,

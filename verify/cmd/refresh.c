@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "process/lock.h"
 #include "vortex/refresh/sweep.h"
 #include "vortex/source/series.h"
 
@@ -36,7 +37,7 @@ static int sweep(const struct request *request, const char *clone, const GPtrArr
     if (request->elaborate && !request->out)
         return USAGE(err, "--elaborate needs --out");
     if (request->elaborate &&
-        (process_lock(request->out, err) < 0 ||
+        (lock_folder(request->out, err) < 0 ||
          !mirror_init(&mirror,
                       (struct mirror_request){clone, request->build, request->prepare, NULL}, err)))
         return EXIT_TROUBLE;
@@ -118,7 +119,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
         models && matrix_check(&matrix, NULL, err) ? choose_tests(request, err) : NULL;
-    if (!suite || process_lock(request->out, err) < 0)
+    if (!suite || lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
     g_autofree char *top = g_build_filename(out, "vxstall-scratch", NULL);

@@ -1,5 +1,6 @@
 #include "cmd/runs.h"
 
+#include "process/lock.h"
 #include "vortex/run/checkout.h"
 #include "vortex/run/sweep.h"
 
@@ -37,7 +38,7 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
 {
     const char *launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER;
     g_autoptr(GArray) points = list_points(request, build, err);
-    int lock = points ? process_lock(request->out, err) : -1;
+    int lock = points ? lock_folder(request->out, err) : -1;
     if (lock < 0)
         return false;
     g_autoptr(json_t) provenance = build_provenance(build, launcher);
@@ -59,6 +60,6 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
         done = matrix_run(&matrix, &context, build, provenance, point->folder,
                           request->fresh ? KEEP_NONE : KEEP_ALL, logs, err);
     }
-    close(lock);
+    lock_release(lock);
     return done;
 }

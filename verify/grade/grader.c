@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/reference_runs.h"
+#include "grade/course/extension.h"
 #include "grade/course/known.h"
 #include "grade/course/marks.h"
 #include "grade/course/receive.h"
@@ -48,13 +49,22 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(grading_t, grading_clear)
 static GHashTable *known_users(const struct grader *grader)
 {
     GHashTable *users = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint row = 0; grader->roster && row < grader->roster->csv->rows->len; row++)
-        g_hash_table_add(users, (void *)csv_cell(grader->roster->csv, row, "ID"));
+    for (guint i = 0; grader->roster && i < grader->roster->members->len; i++) {
+        const struct member_row *member = grader->roster->members->pdata[i];
+        if (member->identity->canvas_id)
+            g_hash_table_add(users, member->identity->canvas_id);
+    }
     for (guint i = 0; i < grader->course->students->len; i++)
         if (((struct student *)grader->course->students->pdata[i])->identity->canvas_id)
             g_hash_table_add(
                 users, ((struct student *)grader->course->students->pdata[i])->identity->canvas_id);
     return users;
+}
+
+static const char *find_login(const char *id, void *logins)
+{
+    g_autofree char *token = roster_token(TOKEN_LOGIN, id);
+    return token ? g_hash_table_lookup(logins, token) : NULL;
 }
 
 /* Finds out whose hand-ins there are. Only names are read, so that bad input is refused before any
@@ -63,9 +73,14 @@ static bool enrol(struct grading *grading, char *const *operands, GError **err)
 {
     struct course *course = grading->grader->course;
     g_autoptr(GHashTable) users = known_users(grading->grader);
+    g_autoptr(GHashTable) rows = roster_index(grading->grader->roster, course);
+    g_autoptr(GHashTable) logins = roster_logins(grading->grader->roster);
     for (char *const *operand = operands; *operand; operand++) {
-        struct batch *batch = batch_open(
-            *operand, (struct batch_request){!course->kept, users, grading->scratch}, err);
+        struct batch *batch =
+            batch_open(*operand,
+                       (struct batch_request){!course->kept, users, grading->scratch,
+                                              grading->grader->pattern, find_login, logins},
+                       err);
         if (!batch)
             return false;
         g_ptr_array_add(grading->batches, batch);
@@ -75,9 +90,12 @@ static bool enrol(struct grading *grading, char *const *operands, GError **err)
         receive_strays(course, batch);
         grading->result->incomplete |= batch->unsettled->len > 0;
         for (guint h = 0; h < batch->handins->len; h++) {
-            const GPtrArray *people = ((struct handin *)batch->handins->pdata[h])->people;
+            struct handin *handin = batch->handins->pdata[h];
+            const GPtrArray *people = handin->people;
+            if (grading->grader->time)
+                text_replace(&handin->time, g_strdup(grading->grader->time));
             for (guint p = 0; p < people->len; p++) {
-                struct student *student = receive_student(course, batch, people->pdata[p]);
+                struct student *student = receive_student(course, batch, people->pdata[p], rows);
                 g_hash_table_insert(grading->students, people->pdata[p], student);
                 g_hash_table_add(grading->arrived, student);
             }
@@ -363,6 +381,7 @@ bool grader_run(struct grader *grader, char *const *operands, struct grader_resu
         !check_names(&grading, "regrade", grader->choices.regrade, err) ||
         !check_names(&grading, "latest", grader->choices.latest, err) ||
         !check_names(&grading, "as-is", grader->choices.as_is, err) ||
+        !extension_grant(course, grader->roster, grader->extensions, err) ||
         !marks_read(course, grader->marks, &grading.marks, err) ||
         (grader->base && !baseline_plan(&grading.baseline, grader->pool.store, grader->base->folder,
                                         course->rules.parts, grader->with_series, err)))
@@ -374,6 +393,8 @@ bool grader_run(struct grader *grader, char *const *operands, struct grader_resu
     for (guint i = 0; i < grading.batches->len; i++)
         if (!batch_deliver(grading.batches->pdata[i], grading.scratch, on_handin, &grading, err))
             return false;
+    if (grader->roster)
+        roster_date(grader->roster);
     tabulate(&grading);
     result->report = announcement(&grading);
     if (grader->dry_run)
@@ -381,7 +402,8 @@ bool grader_run(struct grader *grader, char *const *operands, struct grader_resu
     (void)fputs(result->report, stderr);
     g_clear_pointer(&result->report, g_free);
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
-    if (!measure(&grading, !*operands && !had_work, err))
+    if (!measure(&grading, !*operands && !had_work, err) ||
+        (grader->allowance.cpus > 0 && !deadline_check(grader->allowance, &grading.baseline, err)))
         return false;
     tabulate(&grading);
     if (!output_finish(&grading.output, changed, err))

@@ -7,6 +7,8 @@
 
 #include "grade/build/pool.h"
 #include "grade/course/roster.h"
+#include "grade/deadline.h"
+#include "grade/download/pattern.h"
 #include "grade/evidence/reference.h"
 
 /* Students that the instructor names, each as course_find_named() takes them, or "all". Each list
@@ -21,9 +23,13 @@ struct grader {
     struct course *course;
     struct roster *roster; /* may be NULL */
     const char *title;
-    bool names_assignment; /* for the first time; its students so far had the default */
-    const char *marks;     /* a table to read, or NULL */
-    GStrv compare;         /* earlier courses and other solutions; may be NULL */
+    bool names_assignment;         /* for the first time; its students so far had the default */
+    const char *marks;             /* a table to read, or NULL */
+    GStrv compare;                 /* earlier courses and other solutions; may be NULL */
+    GStrv extensions;              /* may be NULL */
+    const struct pattern *pattern; /* of another system's names, or NULL */
+    const char *time;              /* at which a single student handed in, or NULL */
+    struct allowance allowance;    /* with its cpus, a right solution must fit it */
     struct choices choices;
     struct reference *reference;
     const char *reference_to_make; /* the folder for its logs, if they are missing */

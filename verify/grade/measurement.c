@@ -73,8 +73,9 @@ json_t *measurement_to_json(const struct measurement *measurement)
     }
     json_t *record = results_to_json(measurement->results);
     json_object_update_new(
-        record, json_pack("{ss so si si so}", "outcome", outcome_names[measurement->outcome],
+        record, json_pack("{ss so si si si si so}", "outcome", outcome_names[measurement->outcome],
                           "errors", json_text(measurement->errors), "seconds", measurement->seconds,
+                          "cpu_seconds", measurement->cpu_seconds, "peak_mb", measurement->peak_mb,
                           "slowest_ms", measurement->slowest_ms, "printouts", printouts));
     return record;
 }
@@ -85,6 +86,8 @@ struct measurement *measurement_from_json(json_t *record)
     measurement->outcome = outcome_find(json_get_text(record, "outcome"));
     measurement->errors = g_strdup(json_get_text(record, "errors"));
     measurement->seconds = (int)CLAMP(json_get_int(record, "seconds"), 0, 1000000);
+    measurement->cpu_seconds = (int)CLAMP(json_get_int(record, "cpu_seconds"), 0, 1000000);
+    measurement->peak_mb = (int)CLAMP(json_get_int(record, "peak_mb"), 0, 1000000);
     measurement->slowest_ms = (int)CLAMP(json_get_int(record, "slowest_ms"), 0, 10000000);
     const json_t *printouts = json_object_get(record, "printouts");
     for (size_t i = 0; i < json_array_size(printouts); i++) {

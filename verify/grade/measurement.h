@@ -17,6 +17,8 @@ typedef struct measurement {
     struct results *results;
     GPtrArray *printouts;
     int seconds;
+    int cpu_seconds;
+    int peak_mb;    /* of its largest process */
     int slowest_ms; /* of the kernels */
 } measurement_t;
 

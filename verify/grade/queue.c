@@ -116,7 +116,8 @@ static bool on_measured(const char *key, void *data, GError **err)
         if (!waits_for(queue, entry, key))
             continue;
         examine(queue, entry);
-        if (!waits_for(queue, entry, NULL) && !queue->progressed(entry, queue->data, err))
+        if ((queue->entries->len == 1 || !waits_for(queue, entry, NULL)) &&
+            !queue->progressed(entry, queue->data, err))
             return false;
     }
     return true;

@@ -6,12 +6,12 @@
 #include "patch/resolve.h"
 #include "patch/reverse.h"
 #include "patch/state.h"
+#include "process/lock.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#define LOCK_TRIES 600 /* of a tenth of a second */
+#define LOCK_SECONDS 60
 
 typedef struct session {
     int lock;
@@ -27,7 +27,7 @@ static void session_clear(struct session *session)
     quilt_clear(&session->quilt);
     g_clear_pointer(&session->tree, tree_free);
     if (session->lock >= 0)
-        close(session->lock);
+        lock_release(session->lock);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session_t, session_clear)
 
@@ -36,13 +36,12 @@ static bool begin(struct session *session, const char *checkout, const struct se
 {
     session->series = series->patches;
     session->tree = tree_new(file_read_in, checkout);
-    if ((session->lock = open(checkout, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        return FAIL_ERRNO(err, checkout);
-    for (int tries = 0; flock(session->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
-        if (++tries == LOCK_TRIES)
-            return FAIL(err, "another vxstall is at work in %s", checkout);
-        g_usleep(G_USEC_PER_SEC / 10);
-    }
+    session->lock = -1;
+    if (!file_is_folder(checkout))
+        return FAIL(err, "%s: no such folder", checkout);
+    if ((session->lock = lock_take(checkout, (struct lock_request){LOCK_SECONDS, !writing}, err)) <
+        0)
+        return false;
     if (!writing && journal_is_open(checkout))
         return REFUSE(err, "an earlier call was killed; apply or undo again to recover");
     return (!writing || journal_recover(checkout, err)) &&

@@ -1,12 +1,9 @@
 #include "process/process.h"
 
-#include "base/file.h"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,7 +14,7 @@
 
 static volatile sig_atomic_t caught;
 
-static void note_signal(int number)
+void process_interrupt(int number)
 {
     caught = number;
 }
@@ -25,7 +22,7 @@ static void note_signal(int number)
 void process_catch_signals(void)
 {
     const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = process_interrupt, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         struct sigaction before;
         /* What nohup has turned off stays off. */
@@ -194,19 +191,4 @@ char *git_read_file(const char *repository, const char *commit, const char *path
 {
     g_autofree char *object = g_strconcat(commit, ":", path, NULL);
     return exact_output(repository, ARGV("git", "cat-file", "blob", object), NULL);
-}
-
-int process_lock(const char *folder, GError **err)
-{
-    if (!file_make_folder(folder, err))
-        return -1;
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* A file system without locks is no reason to stop. */
-    if (fd >= 0 && (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK))
-        return fd;
-    error_set(err, ERROR_OTHER, "%s: %s", folder,
-              errno == EWOULDBLOCK ? "another vxstall is at work in it" : g_strerror(errno));
-    if (fd >= 0)
-        close(fd);
-    return -1;
 }

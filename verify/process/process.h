@@ -32,7 +32,6 @@ bool process_run(const struct process *process, const char *log, struct process_
 
 /* The standard output of a short command, less trailing blanks. Fails with its standard error. */
 char *process_output(const char *folder, const char *const *argv, GError **err);
-#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* A file of a commit, byte for byte; NULL if it has none. */
 char *git_read_file(const char *repository, const char *commit, const char *path);
@@ -43,7 +42,7 @@ void process_catch_signals(void);
 /* The signal that was caught, or 0. */
 int process_interruption(void);
 
-/* Takes a folder for this process alone, until the returned descriptor is closed; -1 if taken. */
-int process_lock(const char *folder, GError **err);
+/* Acts as if it had been. A signal handler may call this. */
+void process_interrupt(int number);
 
 #endif

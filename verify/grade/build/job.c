@@ -7,8 +7,10 @@
 #include "vortex/micro/runner.h"
 #include "vortex/source/types.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#define MAX_CORES 8
 #define COPY "source" /* holds the source and the build folder, laid out as the user's own */
 
 enum place { PLACE_TMP, PLACE_SOURCE, PLACE_CACHE, PLACE_WRAPPER, PLACE_BUILD, PLACE_COUNT };
@@ -144,11 +146,15 @@ static bool only_adds(const struct job *job, const char *types)
     return true;
 }
 
-/* nproc heeds the CPU affinity and OMP_NUM_THREADS, which bound a job on a shared machine. */
+/*
+ * nproc heeds the CPU affinity and OMP_NUM_THREADS. Without that variable, a large machine is taken
+ * for a shared one.
+ */
 static long threads_of(const struct job *job)
 {
-    g_autofree char *cores = process_output(NULL, ARGV("nproc"), NULL);
-    return MAX(g_ascii_strtoll(cores ? cores : "1", NULL, 10) / job->sharers, 1);
+    g_autofree char *answer = process_output(NULL, ARGV("nproc"), NULL);
+    long cores = g_ascii_strtoll(answer ? answer : "1", NULL, 10);
+    return MAX((g_getenv("OMP_NUM_THREADS") ? cores : MIN(cores, MAX_CORES)) / job->sharers, 1);
 }
 
 /*
@@ -259,6 +265,15 @@ static struct measurement *start_measurement(const struct store *store, enum sta
     return measurement_new(results);
 }
 
+/* Of all the commands that this process has run so far. */
+static int cpu_seconds(int *peak_mb)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    *peak_mb = (int)(usage.ru_maxrss / 1024);
+    return (int)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
+}
+
 struct measurement *job_run(const struct store *store, const struct action *action,
                             struct time_limits limits, const char *log, json_t **tools,
                             GError **err)
@@ -269,6 +284,7 @@ struct measurement *job_run(const struct store *store, const struct action *acti
     g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(measurement_t) measurement = start_measurement(store, action->stage);
     g_autofree char *unpatched = store_unpatched_key(store, action->stage);
+    int used = cpu_seconds(&measurement->peak_mb);
     unlink(log);
     if (!lay_out(&job, action->key, unpatched, err))
         return NULL;
@@ -303,6 +319,7 @@ struct measurement *job_run(const struct store *store, const struct action *acti
         return NULL;
     }
     measurement->seconds = (int)g_timer_elapsed(timer, NULL);
+    measurement->cpu_seconds = cpu_seconds(&measurement->peak_mb) - used;
     if (measurement_worst(measurement) == OUTCOME_PASSED)
         unlink(log);
     /* Only a trusted build's config.mk may be read by make outside the sandbox. */

@@ -1,11 +1,9 @@
 #include "grade/build/measure.h"
 
 #include "grade/build/job.h"
+#include "grade/build/offline.h"
+#include "process/lock.h"
 #include "vortex/micro/runner.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #define MIN_COMMAND_SECONDS 120
 #define MIN_KERNEL_SECONDS 8
@@ -77,18 +75,28 @@ static bool measure(struct store *store, const struct action *action, GError **e
     return measurement && store_save(store, action, measurement, tools, err);
 }
 
+static char *lock_path(const struct store *store, const char *key)
+{
+    return store_path(store, "work/changes", key, ".lock");
+}
+
+void measure_free_key(const struct store *store, const char *key)
+{
+    g_autofree char *path = lock_path(store, key);
+    lock_break(path);
+}
+
 enum outcome measure_action(struct store *store, const char *key, GError **err)
 {
     /* A requeued task, or one left by a killed run, may be at the same key. */
-    g_autofree char *path = store_path(store, "work/changes", key, ".lock");
+    g_autofree char *path = lock_path(store, key);
     const struct action *action = store_find(store, key, err);
-    int lock = action ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    if (lock < 0) {
-        (void)(action && FAIL_ERRNO(err, path));
+    int lock = action && (store->setup.sandbox != SANDBOX_USER || offline_start(err))
+                   ? lock_take(path, (struct lock_request){.seconds = G_MAXINT}, err)
+                   : -1;
+    if (lock < 0)
         return OUTCOME_MACHINE_FAULT;
-    }
-    flock(lock, LOCK_EX);
     bool measured = store_has_result(store, key) || measure(store, action, err);
-    close(lock);
+    lock_release(lock);
     return measured ? OUTCOME_PASSED : OUTCOME_MACHINE_FAULT;
 }

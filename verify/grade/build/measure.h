@@ -11,4 +11,7 @@
  */
 enum outcome measure_action(struct store *store, const char *key, GError **err);
 
+/* Frees a key that a lost task may still hold. */
+void measure_free_key(const struct store *store, const char *key);
+
 #endif

@@ -95,6 +95,8 @@ static bool run_array(struct tally *tally, GError **err)
 {
     const struct store *store = tally->pool->store;
     g_auto(array_t) array = {0};
+    for (guint i = 0; i < tally->open->len; i++)
+        measure_free_key(store, tally->open->pdata[i]);
     if (!slurm_submit(&array, store->out, tally->open, tally->pool->slurm, err))
         return false;
     progress("Slurm job array %s has %u builds", array.id, tally->open->len);
@@ -134,10 +136,12 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
     struct tally tally = {pool, open, open->len, timer};
     if (!pool->slurm)
         return run_locally(&tally, err);
-    /* What lost tasks leave undone goes into another array. */
-    for (int round = 0; round < SLURM_ROUNDS && open->len; round++) {
+    /* What lost tasks leave undone goes into another array, for as long as that brings results. */
+    for (int fruitless = 0; fruitless < SLURM_ROUNDS && open->len;) {
+        guint before = open->len;
         if (!run_array(&tally, err))
             return false;
+        fruitless += open->len == before;
         for (guint i = open->len; i-- > 0;)
             drop_unwanted(&tally, open->pdata[i]);
     }

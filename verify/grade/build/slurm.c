@@ -23,12 +23,9 @@ static guint most_tasks(void)
     return (guint)MAX(most, 1);
 }
 
-bool slurm_submit(struct array *array, const char *out, const GPtrArray *keys, int cpus,
-                  GError **err)
+static bool submit(struct array *array, const char *out, int cpus, GError **err)
 {
-    guint most = most_tasks();
-    *array =
-        (struct array){NULL, g_ptr_array_copy((GPtrArray *)keys, NULL, NULL), MIN(keys->len, most)};
+    const GPtrArray *keys = array->keys;
     g_autoptr(GString) lines = g_string_new("");
     for (guint task = 0; task < array->tasks; task++) {
         for (guint i = task; i < keys->len; i += array->tasks)
@@ -54,6 +51,20 @@ bool slurm_submit(struct array *array, const char *out, const GPtrArray *keys, i
     return array->id && g_strdelimit(array->id, ";", '\0');
 }
 
+/* MaxSubmitJobs counts each task, and the user's other jobs too, so only a try shows what is left.
+ */
+bool slurm_submit(struct array *array, const char *out, const GPtrArray *keys, int cpus,
+                  GError **err)
+{
+    guint most = most_tasks();
+    *array =
+        (struct array){NULL, g_ptr_array_copy((GPtrArray *)keys, NULL, NULL), MIN(keys->len, most)};
+    for (; array->tasks > 1; array->tasks /= 2)
+        if (submit(array, out, cpus, NULL))
+            return true;
+    return submit(array, out, cpus, err);
+}
+
 void array_clear(struct array *array)
 {
     g_free(array->id);
@@ -64,8 +75,8 @@ void array_clear(struct array *array)
 bool slurm_is_queued(const struct array *array)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *arrays =
-        process_output(NULL, ARGV("squeue", "--noheader", "--name=vxstall", "--format=%F"), &error);
+    g_autofree char *arrays = process_output(
+        NULL, ARGV("squeue", "--all", "--noheader", "--name=vxstall", "--format=%F"), &error);
     g_autoptr(GPtrArray) ids = text_lines(arrays ? arrays : "");
     return arrays ? text_in(ids, array->id) : error->domain == VXSTALL_ERROR;
 }
@@ -77,11 +88,11 @@ void slurm_cancel(const struct array *array)
 
 bool slurm_may_deliver(const struct array *array, const GPtrArray *keys)
 {
-    g_autofree char *answer =
-        process_output(NULL,
-                       ARGV("squeue", "--noheader", "--array", "--name=vxstall", "--format=%F_%K",
-                            "--states=CANCELLED,FAILED,TIMEOUT,NODE_FAIL,OUT_OF_MEMORY,PREEMPTED"),
-                       NULL);
+    g_autofree char *answer = process_output(
+        NULL,
+        ARGV("squeue", "--all", "--noheader", "--array", "--name=vxstall", "--format=%F_%K",
+             "--states=CANCELLED,FAILED,TIMEOUT,NODE_FAIL,OUT_OF_MEMORY,PREEMPTED"),
+        NULL);
     g_autoptr(GPtrArray) failed = text_lines(answer ? answer : "");
     for (guint i = 0; i < array->keys->len; i++) {
         g_autofree char *task = g_strdup_printf("%s_%u", array->id, i % array->tasks);

@@ -28,7 +28,9 @@ struct student *course_find(const struct course *course, const char *kind, const
 struct student *course_find_named(const struct course *course, const char *name)
 {
     struct student *student = NULL;
-    for (const char *const *kind = ARGV("id", "canvas", "sis"); *kind && !student; kind++)
+    for (const char *const *kind =
+             ARGV("id", "canvas", "sis", "email", "moodle", "blackboard", "classroom", "other");
+         *kind && !student; kind++)
         student = course_find(course, *kind, name);
     return student;
 }

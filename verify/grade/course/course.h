@@ -48,7 +48,7 @@ void course_identify(struct course *course, struct student *student,
 /* Gives a student another label, or one like it that is free. */
 void course_relabel(struct course *course, struct student *student, const char *label);
 
-/* The student that an instructor's word names: their submission, Canvas id or SIS id. */
+/* The student that an instructor's word names: their submission, Canvas id, SIS id or login. */
 struct student *course_find_named(const struct course *course, const char *name);
 
 bool course_has_work(const struct course *course);

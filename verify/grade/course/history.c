@@ -34,7 +34,8 @@ static json_t *evidence_of(const struct assessment *assessment)
     return credits;
 }
 
-static json_t *causes_of(const struct course *course, const struct student *student)
+static json_t *causes_of(const struct course *course, const struct student *student,
+                         const struct score *score)
 {
     const struct rules *rules = &course->rules;
     json_t *points = json_pack("[f]", rules->rubric.unproven);
@@ -45,11 +46,12 @@ static json_t *causes_of(const struct course *course, const struct student *stud
     for (int mark = 0; mark < MARK_COMMENT; mark++)
         if (student->marks.cells[mark])
             json_object_set_new(marks, mark_name(mark), json_text(student->marks.cells[mark]));
-    return json_pack("{so so so sb sb so si sb}", "work", json_text(student->receipt.digest),
+    return json_pack("{so so so sb sb so si sb sf}", "work", json_text(student->receipt.digest),
                      "evidence", digest_of(evidence_of(student->assessment)), "marks", marks,
                      "stale", student->marks.stale != 0, "rival", student->receipt.rival != NULL,
                      "rubric", digest_of(points), "questions", rules->questions, "logs",
-                     rules->logs_count);
+                     rules->logs_count, "penalty",
+                     score->state == SCORE_LATENESS_UNKNOWN ? -1 : score->penalty);
 }
 
 static bool differs(const json_t *before, const json_t *now, const char *cause)
@@ -86,6 +88,10 @@ static char *explain(const struct student *student, const json_t *before, const 
         text_add_once(reasons, "%s",
                       receipt->rival ? "a download has other work"
                                      : "the instructor chose the work that counts");
+    if (json_number_value(json_object_get(before, "penalty")) !=
+            json_number_value(json_object_get(now, "penalty")) &&
+        before)
+        text_add_once(reasons, "the penalty for late work changed");
     if (before && differs(before, now, "rubric"))
         text_add_once(reasons, "the rubric changed");
     if (before && differs(before, now, "questions"))
@@ -106,7 +112,7 @@ bool history_update(const struct course *course, struct student *student, const 
     g_autofree char *shown = isnan(score->total)
                                  ? score_status(score)
                                  : g_strdup_printf("%s of %g", total, score->maximum);
-    json_t *causes = causes_of(course, student);
+    json_t *causes = causes_of(course, student, score);
     /* New work is worth an entry even where it earns the same. */
     if (last && g_str_equal(history_score(student, count - 1), shown) &&
         (!differs(json_object_get(last, "causes"), causes, "work") ||

@@ -71,7 +71,8 @@ static bool add_handins(struct gathering *gathering, const char *path, GError **
         return FAIL(err, "a solution can be read only in a course that has a checkout");
     g_autofree char *scratch = g_build_filename(gathering->course->folder, "work/uploads", NULL);
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
-    struct batch *batch = batch_open(path, (struct batch_request){false, users, scratch}, err);
+    struct batch *batch =
+        batch_open(path, (struct batch_request){.users = users, .scratch = scratch}, err);
     bool read = batch && batch_deliver(batch, scratch, on_handin, gathering, err);
     g_clear_pointer(&batch, batch_free);
     return read;

@@ -47,8 +47,9 @@ static char *problem_of(const struct course *course, int mark, const char *cell)
     if (mark == MARK_COMMENT || !*cell)
         return NULL;
     if (!settings_number(cell, &value) || value < 0)
-        return g_strdup_printf("%s '%.40s' is not a number of points", mark_name(mark), cell);
-    if (value > most * (mark == MARK_OVERRIDE ? EXTRA_CREDIT : 1))
+        return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(mark), cell,
+                               mark == MARK_DAYS_LATE ? "days" : "points");
+    if (mark != MARK_DAYS_LATE && value > most * (mark == MARK_OVERRIDE ? EXTRA_CREDIT : 1))
         return g_strdup_printf("%s '%.40s' is %s than the maximum, %g", mark_name(mark), cell,
                                mark == MARK_OVERRIDE ? "far more" : "more", most);
     return NULL;

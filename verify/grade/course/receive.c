@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/course/migrate.h"
+#include "grade/course/roster.h"
 
 #define MAX_STRAYS 1000
 
@@ -33,16 +34,30 @@ static struct student *find_by_label(struct course *course, const struct batch *
     return student && batch->layout == LAYOUT_NONE && !is_loose(student) ? student : NULL;
 }
 
+/* Once Canvas shows the names, its uploads still have the numbers that they had. */
+static struct student *find_anonymous(const struct course *course, const struct identity *identity)
+{
+    for (guint i = 0; i < identity->uploads->len; i++) {
+        struct student *student = course_find(course, "upload", identity->uploads->pdata[i]);
+        if (student && student->identity->anonymous)
+            return student;
+    }
+    return NULL;
+}
+
 struct student *receive_student(struct course *course, const struct batch *batch,
-                                const struct identity *identity)
+                                const struct identity *identity, GHashTable *rows)
 {
     struct student *student = NULL;
     for (guint i = 0; i < identity->keys->len && !student; i++)
         student = g_hash_table_lookup(course->by_key, identity->keys->pdata[i]);
+    student = student ? student : find_anonymous(course, identity);
     student = student ? student : find_by_label(course, batch, identity);
+    student = student ? student : roster_claim(rows, identity);
     if (!student)
         student = course_add(course, student_new(identity_new(identity->label)));
-    else if (!student->assessment && !is_loose(student) && batch->layout != LAYOUT_NONE)
+    else if ((!student->assessment && !is_loose(student) && batch->layout != LAYOUT_NONE) ||
+             (student->identity->anonymous && identity->canvas_id))
         course_relabel(course, student, identity->label);
     if (batch->layout != LAYOUT_NONE || !student->identity->keys->len)
         course_identify(course, student, identity);
@@ -102,6 +117,19 @@ static void make_stale(struct marks *marks)
         marks->stale |= (uint64_t)(marks->cells[mark] != NULL) << mark;
 }
 
+/* Work that is handed in again unchanged was in at the first time. */
+static void record_time(struct receipt *receipt, const struct batch *batch,
+                        const struct handin *handin, bool again)
+{
+    if (batch->layout == LAYOUT_NONE && !handin->time)
+        return;
+    receipt->late = handin->late && (!again || receipt->late);
+    if (!again && receipt->time)
+        text_replace(&receipt->earlier_time, g_steal_pointer(&receipt->time));
+    if (handin->time && (!receipt->time || handin->order < receipt->order))
+        text_replace(&receipt->time, g_strdup(handin->time));
+}
+
 void receive_record(struct student *student, const struct batch *batch, const struct handin *handin,
                     const char *digest, enum arrival arrival, bool chosen)
 {
@@ -133,13 +161,14 @@ void receive_record(struct student *student, const struct batch *batch, const st
     /* A loose file, or the same work from an older download, says nothing about when it was handed
      * in. */
     bool same_system = !g_strcmp0(receipt->system, layout_names[batch->layout]);
+    record_time(receipt, batch, handin, arrival == ARRIVAL_SAME && same_system);
     if (batch->layout == LAYOUT_NONE ||
         (arrival == ARRIVAL_SAME && same_system && handin->order < receipt->order))
         return;
     text_replace(&receipt->system, g_strdup(layout_names[batch->layout]));
     text_replace(&receipt->attachment, g_strdup(handin->attachment));
+    text_replace(&receipt->attachment_name, g_strdup(handin->attachment_name));
     receipt->order = handin->order;
-    receipt->late = handin->late;
 }
 
 static char *outline(const struct assessment *assessment)

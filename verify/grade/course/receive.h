@@ -4,9 +4,9 @@
 
 #include "grade/course/course.h"
 
-/* The student of an identity in a batch. One who is new is added. */
+/* The student of an identity in a batch. One who is new is added. rows is from roster_index(). */
 struct student *receive_student(struct course *course, const struct batch *batch,
-                                const struct identity *identity);
+                                const struct identity *identity, GHashTable *rows);
 
 /* Keeps the batch's files that fit no one student, and forgets those that now do. */
 void receive_strays(struct course *course, const struct batch *batch);

@@ -1,102 +1,90 @@
 #include "grade/course/roster.h"
 
 #include "base/input.h"
-#include "base/settings.h"
 #include "base/text.h"
-#include "process/process.h"
-
-const char *roster_cell(const struct roster *roster, guint row, guint column)
-{
-    const GPtrArray *cells = g_array_index(roster->csv->rows, struct csv_row, row).cells;
-    return column < cells->len ? cells->pdata[column] : "";
-}
-
-/* Canvas exports an assignment's column as its title and its number in brackets. */
-static bool find_assignment(struct roster *roster, const char *title, GError **err)
-{
-    const struct csv *csv = roster->csv;
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    guint found = 0;
-    for (guint c = roster->identity_columns; c < csv->header->len; c++) {
-        const char *rest = csv->header->pdata[c];
-        if (g_regex_match_simple(" \\(\\d+\\)$", rest, G_REGEX_RAW, 0))
-            g_ptr_array_add(all, (void *)rest);
-        if (text_skip(&rest, title) &&
-            g_regex_match_simple("^( \\(\\d+\\))?$", rest, G_REGEX_RAW, 0)) {
-            roster->column = c;
-            found++;
-        }
-    }
-    g_autofree char *titles = text_join(all, "', '");
-    return found == 1 || REFUSE(err, "%s has %s column for '%s'; give --assignment one of '%s'",
-                                csv->path, found ? "more than one" : "no", title, titles);
-}
+#include "grade/roster/systems.h"
 
 struct roster *roster_read(const char *path, const char *title, GError **err)
 {
-    struct roster empty = {.rows = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    g_autoptr(roster_t) roster = g_memdup2(&empty, sizeof empty);
-    roster->text = input_read_all(path, err);
-    const struct csv *csv = roster->csv =
-        roster->text ? csv_parse(path, roster->text, ARGV("ID", "Section"), err) : NULL;
-    if (!csv)
-        return NULL;
-    roster->identity_columns = (guint)MAX(csv_column(csv, "Section"), csv_column(csv, "ID")) + 1;
-    if (!find_assignment(roster, title, err))
-        return NULL;
-    for (guint row = 0; row < csv->rows->len; row++) {
-        const char *points = roster_cell(roster, row, roster->column);
-        roster->decimal_comma |= text_matches("^\\d+,\\d\\d?$", points);
-        if (!*csv_cell(csv, row, "ID") && strstr(roster_cell(roster, row, 0), "Points Possible") &&
-            *points && !settings_number(points, &roster->possible)) {
-            error_set(err, ERROR_REFUSED, "%s:%ld: the points possible, '%.40s', are not a number",
-                      path, csv_line(csv, row), points);
-            return NULL;
+    static roster_reader *const readers[] = {canvas_read_roster, brightspace_read_roster,
+                                             blackboard_read_roster, moodle_read_roster,
+                                             plain_read_roster};
+    g_autofree char *text = input_read_all(path, err);
+    for (size_t i = 0; i < G_N_ELEMENTS(readers) && !*err; i++) {
+        g_autoptr(roster_t) roster = roster_new(g_strdup(text));
+        if (readers[i](roster, path, title, err))
+            return g_steal_pointer(&roster);
+    }
+    return NULL;
+}
+
+GHashTable *roster_logins(const struct roster *roster)
+{
+    GHashTable *logins = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (guint i = 0; roster && i < roster->members->len; i++) {
+        const GPtrArray *tokens = ((struct member_row *)roster->members->pdata[i])->tokens;
+        const char *first = NULL;
+        for (guint t = 0; t < tokens->len; t++) {
+            const char *login = tokens->pdata[t];
+            if (!text_skip(&login, TOKEN_LOGIN ":"))
+                continue;
+            first = first ? first : login;
+            g_hash_table_insert(logins, tokens->pdata[t], g_uri_unescape_string(first, NULL));
         }
     }
-    return g_steal_pointer(&roster);
+    return logins;
 }
 
-void roster_free(struct roster *roster)
+static GPtrArray *tokens_of(const struct identity *identity)
 {
-    g_free(roster->text);
-    g_clear_pointer(&roster->csv, csv_free);
-    g_hash_table_unref(roster->rows);
-    g_free(roster);
+    g_autofree char *moodle = identity_value(identity, "moodle");
+    g_autofree char *brightspace = identity_value(identity, "brightspace");
+    g_autofree char *repository = identity_value(identity, "classroom");
+    g_autofree char *file = identity_value(identity, "file");
+    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
+    roster_add_token(tokens, "canvas", identity->canvas_id);
+    roster_add_token(tokens, "moodle", moodle);
+    roster_add_token(tokens, "brightspace", brightspace);
+    roster_add_token(tokens, TOKEN_NAME, moodle || brightspace ? identity->name : NULL);
+    const char *const logins[] = {identity->sis_id, identity->email, repository,
+                                  file ? identity->label : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(logins) && !identity->canvas_id; i++)
+        roster_add_token(tokens, TOKEN_LOGIN, logins[i]);
+    return tokens;
 }
 
-char *roster_name(const struct roster *roster, guint row)
+/* A token -> all that have it. */
+static GHashTable *index_new(void)
 {
-    const struct csv *csv = roster->csv;
-    return csv_column(csv, "Student") >= 0 ? g_strdup(csv_cell(csv, row, "Student"))
-                                           : g_strconcat(csv_cell(csv, row, "LastName"), ", ",
-                                                         csv_cell(csv, row, "FirstName"), NULL);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
 }
 
-/* Canvas's own id is one kind of key. The SIS id and the login are another, since other systems mix
- * them up. */
-static char *key_of(bool canvas, const char *value)
+static void index_add(GHashTable *index, const GPtrArray *tokens, void *owner)
 {
-    g_autofree char *lower = value && *value ? g_ascii_strdown(value, -1) : NULL;
-    return lower ? g_strconcat(canvas ? "c" : "s", lower, NULL) : NULL;
+    for (guint t = 0; t < tokens->len; t++) {
+        if (!g_hash_table_contains(index, tokens->pdata[t]))
+            g_hash_table_insert(index, g_strdup(tokens->pdata[t]), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(index, tokens->pdata[t]), owner);
+    }
 }
 
-static void index_student(GHashTable *index, struct student *student, bool canvas,
-                          const char *value)
+static GHashTable *index_students(const struct course *course)
 {
-    g_autofree char *key = key_of(canvas, value);
-    if (key && !g_hash_table_contains(index, key))
-        g_hash_table_insert(index, g_strdup(key), g_ptr_array_new());
-    if (key)
-        g_ptr_array_add(g_hash_table_lookup(index, key), student);
+    GHashTable *index = index_new();
+    for (guint i = 0; i < course->students->len; i++) {
+        struct student *student = course->students->pdata[i];
+        g_autoptr(GPtrArray) tokens = tokens_of(student->identity);
+        index_add(index, tokens, student);
+    }
+    return index;
 }
 
-static GPtrArray *owners_of(const struct csv *csv, guint row, GHashTable *index)
+static GPtrArray *owners_of(const GPtrArray *tokens, GHashTable *index)
 {
     GPtrArray *owners = g_ptr_array_new();
-    for (const char *const *column = ARGV("ID", "SIS_User_ID", "SIS_Login_ID"); *column; column++) {
-        g_autofree char *key = key_of(g_str_equal(*column, "ID"), csv_cell(csv, row, *column));
-        const GPtrArray *students = key ? g_hash_table_lookup(index, key) : NULL;
+    for (guint t = 0; t < tokens->len; t++) {
+        const GPtrArray *students = g_hash_table_lookup(index, tokens->pdata[t]);
         for (guint i = 0; students && i < students->len; i++)
             if (!g_ptr_array_find(owners, students->pdata[i], NULL))
                 g_ptr_array_add(owners, students->pdata[i]);
@@ -104,49 +92,98 @@ static GPtrArray *owners_of(const struct csv *csv, guint row, GHashTable *index)
     return owners;
 }
 
-static struct student *add_missing(const struct roster *roster, guint row, struct course *course)
+GHashTable *roster_index(struct roster *roster, const struct course *course)
 {
-    g_autofree char *name = roster_name(roster, row);
-    struct identity *identity = identity_new(name);
-    identity->name = g_strdup(identity->label);
-    identity->canvas_id = g_strdup(csv_cell(roster->csv, row, "ID"));
-    identity_add_key(identity, "canvas", identity->canvas_id);
-    identity_add_key(identity, "sis", csv_cell(roster->csv, row, "SIS_User_ID"));
+    g_autoptr(GHashTable) students = index_students(course);
+    GHashTable *index = index_new();
+    for (guint m = 0; roster && m < roster->members->len; m++) {
+        struct member_row *member = roster->members->pdata[m];
+        g_autoptr(GPtrArray) owners = owners_of(member->tokens, students);
+        bool waits = owners->len == 1 && !((struct student *)owners->pdata[0])->assessment;
+        member->student = waits ? owners->pdata[0] : NULL;
+        index_add(index, member->tokens, member);
+    }
+    return index;
+}
+
+struct student *roster_claim(GHashTable *index, const struct identity *identity)
+{
+    g_autoptr(GPtrArray) tokens = tokens_of(identity);
+    g_autoptr(GPtrArray) members = owners_of(tokens, index);
+    return members->len == 1 ? g_steal_pointer(&((struct member_row *)members->pdata[0])->student)
+                             : NULL;
+}
+
+/* A marker's name stands where a team's may, so a name that is a person's on the roster is no team.
+ */
+static bool is_by_teams(const struct roster *roster, GHashTable *index)
+{
+    g_autoptr(GHashTable) people = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < roster->members->len; i++) {
+        char *token = roster_token(
+            TOKEN_NAME, ((struct member_row *)roster->members->pdata[i])->identity->name);
+        if (token)
+            g_hash_table_add(people, token);
+    }
+    for (guint i = 0; i < roster->members->len; i++) {
+        const GPtrArray *teams = ((struct member_row *)roster->members->pdata[i])->teams;
+        for (guint t = 0; t < teams->len; t++)
+            if (g_hash_table_contains(index, teams->pdata[t]) &&
+                !g_hash_table_contains(people, teams->pdata[t]))
+                return true;
+    }
+    return false;
+}
+
+static struct student *add_missing(const struct member_row *member, bool keyed,
+                                   struct course *course)
+{
+    struct identity *identity = identity_new(member->identity->label);
+    identity_update(identity, member->identity);
+    if (!keyed)
+        g_ptr_array_set_size(identity->keys, 0);
     return course_add(course, student_new(identity));
 }
 
 void roster_match(struct roster *roster, struct course *course)
 {
-    g_autoptr(GHashTable) index =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < course->students->len; i++) {
-        struct student *student = course->students->pdata[i];
-        const struct identity *identity = student->identity;
-        index_student(index, student, true, identity->canvas_id);
-        index_student(index, student, false, identity->canvas_id ? NULL : identity->sis_id);
-        index_student(index, student, false, identity->canvas_id ? NULL : identity->email);
-    }
-    for (guint row = 0; row < roster->csv->rows->len; row++) {
-        if (!*csv_cell(roster->csv, row, "ID"))
-            continue;
-        g_autoptr(GPtrArray) owners = owners_of(roster->csv, row, index);
+    g_autoptr(GHashTable) index = index_students(course);
+    bool by_teams = roster->by_teams = is_by_teams(roster, index);
+    for (guint m = 0; m < roster->members->len; m++) {
+        struct member_row *member = roster->members->pdata[m];
+        g_autoptr(GPtrArray) owners = owners_of(by_teams ? member->teams : member->tokens, index);
+        struct student *marked =
+            by_teams ? course_find(course, "id", member->identity->label) : NULL;
         if (!owners->len)
-            g_ptr_array_add(owners, add_missing(roster, row, course));
-        bool excused = !g_ascii_strcasecmp(roster_cell(roster, row, roster->column), "EX");
+            g_ptr_array_add(owners, marked ? marked : add_missing(member, !by_teams, course));
+        member->student = owners->pdata[0];
         /* Two submissions for one row are the instructor's to settle, so neither gets it. */
         for (guint i = 0; i < owners->len; i++) {
-            bool twice = owners->len > 1 || g_hash_table_contains(roster->rows, owners->pdata[i]);
-            struct roster_place place = {twice     ? LISTING_AMBIGUOUS
-                                         : excused ? LISTING_EXCUSED
-                                                   : LISTING_LISTED,
-                                         row};
-            g_hash_table_insert(roster->rows, owners->pdata[i], g_memdup2(&place, sizeof place));
+            bool twice = owners->len > 1 ||
+                         (!by_teams && g_hash_table_contains(roster->places, owners->pdata[i]));
+            struct roster_place place = {twice             ? LISTING_AMBIGUOUS
+                                         : member->excused ? LISTING_EXCUSED
+                                                           : LISTING_LISTED,
+                                         member};
+            g_hash_table_insert(roster->places, owners->pdata[i], g_memdup2(&place, sizeof place));
         }
+    }
+}
+
+/* A worksheet that still has the time of the work before is older than this one. */
+void roster_date(const struct roster *roster)
+{
+    for (guint i = 0; i < roster->members->len; i++) {
+        const struct member_row *member = roster->members->pdata[i];
+        struct receipt *receipt = &((struct student *)member->student)->receipt;
+        if (member->time && receipt->digest && !receipt->time &&
+            g_strcmp0(receipt->earlier_time, member->time) < 0)
+            receipt->time = g_strdup(member->time);
     }
 }
 
 struct roster_place roster_place(const struct roster *roster, const struct student *student)
 {
-    const struct roster_place *place = roster ? g_hash_table_lookup(roster->rows, student) : NULL;
-    return place ? *place : (struct roster_place){LISTING_ABSENT, 0};
+    const struct roster_place *place = roster ? g_hash_table_lookup(roster->places, student) : NULL;
+    return place ? *place : (struct roster_place){LISTING_ABSENT, NULL};
 }

@@ -1,5 +1,7 @@
 #include "grade/course/student.h"
 
+#include <math.h>
+
 struct student *student_new(struct identity *identity)
 {
     struct student *student = g_new0(struct student, 1);
@@ -9,14 +11,30 @@ struct student *student_new(struct identity *identity)
     return student;
 }
 
+#define TEXT(name)                            \
+    {                                         \
+#name, offsetof(struct receipt, name) \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset;
+} texts[] = {TEXT(digest), TEXT(origin),       TEXT(system),
+             TEXT(time),   TEXT(attachment),   TEXT(attachment_name),
+             TEXT(rival),  TEXT(rival_digest), TEXT(earlier_time)};
+
+static char **text_of(const struct receipt *receipt, size_t index)
+{
+    return &G_STRUCT_MEMBER(char *, (void *)receipt, texts[index].offset);
+}
+
 void student_free(struct student *student)
 {
     struct receipt *receipt = &student->receipt;
-    char *const texts[] = {student->file_name,   receipt->digest,     receipt->origin,
-                           receipt->system,      receipt->attachment, receipt->rival,
-                           receipt->rival_digest};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+        g_free(*text_of(receipt, i));
+    g_free(student->file_name);
+    g_free(student->extension);
     for (int mark = 0; mark < MARK_COUNT; mark++)
         g_free(student->marks.cells[mark]);
     g_ptr_array_unref(receipt->earlier);
@@ -28,7 +46,13 @@ void student_free(struct student *student)
 
 struct score student_score(const struct student *student, const struct rules *rules)
 {
-    return score_compute(rules, student->assessment, &student->marks, student->receipt.rival);
+    const struct receipt *receipt = &student->receipt;
+    struct timing timing = {receipt->time, !g_strcmp0(receipt->system, "canvas") && !receipt->late,
+                            .extension = student->extension};
+    struct score score =
+        score_compute(rules, student->assessment, &student->marks, receipt->rival, timing);
+    score.late = isnan(score.minutes_late) ? receipt->late : score.minutes_late > 0;
+    return score;
 }
 
 bool student_has_record(const struct student *student)
@@ -36,7 +60,7 @@ bool student_has_record(const struct student *student)
     bool marked = false;
     for (int mark = 0; mark < MARK_COUNT; mark++)
         marked = marked || student->marks.cells[mark];
-    return marked || student->assessment || json_array_size(student->history);
+    return marked || student->assessment || student->extension || json_array_size(student->history);
 }
 
 json_t *student_to_json(const struct student *student)
@@ -48,17 +72,17 @@ json_t *student_to_json(const struct student *student)
             json_object_set_new(marks, mark_name(mark),
                                 json_pack("{so sb}", "value", json_text(student->marks.cells[mark]),
                                           "stale", (int)(student->marks.stale >> mark & 1)));
+    json_t *stored =
+        json_pack("{sI sb sb so}", "order", (json_int_t)receipt->order, "late", receipt->late,
+                  "as_is", receipt->as_is, "earlier", json_texts(receipt->earlier));
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        json_object_set_new(stored, texts[i].name, json_text(*text_of(receipt, i)));
     json_t *record = stored_new(STUDENT_FORMAT, STUDENT_VERSION);
     json_object_update_new(
         record,
-        json_pack("{so so si s{so so so sI so sb sb so so so} so sO so?}", "identity",
-                  identity_to_json(student->identity), "file_name", json_text(student->file_name),
-                  "number", student->number, "receipt", "digest", json_text(receipt->digest),
-                  "origin", json_text(receipt->origin), "system", json_text(receipt->system),
-                  "order", (json_int_t)receipt->order, "attachment", json_text(receipt->attachment),
-                  "late", receipt->late, "as_is", receipt->as_is, "rival",
-                  json_text(receipt->rival), "rival_digest", json_text(receipt->rival_digest),
-                  "earlier", json_texts(receipt->earlier), "marks", marks, "history",
+        json_pack("{so so si so so so sO so?}", "identity", identity_to_json(student->identity),
+                  "file_name", json_text(student->file_name), "number", student->number, "receipt",
+                  stored, "marks", marks, "extension", json_text(student->extension), "history",
                   student->history, "assessment",
                   student->assessment ? assessment_to_json(student->assessment) : NULL));
     return record;
@@ -76,16 +100,12 @@ struct student *student_from_json(const json_t *record)
     const json_t *assessment = json_object_get(record, "assessment");
     student->file_name = text_or_null(record, "file_name");
     student->number = (guint)json_get_int(record, "number");
-    student->receipt = (struct receipt){text_or_null(receipt, "digest"),
-                                        text_or_null(receipt, "origin"),
-                                        text_or_null(receipt, "system"),
-                                        (uint64_t)json_get_int(receipt, "order"),
-                                        text_or_null(receipt, "attachment"),
-                                        json_is_true(json_object_get(receipt, "late")),
-                                        json_is_true(json_object_get(receipt, "as_is")),
-                                        text_or_null(receipt, "rival"),
-                                        text_or_null(receipt, "rival_digest"),
-                                        student->receipt.earlier};
+    student->extension = text_or_null(record, "extension");
+    student->receipt.order = (uint64_t)json_get_int(receipt, "order");
+    student->receipt.late = json_is_true(json_object_get(receipt, "late"));
+    student->receipt.as_is = json_is_true(json_object_get(receipt, "as_is"));
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *text_of(&student->receipt, i) = text_or_null(receipt, texts[i].name);
     json_get_texts(receipt, "earlier", student->receipt.earlier);
     for (int mark = 0; mark < MARK_COUNT; mark++) {
         const json_t *given =

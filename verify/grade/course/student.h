@@ -12,13 +12,16 @@ struct receipt {
     char *digest;   /* of its files; NULL if an earlier release took it in */
     char *origin;   /* the download or file that it came from */
     char *system;   /* one of layout_names */
-    uint64_t order; /* as in struct handin; so are the next two */
+    uint64_t order; /* as in struct handin; so are the next four */
+    char *time;
     char *attachment;
+    char *attachment_name;
     bool late;
     bool as_is;
     char *rival; /* a download with other work, which may be earlier or later */
     char *rival_digest;
     GPtrArray *earlier; /* the digests of work that it has replaced */
+    char *earlier_time; /* of the last of those */
 };
 
 struct student {
@@ -28,6 +31,7 @@ struct student {
     struct receipt receipt;
     struct assessment *assessment; /* NULL until something is handed in */
     struct marks marks;
+    char *extension; /* as in struct timing */
     json_t *history; /* see history.h */
 };
 

@@ -28,9 +28,9 @@ static void add_member(struct download *download, char *name, char *path, int64_
     g_array_append_vals(download->members, &(struct member){name, path, size}, 1);
 }
 
-/* Goes only into the folders that Gradescope and GitHub Classroom put around a class. */
+/* Goes into so many levels of folders, and into those that are put around a class. */
 static void list_folder(struct download *download, const char *folder, const char *prefix,
-                        int depth)
+                        int depth, int levels)
 {
     g_autoptr(GPtrArray) names = file_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
@@ -40,8 +40,9 @@ static void list_folder(struct download *download, const char *folder, const cha
         g_autofree char *name =
             g_strconcat(prefix, names->pdata[i], file_is_folder(path) ? "/" : "", NULL);
         bool wraps = g_str_has_suffix(name, "_export/") || g_str_has_suffix(name, "-submissions/");
-        if (depth < FOLDER_DEPTH && wraps && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            list_folder(download, path, name, depth + 1);
+        if (((depth < FOLDER_DEPTH && wraps) || (depth <= levels && file_is_folder(path))) &&
+            !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            list_folder(download, path, name, depth + 1, levels);
         else
             add_member(download, g_steal_pointer(&name), g_steal_pointer(&path), 0);
     }
@@ -124,12 +125,12 @@ struct download *download_of_one(const char *path)
     return download;
 }
 
-struct download *download_open(const char *path)
+struct download *download_open(const char *path, int levels)
 {
     struct download *download = download_new(path);
     if (file_is_folder(path)) {
         g_autofree char *prefix = g_strconcat(file_base_name(download->path), "/", NULL);
-        list_folder(download, download->path, prefix, 1);
+        list_folder(download, download->path, prefix, 1, levels);
         return download;
     }
     g_autoptr(archive_t) archive = open_zip(path, true);

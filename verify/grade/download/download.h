@@ -21,8 +21,9 @@ typedef struct download {
     guint next; /* the member that the reader comes to next */
 } download_t;
 
-/* Lists it, less the litter of file managers. Anything but a folder or a zip has no members. */
-struct download *download_open(const char *path);
+/* Lists it, less the litter of file managers, and of a folder so many levels more. Anything but a
+ * folder or a zip has no members. */
+struct download *download_open(const char *path, int levels);
 
 /* A download whose one member is that file or folder itself. */
 struct download *download_of_one(const char *path);

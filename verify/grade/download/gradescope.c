@@ -1,5 +1,6 @@
 #include "grade/download/gradescope.h"
 
+#include "base/json.h"
 #include "base/text.h"
 
 #include <yaml.h>
@@ -9,6 +10,7 @@
 /* The file also holds earlier submissions and the autograder's output, so it is read as events. */
 struct reader {
     GHashTable *submissions;
+    GHashTable *times;
     int depth;
     char *keys[MAX_DEPTH]; /* of the open mappings; NULL where a key comes next */
     bool is_mapping[MAX_DEPTH];
@@ -52,6 +54,11 @@ static void read_scalar(struct reader *reader, const char *value)
         reader->keys[depth] = g_strdup(value);
         return;
     }
+    const char *number = reader->keys[1];
+    /* Ruby writes a time as a scalar, or as an object with its zone. */
+    if (number && depth >= 2 && !g_strcmp0(reader->keys[2], ":created_at") &&
+        (depth == 2 || !g_strcmp0(reader->keys[3], "utc")) && text_skip(&number, "submission_"))
+        g_hash_table_insert(reader->times, g_strdup(number), g_strdup(value));
     const char *key = in_submitter(reader) && *value ? reader->keys[depth] : NULL;
     char **field = !g_strcmp0(key, ":name")    ? &reader->name
                    : !g_strcmp0(key, ":sid")   ? &reader->sid
@@ -105,7 +112,7 @@ static void add_keys(GHashTable *submissions)
     }
 }
 
-GHashTable *gradescope_read_submitters(const char *path, GError **err)
+GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GError **err)
 {
     FILE *file = fopen(path, "rbe");
     if (!file) {
@@ -114,7 +121,7 @@ GHashTable *gradescope_read_submitters(const char *path, GError **err)
     }
     g_autoptr(GHashTable) submissions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    struct reader reader = {.submissions = submissions};
+    struct reader reader = {submissions, .times = times};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_file(&parser, file);
@@ -136,4 +143,28 @@ GHashTable *gradescope_read_submitters(const char *path, GError **err)
     g_free(reader.email);
     add_keys(submissions);
     return ended ? g_steal_pointer(&submissions) : NULL;
+}
+
+/* A user's own due date has their extension. Of a group's, the latest counts. */
+bool gradescope_read_metadata(const char *path, char **time, char **due, GError **err)
+{
+    json_error_t problem;
+    g_autoptr(json_t) root = json_load_file(path, 0, &problem);
+    if (!root)
+        return FAIL(err, "%s: %s", path, problem.text);
+    const json_t *users = json_object_get(root, "users");
+    g_autoptr(GDateTime) latest = NULL;
+    for (size_t i = 0; i <= json_array_size(users) && (i < json_array_size(users) || !latest);
+         i++) {
+        const json_t *owner = i < json_array_size(users) ? json_array_get(users, i) : root;
+        const char *text = json_get_text(json_object_get(owner, "assignment"), "due_date");
+        g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, NULL);
+        if (!date || (latest && g_date_time_compare(date, latest) <= 0))
+            continue;
+        g_clear_pointer(&latest, g_date_time_unref);
+        latest = g_steal_pointer(&date);
+        text_replace(due, g_strdup(text));
+    }
+    *time = g_strdup(json_string_value(json_object_get(root, "created_at")));
+    return true;
 }

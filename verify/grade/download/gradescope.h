@@ -4,7 +4,11 @@
 
 #include "grade/download/identity.h"
 
-/* A submission's number -> an array of the struct identity of each of its submitters. */
-GHashTable *gradescope_read_submitters(const char *path, GError **err);
+/* A submission's number -> an array of the struct identity of each of its submitters. times gains
+ * when each was made. */
+GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GError **err);
+
+/* From the submission_metadata.json beside an autograder. *due stays unless the file has one. */
+bool gradescope_read_metadata(const char *path, char **time, char **due, GError **err);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/input.h"
 #include "base/text.h"
+#include "grade/download/attachment.h"
 #include "grade/download/canvas.h"
 #include "grade/download/gradescope.h"
 
@@ -20,7 +21,9 @@ static void handin_free(void *data)
     struct handin *handin = data;
     g_ptr_array_unref(handin->people);
     g_array_unref(handin->uploads);
+    g_free(handin->time);
     g_free(handin->attachment);
+    g_free(handin->attachment_name);
     g_free(handin);
 }
 
@@ -44,7 +47,8 @@ static GPtrArray *one_person(struct identity *identity)
 
 static struct identity *identify(enum layout layout, const struct label *label)
 {
-    bool login = layout == LAYOUT_BLACKBOARD || layout == LAYOUT_CLASSROOM;
+    bool login =
+        layout == LAYOUT_BLACKBOARD || layout == LAYOUT_CLASSROOM || layout == LAYOUT_OTHER;
     g_autofree char *text =
         login ? g_strdup(label->user)
               : g_strconcat(*label->name ? label->name : "submission", "_", label->user, NULL);
@@ -52,10 +56,10 @@ static struct identity *identify(enum layout layout, const struct label *label)
     identity_add_key(identity, label->anonymous ? "anonymous" : layout_names[layout], label->user);
     identity->anonymous = label->anonymous;
     if (!label->anonymous && (login || *label->name))
-        identity->name = g_strdup(login ? label->user : label->name);
+        identity->name = g_strdup(*label->name ? label->name : label->user);
     if (layout == LAYOUT_CANVAS && !label->anonymous)
         identity->canvas_id = g_strdup(label->user);
-    if (layout == LAYOUT_BLACKBOARD)
+    if (layout == LAYOUT_BLACKBOARD || layout == LAYOUT_OTHER)
         identity->email = g_strdup(label->user);
     return identity;
 }
@@ -69,8 +73,18 @@ static void add_upload(const struct batch *batch, struct handin *handin, const s
                             NULL, typed ? UPLOAD_NO_FILE : UPLOAD_READY};
     g_array_append_val(handin->uploads, upload);
     handin->late |= label->late;
-    if (label->order >= handin->order && *label->attachment)
+    if (label->time && label->order >= handin->order)
+        text_replace(&handin->time, g_strdup(label->time));
+    struct identity *first = handin->people->pdata[0];
+    if (*label->attachment)
+        g_ptr_array_add(first->uploads, g_strdup(label->attachment));
+    identity_add_key(first, "upload", label->anonymous ? label->attachment : NULL);
+    if (*label->attachment &&
+        (!handin->attachment ||
+         attachment_kind(label->file) > attachment_kind(handin->attachment_name))) {
         text_replace(&handin->attachment, g_strdup(label->attachment));
+        text_replace(&handin->attachment_name, g_strdup(label->file));
+    }
     handin->order = MAX(handin->order, label->order);
 }
 
@@ -136,16 +150,28 @@ static int by_label(const void *a, const void *b)
     return strcmp(first->label, second->label);
 }
 
+static bool has_form(const struct batch *batch, struct batch_request request, const char *name)
+{
+    if (batch->layout == LAYOUT_OTHER)
+        return pattern_fits(request.pattern, name);
+    g_autoptr(label_t) label = layout_read(batch->layout, name);
+    return label != NULL;
+}
+
 static bool add_class(struct batch *batch, struct batch_request request, GError **err)
 {
     struct download *download = batch->download;
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(free_label);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) submitters = NULL;
     for (guint i = 0; i < download->members->len; i++) {
         const char *name = download_member(download, i)->name;
-        g_ptr_array_add(labels, layout_read(batch->layout, name));
-        if (labels->pdata[i])
+        g_ptr_array_add(labels,
+                        batch->layout == LAYOUT_OTHER
+                            ? pattern_read(request.pattern, name, request.lookup, request.data)
+                            : layout_read(batch->layout, name));
+        if (has_form(batch, request, name))
             continue;
         if (batch->layout != LAYOUT_GRADESCOPE || submitters ||
             !g_str_has_suffix(name, "submission_metadata.yml")) {
@@ -153,7 +179,7 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
             continue;
         }
         g_autofree char *path = fetch_member(download, i, request.scratch, err);
-        if (!path || !(submitters = gradescope_read_submitters(path, err)))
+        if (!path || !(submitters = gradescope_read_submitters(path, times, err)))
             return false;
     }
     if (batch->layout == LAYOUT_CANVAS)
@@ -163,9 +189,7 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
     g_autoptr(GHashTable) by_user = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < labels->len; i++) {
         const struct label *label = labels->pdata[i];
-        g_autoptr(label_t) unsettled =
-            label ? NULL : layout_read(batch->layout, download_member(download, i)->name);
-        if (unsettled)
+        if (!label && has_form(batch, request, download_member(download, i)->name))
             g_ptr_array_add(batch->unsettled, g_strdup(download_member(download, i)->name));
         if (!label)
             continue;
@@ -175,6 +199,7 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
             handin = add_handin(batch, group ? g_ptr_array_ref(group)
                                              : one_person(identify(batch->layout, label)));
             g_hash_table_insert(by_user, label->user, handin);
+            handin->time = g_strdup(g_hash_table_lookup(times, label->user));
             if (g_hash_table_lookup(names, label->user))
                 text_replace(&((struct identity *)handin->people->pdata[0])->name,
                              g_strdup(g_hash_table_lookup(names, label->user)));
@@ -215,6 +240,19 @@ static enum layout layout_of_one(const struct download *download, GHashTable *us
     return label && g_hash_table_contains(users, label->user) ? layout : LAYOUT_NONE;
 }
 
+/* Takes over download if one of its members fits the instructor's pattern. */
+static void try_pattern(struct batch *batch, struct download *download,
+                        struct batch_request request)
+{
+    for (guint i = 0; i < download->members->len && batch->layout == LAYOUT_NONE; i++) {
+        g_autoptr(label_t) label = pattern_read(request.pattern, download_member(download, i)->name,
+                                                request.lookup, request.data);
+        batch->layout = label ? LAYOUT_OTHER : LAYOUT_NONE;
+    }
+    download_free(batch->layout == LAYOUT_NONE ? download : batch->download);
+    batch->download = batch->layout == LAYOUT_NONE ? batch->download : download;
+}
+
 struct batch *batch_open(const char *operand, struct batch_request request, GError **err)
 {
     if (!g_file_test(operand, G_FILE_TEST_EXISTS)) {
@@ -225,10 +263,14 @@ struct batch *batch_open(const char *operand, struct batch_request request, GErr
     *batch = (struct batch){
         download_of_one(operand), LAYOUT_NONE, g_ptr_array_new_with_free_func(handin_free),
         g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
-    if (!request.single)
+    if (request.pattern)
+        try_pattern(batch, download_open(operand, request.pattern->depth), request);
+    if (request.pattern && batch->layout == LAYOUT_NONE)
+        try_pattern(batch, download_of_one(operand), request);
+    if (!request.single && batch->layout == LAYOUT_NONE)
         batch->layout = layout_of_one(batch->download, request.users);
     if (!request.single && batch->layout == LAYOUT_NONE) {
-        struct download *whole = download_open(operand);
+        struct download *whole = download_open(operand, 0);
         batch->layout = layout_detect(whole);
         download_free(batch->layout == LAYOUT_NONE ? whole : batch->download);
         batch->download = batch->layout == LAYOUT_NONE ? batch->download : whole;

@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_DOWNLOAD_HANDIN_H
 
 #include "grade/download/identity.h"
-#include "grade/download/layout.h"
+#include "grade/download/pattern.h"
 
 #define HANDIN_MAX_FILES 200000
 #define HANDIN_MAX_BYTES (8LL << 30) /* unpacked */
@@ -23,7 +23,9 @@ struct handin {
     GPtrArray *people; /* of struct identity; several for a group */
     GArray *uploads;
     uint64_t order;   /* of the latest upload */
-    char *attachment; /* that upload's number in Canvas, or NULL */
+    char *time;       /* likewise, or NULL */
+    char *attachment; /* in Canvas, the number of the upload that best carries feedback; or NULL */
+    char *attachment_name;
     bool late;
 };
 
@@ -37,9 +39,12 @@ typedef struct batch {
 } batch_t;
 
 struct batch_request {
-    bool single;         /* the operand is one student's, whatever its files are called */
-    GHashTable *users;   /* the Canvas ids that the course knows */
-    const char *scratch; /* a folder for the members of a zip */
+    bool single;                   /* the operand is one student's, whatever its files are called */
+    GHashTable *users;             /* the Canvas ids that the course knows */
+    const char *scratch;           /* a folder for the members of a zip */
+    const struct pattern *pattern; /* may be NULL; the next two go with it */
+    pattern_lookup *lookup;
+    void *data;
 };
 
 /* Reads only names. Refuses a class's download that is cut short. */

@@ -21,6 +21,7 @@ struct identity *identity_new(const char *label)
 {
     struct identity *identity = g_new0(struct identity, 1);
     identity->keys = g_ptr_array_new_with_free_func(g_free);
+    identity->uploads = g_ptr_array_new_with_free_func(g_free);
     identity->label = g_strstrip(g_strdelimit(text_printable(label), "\n\t", ' '));
     if (!*identity->label)
         text_replace(&identity->label, g_strdup("submission"));
@@ -32,6 +33,7 @@ void identity_free(struct identity *identity)
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         g_free(*field(identity, i));
     g_ptr_array_unref(identity->keys);
+    g_ptr_array_unref(identity->uploads);
     g_free(identity->label);
     g_free(identity);
 }
@@ -50,6 +52,16 @@ void identity_add_key(struct identity *identity, const char *kind, const char *v
         text_add_once(identity->keys, "%s", key);
 }
 
+char *identity_value(const struct identity *identity, const char *kind)
+{
+    for (guint i = 0; i < identity->keys->len; i++) {
+        const char *key = identity->keys->pdata[i];
+        if (text_skip(&key, kind) && *key == ':')
+            return g_uri_unescape_string(key + 1, NULL);
+    }
+    return NULL;
+}
+
 void identity_update(struct identity *identity, const struct identity *newer)
 {
     for (guint i = 0; i < newer->keys->len; i++)
@@ -57,7 +69,7 @@ void identity_update(struct identity *identity, const struct identity *newer)
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         if (*field(newer, i))
             text_replace(field(identity, i), g_utf8_make_valid(*field(newer, i), -1));
-    identity->anonymous |= newer->anonymous;
+    identity->anonymous = (identity->anonymous || newer->anonymous) && !identity->canvas_id;
 }
 
 json_t *identity_to_json(const struct identity *identity)

@@ -6,8 +6,9 @@
 
 /* Each text is NULL where nothing says it. */
 struct identity {
-    GPtrArray *keys; /* such as "canvas:101". Identities that share one are the same student's */
-    char *label;     /* for the "submission" column */
+    GPtrArray *keys;    /* such as "canvas:101". Identities that share one are the same student's */
+    GPtrArray *uploads; /* in Canvas, which show who an anonymous student was; not stored */
+    char *label;        /* for the "submission" column */
     char *name;
     char *canvas_id;
     char *sis_id;
@@ -24,6 +25,9 @@ char *identity_key(const char *kind, const char *value);
 
 /* Adds that key, unless value is NULL or empty. */
 void identity_add_key(struct identity *identity, const char *kind, const char *value);
+
+/* The value of its first key of that kind, or NULL. */
+char *identity_value(const struct identity *identity, const char *kind);
 
 /* Takes on the keys of newer, and all else that it says but the label. */
 void identity_update(struct identity *identity, const struct identity *newer);

@@ -1,13 +1,14 @@
 #include "grade/download/layout.h"
 
 #include "base/text.h"
+#include "grade/download/date.h"
 
 #define WRAPPED "^(?:[^/]+/){0,2}?"
 
 const char *const layout_names[] = {"gradescope", "moodle", "brightspace", "blackboard",
-                                    "classroom",  "canvas", "file"};
+                                    "classroom",  "canvas", "other",       "file"};
 
-static const char *const patterns[LAYOUT_NONE] = {
+static const char *const patterns[LAYOUT_OTHER] = {
     [LAYOUT_GRADESCOPE] = WRAPPED "submission_(?<user>\\d+)/(?<file>.*)$",
     [LAYOUT_MOODLE] =
         WRAPPED "(?<name>[^/]+)_(?<user>\\d+)_assignsubmission_[a-z]+_?/?(?<file>.*)$",
@@ -29,6 +30,7 @@ void label_free(struct label *label)
     g_free(label->user);
     g_free(label->attachment);
     g_free(label->file);
+    g_free(label->time);
     g_free(label);
 }
 
@@ -38,34 +40,9 @@ static char *part(const GMatchInfo *match, const char *name)
     return text ? text : g_strdup("");
 }
 
-/* Brightspace writes "Jan 9, 2026 347 PM". A date in another locale has no order.
- */
-static uint64_t order_of_date(const char *date)
-{
-    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^([A-Z][a-z]{2}) (\\d\\d?), (\\d{4}),? (\\d\\d?)[_:]?(\\d\\d) ([AP])M$", date, G_REGEX_RAW,
-        0);
-    const char *month = g_strv_length(parts) > 6 ? strstr(months, parts[1]) : NULL;
-    if (!month)
-        return 0;
-    uint64_t day = (g_ascii_strtoull(parts[3], NULL, 10) * 36 + (uint64_t)(month - months)) * 32 +
-                   g_ascii_strtoull(parts[2], NULL, 10);
-    uint64_t hour = g_ascii_strtoull(parts[4], NULL, 10) % 12 + (*parts[6] == 'P' ? 12 : 0);
-    return (day * 24 + hour) * 60 + g_ascii_strtoull(parts[5], NULL, 10);
-}
-
-static uint64_t digits_of(const char *text)
-{
-    uint64_t value = 0;
-    for (; *text; text++)
-        value = g_ascii_isdigit(*text) ? value * 10 + (uint64_t)(*text - '0') : value;
-    return value % INT64_MAX;
-}
-
 struct label *layout_read(enum layout layout, const char *name)
 {
-    static GRegex *regexes[LAYOUT_NONE];
+    static GRegex *regexes[LAYOUT_OTHER];
     if (!regexes[layout])
         regexes[layout] =
             g_regex_new(patterns[layout], G_REGEX_RAW | G_REGEX_DUPNAMES | G_REGEX_DOTALL, 0, NULL);
@@ -82,11 +59,11 @@ struct label *layout_read(enum layout layout, const char *name)
                           part(match, "file"),
                           *late,
                           *anonymous,
-                          0};
-    label.order = *date ? order_of_date(date)
-                        : digits_of(layout == LAYOUT_GRADESCOPE ? label.user
-                                    : *stamp                    ? stamp
-                                                                : label.attachment);
+                          .time = *date || *stamp ? date_read(*date ? date : stamp) : NULL};
+    label.order = date_order(layout == LAYOUT_GRADESCOPE ? label.user
+                             : *stamp                    ? stamp
+                             : label.time                ? label.time
+                                                         : label.attachment);
     return g_memdup2(&label, sizeof label);
 }
 
@@ -128,7 +105,7 @@ static bool fits(enum layout layout, const struct download *download)
 enum layout layout_detect(const struct download *download)
 {
     enum layout layout = 0;
-    while (layout < LAYOUT_NONE && !fits(layout, download))
+    while (layout < LAYOUT_OTHER && !fits(layout, download))
         layout++;
-    return layout;
+    return layout == LAYOUT_OTHER ? LAYOUT_NONE : layout;
 }

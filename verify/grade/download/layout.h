@@ -9,9 +9,10 @@ enum layout {
     LAYOUT_MOODLE,
     LAYOUT_BRIGHTSPACE,
     LAYOUT_BLACKBOARD,
-    LAYOUT_CLASSROOM,
+    LAYOUT_CLASSROOM, /* a folder of repositories */
     LAYOUT_CANVAS,
-    LAYOUT_NONE /* it is one student's */
+    LAYOUT_OTHER, /* the instructor gives its pattern */
+    LAYOUT_NONE   /* it is one student's */
 };
 extern const char *const layout_names[LAYOUT_NONE + 1];
 
@@ -24,13 +25,13 @@ typedef struct label {
     bool late;
     bool anonymous;
     uint64_t order; /* a later upload has a higher one; 0 if the name does not tell */
+    char *time;     /* as date_read() gives it, or NULL */
 } label_t;
 
 void label_free(struct label *label);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(label_t, label_free)
 
-/* NULL if the name fits no one. Of Canvas's parses it is the one with the shortest user's name.
- */
+/* NULL if the name fits no one. Where Canvas's allows several, the user's name is the shortest. */
 struct label *layout_read(enum layout layout, const char *name);
 
 /* The reading of a Canvas name that takes the user's number for part of a group's name, or NULL. */

@@ -192,8 +192,11 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
     }
     g_autoptr(evidence_t) evidence = start_evidence(part, subject->types);
     if (source_examine(evidence, part, &own, found,
-                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT)
+                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT) {
+        evidence_free(assessment->parts[part].evidence);
+        assessment->parts[part].evidence = g_steal_pointer(&evidence);
         return;
+    }
     /* Another revision's files, taken for the student's own edits, fail in just these ways. */
     if (subject->foreign && evidence_least_credit(evidence, PROPERTY_CYCLES, 1) == 0)
         assessment_refuse(assessment, REFUSAL_FOREIGN,

@@ -1,6 +1,5 @@
 #include "grade/export/feedback.h"
 
-#include "base/json.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -133,6 +132,12 @@ char *feedback_text(const struct row *row, double unproven)
     else
         g_string_printf(out, "%s: %g of %g%s\n", student->identity->label, score->total,
                         score->maximum, score->overridden ? ", set by the instructor" : "");
+    g_autofree char *late = score->penalty > 0 ? late_text(score->minutes_late) : NULL;
+    if (late && !isnan(score->total))
+        g_string_append_printf(out,
+                               "It was %s late%s: %g before the penalty of %g, and %g after.\n",
+                               late, student->extension ? ", counted from your extension" : "",
+                               score->before, score->penalty, score->total);
     if (row_shows_evidence(row) && assessment->basis == BASIS_LOGS)
         g_string_append_printf(out, "%s\n", logs_prove_less);
     for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++)
@@ -154,52 +159,4 @@ char *feedback_text(const struct row *row, double unproven)
     if (assessment && !isnan(score->total) && !score->refusal)
         add_evidence(out, assessment, score, unproven);
     return text_printable(out->str);
-}
-
-static json_t *gradescope_new(const char *text, double score)
-{
-    return json_pack("{so ss ss sf}", "output", json_text(text), "output_format", "text",
-                     "visibility", "visible", "score", score);
-}
-
-/* Gradescope shows nothing of a result without a score, so the 0 says that it is no grade. */
-static json_t *unfinished_test(const char *why)
-{
-    return json_pack("{ss ss so}", "name", "This score is not final", "status", "failed", "output",
-                     json_text(why));
-}
-
-char *feedback_gradescope(const struct row *row, const char *text)
-{
-    const struct score *score = &row->score;
-    g_autoptr(json_t) tests = json_array();
-    g_autofree char *status = score_status(score);
-    double so_far = 0;
-    if (isnan(score->total))
-        json_array_append_new(tests, unfinished_test(status));
-    for (int line = 0; line < RUBRIC_LINES; line++) {
-        bool waiting =
-            line < FIRST_QUESTION && row->student->assessment->parts[line / MAX_ITEMS].pending;
-        /* A fault of the machine in Part B leaves what Part A has earned. */
-        if (score->possible[line] <= 0 || waiting ||
-            (score->refusal &&
-             (!refusal_is_ours(score->refusal) || row->student->assessment->basis != BASIS_SOURCE)))
-            continue;
-        so_far += score->earned[line];
-        json_array_append_new(
-            tests, json_pack("{ss sf sf ss}", "name", rubric_line_name(line), "score",
-                             score->earned[line], "max_score", score->possible[line], "status",
-                             score->earned[line] >= score->possible[line] ? "passed" : "failed"));
-    }
-    g_autoptr(json_t) root = gradescope_new(text, isnan(score->total) ? so_far : score->total);
-    json_object_set(root, "tests", tests);
-    return stored_text(root);
-}
-
-char *feedback_gradescope_fault(const char *message)
-{
-    g_autofree char *text = g_strconcat("The autograder could not run: ", message, NULL);
-    g_autoptr(json_t) root = gradescope_new(text, 0);
-    json_object_set_new(root, "tests", json_pack("[o]", unfinished_test(text)));
-    return stored_text(root);
 }

@@ -7,10 +7,4 @@
 
 char *feedback_text(const struct row *row, double unproven);
 
-/* The same as Gradescope's results.json. */
-char *feedback_gradescope(const struct row *row, const char *text);
-
-/* A results.json for a run that ended before it had a student's result. */
-char *feedback_gradescope_fault(const char *message);
-
 #endif

@@ -43,6 +43,13 @@ struct gradebook *gradebook_new(const struct course *course, const struct roster
                           roster_place(roster, student), g_ptr_array_new_with_free_func(g_free)};
         if (roster && student->assessment && row.place.listing != LISTING_LISTED)
             text_add_once(row.remarks, "%s", listings[row.place.listing]);
+        if (row.score.state == SCORE_LATENESS_UNKNOWN)
+            text_add_once(row.remarks, "%s",
+                          late_lacks_zone(&course->rules.late, student->receipt.time)
+                              ? "its time has a zone, so give --due one too"
+                          : student->receipt.time && !course->rules.late.due
+                              ? "give --due"
+                              : "enter the days under days_late in " COURSE_MARKS ", or 0");
         g_array_append_val(rows, row);
         struct source source = {student->identity->label, student->identity->group,
                                 student->assessment, row.remarks, i};
@@ -123,6 +130,9 @@ char *row_flags(const struct row *row)
                       file_base_name(student->receipt.origin ? student->receipt.origin
                                                              : "an earlier download"),
                       file_base_name(student->receipt.rival), label);
+    g_autofree char *late = row->score.penalty > 0 ? late_text(row->score.minutes_late) : NULL;
+    if (late)
+        text_add_once(all, "%g points are taken off for %s", row->score.penalty, late);
     if (student->marks.stale)
         text_add_once(all, "change them in " COURSE_MARKS ", or put yes under " MARKS_CONFIRM);
     if (assessment) {

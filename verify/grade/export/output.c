@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "grade/course/history.h"
 #include "grade/course/marks.h"
-#include "grade/export/canvas.h"
+#include "grade/export/comments.h"
 #include "grade/export/feedback.h"
+#include "grade/export/gradescope.h"
+#include "grade/export/import.h"
 #include "grade/export/summary.h"
 #include "grade/export/tables.h"
 
@@ -34,7 +36,7 @@ static bool write_student(const struct output *output, const struct row *row, bo
         return false;
     if (!student->assessment)
         return true;
-    g_autofree char *results = feedback_gradescope(row, text);
+    g_autofree char *results = gradescope_results(row, text, course->rules.rubric.unproven);
     g_autofree char *text_name = g_strconcat("feedback/", student->file_name, ".txt", NULL);
     g_autofree char *results_name = g_strconcat("gradescope/", student->file_name, ".json", NULL);
     return file_update_in(course->folder, text_name, text, err) &&
@@ -75,8 +77,7 @@ bool output_class(const struct output *output, GError **err)
               put(course, COURSE_ROSTER, g_strdup(gradebook->roster->text), err)) &&
              put(course, COURSE_MARKS, tables_marks(gradebook, output->marks), err))) &&
            course_save(course, err) && put(course, "grades.csv", tables_grades(gradebook), err) &&
-           put(course, "canvas.csv", canvas_import(gradebook), err) &&
-           put(course, "summary.txt", summary_text(gradebook), err);
+           import_write(gradebook, err) && put(course, "summary.txt", summary_text(gradebook), err);
 }
 
 bool output_finish(const struct output *output, GPtrArray *changed, GError **err)
@@ -96,5 +97,5 @@ bool output_finish(const struct output *output, GPtrArray *changed, GError **err
     return output_class(output, err) &&
            (!course->kept || put(course, "history.csv", tables_history(gradebook), err)) &&
            put(course, "class.html", summary_html(gradebook), err) &&
-           canvas_write_comments(gradebook, err);
+           comments_write(gradebook, err);
 }

@@ -5,7 +5,9 @@
 #include "doc/document.h"
 #include "grade/course/history.h"
 #include "grade/evidence/copies.h"
+#include "grade/export/comments.h"
 #include "grade/export/feedback.h"
+#include "grade/export/import.h"
 #include "process/process.h"
 
 #include <math.h>
@@ -46,7 +48,7 @@ char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
             const struct row *row = gradebook_row(gradebook, i);
             const struct student *student = row->student;
             enum refusal refusal = row->score.refusal;
-            const bool is[] = {student->receipt.late,
+            const bool is[] = {row->score.late,
                                refusal == REFUSAL_EMPTY,
                                refusal == REFUSAL_UNREADABLE,
                                refusal > REFUSAL_EMPTY,
@@ -162,7 +164,7 @@ static void add_students(struct document *document, const struct gradebook *grad
         if (state != SCORE_GRADED && state != SCORE_PENDING &&
             !(state == SCORE_MISSING && row->place.listing == LISTING_EXCUSED))
             g_ptr_array_add(reasons, status);
-        if (row->student->receipt.late)
+        if (row->score.late)
             g_ptr_array_add(reasons, "late");
         if (*flags)
             g_ptr_array_add(reasons, flags);
@@ -182,8 +184,8 @@ static void add_decisions(struct document *document, const struct gradebook *gra
     add_students(document, gradebook, true, &listed);
     for (guint i = 0; i < course->unsettled->len; i++)
         add_decision(document, &listed, course->unsettled->pdata[i], -1,
-                     "more than one number in this name could be the user's; pass the download "
-                     "again with --gradebook");
+                     "this name fits several students, or none that is known; pass the download "
+                     "again with a --gradebook that settles it");
     for (guint i = 0; i < course->strays->len; i++)
         add_decision(document, &listed, course->strays->pdata[i], -1, "this file fits no student");
     for (guint i = 0; i < MIN(gradebook->copies->len, MAX_PAIRS); i++) {
@@ -197,6 +199,45 @@ static void add_decisions(struct document *document, const struct gradebook *gra
                                gradebook_row(gradebook, pair->numbers[k])->student->identity->label,
                                pair->numbers[k]);
     }
+}
+
+/* What the instructor must know to get the scores and the feedback back. */
+static void add_returns(struct document *document, const struct gradebook *gradebook)
+{
+    const struct roster *roster = gradebook->roster;
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new();
+    const char *foreign = NULL;
+    bool anonymous = false;
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        const struct row *row = gradebook_row(gradebook, i);
+        const char *system = row->student->receipt.system;
+        if (system && g_strv_contains(ARGV("moodle", "blackboard", "brightspace"), system))
+            foreign = system;
+        anonymous |= row->student->identity->anonymous;
+        if (comments_leave_out(row))
+            g_ptr_array_add(left_out, row->student->identity->label);
+        if (roster && roster->capped && row->score.total > row->score.maximum)
+            document_paragraph(document,
+                               "The import takes no extra credit, so it has full marks for %s.",
+                               row->student->identity->label);
+    }
+    g_autofree char *name = import_name(gradebook);
+    if (foreign && !roster)
+        document_paragraph(document,
+                           "For a table that %c%s can import, pass its own with --gradebook.",
+                           g_ascii_toupper(*foreign), foreign + 1);
+    else if (!roster || roster->possible <= 0)
+        document_paragraph(document, "The scores in %s are out of %g.", name, gradebook->maximum);
+    if (anonymous)
+        document_paragraph(document, "Canvas imports no anonymous scores. Once it shows the names, "
+                                     "pass its download again.");
+    g_autofree char *names = text_join(left_out, "; ");
+    if (left_out->len)
+        document_paragraph(
+            document,
+            "feedback.zip has nothing for these, since no upload of theirs is known whose name "
+            "could carry it. Attach their files from feedback/ by hand: %s",
+            names);
 }
 
 static void add_totals(struct document *document, const struct gradebook *gradebook)
@@ -213,8 +254,8 @@ static void add_totals(struct document *document, const struct gradebook *gradeb
     }
     if (from_logs)
         document_paragraph(document, "%u submissions: %s", from_logs, logs_prove_less);
-    if (scored && !(gradebook->roster && gradebook->roster->possible > 0))
-        document_paragraph(document, "The scores in canvas.csv are out of %g.", gradebook->maximum);
+    if (scored)
+        add_returns(document, gradebook);
     document_paragraph(document,
                        "%u submissions: %u scored, %u with full marks, %u without a score", count,
                        scored, full, count - scored);

@@ -27,7 +27,7 @@ static void add_grades_row(GString *out, const struct row *row)
         score_points(score->maximum),
         score_status(score),
         g_strdup(basis_names[student->assessment ? student->assessment->basis : BASIS_NONE]),
-        g_strdup(student->receipt.late ? "late" : ""),
+        g_strdup(score->late ? "late" : ""),
         row_mistakes(row),
         row_flags(row)};
     g_autoptr(GPtrArray) cells = cells_of(first, G_N_ELEMENTS(first));
@@ -56,8 +56,10 @@ static uint64_t shown_marks(const struct gradebook *gradebook)
 {
     uint64_t shown = 0;
     for (int mark = 0; mark < MARK_COUNT; mark++) {
-        bool used = mark >= RUBRIC_LINES ||
-                    (mark >= FIRST_QUESTION && gradebook->course->rules.rubric.points[mark] > 0);
+        bool used = mark == MARK_DAYS_LATE ? gradebook->course->rules.late.deducts
+                                           : mark >= RUBRIC_LINES ||
+                                                 (mark >= FIRST_QUESTION &&
+                                                  gradebook->course->rules.rubric.points[mark] > 0);
         for (guint i = 0; i < gradebook->rows->len && !used; i++)
             used = gradebook_row(gradebook, i)->student->marks.cells[mark];
         shown |= (uint64_t)used << mark;
@@ -85,14 +87,13 @@ char *tables_marks(const struct gradebook *gradebook, const struct csv *before)
     for (guint i = 0; i <= gradebook->rows->len; i++) {
         const struct row *row = i ? gradebook_row(gradebook, i - 1) : NULL;
         const struct student *student = row ? row->student : NULL;
-        g_autofree char *name =
-            !row ? g_strdup("name")
-            : row->place.listing != LISTING_ABSENT
-                ? roster_name(gradebook->roster, row->place.row)
-                : g_strdup(student->identity->name ? student->identity->name : "");
+        const struct member_row *listed = row ? row->place.member : NULL;
+        const char *name = !row                                     ? "name"
+                           : listed && !gradebook->roster->by_teams ? listed->identity->name
+                                                                    : student->identity->name;
         g_autoptr(GPtrArray) cells = g_ptr_array_new();
         g_ptr_array_add(cells, row ? student->identity->label : "submission");
-        g_ptr_array_add(cells, name);
+        g_ptr_array_add(cells, name ? (void *)name : "");
         for (int mark = 0; mark < MARK_COUNT; mark++)
             if (shown >> mark & 1)
                 g_ptr_array_add(cells, !row                         ? (void *)mark_name(mark)

@@ -6,9 +6,10 @@
 
 const char *mark_name(int mark)
 {
-    return mark == MARK_OVERRIDE  ? "override"
-           : mark == MARK_COMMENT ? "comment"
-                                  : rubric_line_name(mark);
+    return mark == MARK_OVERRIDE    ? "override"
+           : mark == MARK_DAYS_LATE ? "days_late"
+           : mark == MARK_COMMENT   ? "comment"
+                                    : rubric_line_name(mark);
 }
 
 static bool counts(const struct rules *rules, int line, const bool graded[PART_COUNT],
@@ -63,7 +64,7 @@ static bool add_lines(struct score *score, const struct rules *rules,
 }
 
 struct score score_compute(const struct rules *rules, const struct assessment *assessment,
-                           const struct marks *marks, bool order_unknown)
+                           const struct marks *marks, bool order_unknown, struct timing timing)
 {
     struct score score = {.refusal = assessment ? assessment->refusal : REFUSAL_NONE};
     bool unmarked = add_lines(&score, rules, assessment, marks);
@@ -71,11 +72,21 @@ struct score score_compute(const struct rules *rules, const struct assessment *a
         score.refusal = REFUSAL_ONLY_LOGS;
     bool doubtful = order_unknown || marks->stale;
     score.overridden = !doubtful && mark_value(marks, MARK_OVERRIDE, &score.total);
+    if (!mark_value(marks, MARK_DAYS_LATE, &timing.days))
+        timing.days = NAN;
+    score.minutes_late = late_minutes(&rules->late, timing);
+    score.before = score.total;
+    if (!score.overridden)
+        score.penalty =
+            MIN(late_penalty(&rules->late, score.minutes_late, score.maximum), score.total);
+    score.total -= score.penalty;
+    bool undated = rules->late.deducts && isnan(score.minutes_late) && !score.overridden;
     score.state = !assessment                         ? SCORE_MISSING
                   : order_unknown                     ? SCORE_ORDER_UNKNOWN
                   : score.refusal                     ? SCORE_REFUSED
                   : assessment_is_pending(assessment) ? SCORE_PENDING
                   : marks->stale                      ? SCORE_STALE_MARKS
+                  : undated                           ? SCORE_LATENESS_UNKNOWN
                   : unmarked && !score.overridden     ? SCORE_UNMARKED
                                                       : SCORE_GRADED;
     if (score.state != SCORE_GRADED && !score.overridden)
@@ -93,6 +104,7 @@ char *score_status(const struct score *score)
         [SCORE_ORDER_UNKNOWN] =
             "not graded: held because it is not known which of two hand-ins is the later",
         [SCORE_STALE_MARKS] = "not graded: held because its marks were given to earlier work",
+        [SCORE_LATENESS_UNKNOWN] = "not graded: held because it is not known how late it is",
         [SCORE_UNMARKED] = "not graded: a question is unmarked",
     };
     return g_strconcat(words[score->state],

@@ -3,10 +3,11 @@
 #define VXSTALL_GRADE_SCORE_SCORE_H
 
 #include "grade/evidence/assessment.h"
+#include "grade/score/late.h"
 #include "grade/score/rubric.h"
 
 /* After a mark for each line of the rubric. */
-enum { MARK_OVERRIDE = RUBRIC_LINES, MARK_COMMENT, MARK_COUNT };
+enum { MARK_OVERRIDE = RUBRIC_LINES, MARK_DAYS_LATE, MARK_COMMENT, MARK_COUNT };
 
 /* A mark's column, such as "q3" or "override"; NULL as for rubric_line_name(). */
 const char *mark_name(int mark);
@@ -23,6 +24,7 @@ struct rules {
     int parts;
     enum basis basis; /* the best that the course grades on */
     bool logs_count;
+    struct late_rule late;
 };
 
 enum score_state {
@@ -32,6 +34,7 @@ enum score_state {
     SCORE_PENDING,
     SCORE_ORDER_UNKNOWN,
     SCORE_STALE_MARKS,
+    SCORE_LATENESS_UNKNOWN,
     SCORE_UNMARKED
 };
 
@@ -44,12 +47,16 @@ struct score {
     double total;                  /* NaN if there is no score */
     double maximum;
     bool overridden;
+    bool late;
+    double minutes_late; /* NaN if that is not known */
+    double before;       /* the penalty */
+    double penalty;
 };
 
 /* assessment is NULL if nothing was handed in. With order_unknown, other work may be the one that
- * counts. */
+ * counts. The days of timing are taken from the marks. */
 struct score score_compute(const struct rules *rules, const struct assessment *assessment,
-                           const struct marks *marks, bool order_unknown);
+                           const struct marks *marks, bool order_unknown, struct timing timing);
 
 /* What a hand-in can earn at best, with the questions. */
 double score_maximum(const struct rules *rules);

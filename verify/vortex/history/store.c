@@ -2,15 +2,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "process/lock.h"
 #include "vortex/log/log.h"
 #include "vortex/log/table.h"
 #include "vortex/micro/table.h"
 #include "vortex/run/matrix.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <sys/file.h>
-#include <unistd.h>
+
+#define LOCK_SECONDS 600
 
 static char *toolchain_name(const json_t *origin)
 {
@@ -249,10 +249,9 @@ bool history_add(const char *folder, const char *results, GError **err)
         return false;
     if (!json_object_size(records))
         return FAIL(err, "%s holds no results of 'vxstall run' or 'vxstall micro run'", results);
-    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    int lock = lock_take(folder, (struct lock_request){.seconds = LOCK_SECONDS}, err);
     if (lock < 0)
-        return FAIL_ERRNO(err, folder);
-    flock(lock, LOCK_EX);
+        return false;
     bool saved = true;
     const char *stem;
     json_t *record;
@@ -262,7 +261,7 @@ bool history_add(const char *folder, const char *results, GError **err)
         g_autofree char *path = record_path(folder, stem, record);
         saved = saved && stored_save(path, record, err);
     }
-    close(lock);
+    lock_release(lock);
     return saved;
 }
 

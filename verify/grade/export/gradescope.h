@@ -1,0 +1,13 @@
+/* Gradescope's results.json. */
+#ifndef VXSTALL_GRADE_EXPORT_GRADESCOPE_H
+#define VXSTALL_GRADE_EXPORT_GRADESCOPE_H
+
+#include "grade/export/gradebook.h"
+
+/* text is the student's feedback. */
+char *gradescope_results(const struct row *row, const char *text, double unproven);
+
+/* For a run that ended before it had a student's result. */
+char *gradescope_fault(const char *message);
+
+#endif

@@ -1,0 +1,82 @@
+#include "grade/export/import.h"
+
+#include "base/file.h"
+
+#include <math.h>
+
+char *import_name(const struct gradebook *gradebook)
+{
+    return g_strconcat(gradebook->roster ? gradebook->roster->system : "canvas", ".csv", NULL);
+}
+
+/* Logs and source differ in max_score, so it is scaled. */
+static char *points_of(const struct gradebook *gradebook, const struct score *score)
+{
+    const struct roster *roster = gradebook->roster;
+    double possible = roster && roster->possible > 0 ? roster->possible : gradebook->maximum;
+    double points = score->maximum > 0 ? score->total / score->maximum * possible : score->total;
+    char *text = score_points(roster && roster->capped ? MIN(points, possible) : points);
+    return roster && roster->decimal_comma ? g_strdelimit(text, ".", ',') : text;
+}
+
+/* Without a member, it is the header. */
+static void add_row(GString *out, const struct roster *roster, const struct member_row *member,
+                    const char *score)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (guint i = 0; i < roster->columns->len; i++) {
+        guint column = g_array_index(roster->columns, guint, i);
+        g_ptr_array_add(cells, (void *)(column == roster->column ? score
+                                        : member ? roster_cell(roster, member->row, column)
+                                                 : roster->csv->header->pdata[column]));
+    }
+    csv_append_separated(out, cells, roster->separator);
+}
+
+static void fill_roster(GString *out, const struct gradebook *gradebook)
+{
+    const struct roster *roster = gradebook->roster;
+    const GPtrArray *header = roster->csv->header;
+    add_row(out, roster, NULL,
+            roster->column < header->len ? header->pdata[roster->column] : gradebook->title);
+    for (guint i = 0; i < roster->members->len; i++) {
+        const struct member_row *member = roster->members->pdata[i];
+        const struct row *row = gradebook_row_of(gradebook, member->student);
+        g_autofree char *points = points_of(gradebook, &row->score);
+        if (!isnan(row->score.total) && row->place.listing == LISTING_LISTED)
+            add_row(out, roster, member, points);
+    }
+}
+
+static void add_cells(GString *out, const char *const *texts)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (; *texts; texts++)
+        g_ptr_array_add(cells, (void *)*texts);
+    csv_append_row(out, cells);
+}
+
+static void list_for_canvas(GString *out, const struct gradebook *gradebook)
+{
+    add_cells(out, ARGV("Student", "ID", "Section", gradebook->title));
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        const struct row *row = gradebook_row(gradebook, i);
+        const struct identity *who = row->student->identity;
+        g_autofree char *points = points_of(gradebook, &row->score);
+        if (!isnan(row->score.total) && !who->anonymous)
+            add_cells(out, ARGV(who->name ? who->name : who->label,
+                                who->canvas_id ? who->canvas_id : "", "", points));
+    }
+}
+
+bool import_write(const struct gradebook *gradebook, GError **err)
+{
+    g_autoptr(GString) out = g_string_new("");
+    (gradebook->roster ? fill_roster : list_for_canvas)(out, gradebook);
+    g_autofree char *name = import_name(gradebook);
+    g_autofree char *default_table =
+        g_build_filename(gradebook->course->folder, "canvas.csv", NULL);
+    if (!g_str_equal(name, "canvas.csv"))
+        file_remove_tree(default_table);
+    return file_update_in(gradebook->course->folder, name, out->str, err);
+}

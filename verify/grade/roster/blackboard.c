@@ -1,0 +1,53 @@
+/* The Grade Center's file. Its first four columns are the names, the username and the student id.
+ */
+#include "grade/roster/systems.h"
+
+#include "base/settings.h"
+#include "base/text.h"
+
+enum { LAST_NAME, FIRST_NAME, USERNAME, STUDENT_ID };
+
+static int column_of(const struct csv *csv, const char *name, int usual)
+{
+    return csv_column(csv, "Username") < 0 ? usual : csv_column(csv, name);
+}
+
+bool blackboard_read_roster(struct roster *roster, const char *path, const char *title,
+                            GError **err)
+{
+    if (!text_matches("\\] ?\\|\\d+", roster->text) ||
+        !(roster->csv = csv_parse_export(path, roster->text, err)))
+        return false;
+    const struct csv *csv = roster->csv;
+    const int columns[] = {
+        column_of(csv, "Last_Name", LAST_NAME), column_of(csv, "First_Name", FIRST_NAME),
+        column_of(csv, "Username", USERNAME), column_of(csv, "Student_ID", STUDENT_ID)};
+    roster->system = "blackboard";
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        roster_keep(roster, columns[i]);
+    if (!roster_find_score(roster, title, " \\[[^]]*\\] ?\\|\\d+", err))
+        return false;
+    const char *heading = csv->header->pdata[roster->column];
+    g_autofree char *points = text_capture("(\\d[\\d.,]*)[^]\\d]*\\] ?\\|\\d+$", heading);
+    if (!points || !settings_number(points, &roster->possible) ||
+        text_matches("(Percentage|Letter|Text|Incomplete)\\] ?\\|", heading))
+        return REFUSE(err, "%s: '%.80s' does not hold points; set its display to Score", path,
+                      heading);
+    for (guint row = 0; row < csv->rows->len; row++) {
+        const char *cells[G_N_ELEMENTS(columns)];
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+            cells[i] = roster_cell(roster, row, (guint)columns[i]);
+        roster->decimal_comma |=
+            text_matches("^\\d+,\\d+$", roster_cell(roster, row, roster->column));
+        if (!*cells[USERNAME])
+            continue;
+        g_autofree char *name = g_strconcat(cells[LAST_NAME], ", ", cells[FIRST_NAME], NULL);
+        struct member_row *member = roster_add(roster, row, name);
+        member->identity->email = g_strdup(cells[USERNAME]);
+        identity_add_key(member->identity, "blackboard", cells[USERNAME]);
+        identity_add_key(member->identity, "sis", cells[STUDENT_ID]);
+        roster_add_token(member->tokens, TOKEN_LOGIN, cells[USERNAME]);
+        roster_add_token(member->tokens, TOKEN_LOGIN, cells[STUDENT_ID]);
+    }
+    return true;
+}

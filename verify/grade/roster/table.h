@@ -1,0 +1,57 @@
+/* A course system's list of students, and the part of it that goes back with the scores. */
+#ifndef VXSTALL_GRADE_ROSTER_TABLE_H
+#define VXSTALL_GRADE_ROSTER_TABLE_H
+
+#include "base/csv.h"
+#include "grade/download/identity.h"
+
+/* A row that is a student's. */
+struct member_row {
+    guint row;
+    struct identity *identity; /* for one who has handed in nothing */
+    GPtrArray *tokens;         /* a student who has one of these is this one */
+    GPtrArray *teams;          /* the same, for the cells that may name their team */
+    char *time;                /* of their hand-in, or NULL */
+    bool excused;
+    void *student; /* whose score it gets, or NULL */
+};
+
+typedef struct roster {
+    const char *system; /* its import is this and ".csv" */
+    char *text;
+    struct csv *csv;
+    GPtrArray *members;
+    GArray *columns; /* those of the import, as guint */
+    guint column;    /* of the score; it may be a new one, after the last */
+    char separator;
+    double possible; /* 0 if the table does not say */
+    bool capped;     /* the system drops a score above that */
+    bool decimal_comma;
+    bool by_teams;      /* the hand-ins are named after teams */
+    GHashTable *places; /* a student -> their struct roster_place */
+} roster_t;
+
+/* Takes over text. */
+struct roster *roster_new(char *text);
+void roster_free(struct roster *roster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(roster_t, roster_free)
+
+const char *roster_cell(const struct roster *roster, guint row, guint column);
+
+/* Adds a column to the import, unless it is -1. */
+void roster_keep(struct roster *roster, int column);
+
+/* Finds the one column whose heading is title and then what suffix matches. */
+bool roster_find_score(struct roster *roster, const char *title, const char *suffix, GError **err);
+
+struct member_row *roster_add(struct roster *roster, guint row, const char *name);
+
+/* The SIS id, the login and the address are one kind of token, since systems mix them up. */
+#define TOKEN_LOGIN "login"
+#define TOKEN_NAME "name"
+
+/* NULL for an empty value. Case does not count, and in a name only letters and digits do. */
+char *roster_token(const char *kind, const char *value);
+void roster_add_token(GPtrArray *tokens, const char *kind, const char *value);
+
+#endif
