@@ -27,6 +27,7 @@ each_move() {
 }
 
 @test "each move ends as if it had been made from a clean tree, and none but --undo takes a patch out" {
+    # shellcheck disable=SC2317 # each_move calls it
     move() {
         run -0 "$vxstall" apply "$1" tree
         diff -r tree "$2"

@@ -36,6 +36,7 @@ graded_as() {
     for operand in download.zip download; do
         rm -rf out
         run "${grade[@]}" "${@:2}" "$operand"
+        # shellcheck disable=SC2154 # bats sets it
         ((status < 2))
         [ "$(scores)" = "$1 " ]
     done

@@ -9,6 +9,10 @@ setup() {
     command=("$vxstall" run --build build --launcher "$kit/launcher.sh" --out out --drivers simx --cores 1 --apps demo)
 }
 
+with() {
+    command+=("$@")
+}
+
 # An app whose Makefile, like Vortex's, tracks no header. Its program prints the cycles of a header
 # that only the compiler can find.
 new_app() {
@@ -21,7 +25,7 @@ new_app() {
     printf '#!/bin/sh\nmake -sC %s && %s "$@" | sed "s/cycles=6667/cycles=$(%s)/"\n' \
         "$PWD/demo" "$kit/launcher.sh" "$PWD/demo/demo" >launcher
     chmod +x launcher
-    command+=(--apps ./demo --launcher "$PWD/launcher")
+    with --apps ./demo --launcher "$PWD/launcher"
 }
 
 @test "an edit to any one file of the checkout is never answered with old figures" {
@@ -45,7 +49,7 @@ new_app() {
 }
 
 @test "prose, build products and our own results in the checkout change nothing" {
-    command+=(--out tree/results)
+    with --out tree/results
     "${command[@]}"
     mkdir tree/{docs,build64}
     touch tree/{docs/a.c,README.md,page.html,sim/simx/core.{o,cpp~},build64/{config.mk,x.h}}
@@ -80,7 +84,7 @@ new_app() {
 @test "a file that an argument names is an input" {
     mkdir demo
     touch demo/Makefile matrix.txt
-    command+=(--apps ./demo "--args=-f$PWD/matrix.txt")
+    with --apps ./demo "--args=-f$PWD/matrix.txt"
     "${command[@]}"
     echo 1 >matrix.txt
     run -2 "${command[@]}"
