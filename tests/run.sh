@@ -20,8 +20,9 @@ run_one() {
 }
 export -f run_one
 
+# One more than there are cores, since many tests wait.
 # shellcheck disable=SC2016 # expanded by the inner shell
-printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c 'run_one "$0" "$1"' "$results"
+printf '%s\0' "$@" | xargs -0 -n 1 -P $(($(nproc) + 1)) bash -c 'run_one "$0" "$1"' "$results"
 
 skipped=$(cat "$results"/* | grep -c '^ok .*# skip')
 passed=$(($(cat "$results"/* | grep -c '^ok ') - skipped))

@@ -17,9 +17,16 @@ verilate() {
 
 simulate_rtl() {
     [[ -d tree ]] || { new_tree tree && "$apply" tree; }
+    # Verilator's own runtime is compiled once.
+    local object built=
+    mkdir obj_dir
+    for object in "$BATS_FILE_TMPDIR"/verilated*.o; do
+        [[ ! -e $object ]] || { cp "$object" obj_dir && built+=" -o ${object##*/}"; }
+    done
     verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $* -I$PWD" \
-        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0" --top-module rtl_bench \
+        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0$built" --top-module rtl_bench \
         "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
+    cp obj_dir/verilated*.o "$BATS_FILE_TMPDIR"
     obj_dir/Vrtl_bench
 }
 
@@ -138,7 +145,7 @@ profiled_tree() {
 
 @test "a wait is charged only if it goes on to stop the fetch, and to the instruction that caused it" {
     profiled_tree
-    g++ -std=c++17 -Wall -Wextra -Werror -Itree/sim/common "$root/tests/series/path_test.cpp" -o path_test
+    g++ -std=c++17 -O1 -Wall -Wextra -Werror -Itree/sim/common "$root/tests/series/path_test.cpp" -o path_test
     ./path_test >/dev/null
 }
 

@@ -53,13 +53,19 @@ static int dispatch(int argc, char **argv, GError **err)
     return USAGE(err, "unknown command '%s'; see 'vxstall --help'", argv[1]);
 }
 
+static void do_nothing(int number G_GNUC_UNUSED)
+{
+}
+
 int main(int argc, char **argv)
 {
     /* GLib's own messages hold non-ASCII quotes. Numbers stay in the C locale. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
-    /* A closed pipe or a size limit is then a write error like any other. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN);
+    /* A closed pipe or a size limit is then a write error like any other. SIG_IGN would be
+     * inherited. */
+    const struct sigaction nothing = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &nothing, NULL);
+    sigaction(SIGXFSZ, &nothing, NULL);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     if (error) {

@@ -36,15 +36,8 @@ int process_interruption(void)
     return caught;
 }
 
-static void restore_signals(void *unused G_GNUC_UNUSED)
+static void detach(void *unused G_GNUC_UNUSED)
 {
-    (void)signal(SIGPIPE, SIG_DFL);
-    (void)signal(SIGXFSZ, SIG_DFL);
-}
-
-static void detach(void *unused)
-{
-    restore_signals(unused);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -167,13 +160,20 @@ bool process_run(const struct process *process, const char *log, struct process_
     return fine && (!caught || FAIL(err, "interrupted; the same command resumes"));
 }
 
+/* With no folder to enter and no descriptors to close, GLib need not fork a large process. */
 static char *exact_output(const char *folder, const char *const *argv, GError **err)
 {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *word = ARGV("env", "-C", folder, "--"); folder && *word; word++)
+        g_strv_builder_add(builder, *word);
+    for (const char *const *word = argv; *word; word++)
+        g_strv_builder_add(builder, *word);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autofree char *output = NULL;
     g_autofree char *errors = NULL;
     int status;
-    if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, restore_signals, NULL,
-                      &output, &errors, &status, err))
+    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                      NULL, &output, &errors, &status, err))
         return NULL;
     if (status == 0)
         return g_steal_pointer(&output);
