@@ -1,5 +1,5 @@
 # The tests and the linters. Included by the Makefile.
-SANITISE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITISE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
 MODEL := tests/model/scoreboard.c tests/model/report.c
@@ -69,7 +69,9 @@ build/importer: $(patsubst %.c,build/obj/%.o,$(wildcard tests/importer/*.c))
 build/mutate: build/obj/tests/mutation/mutate.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-FUZZ_FLAGS := $(SANITISE) -fsanitize=fuzzer-no-link
+# The tests fuzz for seconds, so a quick build counts for more than a quick fuzzer.
+FUZZ_LEVEL ?= -O0
+FUZZ_FLAGS := $(SANITISE) $(FUZZ_LEVEL) -fsanitize=fuzzer-no-link
 FUZZ_SECONDS ?= 600
 
 fuzz: $(FUZZERS)

@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
+vxstall=$root/build/vxstall # hundreds of runs; apply.bats has the same code under the sanitisers
 declare -gA options=([clean]=--undo [a]=--part=a [both]=-- [extended]=--extended [profile]=--profile)
 states=(clean a both extended profile) # each has the patches of those before it
 
