@@ -84,6 +84,22 @@ END
     says "late,82,82,graded"
 }
 
+@test "two whole solutions are not taken for a series, whatever the counters are called" {
+    new_course
+    cp -R "$root/grading" "$root/patches" "$root/series" .
+    mv grading own && mv patches series own
+    find own -type f -exec sed -i s/VX_CSR_MPM_SCRB_/VX_CSR_MPM_WAIT_/g {} +
+    mkdir ann
+    git -C solved diff HEAD | sed s/VX_CSR_MPM_SCRB_/VX_CSR_MPM_WAIT_/ >ann/first.diff
+    # The second counts in another place, so it would also fit on top of the first.
+    git -C solved checkout -q HEAD sim/simx/core.cpp
+    sed -i '1i int counted_elsewhere;' solved/sim/simx/core.cpp
+    git -C solved diff HEAD | sed 's/VX_CSR_MPM_SCRB_/VX_CSR_MPM_WAIT_/; /^index /d' >ann/second.diff
+    run -1 "${grade[@]}" --variant own --part a ann
+    row ann
+    says "it holds two versions of one file"
+}
+
 @test "an error in an assignment's folder names its file and its cause" {
     hand_in ann
     while IFS='|' read -r file edit cause; do

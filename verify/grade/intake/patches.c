@@ -6,6 +6,7 @@
  */
 #include "grade/intake/patches.h"
 
+#include "assignment/assignment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/intake/kind.h"
@@ -135,12 +136,13 @@ static guint count_misfits(const struct patcher *patcher, const GPtrArray *parts
 /* Whether a diff is a whole solution: it gives the counters their addresses, and counts too. */
 static bool is_solution(const GPtrArray *parts)
 {
+    g_autofree char *added = g_strconcat("\n+", assignment->counters[UNIT_FPU].name, NULL);
+    g_autofree char *removed = g_strconcat("\n-", assignment->counters[UNIT_FPU].name, NULL);
     bool addresses = false;
     bool counts = false;
     for (guint i = 0; i < parts->len; i++) {
         const struct diff_section *section = &((struct diff_part *)parts->pdata[i])->section;
-        addresses |= strstr(section->hunks->str, "\n+VX_CSR_MPM_SCRB_FPU") &&
-                     !strstr(section->hunks->str, "\n-VX_CSR_MPM_SCRB_FPU");
+        addresses |= strstr(section->hunks->str, added) && !strstr(section->hunks->str, removed);
         counts |= g_str_equal(file_base_name(section->path), "core.cpp");
     }
     return addresses && counts;
