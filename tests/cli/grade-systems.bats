@@ -179,6 +179,17 @@ EOF
     grep -q 'instructor: <b>' opened.111
 }
 
+@test "Canvas: feedback takes the name of the latest of two uploads of one kind" {
+    for upload in 1000 999; do
+        (cd right && zip -q "../download/ann_101_${upload}_hw$upload.zip" ./*)
+        (cd right && zip -q "../download/bob_102_$((2000 + upload))_hw$upload.zip" ./*)
+    done
+    run "${grade[@]}" download
+    run -0 unzip -Z1 out/feedback.zip
+    says _101_1000_
+    says _102_3000_
+}
+
 @test "Canvas: anonymous work keeps its marks when the names are shown, and then goes back" {
     put wrong 'anon_aB3x9_#_'
     printf '%s\n' 'Student,ID,Section,Assignment 1 (5)' 'Ann,101,S,' >book.csv

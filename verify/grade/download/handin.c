@@ -64,6 +64,14 @@ static struct identity *identify(enum layout layout, const struct label *label)
     return identity;
 }
 
+/* Of two that are as easy to read, the later upload is the one that Canvas still shows. */
+static bool suits_feedback_better(const struct label *label, const struct handin *handin)
+{
+    int easier = (int)attachment_kind(label->file) - (int)attachment_kind(handin->attachment_name);
+    return !handin->attachment ||
+           (easier ? easier : strverscmp(label->attachment, handin->attachment)) > 0;
+}
+
 static void add_upload(const struct batch *batch, struct handin *handin, const struct label *label,
                        guint member)
 {
@@ -79,9 +87,7 @@ static void add_upload(const struct batch *batch, struct handin *handin, const s
     if (*label->attachment)
         g_ptr_array_add(first->uploads, g_strdup(label->attachment));
     identity_add_key(first, "upload", label->anonymous ? label->attachment : NULL);
-    if (*label->attachment &&
-        (!handin->attachment ||
-         attachment_kind(label->file) > attachment_kind(handin->attachment_name))) {
+    if (*label->attachment && suits_feedback_better(label, handin)) {
         text_replace(&handin->attachment, g_strdup(label->attachment));
         text_replace(&handin->attachment_name, g_strdup(label->file));
     }
