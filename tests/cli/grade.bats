@@ -292,6 +292,9 @@ EOF
     sed -i 's/"cpu_seconds": *[0-9]*/"cpu_seconds":400/' "$home"/graded/measured/a-*.json
     run -2 "$root/grading/run_autograder" --warm
     says "could not be sure to finish; ask for more CPUs or for 18 minutes"
+    sed -i 's/"peak_mb": *[0-9]*/"peak_mb":1600/' "$home"/graded/measured/a-*.json
+    run -2 "$root/grading/run_autograder" --warm
+    says "may need 3200 MB, and 2 CPUs come with 3072"
     "$root/grading/run_autograder"
     jq -e '.score == 50' "$home/results/results.json"
     rm -r "$home"

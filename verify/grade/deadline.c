@@ -8,6 +8,7 @@
 
 #define GRACE_SECONDS 15
 #define MB_A_CPU 1536 /* in each of Gradescope's sizes */
+#define PROCESSES 2   /* a large one stays in memory while it runs another, as Verilator does */
 #define ROOM 1.25     /* another right solution may take this much longer than the reference */
 
 static volatile sig_atomic_t passed;
@@ -41,12 +42,12 @@ bool deadline_check(struct allowance allowance, const struct baseline *baseline,
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         const struct measurement *right = baseline->standard.reference[stage];
         seconds += right ? MAX(right->seconds, right->cpu_seconds / allowance.cpus) : 0;
-        peak_mb = MAX(peak_mb, right ? right->peak_mb : 0);
+        peak_mb = MAX(peak_mb, right ? right->peak_mb * PROCESSES : 0);
     }
-    progress("With %g CPUs, a right solution takes about %.0f of the %d seconds, and %d MB.",
+    progress("With %g CPUs, a right solution takes about %.0f of the %d seconds, and up to %d MB.",
              allowance.cpus, seconds, allowance.seconds, peak_mb);
     if (peak_mb > allowance.cpus * MB_A_CPU)
-        return FAIL(err, "a build needs %d MB, and %g CPUs come with %.0f; ask for more CPUs",
+        return FAIL(err, "a build may need %d MB, and %g CPUs come with %.0f; ask for more CPUs",
                     peak_mb, allowance.cpus, allowance.cpus * MB_A_CPU);
     return seconds * ROOM <= allowance.seconds ||
            FAIL(err,
