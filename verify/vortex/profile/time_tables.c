@@ -52,9 +52,9 @@ void write_picture(const struct chapter *chapter, const GArray *costs, enum view
         g_autofree char *name =
             i ? name_of(chapter->subject, cost, view) : g_strdup("the whole launch");
         double values[G_N_ELEMENTS(series)] = {0};
-        double so_far = 0; /* so that the whole numbers add up to the row's */
+        double so_far = 0; /* so that the whole numbers add up to the row, as %.0f rounds it */
         for (enum charge charge = 0; charge < CHARGE_COUNT; charge++) {
-            values[causes[charge].series] += round(so_far + cost->by[charge]) - round(so_far);
+            values[causes[charge].series] += rint(so_far + cost->by[charge]) - rint(so_far);
             so_far += cost->by[charge];
         }
         chart_add(chart, "", name, values);
