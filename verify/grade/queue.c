@@ -67,7 +67,8 @@ char *queue_estimate(const struct queue *queue)
                          : (own ? own + BASELINE_BUILDS : 0) * guessed_seconds[stages[stage].part];
     }
     return builds ? g_strdup_printf(
-                        "At most %ld builds are to be made, which will take about %ld minutes.\n",
+                        "At most %ld builds of the work handed in are needed. Grading will "
+                        "take about %ld minutes.\n",
                         builds, seconds / queue->pool.jobs / 60 + 1)
                   : g_strdup("Nothing needs building.\n");
 }
