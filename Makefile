@@ -1,6 +1,6 @@
 CFLAGS ?= -O2 -g
 JOBS := -j$(shell nproc)
-LIBRARIES := glib-2.0 jansson zlib libarchive yaml-0.1
+LIBRARIES := glib-2.0 jansson zlib libarchive yaml-0.1 sqlite3
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 GLIB_API = GLIB_VERSION_$(subst .,_,$(LEAST_GLIB))
 INCLUDES = -std=c11 -D_GNU_SOURCE -Iverify $(LIBRARY_INCLUDES) \

@@ -34,7 +34,7 @@ STUDENT_DATA := $(wildcard microtests/* expected/a1/*) grading/compiler.sh $(wil
 DATA := $(STUDENT_DATA) series $(wildcard patches/*) $(wildcard grading/*.patch) grading/specification.md scripts/elaborate.sh \
 	 $(RECORDED)/scoreboard_attribution.csv $(RECORDED)/limits.ini
 NO_MODULES := setlocale=nothing nl_langinfo=only_utf8 iconv_open=failure getpwnam_r=no_user \
-	getpwuid_r=no_user getpwuid=nothing getaddrinfo=failure gethostbyname=nothing
+	getpwuid_r=no_user getpwuid=nothing getaddrinfo=failure gethostbyname=nothing dlopen=nothing
 ARCHITECTURE := $(shell uname -m)
 
 build/static/vxstall.s: $(DATA)

@@ -2,14 +2,15 @@
 # deps.sh build|dist|test|slurm|bench: installs the Debian or Ubuntu packages that are missing for
 # that purpose. Without root, it names them. Only "slurm" has a daemon among them.
 set -eu
-packages="gcc libc6-dev make pkg-config git libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev libyaml-dev"
+packages="gcc libc6-dev make pkg-config git libglib2.0-dev libjansson-dev zlib1g-dev libarchive-dev libyaml-dev
+    libsqlite3-dev"
 static="libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev nettle-dev"
 case $1 in
 dist) packages="$packages $static" ;;
 test)
     packages="$packages $static g++ quilt bats jq zip unzip xz-utils libarchive-tools dpkg-dev libcmocka-dev libxml2-utils verilator
         clang-14 clang-format-14 clang-tidy-14 shellcheck gcc-riscv64-unknown-elf bubblewrap strace valgrind python3
-        poppler-utils tzdata"
+        poppler-utils tzdata sqlite3"
     # Ubuntu 22.04 has the sanitisers' libraries in clang's own packages.
     grep -qs 'jammy' /etc/os-release || packages="$packages libclang-rt-14-dev"
     ;;

@@ -13,7 +13,7 @@ ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
 SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
 TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
-	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS)
+	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS) build/unit/term_test
 C_FILES := $(shell find verify microtests examples packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
@@ -33,7 +33,7 @@ test-slurm:
 	@tests/run.sh $(SLURM_TEST)
 
 check: build/vxstall build/vxstall-sanitised build/static/vxstall build/static/vxstall-student \
-		build/model build/importer build/mutate $(UNIT_TESTS) $(FUZZERS)
+		build/model build/importer build/mutate build/unit/term_test $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
 build/sanitised/%.o: %.c | libraries
@@ -57,6 +57,10 @@ build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 # These score every pair of faults, which takes a minute under the sanitisers. The command-line tests
 # run the same code under them.
 build/unit/%_score_test: build/obj/tests/unit/%_score_test.o $(MODEL:%.c=build/obj/%.o) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+
+build/unit/term_test: $(patsubst %.c,build/obj/%.o,$(wildcard tests/term/*.c)) $(LIBRARY) | build/share/vxstall
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 

@@ -48,3 +48,31 @@ new_canvas_class() {
     put right 'cy_103_#_'
     pack
 }
+
+# again ARGUMENT...: a later run, with none of the first one's options.
+again() {
+    "$vxstall" grade --out out "$@"
+}
+
+# single WORK PREFIX NAME: NAME.zip is a download with that one student.
+single() {
+    rm -rf download/*
+    put "$1" "$2"
+    pack
+    mv download.zip "$3.zip"
+}
+
+# set_cell STUDENT COLUMN VALUE [TABLE]: edits a table of marks that has no comma within a cell.
+set_cell() {
+    local table=${4:-out/marks.csv}
+    awk -F , -v OFS=, -v student="$1" -v column="$2" -v value="$3" '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == column) place = i }
+        $1 "" == student && place { $place = value; found = 1 }
+        1; END { exit !found }' "$table" >edited.tmp
+    cat edited.tmp >"$table"
+}
+
+# attempt WORK STUDENT DAY FOLDER: an upload to Blackboard at noon on that day of October.
+attempt() {
+    put "$1" "$4/HW_$2_attempt_2026-10-$3-12-00-00_"
+}

@@ -150,9 +150,6 @@ EOF
     run -0 "${grade[@]}" download
     [ "$(scores)" = "ann_101,84 bob_102,84 broken, cy_103,84 " ]
     grep -q "ann_101: 84 of 84" out/feedback/ann_101.txt
-    echo '{"format": "vxstall-student", "version": 1}' >out/class/broken.json
-    run -2 "${grade[@]}" download
-    says "class/broken.json is damaged"
 }
 
 @test "unmarked is not zero: the score is held back, and the student listed" {

@@ -3,19 +3,6 @@
 # shellcheck source=tests/cli/download.bash
 source "$BATS_TEST_DIRNAME/download.bash"
 
-# again ARGUMENT...: a later run, with none of the first one's options.
-again() {
-    "$vxstall" grade --out out "$@"
-}
-
-# single WORK PREFIX NAME: NAME.zip is a download with that one student.
-single() {
-    rm -rf download/*
-    put "$1" "$2"
-    pack
-    mv download.zip "$3.zip"
-}
-
 @test "a late submission changes its student's row alone, and the change is on record" {
     new_canvas_class
     printf '%s\n' 'Student,ID,Section,Stalls (8)' 'Points Possible,,,10' 'Ann,101,S,' 'Bob,102,S,' 'Cy,103,S,' 'Dee,104,S,' >book.csv
@@ -36,48 +23,6 @@ single() {
     says "Earlier scores that changed: 4"
     grep -q '^ann_101,.*,86 of 86,84 of 84,the rubric changed,history/ann_101.2.txt' out/history.csv
     grep -q '^ann_101: 86 of 86' out/history/ann_101.1.txt
-}
-
-@test "marks for earlier work are put to the instructor, and the old table does not answer for them" {
-    new_canvas_class
-    printf '%s\n' submission,q1,override 101,2, 102,1,70 103,0, >marks.csv
-    "${grade[@]}" --marks marks.csv download.zip
-    single right 'robert_102_#_' second
-    for _ in 1 2; do
-        run -1 again --marks marks.csv second.zip
-        [ "$(scores)" = "ann_101,84 bob_102, cy_103,82 " ]
-    done
-    grep -qx 'bob_102,robert,1,,,,,,,70,,?' out/marks.csv
-    sed -i 's/70,,?$/,,Yes/' out/marks.csv
-    run -0 again --marks marks.csv
-    [ "$(scores)" = "ann_101,84 bob_102,83 cy_103,82 " ]
-}
-
-@test "tables of marks add up, keep the instructor's own columns, and are refused out of range" {
-    new_canvas_class
-    "${grade[@]}" download.zip
-    sed -i '1s/$/,marked by/; 2s/$/,-me/' out/marks.csv
-    printf '%s\n' 'submission,q1,q2,Section' 101,2,,A 102,1,,A 103,1,,B >one.csv
-    printf '%s\n' submission,q1,q2 101,,1 102,,1 103,,1 >two.csv
-    run -1 again --marks one.csv
-    says "are not read: 'Section'"
-    run -0 again --marks two.csv
-    [ "$(scores)" = "ann_101,85 bob_102,81 cy_103,84 " ]
-    grep -qx "ann_101,ann,2,1,,,,,,,,,'-me" out/marks.csv
-    before=$(snapshot out)
-    for case in 'override 820|far more than the maximum, 86' 'q8 1|no item' 'q1 x|not a number'; do
-        read -r column value <<<"${case%|*}"
-        printf '%s\n' "submission,$column" "102,$value" >bad.csv
-        run -2 again --marks bad.csv
-        says "${case#*|}"
-    done
-    printf '%s\n' submission,override '#REF!,70' >bad.csv
-    run -2 again --marks bad.csv
-    says "bad.csv:2: '#REF!' is none of the submissions"
-    [ "$(snapshot out)" = "$before" ]
-    sed -i 's/^101,,1/101,,/' two.csv
-    run -1 again --marks two.csv
-    [ "$(scores)" = "ann_101, bob_102,81 cy_103,84 " ]
 }
 
 @test "the latest upload counts, within a download and in whatever order downloads arrive" {
@@ -111,23 +56,6 @@ single() {
     graded_as "B_7,82"
     for folder in download/*; do mv "$folder" "${folder/nov./marraskuuta}"; done
     graded_as "B_7,"
-}
-
-@test "one folder holds one assignment, on one set of parts" {
-    new_canvas_class
-    "${grade[@]}" --part a download.zip
-    single right 'bob_102_#_' second
-    run -0 again second.zip
-    [ "$(scores)" = "ann_101,46 bob_102,46 cy_103,46 " ]
-    run -2 again --assignment Two second.zip
-    says "holds earlier work under the name 'Assignment 1'"
-    again --assignment One
-    run -2 again --assignment Two second.zip
-    says "holds 'One'"
-    rm -r out
-    "${grade[@]}" second.zip
-    run -2 again --part a second.zip
-    says "is a course of both parts"
 }
 
 @test "two folders of one name are two students, and results.json is never another's" {
@@ -198,17 +126,13 @@ single() {
     grep -q "8 GiB" out/feedback/eve_105.txt
 }
 
-@test "a class of the second release opens whole, with its marks" {
-    cp -R "$root/tests/released/class" out
-    chmod -R u+w out
-    run -0 again
-    says "Earlier scores that changed: 0"
-    cmp out/grades.csv "$root/tests/released/class/grades.csv"
-    cmp out/canvas.csv "$root/tests/released/class/canvas.csv"
-    grep -q "From the instructor: See question 1." out/feedback/ann_101.txt
-    uploads=500
-    single right 'bob_102_#_' second
-    run -1 "${grade[@]}" second.zip
-    [ "$(scores)" = "ann_101,47 bob_102, cy_103,40 " ]
-    says "bob_102     44 of 48"
+@test "a student who is dropped leaves every table, and their facts stay" {
+    new_canvas_class
+    "${grade[@]}" download
+    set_cell bob_102 override 70
+    run -2 again --drop nobody
+    run -0 again --drop 102
+    [ "$(scores)" = "ann_101,82 cy_103,82 " ]
+    run -1 grep -r bob_102 out/{marks,canvas,grades}.csv out/feedback
+    [ "$(sqlite3 out/course.sqlite 'SELECT count(*) FROM upload')" = 3 ]
 }

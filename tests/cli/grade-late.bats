@@ -31,8 +31,8 @@ source "$BATS_TEST_DIRNAME/download.bash"
     says "enter the days under days_late"
     [ "$(scores)" = "ann_101,82 bob_102, cy_103,82 right, " ]
     [ "$(unzip -Z1 out/feedback.zip | wc -l)" = 2 ]
-    awk -F , -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "days_late") c = i }
-        $1 == "bob_102" { $c = 1.5 } $1 == "right" { $c = 0 } 1' out/marks.csv >edited && mv edited out/marks.csv
+    set_cell bob_102 days_late 1.5
+    set_cell right days_late 0
     run -0 "$vxstall" grade --out out
     [ "$(scores)" = "ann_101,82 bob_102,69 cy_103,82 right,82 " ]
     rm -r download/*
@@ -58,6 +58,9 @@ source "$BATS_TEST_DIRNAME/download.bash"
         "users": [{"assignment": {"due_date": "2026-10-02T10:00:00-07:00"}}, {"assignment": {"due_date": "2026-10-06T10:00:00-07:00"}}]}' >meta.json
     "$vxstall" grade --reference "$logs" --out one --gradescope results.json --metadata meta.json --penalty "2 per day" right
     jq -e '.score == 80' results.json
+    sed -i '1s/{/{"comment": "a\\u0000b", /' meta.json
+    "$vxstall" grade --reference "$logs" --out one --gradescope results.json --metadata meta.json --penalty "3 per day" right
+    jq -e '.score == 79' results.json
 }
 
 @test "Moodle's time comes from its worksheet, and an old worksheet does not date new work" {
@@ -115,4 +118,52 @@ END
         for operand in early "$system" "$system"; do "${grade[@]}" "${options[@]}" "download/$operand"; done
         [ "$(grep -cE ',81(,|$)' "out/$system.csv")" = 1 ]
     done
+}
+
+@test "no order of the downloads changes a score, and the same work was in when it first came" {
+    attempt right ann 06 first
+    attempt wrong ann 07 second
+    attempt right ann 09 third
+    for order in "first second third" "first third second" "third second first" "second third first"; do
+        rm -rf out
+        for folder in $order; do "${grade[@]}" --due 2026-10-05 --penalty "1 per day" "download/$folder"; done
+        [ "$(scores)" = "ann,81 " ]
+    done
+}
+
+@test "a file that is passed by itself does not take the time of the upload that it replaces" {
+    attempt wrong ann 05 .
+    attempt wrong bob 05 .
+    "${grade[@]}" --due 2026-10-05 --penalty "1 per day" download
+    cp -R right ann
+    run -1 again ann
+    says "enter the days under days_late"
+    [ "$(scores)" = "ann, bob,79 " ]
+}
+
+@test "an offset from UTC has the sign that people mean" {
+    put right assignment_9_export/submission_1/
+    printf '%s\n' submission_1: '  :created_at: 2026-10-06 03:30:00.0 Z' >download/assignment_9_export/submission_metadata.yml
+    for case in UTC-4:82 GMT-04:00:82 UTC-3:81 UTC+4:74 +05:30:72 Etc/GMT+4:82; do
+        "${grade[@]}" --due "2026-10-05 23:59 ${case%:*}" --penalty "1 per hour" download
+        [ "$(scores)" = "submission_1,${case##*:} " ]
+    done
+}
+
+@test "the day on which the clocks go back is one day, of lateness and of an extension" {
+    put right HW_ann_attempt_2026-10-25-23-45-00_
+    put right HW_bob_attempt_2026-10-25-23-45-00_
+    graded_as "ann,82 bob,81" --due "2026-10-24 Europe/Berlin" --penalty "1 per day" --extension ann=1
+}
+
+@test "an extension that Moodle's worksheet shows counts, as a date of its own or in the status" {
+    put right 'Ann_11_assignsubmission_file/'
+    put right 'Bob_12_assignsubmission_file/'
+    put right 'Cy_13_assignsubmission_file/'
+    sent='"Thursday, 8 October 2026, 9:00 AM"'
+    printf '%s\n' 'Identifier,Full name,Status,Due date,Grade,Maximum Grade,Open,Sent,Graded' \
+        "Participant 11,Ann,Submitted,\"Thursday, 8 October 2026, 12:00 PM\",,82,Yes,$sent,-" \
+        "Participant 12,Bob,\"Submitted - Extension granted until: Wednesday, 7 October 2026, 9:00 PM\",,,82,Yes,$sent,-" \
+        "Participant 13,Cy,Submitted,\"Thursday, 1 October 2026, 12:00 PM\",,82,Yes,$sent,-" >sheet.csv
+    graded_as "Ann_11,82 Bob_12,81 Cy_13,79" --gradebook sheet.csv --due 2026-10-05 --penalty "1 per day"
 }

@@ -60,6 +60,47 @@ EOF
     [ "$(imported moodle sheet.csv "${english[@]}")" = "11: 79|12: 79" ]
 }
 
+@test "Moodle: teams get their own scores where the worksheet names markers too" {
+    put right 'Red_12_assignsubmission_file/'
+    put wrong 'Blue_11_assignsubmission_file/'
+    printf '%s\n' 'Identifier,Full name,Status,Group,Marker 1,Marker 2,Grade,Maximum Grade,Open,Sent,Last modified (grade)' \
+        'Participant 11,Ann,Submitted,Red,Kim,Lou,,82,Yes,-,-' 'Participant 12,Bob,Submitted,Blue,Kim,Lou,,82,Yes,-,-' \
+        'Participant 13,Cy,Submitted,Blue,Kim,Lou,,82,Yes,-,-' >sheet.csv
+    "${grade[@]}" --gradebook sheet.csv download
+    [ "$(imported moodle sheet.csv "${english[@]}")" = "11: 82|12: 79|13: 79" ]
+}
+
+@test "Moodle: a row with a student's number and another name gets no score" {
+    new_moodle_class
+    printf '%s\n' 'Identifier,Full name,Status,Grade,Maximum Grade,Open,Sent,Last modified (grade)' \
+        'Participant 11,Zed Young,Submitted,,82,Yes,-,-' 'Participant 12,Bob O-Neil,Submitted,,82,Yes,-,-' >sheet.csv
+    run "${grade[@]}" --gradebook sheet.csv download
+    says "has the number of 'Zed Young' in the gradebook"
+    [ "$(imported moodle sheet.csv "${english[@]}")" = "12: 79" ]
+}
+
+@test "Moodle: an existing grade can be changed in a language whose dates its importer cannot read" {
+    new_moodle_class
+    words=(ID Note Maximum Zuletzt Kommentar P)
+    for date in "Dienstag, 6. Oktober 2026, 09:00" "mardi 6 octobre 2026, 09:00"; do
+        printf '%s\n' ID,Status,Note,Maximum,Offen,Abgabe,Zuletzt "P11,Da,10,82,Ja,-,\"$date\"" >sheet.csv
+        "${grade[@]}" --gradebook sheet.csv download
+        [ "$(imported moodle sheet.csv "${words[@]}")" = "11: 82" ]
+        sed s/,10,/,82,/ sheet.csv >out/moodle.csv
+        [ "$(imported moodle sheet.csv "${words[@]}")" = "11: skipped" ]
+    done
+}
+
+@test "Moodle: Gradescope's students are found by their ID number" {
+    put right assignment_9_export/submission_1/
+    printf '%s\n' submission_1: '  :submitters:' '  - :name: Ann Lee' "    :sid: 'S0071'" >download/assignment_9_export/submission_metadata.yml
+    printf '%s\n' 'Identifier,Full name,ID number,Status,Grade,Maximum Grade,Open,Sent,Last modified (grade)' \
+        'Participant 11,Ann Lee,S0072,None,,82,Yes,-,-' 'Participant 12,Ann Lee,S0071,None,,82,Yes,-,-' \
+        'Participant 13,Bob Ray,S0073,None,,82,Yes,-,-' >sheet.csv
+    "${grade[@]}" --gradebook sheet.csv download
+    [ "$(imported moodle sheet.csv "${english[@]}")" = "12: 82" ]
+}
+
 @test "Moodle: the feedback zip has each participant's file where the importer looks for it" {
     new_moodle_class
     run -0 "${grade[@]}" download
@@ -103,6 +144,19 @@ EOF
     [ "$(imported brightspace book.csv)" = "#1: 41 in Assignment 1|#2: 39.5 in Assignment 1|#4: 41 in Assignment 1" ]
 }
 
+@test "Brightspace: a name may touch the dash before the date" {
+    put right '11-5 - Ann Lee- Oct 1, 2026 105 PM - '
+    put wrong '12-5 - Bob Smith-Ray- Oct 2, 2026 900 AM/'
+    graded_as "Ann Lee_11,82 Bob Smith-Ray_12,79"
+}
+
+@test "Canvas: points possible may have a thousands separator" {
+    new_canvas_class
+    printf '%s\n' 'Student,ID,Section,Assignment 1 (5)' 'Points Possible,,,"1,000.00"' 'Ann,101,S,' >book.csv
+    "${grade[@]}" --gradebook book.csv download
+    grep -qx 'Ann,101,S,1000' out/canvas.csv
+}
+
 @test "the models of the importers refuse or report what is wrong" {
     mkdir out
     printf '%s\n' 'Identifier,Grade,Maximum Grade,Last modified (grade),Feedback comments' 'Participant '{1,2}',,5,-,x' >book.csv
@@ -136,6 +190,15 @@ EOF
     says "needs the students' ids"
     run -2 "${grade[@]}" --pattern '{user}' download
     says "takes {id} once"
+}
+
+@test "another system: two uploads that the pattern cannot order are called that" {
+    put right ann/one/
+    put wrong ann/two/
+    printf '%s\n' id ann >class.csv
+    graded_as "ann," --pattern '{id}/' --gradebook class.csv
+    never_says several
+    says "pass the later one alone"
 }
 
 @test "a folder of repositories goes back by its logins" {
@@ -177,6 +240,26 @@ EOF
     [ ! -s complaints ]
     grep -qF '(Grüße) <b>'\\ opened.109
     grep -q 'instructor: <b>' opened.111
+}
+
+@test "Canvas: a PDF has the feedback's own characters, or its student is listed" {
+    for user in 101 102; do
+        (cd right && zip -q "../download/s_${user}_8${user}_logs.zip" ./*)
+        printf '%%PDF-1.4\n\0' >"download/s_${user}_9${user}_report.pdf"
+    done
+    printf '%%PDF-1.4\n\0' | tee download/s_103_9103_report.pdf >download/s_104_9104_report.pdf
+    printf '%s\n' submission,comment 's_10'{1,3}',It’s “close” – 5 € naïve' 's_10'{2,4}',很好 → ok' >own.csv
+    run "${grade[@]}" --marks own.csv download
+    says "by hand: s_104"
+    unzip -q out/feedback.zip -d back
+    for file in back/*; do
+        case $(head -c 2 "$file") in
+        %P) pdftotext -layout "$file" - ;;
+        *) unzip -p "$file" ;;
+        esac
+    done >received
+    [ "$(grep -c 'It’s “close” – 5 € naïve' received)" = 2 ]
+    [ "$(grep -c '很好 → ok' received)" = 1 ]
 }
 
 @test "Canvas: feedback takes the name of the latest of two uploads of one kind" {

@@ -242,9 +242,8 @@ setup() {
     make -s -C "$root" dist-student DIST="$PWD"
     tar xf vxstall-student-*.tar.gz
     run -1 grep -rlE 'note_blocked|scrb_attribution\.charge|opds_busy|scoreboard stalls=[0-9]|609,?207' vxstall-student-*/
-    mkdir vxstall-student-3.0.0/build
-    cp "$vxstall" vxstall-student-3.0.0/build/vxstall
-    check=(vxstall-student-*/build/vxstall grade --self-check HEAD --out own --part a
+    for folder in vxstall-student-*/; do install -D "$vxstall" "$folder/build/vxstall"; done
+    check=(vxstall-student-*/build/vxstall check --from HEAD --out own --part a
         --prepare "$kit/prepare.sh" --launcher "$kit/launcher.sh" solved)
     run -0 "${check[@]}"
     says "solved: 50 of 50"
@@ -254,7 +253,7 @@ setup() {
     commit_all solved
     run -1 "${check[@]}"
     says "takes the commit that you started from"
-    run -1 "${check[@]}" --self-check HEAD~
+    run -1 "${check[@]}" --from HEAD~
     says "charges a later busy operand"
 }
 

@@ -115,6 +115,8 @@ assignment.ini|$a wrap = lowest|means nothing
 assignment.ini|s/format = 1/format = 2/|is not one that this vxstall reads
 criteria.ini|s/property = once/property = twice/|no test shows a property 'twice'
 criteria.ini|/^tests = round/d|needs a demand
+criteria.ini|s/^tests = round.*/&,/|names no test of that property
+criteria.ini|s/^tests = warps\/\* /tests = warps\/*,/|names no test of that property
 mistakes.ini|s/explains = warp/explains = wrap/|no criterion is called 'wrap.*'
 mistakes.ini|s/is misled/is lost/|cannot see 'lost'
 mistakes.ini|/is misled/d|a signature or symptoms
@@ -127,7 +129,7 @@ END
     steered ann "one"
     git -C solved diff HEAD | sed 's/ScrbAttribution/Blame/g; s/decided_/done_/g; s/note_writer/remember/g' >bob.diff
     "${grade[@]}" ann.diff
-    mkdir last && mv out/{class,grades.csv} last && rm out/course.json
+    mkdir last && mv out/{course.sqlite,grades.csv} last && rm out/marks.csv
     before=$(snapshot last)
     run -0 "${grade[@]}" --compare last --compare ann.diff bob.diff
     [ "$(snapshot last)" = "$before" ]
@@ -140,4 +142,15 @@ END
     echo prose >notes.txt
     run -2 "${grade[@]}" --compare notes.txt
     says "--compare notes.txt: "
+}
+
+@test "criteria that a right solution cannot meet change no score" {
+    hand_in ann '/core.: scoreboard/d'
+    cp -R "$root/grading" own
+    "$vxstall" grade --variant own --reference "$logs" --out out ann
+    before=$(snapshot out)
+    sed -i 's|^tests = warps/\* log/\*|tests = warps/*|' own/criteria.ini
+    run -2 "$vxstall" grade --variant own --out out
+    says "would not earn a.warp"
+    [ "$(snapshot out)" = "$before" ]
 }

@@ -1,9 +1,10 @@
 #include "fuzz.h"
 
+#include "grade/course/gradebook.h"
 #include "grade/download/date.h"
 #include "grade/download/gradescope.h"
 #include "grade/download/pattern.h"
-#include "grade/export/gradebook.h"
+#include "grade/roster/systems.h"
 
 static const char *anyone(const char *id, void *data G_GNUC_UNUSED)
 {
@@ -18,11 +19,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     GHashTable *submitters = gradescope_read_submitters(path, times, NULL);
     g_clear_pointer(&submitters, g_hash_table_unref);
     g_autoptr(GError) error = NULL;
-    g_autoptr(course_t) course = course_new(".", false);
-    g_autoptr(roster_t) roster = roster_read(path, "A", &error);
+    g_autoptr(course_t) course = course_new(".", NULL);
+    g_autofree char *text = csv_read_text(path, NULL);
+    g_autoptr(roster_t) roster = text ? roster_parse(path, text, "A", &error) : NULL;
     if (roster) {
-        roster_match(roster, course);
-        gradebook_free(gradebook_new(course, roster, "A"));
+        roster_match(roster, course, true);
+        gradebook_free(gradebook_new(course, &(struct terms){.title = "A", .roster = roster}));
     }
     g_autofree char *line = g_strndup((const char *)data, MIN(size, 60));
     g_free(date_read(line));
@@ -31,6 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_clear_pointer(&label, label_free);
     struct late_rule rule;
     if (late_rule_parse(&rule, line, NULL, NULL) || late_rule_parse(&rule, NULL, line, NULL))
-        late_minutes(&rule, (struct timing){line, .extension = line});
+        late_measure(&rule, (struct timing){.time = line, .extension = line});
     return 0;
 }

@@ -87,8 +87,8 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
         assert_non_null(mutant);
         enum part part = *name == 'a' ? PART_A : PART_B;
         g_autoptr(assessment_t) assessment = assess(mutant, (int)part + 1);
-        struct score score =
-            score_compute(&rules, assessment, &(struct marks){0}, false, (struct timing){0});
+        struct score score = score_compute(&rules, assessment, &(struct marks){.stale = false},
+                                           false, (struct timing){0});
         g_autofree char *points = score_points(score.total);
         g_autofree char *names = names_of(assessment->parts[part].evidence);
         /* A mutant keeps full marks only if the table says why it is no fault. */

@@ -83,7 +83,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
                                     {"core\\d: (?=scoreboard)", "", "wrong-form"},
                                     {"^PERF: (?=scoreboard)", "PERF: core-1: ", "wrong-form"},
                                     {"lsu=", "sfu=", "wrong-form"}};
-    evidence_free(grade(PART_A, 0));
+    evidence_unref(grade(PART_A, 0));
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
         struct measurement *measurement = measure(STAGE_A_WIDE, 0);
         g_autoptr(GRegex) regex = g_regex_new(cases[c][0], 0, 0, NULL);
@@ -100,7 +100,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
 
 static void assert_counting_down_gets_no_name(double modulus)
 {
-    evidence_free(grade(PART_A, 0));
+    evidence_unref(grade(PART_A, 0));
     struct measurement *measurement = measure(STAGE_A_WIDE, 0);
     for (guint t = 0; t < measurement->results->tests->len; t++) {
         GArray *programs = ((struct test *)measurement->results->tests->pdata[t])->programs;

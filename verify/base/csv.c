@@ -1,5 +1,6 @@
 #include "base/csv.h"
 
+#include "base/input.h"
 #include "base/text.h"
 
 static const char *read_cell(const char *p, char separator, GString *cell, long *line)
@@ -238,6 +239,46 @@ bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *v
     }
     return REFUSE(err, "%s:%ld: %s '%.40s' %s", csv->path, csv_line(csv, row), column, cell,
                   problem);
+}
+
+char *csv_read_text(const char *path, GError **err)
+{
+    g_autofree char *text = input_read_all(path, err);
+    const char *end;
+    if (!text || g_utf8_validate(text, -1, &end))
+        return g_steal_pointer(&text);
+    long line = 1;
+    for (const char *at = text; at < end; at++)
+        line += *at == '\n';
+    error_set(err, ERROR_REFUSED,
+              "%s:%ld: this is not UTF-8. Save the file again: in Excel as \"CSV UTF-8\", and in "
+              "LibreOffice with the character set \"Unicode (UTF-8)\"",
+              path, line);
+    return NULL;
+}
+
+/* A date may have one word in it, or one and "AM" or "PM", in any language. */
+bool csv_may_convert(const char *text)
+{
+    return text_matches("(?i)^(?=.*\\d)[^a-z]*([a-z\\x80-\\xff]+[^a-z]*)?([ap]m)?$", text) ||
+           text_matches("(?i)^(true|false|wahr|falsch|vrai|faux|verdadero|vero|verdadeiro|falso|"
+                        "waar|onwaar)$",
+                        text);
+}
+
+static bool needs_guard(const char *text)
+{
+    return *text && (strchr("'#=@+-", *text) || csv_may_convert(text));
+}
+
+char *csv_guard(const char *text)
+{
+    return g_strconcat(needs_guard(text) ? "'" : "", text, NULL);
+}
+
+const char *csv_unguard(const char *cell)
+{
+    return cell + (*cell == '\'' && needs_guard(cell + 1));
 }
 
 const char *csv_plain(const char *cell)

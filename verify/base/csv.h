@@ -41,6 +41,16 @@ long csv_line(const struct csv *csv, guint row);
 /* A whole number that may have thousands separators or a percent sign. */
 bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *value, GError **err);
 
+/* The text of a table. Refuses bytes that are not UTF-8, and says how to save the file. */
+char *csv_read_text(const char *path, GError **err);
+
+/* Whether a spreadsheet may take a text for a number, a date or a truth value, and so alter it. */
+bool csv_may_convert(const char *text);
+
+/* A text with an apostrophe before it, where it would not come back from a spreadsheet as it is. */
+char *csv_guard(const char *text);
+const char *csv_unguard(const char *cell);
+
 /* A cell without the apostrophe that csv_append_row() may have put before it. */
 const char *csv_plain(const char *cell);
 

@@ -1,6 +1,6 @@
 #ifndef VXSTALL_BASE_VERSION_H
 #define VXSTALL_BASE_VERSION_H
 
-#define VXSTALL_VERSION "3.0.0"
+#define VXSTALL_VERSION "4.0.0"
 
 #endif

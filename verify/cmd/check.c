@@ -1,5 +1,11 @@
+#include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "grade/course/facts.h"
+#include "grade/course/open.h"
+#include "grade/course/rubric_file.h"
+#include "grade/single.h"
+#include "grade/variant/keep.h"
 #include "process/process.h"
 #include "vortex/run/checkout.h"
 
@@ -10,10 +16,26 @@ static char *starting_point(const char *checkout)
     return commit ? commit : g_strdup("HEAD");
 }
 
-static void pass_on(GPtrArray *words, const char *option, const char *value)
+static int check(const struct assessor_request *request, GError **err)
 {
-    if (value)
-        g_ptr_array_add(words, g_strconcat("--", option, "=", value, NULL));
+    struct rules rules = {.parts = request->parts, .basis = BASIS_SOURCE};
+    g_autofree char *path = NULL;
+    g_autofree char *rubric = assignment_read(COURSE_RUBRIC, &path, err);
+    if (!rubric || !rubric_parse(&rules.rubric, path, rubric, err))
+        return EXIT_TROUBLE;
+    if (file_exists_in(request->out, FACTS_FILE))
+        return USAGE(err, "%s holds a course; give --out another folder", request->out);
+    process_catch_signals();
+    g_autoptr(assessor_t) assessor =
+        folder_claim(request->out, err) ? assessor_open(request, err) : NULL;
+    const struct single_request single = {.path = request->checkout, .rules = &rules};
+    struct single_result result = {0};
+    bool done = assessor && single_grade(assessor, &single, &result, err) &&
+                cmd_output(NULL, result.feedback, err);
+    g_free(result.feedback);
+    if (!done)
+        return EXIT_TROUBLE;
+    return result.graded && result.faultless ? EXIT_HOLDS : EXIT_FINDING;
 }
 
 int cmd_check(int argc, char **argv, GError **err)
@@ -22,6 +44,7 @@ int cmd_check(int argc, char **argv, GError **err)
     g_autofree char *part = NULL;
     g_autofree char *build = NULL;
     g_autofree char *prepare = NULL;
+    g_autofree char *launcher = NULL;
     g_autofree char *out = NULL;
     g_autofree char *variant = NULL;
     const GOptionEntry options[] = {
@@ -30,6 +53,7 @@ int cmd_check(int argc, char **argv, GError **err)
         OPTION_VARIANT(&variant),
         OPTION_BUILD(&build),
         OPTION_PREPARE(&prepare),
+        OPTION_LAUNCHER(&launcher),
         OPTION_TEXT("out", &out, "Where the builds are kept (default: in ~/.cache/vxstall)", "DIR"),
         {0},
     };
@@ -39,6 +63,8 @@ int cmd_check(int argc, char **argv, GError **err)
                           "vxstall check --part a", false};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
+    if (part && !g_str_equal(part, "a"))
+        return USAGE(err, "--part takes only 'a'");
     g_autofree char *checkout = argc <= 2 ? checkout_find(argc == 2 ? argv[1] : ".") : NULL;
     if (!checkout)
         return USAGE(err, "run this in your Vortex checkout, or name it");
@@ -50,13 +76,17 @@ int cmd_check(int argc, char **argv, GError **err)
     /* A build folder outside the checkout is known only when we are in it. */
     if (!build && argc == 1 && g_file_test("config.mk", G_FILE_TEST_EXISTS))
         build = g_get_current_dir();
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(words, g_strdup("grade"));
-    for (const GOptionEntry *option = options; option->long_name; option++)
-        pass_on(words, option->arg_data == &from ? "self-check" : option->long_name,
-                *(char **)option->arg_data);
-    g_ptr_array_add(words, g_strdup(checkout));
-    g_ptr_array_add(words, NULL);
-    g_autofree char **copy = g_memdup2(words->pdata, words->len * sizeof(char *));
-    return cmd_grade((int)words->len - 1, copy, err);
+    g_autofree char *folder = g_canonicalize_filename(out, NULL);
+    const struct assessor_request request = {.out = folder,
+                                             .checkout = checkout,
+                                             .from = from,
+                                             .build = build,
+                                             .prepare = prepare,
+                                             .launcher = launcher,
+                                             .sandbox = SANDBOX_NONE,
+                                             .parts = part ? 1 : PART_COUNT,
+                                             .jobs = 1,
+                                             .memory = DEFAULT_MEMORY_MB,
+                                             .seed = 1};
+    return variant_use(variant, err) ? check(&request, err) : EXIT_TROUBLE;
 }

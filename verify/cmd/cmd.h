@@ -47,6 +47,7 @@ int cmd_micro(int argc, char **argv, GError **err);
 int cmd_grade(int argc, char **argv, GError **err);
 int cmd_refresh(int argc, char **argv, GError **err);
 int cmd_history(int argc, char **argv, GError **err);
+int cmd_task(int argc, char **argv, GError **err);
 int cmd_variant(int argc, char **argv, GError **err);
 int cmd_verify(int argc, char **argv, GError **err);
 
@@ -83,16 +84,15 @@ int cmd_verify_paths(char *const *paths, struct verify_request request, GError *
     }
 
 /* The options that several commands have. */
-#define OPTION_VARIANT(target) \
-    OPTION_TEXT("variant", target, "An assignment's folder (default: the handout)", "DIR")
+#define HELP_VARIANT "An assignment's folder (default: the handout)"
+#define HELP_BUILD "Your build folder (default: the one in the checkout)"
+#define HELP_PREPARE "Configures an empty build folder (default: as yours was)"
+#define HELP_LAUNCHER "Default: the build folder's ./ci/blackbox.sh"
+#define OPTION_VARIANT(target) OPTION_TEXT("variant", target, HELP_VARIANT, "DIR")
 #define OPTION_SERIES(target) OPTION_TEXT("series", target, "Your own anchored series", "DIR")
-#define OPTION_BUILD(target) \
-    OPTION_TEXT("build", target, "Your build folder (default: the one in the checkout)", "DIR")
-#define OPTION_PREPARE(target)                                                                 \
-    OPTION_TEXT("prepare", target, "Configures an empty build folder (default: as yours was)", \
-                "COMMAND")
-#define OPTION_LAUNCHER(target) \
-    OPTION_TEXT("launcher", target, "Default: the build folder's ./ci/blackbox.sh", "COMMAND")
+#define OPTION_BUILD(target) OPTION_TEXT("build", target, HELP_BUILD, "DIR")
+#define OPTION_PREPARE(target) OPTION_TEXT("prepare", target, HELP_PREPARE, "COMMAND")
+#define OPTION_LAUNCHER(target) OPTION_TEXT("launcher", target, HELP_LAUNCHER, "COMMAND")
 #define OPTION_LABEL(target) \
     OPTION_TEXT("label", target, "Mark the runs as of your own kernel, not the handout's", "NAME")
 #define OPTION_OUTPUT(target) \

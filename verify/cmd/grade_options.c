@@ -1,125 +1,183 @@
 #include "cmd/grade_options.h"
 
-#include "base/file.h"
+#include "base/settings.h"
 #include "cmd/cmd.h"
+#include "grade/build/sandbox.h"
 
-GOptionEntry *grade_options(struct request *request)
+#define PATH TRAIT_PATH
+#define LIST TRAIT_LIST
+#define REMEMBERED TRAIT_REMEMBERED
+#define ON_TRIAL TRAIT_ON_TRIAL
+#define CLASS TRAIT_OF_CLASS
+
+const struct option_kind option_kinds[OPTION_COUNT] = {
+    [OPT_COURSE] = {"course", "FILE", PATH, "Options that repeat (default: " COURSE_FILE ")"},
+    [OPT_REFERENCE] = {"reference", "DIR", PATH | REMEMBERED,
+                       "The series' logs; made from the checkout if missing"},
+    [OPT_OUT] = {"out", "DIR", PATH, "Where grades, feedback and measurements go"},
+    [OPT_CHECKOUT] = {"checkout", "DIR", PATH | REMEMBERED, "The course's Vortex, to grade source"},
+    [OPT_BUILD] = {"build", "DIR", PATH | ON_TRIAL, HELP_BUILD},
+    [OPT_PREPARE] = {"prepare", "COMMAND", ON_TRIAL, HELP_PREPARE},
+    [OPT_LAUNCHER] = {"launcher", "COMMAND", ON_TRIAL, HELP_LAUNCHER},
+    [OPT_EXPOSE] = {"expose", "PATH", PATH | LIST | ON_TRIAL, "Show this too in the sandbox"},
+    [OPT_PART] = {"part", "a", REMEMBERED, "Grade only SimX and the runtime"},
+    [OPT_VARIANT] = {"variant", "DIR", PATH, HELP_VARIANT},
+    [OPT_RUBRIC] = {"rubric", "FILE", PATH, "Fills rubric.ini in the output folder"},
+    [OPT_ACCEPT] = {"accept", "KIND", REMEMBERED,
+                    "With a checkout: source (the default), or logs too"},
+    [OPT_DUE] = {"due", "TIME", REMEMBERED, "As in '2026-10-05 23:59 Europe/Berlin'"},
+    [OPT_PENALTY] = {"penalty", "RULE", REMEMBERED, "For late work, as in '10% per day'"},
+    [OPT_EXTENSION] = {"extension", "NAME=DAYS", LIST | CLASS,
+                       "More days for a student, or a later date"},
+    [OPT_GRADEBOOK] = {"gradebook", "FILE.csv", PATH | CLASS,
+                       "The course system's table of students, to fill in"},
+    [OPT_ASSIGNMENT] = {"assignment", "NAME", REMEMBERED, "Its column (default: Assignment 1)"},
+    [OPT_RENAME] = {"rename", NULL, CLASS, "The assignment is the same, under another name"},
+    [OPT_PATTERN] = {"pattern", "TEXT", REMEMBERED | CLASS,
+                     "Another system's file names, as in {id}_{file}"},
+    [OPT_MARKS] = {"marks", "FILE.csv", PATH | LIST | CLASS, "Manual marks and overrides"},
+    [OPT_COMPARE] = {"compare", "PATH", PATH | LIST | CLASS,
+                     "Also look for copies of this course or solution"},
+    [OPT_REGRADE] = {"regrade", "NAME", LIST, "Measure this submission again"},
+    [OPT_LATEST] = {"latest", "NAME", LIST | CLASS, "This student's work here is their latest"},
+    [OPT_AS_IS] = {"as-is", "NAME", LIST, "Grade what was understood of this submission"},
+    [OPT_DROP] = {"drop", "NAME", LIST | CLASS, "Take this student out of the class"},
+    [OPT_DRY_RUN] = {"dry-run", NULL, CLASS, "Only say what was found, and how long it would take"},
+    [OPT_JOBS] = {"jobs", "N", 0, "Builds at a time (default: 1)"},
+    [OPT_SLURM] = {"slurm", NULL, CLASS, "Build in a Slurm job array"},
+    [OPT_CPUS] = {"cpus", "N", CLASS, "For each task of the array (default: 1)"},
+    [OPT_SANDBOX] = {"sandbox", "KIND", 0, "bwrap (the default), user or none"},
+    [OPT_TIMEOUT] = {"timeout", "SECONDS", ON_TRIAL,
+                     "For each command (default: from the reference's times)"},
+    [OPT_MEMORY] = {"memory", "MB", ON_TRIAL, "For each process (default: 4096)"},
+    [OPT_SEED] = {"seed", "N", 0, "Of the random tests (default: a secret one)"},
+    [OPT_DEADLINE] = {"deadline", "SECONDS", 0, "Stop after this (with --gradescope: 540)"},
+    [OPT_GRADESCOPE] = {"gradescope", "FILE", PATH,
+                        "Grade one submission, and keep its results.json here"},
+    [OPT_METADATA] = {"metadata", "FILE", PATH, "Gradescope's, for the time and the due date"},
+    [OPT_CPU_SHARE] = {"cpu-share", "CPUS", 0,
+                       "Only see whether a right solution meets the deadline"},
+};
+
+static bool is_count(const char *value, int least)
 {
-    *request = (struct request){.deadline = COURSE_FILE_UNSET,
-                                .jobs = COURSE_FILE_UNSET,
-                                .cpus = COURSE_FILE_UNSET,
-                                .seconds = COURSE_FILE_UNSET,
-                                .memory = COURSE_FILE_UNSET,
-                                .seed = COURSE_FILE_UNSET};
-    const GOptionEntry options[] = {
-        OPTION_TEXT("course", &request->course, "Options that repeat (default: " COURSE_FILE ")",
-                    "FILE"),
-        OPTION_TEXT("reference", &request->reference,
-                    "The series' logs; made from the checkout if missing", "DIR"),
-        OPTION_TEXT("out", &request->out, "Where grades, feedback and measurements go", "DIR"),
-        OPTION_TEXT("checkout", &request->checkout, "The course's Vortex, to grade source", "DIR"),
-        OPTION_BUILD(&request->build),
-        OPTION_PREPARE(&request->prepare),
-        OPTION_LAUNCHER(&request->launcher),
-        OPTION_LIST("expose", &request->expose, "Show this too in the sandbox", "PATH"),
-        OPTION_TEXT("part", &request->part, "Grade only SimX and the runtime", "a"),
-        OPTION_VARIANT(&request->variant),
-        OPTION_LIST("compare", &request->compare, "Also look for copies of this course or solution",
-                    "PATH"),
-        OPTION_TEXT("rubric", &request->rubric, "Default: rubric.ini in the output folder", "FILE"),
-        OPTION_TEXT("marks", &request->marks, "Manual marks and overrides", "FILE.csv"),
-        OPTION_TEXT("accept", &request->accept,
-                    "With a checkout: source (the default), or logs too", "KIND"),
-        OPTION_LIST("regrade", &request->choices.regrade, "Measure this submission again", "NAME"),
-        OPTION_LIST("latest", &request->choices.latest, "This student's work here is their latest",
-                    "NAME"),
-        OPTION_LIST("as-is", &request->choices.as_is,
-                    "Grade what was understood of this submission", "NAME"),
-        OPTION_TEXT("gradebook", &request->gradebook,
-                    "The course system's table of students, to fill in", "FILE.csv"),
-        OPTION_TEXT("assignment", &request->assignment, "Its column (default: Assignment 1)",
-                    "NAME"),
-        OPTION_TEXT("pattern", &request->pattern, "Another system's file names, as in {id}_{file}",
-                    "TEXT"),
-        OPTION_TEXT("due", &request->due, "As in '2026-10-05 23:59 Europe/Berlin'", "TIME"),
-        OPTION_TEXT("penalty", &request->penalty, "For late work, as in '10% per day'", "RULE"),
-        OPTION_LIST("extension", &request->extensions, "More days for a student, or a later date",
-                    "NAME=DAYS"),
-        OPTION_TEXT("gradescope", &request->gradescope, "Also keep results.json up to date here",
-                    "FILE"),
-        OPTION_TEXT("metadata", &request->metadata, "Gradescope's, for the time and the due date",
-                    "FILE"),
-        OPTION_INT("deadline", &request->deadline, "Stop after this (with --gradescope: 540)",
-                   "SECONDS"),
-        OPTION_TEXT("cpu-share", &request->cpu_share,
-                    "Only see whether a right solution meets the deadline", "CPUS"),
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &request->jobs, "Builds at a time (default: 1)", "N"},
-        OPTION_FLAG("dry-run", &request->dry_run,
-                    "Only say what was found, and how long it would take"),
-        OPTION_FLAG("slurm", &request->slurm, "Build in a Slurm job array"),
-        OPTION_INT("cpus", &request->cpus, "For each task of the array (default: 1)", "N"),
-        OPTION_TEXT("sandbox", &request->sandbox, "bwrap (the default), user or none", "KIND"),
-        OPTION_INT("timeout", &request->seconds,
-                   "For each command (default: from the reference's times)", "SECONDS"),
-        OPTION_INT("memory", &request->memory, "For each process (default: 4096)", "MB"),
-        OPTION_INT("seed", &request->seed, "Of the random tests (default: a secret one)", "N"),
-        OPTION_TEXT("self-check", &request->self_check,
-                    "Check your own checkout, which started from REF", "REF"),
-        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &request->task, NULL, NULL},
-        {0},
-    };
-    return g_memdup2(options, sizeof options);
+    return g_ascii_string_to_signed(value, 10, least, G_MAXINT, NULL, NULL);
 }
 
-bool grade_options_complete(struct request *request, const GOptionEntry *options, GError **err)
+/* What the option takes, if value is not that; or else NULL. */
+static const char *expected_of(enum option option, const char *value)
 {
-    bool implied = !request->task && !request->self_check && !request->gradescope &&
-                   file_exists_in(COURSE_FILE, NULL);
-    g_autofree char *path = g_strdup(request->course ? request->course
-                                     : implied       ? COURSE_FILE
-                                                     : NULL);
-    if (path && !course_file_read(path, options, err))
-        return false;
-    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
-    if (path && !request->out)
-        request->out = g_build_filename(folder, "graded", NULL);
-    request->jobs = or_default(request->jobs, 1);
-    request->cpus = or_default(request->cpus, 1);
-    request->deadline = or_default(
-        request->deadline, request->gradescope || request->cpu_share ? DEADLINE_DEFAULT : 0);
-    request->seed = or_default(request->seed, 0);
-    return true;
-}
-
-bool grade_options_check(const struct request *request, const struct course *course, int count,
-                         GError **err)
-{
-    if (!(request->checkout || (request->reference && count) ||
-          (!count && course_has_work(course))))
-        return FAIL(
-            err,
-            "grade needs submissions, and --reference or --checkout; see 'vxstall grade --help'");
-    if (!request->checkout && (request->prepare || request->launcher || request->build))
-        return FAIL(err, "--prepare, --launcher and --build go with --checkout");
-    if (request->part && !g_str_equal(request->part, "a"))
-        return FAIL(err, "--part takes only 'a'");
-    if (request->accept && !g_strv_contains(ARGV("source", "logs"), request->accept))
-        return FAIL(err, "--accept takes source or logs");
-    if (sandbox_find(request->sandbox) == SANDBOX_KINDS)
-        return FAIL(err, "--sandbox takes bwrap, user or none");
-    if (request->jobs < 1 || request->cpus < 1 || or_default(request->seconds, 0) < 0 ||
-        or_default(request->memory, 1) < 1)
-        return FAIL(err, "-j, --cpus, --timeout and --memory take numbers above 0");
     double share;
-    if (request->deadline < 0)
-        return FAIL(err, "--deadline takes a number of seconds, or 0 for none");
-    if (request->cpu_share && (!settings_number(request->cpu_share, &share) || share <= 0 ||
-                               count || course_has_work(course) || !request->deadline))
-        return FAIL(
-            err, "--cpu-share takes a number above 0, a deadline, and a folder with no submission");
-    for (char **path = request->expose; path && *path && (count || !course_has_work(course));
-         path++)
-        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
-            return FAIL(err, "--expose %s: no such file or folder", *path);
+    switch (option) {
+    case OPT_PART:
+        return g_str_equal(value, "a") ? NULL : "only 'a'";
+    case OPT_ACCEPT:
+        return g_strv_contains(ARGV("source", "logs"), value) ? NULL : "source or logs";
+    case OPT_SANDBOX:
+        return sandbox_find(value) != SANDBOX_KINDS ? NULL : "bwrap, user or none";
+    case OPT_JOBS:
+    case OPT_CPUS:
+    case OPT_MEMORY:
+        return is_count(value, 1) ? NULL : "a whole number above 0";
+    case OPT_TIMEOUT:
+    case OPT_DEADLINE:
+    case OPT_SEED:
+        return is_count(value, 0) ? NULL : "a whole number";
+    case OPT_CPU_SHARE:
+        return settings_number(value, &share) && share > 0 ? NULL : "a number above 0";
+    default:
+        return option_kinds[option].value || g_strv_contains(ARGV("true", "false"), value)
+                   ? NULL
+                   : "true or false";
+    }
+}
+
+bool options_add(struct options *options, enum layer layer, enum option option, const char *value,
+                 GError **err)
+{
+    const struct option_kind *kind = &option_kinds[option];
+    const char *expected = expected_of(option, value);
+    if (expected)
+        return FAIL(err, "--%s takes %s, not '%.40s'", kind->name, expected, value);
+    if (!(kind->traits & LIST))
+        options_forget(options, layer, option);
+    GStrv *values = &options->values[layer][option];
+    guint count = *values ? g_strv_length(*values) : 0;
+    *values = g_renew(char *, *values, count + 2);
+    (*values)[count] = kind->traits & PATH ? g_canonicalize_filename(value, NULL) : g_strdup(value);
+    (*values)[count + 1] = NULL;
     return true;
+}
+
+void options_forget(struct options *options, enum layer layer, enum option option)
+{
+    g_clear_pointer(&options->values[layer][option], g_strfreev);
+}
+
+bool options_parse(struct options *options, int *argc, char ***argv, GError **err)
+{
+    GStrv given[OPTION_COUNT] = {0};
+    gboolean flags[OPTION_COUNT] = {0};
+    GOptionEntry entries[OPTION_COUNT + 1] = {0};
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const struct option_kind *kind = &option_kinds[option];
+        entries[option] =
+            kind->value
+                ? (GOptionEntry)OPTION_LIST(kind->name, &given[option], kind->help, kind->value)
+                : (GOptionEntry)OPTION_FLAG(kind->name, &flags[option], kind->help);
+    }
+    entries[OPT_JOBS].short_name = 'j';
+    const struct usage usage = {
+        .operands = "[SUBMISSION...]",
+        .summary = "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a "
+                   "class's download.\n"
+                   "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
+        .example = "vxstall grade --reference reference --out graded submissions.zip"};
+    bool parsed = cmd_parse(argc, argv, usage, entries, err);
+    for (enum option option = 0; option < OPTION_COUNT && parsed; option++) {
+        if (flags[option])
+            parsed = options_add(options, LAYER_COMMAND, option, "true", err);
+        for (char **value = given[option]; value && *value && parsed; value++)
+            parsed = options_add(options, LAYER_COMMAND, option, *value, err);
+    }
+    cmd_free_options(entries);
+    return parsed;
+}
+
+void options_clear(struct options *options)
+{
+    for (enum layer layer = 0; layer < LAYER_COUNT; layer++)
+        for (enum option option = 0; option < OPTION_COUNT; option++)
+            options_forget(options, layer, option);
+    g_free(options->course_file);
+}
+
+enum layer option_layer(const struct options *options, enum option option)
+{
+    enum layer layer = LAYER_COMMAND;
+    while (layer != LAYER_NONE && !options->values[layer][option])
+        layer--;
+    return layer;
+}
+
+char *const *option_list(const struct options *options, enum option option)
+{
+    return options->values[option_layer(options, option)][option];
+}
+
+const char *option_text(const struct options *options, enum option option)
+{
+    char *const *values = option_list(options, option);
+    return values ? *values : NULL;
+}
+
+int option_number(const struct options *options, enum option option, int otherwise)
+{
+    const char *text = option_text(options, option);
+    return text ? (int)g_ascii_strtoll(text, NULL, 10) : otherwise;
+}
+
+bool option_flag(const struct options *options, enum option option)
+{
+    return !g_strcmp0(option_text(options, option), "true");
 }

@@ -1,61 +1,93 @@
-/* What `vxstall grade` is asked to do. */
+/* The options of `vxstall grade`, each with its value and where that came from. */
 #ifndef VXSTALL_CMD_GRADE_OPTIONS_H
 #define VXSTALL_CMD_GRADE_OPTIONS_H
 
-#include "cmd/course_file.h"
-#include "grade/grader.h"
+#include "base/error.h"
 
-struct request {
-    char *reference;
-    char *out;
-    char *checkout;
-    char *course;
-    char *build;
-    char *prepare;
-    char *launcher;
-    char *part;
-    char *rubric;
-    char *marks;
-    char *gradebook;
-    char *assignment;
-    char *gradescope;
-    char *sandbox;
-    char *self_check;
-    char *accept;
-    char *task;
-    char *variant;
-    char *pattern;
-    char *due;
-    char *penalty;
-    char *metadata;
-    char *cpu_share;
-    GStrv extensions;
-    GStrv compare;
-    GStrv expose;
-    struct choices choices;
-    int jobs;
-    int cpus;
-    int seconds;
-    int memory;
-    int seed;
-    int deadline;
-    gboolean slurm;
-    gboolean dry_run;
+#define COURSE_FILE "vxstall.ini"
+
+enum option {
+    OPT_COURSE,
+    OPT_REFERENCE,
+    OPT_OUT,
+    OPT_CHECKOUT,
+    OPT_BUILD,
+    OPT_PREPARE,
+    OPT_LAUNCHER,
+    OPT_EXPOSE,
+    OPT_PART,
+    OPT_VARIANT,
+    OPT_RUBRIC,
+    OPT_ACCEPT,
+    OPT_DUE,
+    OPT_PENALTY,
+    OPT_EXTENSION,
+    OPT_GRADEBOOK,
+    OPT_ASSIGNMENT,
+    OPT_RENAME,
+    OPT_PATTERN,
+    OPT_MARKS,
+    OPT_COMPARE,
+    OPT_REGRADE,
+    OPT_LATEST,
+    OPT_AS_IS,
+    OPT_DROP,
+    OPT_DRY_RUN,
+    OPT_JOBS,
+    OPT_SLURM,
+    OPT_CPUS,
+    OPT_SANDBOX,
+    OPT_TIMEOUT,
+    OPT_MEMORY,
+    OPT_SEED,
+    OPT_DEADLINE,
+    OPT_GRADESCOPE,
+    OPT_METADATA,
+    OPT_CPU_SHARE,
+    OPTION_COUNT
 };
 
-static inline int or_default(int number, int value)
-{
-    return number == COURSE_FILE_UNSET ? value : number;
-}
+enum option_trait {
+    TRAIT_PATH = 1,
+    TRAIT_LIST = 2,       /* it may be given several times; of any other, the last counts */
+    TRAIT_REMEMBERED = 4, /* by the course, if it is given on the command line */
+    TRAIT_ON_TRIAL = 8,   /* the same, but only once it has worked */
+    TRAIT_OF_CLASS = 16,  /* it has no meaning for the autograder */
+};
 
-/* Empties request, and returns the table that fills it. To be freed. */
-GOptionEntry *grade_options(struct request *request);
+struct option_kind {
+    const char *name;
+    const char *value; /* its word in the help; NULL for a flag */
+    unsigned traits;
+    const char *help;
+};
 
-/* The command line comes first, then the course file, then earlier runs, and then the defaults. */
-bool grade_options_complete(struct request *request, const GOptionEntry *options, GError **err);
+extern const struct option_kind option_kinds[OPTION_COUNT];
 
-/* count is that of the submissions. */
-bool grade_options_check(const struct request *request, const struct course *course, int count,
-                         GError **err);
+/* A value of one layer hides those of the layers before it. */
+enum layer { LAYER_NONE, LAYER_REMEMBERED, LAYER_FILE, LAYER_COMMAND, LAYER_COUNT };
+
+typedef struct options {
+    GStrv values[LAYER_COUNT][OPTION_COUNT]; /* paths are absolute; a flag is "true" */
+    char *course_file;                       /* the one that was read, or NULL */
+} options_t;
+
+/* Leaves the operands in argv, as cmd_parse() does. */
+bool options_parse(struct options *options, int *argc, char ***argv, GError **err);
+void options_clear(struct options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options_t, options_clear)
+
+/* Adds a copy of value. Refuses one that the option does not take. */
+bool options_add(struct options *options, enum layer layer, enum option option, const char *value,
+                 GError **err);
+void options_forget(struct options *options, enum layer layer, enum option option);
+
+enum layer option_layer(const struct options *options, enum option option);
+
+/* Each of the first two is NULL if the option has no value. */
+char *const *option_list(const struct options *options, enum option option);
+const char *option_text(const struct options *options, enum option option);
+int option_number(const struct options *options, enum option option, int otherwise);
+bool option_flag(const struct options *options, enum option option);
 
 #endif

@@ -10,7 +10,7 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv, GError **err);
-    const char *summary;
+    const char *summary; /* NULL for one that only vxstall runs */
 } commands[] = {
     {"doctor", cmd_doctor, "say what is there and what is missing for each command"},
     {"apply", cmd_apply, "apply the series to a checkout, or take it out"},
@@ -26,13 +26,15 @@ static const struct command {
     {"history", cmd_history, "record, show and compare results by revision"},
     {"capture", cmd_capture, "turn your edits in a checkout into an anchored patch"},
     {"place", cmd_place, "resolve the series' anchors against a checkout, and change nothing"},
+    {"task", cmd_task, NULL},
 };
 
 static char *overview(void)
 {
     GString *out = g_string_new("Usage: vxstall COMMAND [OPTION...] [OPERAND...]\n\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            g_string_append_printf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
     g_string_append(out, "\n'vxstall COMMAND --help' gives its options and an example;\n"
                          "'vxstall --version' gives the version.\n");
     return g_string_free(out, false);

@@ -145,6 +145,23 @@ static bool earns_everything(const struct baseline *baseline, enum part part)
     return true;
 }
 
+/* Names the tests and apps of a stage that the reference fails. */
+static void add_gaps(GPtrArray *gaps, const struct standard *standard, enum stage_id stage)
+{
+    const GPtrArray *tests = standard->unpatched[stage]->results->tests;
+    for (guint i = 0; i < tests->len; i++) {
+        const struct test *test = tests->pdata[i];
+        if (!source_test_counts(standard, stage, test))
+            g_ptr_array_add(gaps, g_strdup(test->name));
+    }
+    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
+        const struct printout *printout =
+            measurement_printout(standard->reference[stage], handout_apps[i]);
+        if (!printout || printout->outcome != OUTCOME_PASSED)
+            g_ptr_array_add(gaps, g_strdup(handout_apps[i]));
+    }
+}
+
 static enum refusal inspect(struct baseline *baseline, enum part part)
 {
     struct standard *standard = &baseline->standard;
@@ -164,14 +181,13 @@ static enum refusal inspect(struct baseline *baseline, enum part part)
         if (refusal) {
             g_ptr_array_add(gaps, g_strdup_printf("the configuration %s", stages[stage].name));
             drop_stage(baseline, stage);
-        }
-        for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
-            const struct printout *printout =
-                measurement_printout(standard->reference[stage], handout_apps[i]);
-            if (!printout || printout->outcome != OUTCOME_PASSED)
-                g_ptr_array_add(gaps, g_strdup(handout_apps[i]));
+        } else {
+            add_gaps(gaps, standard, stage);
         }
     }
+    for (guint i = 0; i < gaps->len; i++)
+        progress("vxstall: the reference fails on %s here, so Part %c is not tested on it",
+                 (char *)gaps->pdata[i], 'A' + part);
     return !with_series || earns_everything(baseline, part) ? REFUSAL_NONE
                                                             : REFUSAL_REFERENCE_FAILS;
 }

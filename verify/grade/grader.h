@@ -1,56 +1,52 @@
 /*
- * One run of the grader. Each stage hands the next a value:
- * download -> hand-ins -> changes -> evidence -> scores -> exports.
+ * One run on a course. It first adds what is new to the facts, in one step that the caller may
+ * still undo. Then it measures, and writes out what follows from the facts.
  */
 #ifndef VXSTALL_GRADE_GRADER_H
 #define VXSTALL_GRADE_GRADER_H
 
-#include "grade/build/pool.h"
-#include "grade/course/roster.h"
-#include "grade/deadline.h"
+#include "grade/assessor.h"
+#include "grade/course/gradebook.h"
 #include "grade/download/pattern.h"
-#include "grade/evidence/reference.h"
 
-/* Students that the instructor names, each as course_find_named() takes them, or "all". Each list
- * may be NULL. */
-struct choices {
-    GStrv regrade; /* whose stored measurements are made again */
-    GStrv latest;  /* whose work in this run's downloads is their latest */
-    GStrv as_is;   /* whose work is graded though some of it is not understood */
-};
-
-struct grader {
+/* Each list may be NULL. Students are named as roster_find_named() takes them. */
+struct grader_request {
     struct course *course;
-    struct roster *roster; /* may be NULL */
-    const char *title;
-    bool names_assignment;         /* for the first time; its students so far had the default */
-    const char *marks;             /* a table to read, or NULL */
-    GStrv compare;                 /* earlier courses and other solutions; may be NULL */
-    GStrv extensions;              /* may be NULL */
+    bool converted; /* from an earlier release's folder, in this run */
+    struct terms terms;
+    struct assessor *assessor; /* NULL if nothing is to be assessed */
+    char *const *operands;
     const struct pattern *pattern; /* of another system's names, or NULL */
-    const char *time;              /* at which a single student handed in, or NULL */
-    struct allowance allowance;    /* with its cpus, a right solution must fit it */
-    struct choices choices;
-    struct reference *reference;
-    const char *reference_to_make; /* the folder for its logs, if they are missing */
-    bool reference_is_optional;    /* they are then made only for a class that has logs */
-    struct base *base; /* NULL if only logs can be graded; then so is the pool's store */
-    struct pool pool;
-    bool with_series;       /* false in a student's own check, which has no solution to build */
-    const char *gradescope; /* as in struct output */
-    bool dry_run;
+    bool names_assignment;         /* for the first time; its students so far had the default */
+    char *const *tables;           /* of marks, beside the course's own */
+    char *const *compare;          /* earlier courses and other solutions */
+    bool keeps_compared;           /* they are added to the facts */
+    char *const *extensions;       /* NAME=DAYS or NAME=DATE, from the command line */
+    char *const *filed_extensions; /* the same, from the course file */
+    char *const *drop;
+    /* These may also say "all". See struct reception. */
+    char *const *regrade;
+    char *const *latest;
+    char *const *as_is;
 };
 
 struct grader_result {
     char *report;    /* for standard output */
-    bool incomplete; /* a hand-in of this run has no score, or was not taken in */
-    bool faulty;     /* a mistake was named */
+    bool incomplete; /* a hand-in of this run has no score, or something was not taken in */
     bool stuck;      /* the course's commands or its machine failed */
 };
 
-/* With no operand and no student, it only builds the baseline. A student's own faults never make it
- * fail. */
-bool grader_run(struct grader *grader, char *const *operands, struct grader_result *result,
-                GError **err);
+typedef struct grader grader_t;
+
+/* Commits nothing. A student's own faults never make it fail. */
+struct grader *grader_take_in(const struct grader_request *request, GError **err);
+void grader_free(struct grader *grader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(grader_t, grader_free)
+
+/* What was found, and what it will take. */
+char *grader_announcement(const struct grader *grader);
+
+/* With no operand and no student, it only builds the baseline. */
+bool grader_finish(struct grader *grader, struct grader_result *result, GError **err);
 
 #endif

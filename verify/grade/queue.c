@@ -6,23 +6,56 @@
 
 static const long guessed_seconds[PART_COUNT] = {20, 90};
 
-struct entry *entry_new(struct student *student, struct assessment *assessment,
-                        struct change *change)
+struct entry *entry_new(struct assessment *assessment, struct change *change)
 {
     struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){student, assessment_ref(assessment), .subject = subject_of(change)};
+    *entry = (struct entry){.work = g_strdup(change->digest),
+                            .assessment = assessment_ref(assessment),
+                            .subject = subject_of(change)};
     return entry;
 }
 
 void entry_free(struct entry *entry)
 {
+    g_free(entry->work);
     assessment_unref(entry->assessment);
     subject_clear(&entry->subject);
     g_free(entry);
 }
 
-bool queue_add(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
-               GError **err)
+bool entry_waits(const struct entry *entry)
+{
+    return !entry->assessment->refusal && assessment_is_pending(entry->assessment);
+}
+
+void queue_init(struct queue *queue, struct baseline *baseline)
+{
+    *queue = (struct queue){.baseline = baseline,
+                            .entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
+                            .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                            (GDestroyNotify)g_ptr_array_unref)};
+}
+
+void queue_clear(struct queue *queue)
+{
+    g_hash_table_unref(queue->by_key);
+    g_ptr_array_unref(queue->entries);
+}
+
+void queue_add(struct queue *queue, struct entry *entry)
+{
+    g_ptr_array_add(queue->entries, entry);
+    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *key = entry->keys[stage];
+        if (key && !g_hash_table_contains(queue->by_key, key))
+            g_hash_table_insert(queue->by_key, (void *)key, g_ptr_array_new());
+        if (key)
+            g_ptr_array_add(g_hash_table_lookup(queue->by_key, key), entry);
+    }
+}
+
+bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+                GError **err)
 {
     const struct baseline *baseline = queue->baseline;
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
@@ -73,20 +106,22 @@ char *queue_estimate(const struct queue *queue)
                   : g_strdup("Nothing needs building.\n");
 }
 
-/* With no key, whether it waits at all. */
-static bool waits_for(const struct queue *queue, const struct entry *entry, const char *key)
+static bool waits(const struct queue *queue, const struct entry *entry)
 {
-    bool own = !key;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        own = own || !g_strcmp0(entry->keys[stage], key);
-    return own && entry->assessment->parts[queue->part].pending && !entry->assessment->refusal;
+    return entry->assessment->parts[queue->part].pending && !entry->assessment->refusal;
 }
 
-static bool is_wanted(const char *key, void *data)
+/* With no key, all of them. */
+static const GPtrArray *entries_with(const struct queue *queue, const char *key)
 {
-    const struct queue *queue = data;
-    for (guint i = 0; i < queue->entries->len; i++)
-        if (waits_for(queue, queue->entries->pdata[i], key))
+    return key ? g_hash_table_lookup(queue->by_key, key) : queue->entries;
+}
+
+static bool is_wanted(const char *key, void *queue)
+{
+    const GPtrArray *entries = entries_with(queue, key);
+    for (guint i = 0; i < entries->len; i++)
+        if (waits(queue, entries->pdata[i]))
             return true;
     return false;
 }
@@ -102,23 +137,26 @@ static void examine(const struct queue *queue, struct entry *entry)
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
         g_clear_pointer(&found[stage], measurement_free);
     const GPtrArray *gaps = queue->baseline->gaps[queue->part];
-    for (guint i = 0; i < gaps->len; i++)
-        text_add_once(entry->assessment->flags,
-                      "Part %c was not tested on %s, where the reference fails here",
-                      'A' + queue->part, (char *)gaps->pdata[i]);
+    for (guint i = 0; i < gaps->len; i++) {
+        g_autofree char *text =
+            g_strdup_printf("Part %c was not tested on %s, where the reference fails here",
+                            'A' + queue->part, (char *)gaps->pdata[i]);
+        text_add_once(entry->assessment->flags, "%s", text);
+        text_add_once(entry->assessment->notes, "%s", text);
+    }
 }
 
 /* With no key, for all who wait. */
 static bool on_measured(const char *key, void *data, GError **err)
 {
     const struct queue *queue = data;
-    for (guint i = 0; i < queue->entries->len; i++) {
-        struct entry *entry = queue->entries->pdata[i];
-        if (!waits_for(queue, entry, key))
+    const GPtrArray *entries = entries_with(queue, key);
+    for (guint i = 0; i < entries->len; i++) {
+        struct entry *entry = entries->pdata[i];
+        if (!waits(queue, entry))
             continue;
         examine(queue, entry);
-        if ((queue->entries->len == 1 || !waits_for(queue, entry, NULL)) &&
-            !queue->progressed(entry, queue->data, err))
+        if (!queue->listener(entry, queue->data, err))
             return false;
     }
     return true;
@@ -127,8 +165,10 @@ static bool on_measured(const char *key, void *data, GError **err)
 /* Stage by stage, since the first one's result often makes the later ones pointless. */
 static bool measure(struct queue *queue, GError **err)
 {
-    struct pool pool = {queue->pool.store, queue->pool.jobs, queue->pool.slurm,
-                        is_wanted,         on_measured,      queue};
+    struct pool pool = queue->pool;
+    pool.wanted = is_wanted;
+    pool.done = on_measured;
+    pool.data = queue;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
         for (guint i = 0; i < queue->entries->len && stages[stage].part == queue->part; i++) {
@@ -154,10 +194,10 @@ bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
         return false;
     for (guint i = 0; i < queue->entries->len; i++) {
         struct entry *entry = queue->entries->pdata[i];
-        if (!waits_for(queue, entry, NULL))
+        if (!waits(queue, entry))
             continue;
         assessment_refuse(entry->assessment, refusal ? refusal : REFUSAL_MACHINE_FAULT, NULL);
-        if (!queue->progressed(entry, queue->data, err))
+        if (!queue->listener(entry, queue->data, err))
             return false;
     }
     return true;

@@ -16,6 +16,7 @@ const char *const refusal_reasons[REFUSAL_COUNT] = {
     [REFUSAL_FOREIGN] = "held because its files are not like the course's",
     [REFUSAL_FLOODED] = "held because it prints too much to be measured",
     [REFUSAL_CARRIED] = "it had no score when it was last graded",
+    [REFUSAL_UNORDERED] = "held because it is not known which of two uploads is the later",
 };
 
 bool refusal_is_ours(enum refusal refusal)

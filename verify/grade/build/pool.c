@@ -1,7 +1,6 @@
 #include "grade/build/pool.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "grade/build/job.h"
 #include "grade/build/measure.h"
 #include "grade/build/slurm.h"
@@ -127,8 +126,9 @@ static bool run_array(struct tally *tally, GError **err)
 bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
 {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < keys->len; i++)
-        if (!text_in(open, keys->pdata[i]) &&
+        if (g_hash_table_add(seen, keys->pdata[i]) &&
             (!pool->wanted || pool->wanted(keys->pdata[i], pool->data)) &&
             !store_has_result(pool->store, keys->pdata[i]))
             g_ptr_array_add(open, keys->pdata[i]);

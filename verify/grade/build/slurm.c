@@ -1,7 +1,9 @@
 #include "grade/build/slurm.h"
 
+#include "assignment/assignment.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/variant/keep.h"
 #include "process/process.h"
 
 #define FOLDER "work/changes/slurm"
@@ -40,13 +42,15 @@ static bool submit(struct array *array, const char *out, int cpus, GError **err)
     if (!program || !file_write_in(folder, list, lines->str, err) ||
         !file_write_in(folder, "task.sh",
                        "#!/bin/sh\nexport OMP_NUM_THREADS=\"${SLURM_CPUS_PER_TASK:-1}\"\n"
-                       "exec \"$1\" grade --out \"$2\" --task \"$3:$SLURM_ARRAY_TASK_ID\"\n",
+                       "exec \"$@\" \"$SLURM_ARRAY_TASK_ID\"\n",
                        err))
         return false;
+    g_autofree char *copy = assignment->folder ? variant_copy(out) : NULL;
+    g_autofree char *variant = copy ? g_strconcat("--variant=", copy, NULL) : NULL;
     array->id =
         process_output(folder,
                        ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", range, share,
-                            "--output=%A_%a.out", "task.sh", program, out, list),
+                            "--output=%A_%a.out", "task.sh", program, "task", out, list, variant),
                        err);
     return array->id && g_strdelimit(array->id, ";", '\0');
 }

@@ -2,10 +2,148 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/tidy.h"
-#include "process/process.h"
 
 #define MAX_FILE_NAME 100 /* bytes */
+
+static void step_clear(void *data)
+{
+    struct step_fact *step = data;
+    g_free(step->time);
+    g_free(step->folder);
+}
+
+static void setting_free(void *data)
+{
+    struct setting_fact *setting = data;
+    g_free(setting->value);
+    g_free(setting);
+}
+
+static void upload_free(void *data)
+{
+    struct upload_fact *upload = data;
+    g_free(upload->work);
+    g_free(upload->origin);
+    g_free(upload->time);
+    g_ptr_array_unref(upload->attachments);
+    g_free(upload);
+}
+
+static void measurement_fact_free(void *data)
+{
+    struct measurement_fact *measurement = data;
+    g_free(measurement->work);
+    g_free(measurement->digest);
+    assessment_unref(measurement->assessment);
+    g_free(measurement);
+}
+
+static void mark_free(void *data)
+{
+    struct mark_fact *mark = data;
+    g_free(mark->work);
+    g_free(mark->name);
+    g_free(mark->value);
+    g_free(mark->source);
+    g_free(mark);
+}
+
+static void decision_free(void *data)
+{
+    struct decision_fact *decision = data;
+    g_free(decision->work);
+    g_free(decision->value);
+    g_free(decision);
+}
+
+static void export_free(void *data)
+{
+    struct export_fact *export = data;
+    g_free(export->time);
+    g_free(export->work);
+    g_free(export->score);
+    g_free(export->why);
+    g_free(export->grounds);
+    g_free(export);
+}
+
+static void solution_free(void *data)
+{
+    struct solution_fact *solution = data;
+    g_free(solution->label);
+    assessment_unref(solution->assessment);
+    g_free(solution);
+}
+
+static struct student *student_new(const char *label)
+{
+    struct student *student = g_new(struct student, 1);
+    *student = (struct student){
+        .identity = identity_new(label),
+        .names = g_ptr_array_new_with_free_func(g_free),
+        .uploads = g_ptr_array_new_with_free_func(upload_free),
+        .measurements = g_ptr_array_new_with_free_func(measurement_fact_free),
+        .marks = g_ptr_array_new_with_free_func(mark_free),
+        .decisions = g_ptr_array_new_with_free_func(decision_free),
+        .exports = g_ptr_array_new_with_free_func(export_free),
+    };
+    return student;
+}
+
+static void student_free(void *data)
+{
+    struct student *student = data;
+    GPtrArray *const lists[] = {student->names, student->uploads,   student->measurements,
+                                student->marks, student->decisions, student->exports};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    identity_free(student->identity);
+    g_free(student->file_name);
+    g_free(student);
+}
+
+static int by_name(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+struct course *course_new(const char *folder, struct database *database)
+{
+    struct course *course = g_new(struct course, 1);
+    *course = (struct course){
+        .folder = g_strdup(folder),
+        .database = database,
+        .steps = g_array_new(false, false, sizeof(struct step_fact)),
+        .settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, setting_free),
+        .students = g_ptr_array_new_with_free_func(student_free),
+        .dropped = g_ptr_array_new_with_free_func(student_free),
+        .everyone = student_new(""),
+        .solutions = g_ptr_array_new_with_free_func(solution_free),
+        .strays = g_tree_new_full(by_name, NULL, g_free, NULL),
+        .evidence =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)evidence_unref),
+        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    g_array_set_clear_func(course->steps, step_clear);
+    return course;
+}
+
+void course_free(struct course *course)
+{
+    g_free(course->folder);
+    g_array_unref(course->steps);
+    g_hash_table_unref(course->settings);
+    g_ptr_array_unref(course->students);
+    g_ptr_array_unref(course->dropped);
+    student_free(course->everyone);
+    g_ptr_array_unref(course->solutions);
+    g_tree_unref(course->strays);
+    g_hash_table_unref(course->evidence);
+    g_hash_table_unref(course->by_key);
+    g_hash_table_unref(course->file_names);
+    g_free(course);
+}
 
 /* Letters and digits of any script stay. */
 static char *safe_name(const char *label)
@@ -45,134 +183,97 @@ void course_relabel(struct course *course, struct student *student, const char *
     text_replace(&student->identity->label, own);
 }
 
-static void index_keys(struct course *course, struct student *student)
-{
-    const GPtrArray *keys = student->identity->keys;
-    for (guint i = 0; i < keys->len; i++)
-        if (!g_hash_table_contains(course->by_key, keys->pdata[i]))
-            g_hash_table_insert(course->by_key, g_strdup(keys->pdata[i]), student);
-}
-
 void course_identify(struct course *course, struct student *student,
                      const struct identity *identity)
 {
     identity_update(student->identity, identity);
-    index_keys(course, student);
+    if (identity->name)
+        text_add_once(student->names, "%s", student->identity->name);
+    for (guint i = 0; i < identity->keys->len; i++)
+        if (!g_hash_table_contains(course->by_key, identity->keys->pdata[i]))
+            g_hash_table_insert(course->by_key, g_strdup(identity->keys->pdata[i]), student);
 }
 
-struct student *course_add(struct course *course, struct student *student)
+struct student *course_add(struct course *course, const char *label, const char *file_name)
 {
+    struct student *student = student_new(label);
     course_relabel(course, student, student->identity->label);
-    index_keys(course, student);
-    g_autofree char *plain =
-        student->file_name ? g_strdup(student->file_name) : safe_name(student->identity->label);
-    text_replace(&student->file_name, g_strdup(plain));
+    g_autofree char *plain = safe_name(file_name ? file_name : student->identity->label);
+    student->file_name = g_strdup(file_name && !strchr(file_name, '/') ? file_name : plain);
     for (int n = 2; !g_hash_table_add(course->file_names, g_utf8_casefold(student->file_name, -1));
          n++)
         text_replace(&student->file_name, g_strdup_printf("%s-%d", plain, n));
-    const GPtrArray *students = course->students;
-    guint next =
-        students->len ? ((struct student *)students->pdata[students->len - 1])->number + 1 : 0;
-    student->number = MAX(student->number, next);
+    student->number = course->students->len;
     g_ptr_array_add(course->students, student);
     return student;
+}
+
+static gboolean has_value(void *key G_GNUC_UNUSED, void *value, void *wanted)
+{
+    return value == wanted;
+}
+
+void course_remove(struct course *course, struct student *student)
+{
+    g_hash_table_foreach_remove(course->by_key, has_value, student);
+    g_ptr_array_add(course->dropped, g_ptr_array_steal_index(course->students, student->number));
+    for (guint i = student->number; i < course->students->len; i++)
+        ((struct student *)course->students->pdata[i])->number = i;
 }
 
 bool course_has_work(const struct course *course)
 {
     for (guint i = 0; i < course->students->len; i++)
-        if (((struct student *)course->students->pdata[i])->assessment)
+        if (((struct student *)course->students->pdata[i])->uploads->len)
             return true;
     return false;
 }
 
-struct course *course_new(const char *folder, bool kept)
+GPtrArray *course_strays(const struct course *course, enum stray state)
 {
-    struct course *course = g_new(struct course, 1);
-    *course =
-        (struct course){g_strdup(folder),
-                        kept,
-                        json_object(),
-                        json_object(),
-                        .strays = g_ptr_array_new_with_free_func(g_free),
-                        .unsettled = g_ptr_array_new_with_free_func(g_free),
-                        .known = json_object(),
-                        .students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free),
-                        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                        .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    return course;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (GTreeNode *node = g_tree_node_first(course->strays); node; node = g_tree_node_next(node))
+        if (GPOINTER_TO_INT(g_tree_node_value(node)) == (int)state)
+            g_ptr_array_add(names, g_strdup(g_tree_node_key(node)));
+    return names;
 }
 
-void course_free(struct course *course)
+const char *course_setting(const struct course *course, const char *name)
 {
-    g_free(course->folder);
-    g_free(course->rubric_text);
-    json_decref(course->settings);
-    json_decref(course->tables);
-    json_decref(course->known);
-    g_ptr_array_unref(course->strays);
-    g_ptr_array_unref(course->unsettled);
-    g_ptr_array_unref(course->students);
-    g_hash_table_unref(course->by_key);
-    g_hash_table_unref(course->file_names);
-    g_free(course);
+    const struct setting_fact *setting = g_hash_table_lookup(course->settings, name);
+    return setting ? setting->value : NULL;
 }
 
-bool course_read_rubric(struct course *course, const char *path, GError **err)
+char *course_moved_path(const struct course *course, int step, const char *path)
 {
-    g_autofree char *own = g_build_filename(course->folder, COURSE_RUBRIC, NULL);
-    bool has_own = file_exists_in(own, NULL);
-    g_autofree char *text = path || has_own ? tidy_read(path ? path : own, err)
-                                            : assignment_read(COURSE_RUBRIC, NULL, err);
-    /* The course's own copy is the instructor's to edit, and is left as it was saved. */
-    g_autofree char *present = path && has_own ? tidy_read(own, NULL) : NULL;
-    text_replace(&course->rubric_text,
-                 (path ? g_strcmp0(text, present) != 0 : !has_own) ? g_strdup(text) : NULL);
-    return text && rubric_parse(&course->rules.rubric, path ? path : own, text, err);
+    const char *then = g_array_index(course->steps, struct step_fact, step - 1).folder;
+    if (g_str_equal(then, course->folder))
+        return g_strdup(path);
+    g_autofree char *above = g_strdup(then);
+    g_autoptr(GString) relative = g_string_new("./");
+    while (!file_below(path, above) && !g_str_equal(above, "/")) {
+        text_replace(&above, g_path_get_dirname(above));
+        g_string_append(relative, "../");
+    }
+    g_string_append(relative, file_below(path, above) ? file_below(path, above) : path);
+    return g_canonicalize_filename(relative->str, course->folder);
 }
 
-bool course_save_student(const struct course *course, const struct student *student, GError **err)
+bool course_is_same_path(const struct course *course, int step, const char *then, const char *now)
 {
-    if (!course->kept || !student_has_record(student))
+    if (g_str_equal(then, now))
         return true;
-    g_autoptr(json_t) record = student_to_json(student);
-    g_autofree char *name = g_strconcat("class/", student->file_name, ".json", NULL);
-    g_autofree char *text = json_dumps(record, JSON_COMPACT);
-    return file_update_in(course->folder, name, text, err);
+    g_autofree char *moved = course_moved_path(course, step, then);
+    return g_str_equal(moved, now);
 }
 
-/* A rubric that another replaces may have the instructor's edits. */
-static bool save_rubric(const struct course *course, GError **err)
+const struct decision_fact *student_decision(const struct student *student, enum decision kind,
+                                             const char *work)
 {
-    g_autofree char *before = file_read_in(course->folder, COURSE_RUBRIC);
-    if (!course->rubric_text || !g_strcmp0(before, course->rubric_text) ||
-        (before && !course->kept))
-        return true;
-    g_autofree char *digest = before ? text_digest(before) : NULL;
-    g_autofree char *name = before ? g_strconcat("history/rubric-", digest, ".ini", NULL) : NULL;
-    g_autofree char *from = g_build_filename(course->folder, COURSE_RUBRIC, NULL);
-    g_autofree char *text = before ? tidy_read(from, NULL) : NULL;
-    return (!text || file_write_in(course->folder, name, text, err)) &&
-           file_write(from, course->rubric_text, err);
-}
-
-static bool save_known(const struct course *course, GError **err)
-{
-    g_autoptr(json_t) record = stored_new(KNOWN_FORMAT, KNOWN_VERSION);
-    json_object_set(record, "solutions", course->known);
-    g_autofree char *text = json_dumps(record, JSON_COMPACT);
-    return !json_object_size(course->known) ||
-           file_update_in(course->folder, COURSE_KNOWN, text, err);
-}
-
-bool course_save(const struct course *course, GError **err)
-{
-    g_autoptr(json_t) record = stored_new(COURSE_FORMAT, COURSE_VERSION);
-    json_object_update_new(
-        record, json_pack("{sO si so so sO}", "settings", course->settings, "questions",
-                          course->rules.questions, "strays", json_texts(course->strays),
-                          "unsettled", json_texts(course->unsettled), "tables", course->tables));
-    g_autofree char *text = stored_text(record);
-    return !course->kept || (save_rubric(course, err) && save_known(course, err) &&
-                             file_update_in(course->folder, COURSE_RECORD, text, err));
+    for (guint i = student->decisions->len; i-- > 0;) {
+        const struct decision_fact *decision = student->decisions->pdata[i];
+        if (decision->kind == kind && (!work || !g_strcmp0(decision->work, work)))
+            return decision;
+    }
+    return NULL;
 }

@@ -1,61 +1,179 @@
-/* An output folder, which is the course: its settings, its rubric and its students. */
+/*
+ * A course is a record of what happened. Facts are added and never changed, and the other files of
+ * this folder derive all else from them. docs/course.md describes the tables that hold them.
+ */
 #ifndef VXSTALL_GRADE_COURSE_COURSE_H
 #define VXSTALL_GRADE_COURSE_COURSE_H
 
-#include "grade/course/student.h"
+#include "base/database.h"
+#include "grade/evidence/assessment.h"
 
-#define COURSE_RECORD "course.json"
-#define COURSE_FORMAT "vxstall-course"
-#define COURSE_VERSION 1
-#define COURSE_KNOWN "known.json"
-#define KNOWN_FORMAT "vxstall-known"
-#define KNOWN_VERSION 1
-#define COURSE_RUBRIC "rubric.ini"
-#define DEFAULT_ASSIGNMENT "Assignment 1"
+#define DEFAULT_TITLE "Assignment 1"
+
+/* Beside the options that it remembers, these settings say what the course's work was graded as. */
+#define SETTING_TITLE "title"
+#define SETTING_PARTS "parts"
+#define SETTING_RULE "rule"
+#define SETTING_RUBRIC_SOURCE "rubric source"
+#define SETTING_KEPT "kept" /* the value of an option whose folder the course has a copy of */
+
+/* Starts what stands for the digest of an upload whose contents the course does not know. */
+#define UNKNOWN_WORK "unknown"
+
+/* Every fact names the step that added it. Steps count from 1, and this one is after them all. */
+#define STEP_NOW G_MAXINT
+
+struct step_fact {
+    char *time;
+    char *folder; /* where the course then was */
+};
+
+struct setting_fact {
+    int step;
+    char *value; /* NULL once it is withdrawn */
+};
+
+struct upload_fact {
+    int id;
+    int step;
+    char *work;   /* a digest of its contents */
+    char *origin; /* the download or file that it came from */
+    enum layout layout;
+    uint64_t order; /* as in struct handin; so are the next three */
+    char *time;
+    bool late;
+    GPtrArray *attachments;
+    bool damaged;
+};
+
+struct measurement_fact {
+    int id;
+    char *work;
+    char *digest;                  /* of the whole assessment */
+    struct assessment *assessment; /* less its diff */
+};
+
+/* One edit of one cell in a table of marks. */
+struct mark_fact {
+    int id;
+    int step;
+    char *work;   /* that the marker had before them; NULL if there was none */
+    char *name;   /* of the column */
+    char *value;  /* "" if it was erased */
+    char *source; /* the table's path */
+    int version;  /* the step at which its row was written; -1 if the grader did not write it */
+    int replaces; /* the marks of this cell up to that id, which the marker knew of */
+    int revises;  /* and this one, which is the marker's own */
+    long line;    /* in the table, if this run has read it; it is not stored */
+};
+
+enum decision {
+    DECISION_LATEST,    /* the upload whose id is the value takes the place of those before it */
+    DECISION_AS_IS,     /* what was understood of the work is graded */
+    DECISION_TIME,      /* the roster showed the value as the time of the work */
+    DECISION_EXTENSION, /* the value is days or a date, or NULL for none */
+    DECISION_DROP,
+    DECISION_COUNT
+};
+
+struct decision_fact {
+    int step;
+    enum decision kind;
+    char *work; /* may be NULL; so may value */
+    char *value;
+};
+
+/* Feedback that was written for a student. The text itself is not kept in memory. */
+struct export_fact {
+    int id;
+    int step;
+    char *time;
+    char *work;    /* or NULL */
+    char *score;   /* such as "82 of 86", or the status where there is none */
+    char *why;     /* the score or the work changed; NULL if neither did */
+    char *grounds; /* all that the score rested on, as JSON; NULL if that is not known */
+};
+
+/* Each array has that student's facts, in the order in which they were added. */
+struct student {
+    int id;                    /* 0 while only today's roster knows them */
+    guint number;              /* their place in the class */
+    struct identity *identity; /* its label is the "submission" column */
+    GPtrArray *names;          /* all that they have had */
+    char *file_name;           /* safe and unique, for the student's own files */
+    GPtrArray *uploads;
+    GPtrArray *measurements;
+    GPtrArray *marks;
+    GPtrArray *decisions;
+    GPtrArray *exports;
+};
+
+/* Source from outside the class, with which the students' is compared. */
+struct solution_fact {
+    char *label;
+    struct assessment *assessment; /* it has only the likeness and the fingerprints */
+};
+
+/* What a file of a download came to when it was last seen. */
+enum stray { STRAY_FITS_NO_ONE, STRAY_FITS_SEVERAL, STRAY_SETTLED, STRAY_COUNT };
 
 typedef struct course {
     char *folder;
-    bool kept;        /* false for a single student's check, which stores no class */
-    json_t *settings; /* the options of earlier runs, by name */
-    json_t *tables;   /* what each file of marks held when it was last read; see marks.h */
-    struct rules rules;
-    char *rubric_text;    /* NULL if the course's own copy is the rubric */
-    GPtrArray *strays;    /* the files of its downloads that fit no student */
-    GPtrArray *unsettled; /* and those that fit several */
-    json_t *known;        /* other solutions that students' source is compared with; see known.h */
+    struct database *database;
+    GArray *steps; /* step n is at index n - 1 */
+    bool step_is_open;
+    GHashTable *settings; /* a name -> its last struct setting_fact */
     GPtrArray *students;
-    GHashTable *by_key;     /* by each key of an identity, and by "id:" and the label */
+    GPtrArray *dropped;
+    struct student *everyone; /* has the marks that say which columns a table has */
+    GPtrArray *solutions;
+    GTree *strays;          /* a name -> its last enum stray */
+    GHashTable *evidence;   /* a digest -> the evidence that measurements share */
+    GHashTable *by_key;     /* students by each key of an identity, and by "id:" and each label */
     GHashTable *file_names; /* in lower case, since not every file system tells the cases apart */
+    int last_student;
 } course_t;
 
-struct course *course_new(const char *folder, bool kept);
+/* An empty one, which does not own database. */
+struct course *course_new(const char *folder, struct database *database);
 void course_free(struct course *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 
-/* From path, or with NULL from the course's own copy, or else the default. */
-bool course_read_rubric(struct course *course, const char *path, GError **err);
+/* Adds a student with a label and a file name that no other has. file_name may be NULL. */
+struct student *course_add(struct course *course, const char *label, const char *file_name);
 
-/* Takes over student, and gives it a label and a file name that no other has. */
-struct student *course_add(struct course *course, struct student *student);
-
-/* The student with that key, such as kind "canvas" and value "101", or NULL. */
-struct student *course_find(const struct course *course, const char *kind, const char *value);
+/* Takes a student out of the class. Their facts stay. */
+void course_remove(struct course *course, struct student *student);
 
 /* Adds what identity says to a student. */
 void course_identify(struct course *course, struct student *student,
                      const struct identity *identity);
 
-/* Gives a student another label, or one like it that is free. */
+/* Gives a student another label, or one like it that is free. The old one still names them. */
 void course_relabel(struct course *course, struct student *student, const char *label);
+
+/* The student with that key, such as kind "canvas" and value "101", or NULL. */
+struct student *course_find(const struct course *course, const char *kind, const char *value);
 
 /* The student that an instructor's word names: their submission, Canvas id, SIS id or login. */
 struct student *course_find_named(const struct course *course, const char *name);
 
 bool course_has_work(const struct course *course);
 
-bool course_save_student(const struct course *course, const struct student *student, GError **err);
+/* The names of the files that are in that state, in order. */
+GPtrArray *course_strays(const struct course *course, enum stray state);
 
-/* All but the students. */
-bool course_save(const struct course *course, GError **err);
+/* The value in force, or NULL. */
+const char *course_setting(const struct course *course, const char *name);
+
+/* Where a path of that step is, if it has moved together with the course's folder. */
+char *course_moved_path(const struct course *course, int step, const char *path);
+
+/* Whether a path of that step is today's absolute path, with or without such a move. */
+bool course_is_same_path(const struct course *course, int step, const char *then, const char *now);
+
+/* The student's last decision of a kind, about some work or with NULL about any; or NULL. */
+const struct decision_fact *student_decision(const struct student *student, enum decision kind,
+                                             const char *work);
 
 #endif

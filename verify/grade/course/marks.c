@@ -1,201 +1,178 @@
 #include "grade/course/marks.h"
 
-#include "base/file.h"
-#include "base/input.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "base/tidy.h"
-#include "vortex/run/command.h"
+#include "grade/course/work.h"
 
 #define EXTRA_CREDIT 1.25 /* an override may be this many times the maximum */
 
-struct table {
-    struct course *course;
-    const struct csv *csv;
-    json_t *seen; /* a student's file name -> column -> the cell when it was last read; NULL for the
-                     course's own */
-};
-
-static int find_mark(const char *column)
+int marks_find(const char *name)
 {
     for (int mark = 0; mark < MARK_COUNT; mark++)
-        if (mark_name(mark) && !g_ascii_strcasecmp(mark_name(mark), column))
+        if (mark_name(mark) && !g_ascii_strcasecmp(mark_name(mark), name))
             return mark;
     return -1;
 }
 
-bool marks_is_foreign_column(const char *column)
+bool marks_are_equal(const char *name, const char *a, const char *b)
 {
-    return find_mark(column) < 0 &&
-           !text_matches("(?i)^(submission|name|" MARKS_CONFIRM ")$", column);
-}
-
-struct student *marks_student(const struct course *course, const struct csv *csv, guint row)
-{
-    const char *name = csv_cell(csv, row, "submission");
-    struct student *student = course_find_named(course, name);
-    return student ? student : course_find_named(course, csv_plain(name));
-}
-
-/* What is wrong with a mark, or NULL. */
-static char *problem_of(const struct course *course, int mark, const char *cell)
-{
-    double value;
-    double most = mark == MARK_OVERRIDE ? score_maximum(&course->rules)
-                  : mark < RUBRIC_LINES ? course->rules.rubric.points[mark]
-                                        : 0;
-    if (mark == MARK_COMMENT || !*cell)
-        return NULL;
-    if (!settings_number(cell, &value) || value < 0)
-        return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(mark), cell,
-                               mark == MARK_DAYS_LATE ? "days" : "points");
-    if (mark != MARK_DAYS_LATE && value > most * (mark == MARK_OVERRIDE ? EXTRA_CREDIT : 1))
-        return g_strdup_printf("%s '%.40s' is %s than the maximum, %g", mark_name(mark), cell,
-                               mark == MARK_OVERRIDE ? "far more" : "more", most);
-    return NULL;
-}
-
-/* Notes the cell, and is whether it is to be taken. */
-static bool is_news(const struct table *table, const struct student *student, const char *column,
-                    const char *cell)
-{
-    if (!table->seen)
+    if (g_str_equal(a, b))
         return true;
-    json_t *row = json_object_get(table->seen, student->file_name);
-    g_autoptr(json_t) now = json_text(cell);
-    if (g_str_equal(json_get_text(row, column), json_string_value(now)))
-        return false;
-    if (!row)
-        json_object_set_new(table->seen, student->file_name, row = json_object());
-    json_object_set(row, column, now);
-    return true;
+    double first;
+    double second;
+    return !g_str_equal(name, mark_name(MARK_COMMENT)) && settings_number(a, &first) &&
+           settings_number(b, &second) && first == second;
 }
 
-static bool take_row(const struct table *table, guint row, struct student *student, GError **err)
+/* Whether a later edit up to a step replaces the student's edit at that index. */
+static bool is_replaced(const struct student *student, guint index, int step)
 {
-    const struct csv *csv = table->csv;
-    struct marks *marks = &student->marks;
-    for (int mark = 0; mark < MARK_COUNT; mark++) {
-        if (!mark_name(mark) || csv_column(csv, mark_name(mark)) < 0)
-            continue;
-        const char *cell = csv_cell(csv, row, mark_name(mark));
-        g_autofree char *problem = problem_of(table->course, mark, cell);
-        if (problem)
-            return REFUSE(err, "%s:%ld: %s", csv->path, csv_line(csv, row), problem);
-        g_autofree char *text = *cell ? text_printable(csv_plain(cell)) : NULL;
-        double values[2];
-        /* A spreadsheet writes 1.50 back as 1.5, which is no new mark. */
-        bool same = !g_strcmp0(text, marks->cells[mark]) ||
-                    (text && marks->cells[mark] && settings_number(text, &values[0]) &&
-                     settings_number(marks->cells[mark], &values[1]) && values[0] == values[1]);
-        if (is_news(table, student, mark_name(mark), cell) && !same) {
-            text_replace(&marks->cells[mark], g_steal_pointer(&text));
-            marks->stale &= ~((uint64_t)1 << mark);
-        }
-    }
-    const char *answer = csv_cell(csv, row, MARKS_CONFIRM);
-    if (!text_matches("(?i)^(\\??|y|yes|n|no)$", answer))
-        return REFUSE(err, "%s:%ld: " MARKS_CONFIRM " takes yes or nothing, not '%.40s'", csv->path,
-                      csv_line(csv, row), answer);
-    if (is_news(table, student, MARKS_CONFIRM, answer) && g_ascii_tolower(*answer) == 'y')
-        marks->stale = 0;
-    return true;
-}
-
-static bool has_any(const struct csv *csv, guint first, guint end, const char *column)
-{
-    for (guint row = first; row < end; row++)
-        if (*csv_cell(csv, row, column))
+    const struct mark_fact *mark = student->marks->pdata[index];
+    for (guint i = index + 1; i < student->marks->len; i++) {
+        const struct mark_fact *later = student->marks->pdata[i];
+        if (later->step <= step && g_str_equal(later->name, mark->name) &&
+            (later->replaces >= mark->id || later->revises == mark->id))
             return true;
+    }
     return false;
 }
 
-/* A question counts once a table has its column. The course's own has them all, so there it takes a
- * mark. */
-static bool take_columns(const struct table *table, GError **err)
+/* Whether the edit at that index was made for some work, or has been confirmed for it. */
+static bool is_for(const struct student *student, guint index, const char *work, int step)
 {
-    const struct csv *csv = table->csv;
-    g_autoptr(GPtrArray) unread = g_ptr_array_new();
-    guint64 taken = 0;
-    for (guint c = 0; c < csv->header->len; c++) {
-        const char *column = csv->header->pdata[c];
-        int mark = find_mark(column);
-        bool filled = has_any(csv, 0, csv->rows->len, column);
-        if (mark >= 0 && taken >> mark & 1)
-            return REFUSE(err, "%s: two columns are named '%s'", csv->path, column);
-        taken |= mark >= 0 ? (guint64)1 << mark : 0;
-        if (mark < 0 && filled && text_matches("(?i)^(q\\d+|[ab]\\.\\w+)$", column))
-            return REFUSE(err, "%s: the rubric has no item '%.60s'", csv->path, column);
-        if (mark >= FIRST_QUESTION && mark < RUBRIC_LINES &&
-            (filled || csv_column(csv, MARKS_CONFIRM) < 0))
-            table->course->rules.questions |= 1U << (mark - FIRST_QUESTION);
-        if (filled && table->seen && marks_is_foreign_column(column))
-            g_ptr_array_add(unread, (void *)column);
+    for (guint i = index; i < student->marks->len; i++) {
+        const struct mark_fact *mark = student->marks->pdata[i];
+        bool confirms = g_str_equal(mark->name, MARKS_CONFIRM) &&
+                        g_str_equal(mark->value, MARKS_CONFIRMED) && mark->step <= step;
+        if ((i == index || confirms) && !g_strcmp0(mark->work, work))
+            return true;
     }
-    g_autofree char *names = text_join(unread, "', '");
-    if (unread->len)
-        progress("%s: these columns are no marks, and are not read: '%s'", csv->path, names);
-    return true;
+    return false;
 }
 
-static bool take_table(const struct table *table, GError **err)
+static void add_value(GPtrArray *edits, struct mark_fact *mark)
 {
-    const struct csv *csv = table->csv;
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    if (!take_columns(table, err))
-        return false;
-    for (guint row = 0; row < csv->rows->len; row++) {
-        struct student *student = marks_student(table->course, csv, row);
-        bool marked = false;
-        for (int mark = 0; mark < MARK_COUNT && !student; mark++)
-            marked = marked || (mark_name(mark) && has_any(csv, row, row + 1, mark_name(mark)));
-        if (marked || (student && !g_hash_table_add(done, student)))
-            return REFUSE(err, "%s:%ld: '%.80s' %s", csv->path, csv_line(csv, row),
-                          csv_cell(csv, row, "submission"),
-                          student ? "has a second row" : "is none of the submissions");
-        if (student && !take_row(table, row, student, err))
-            return false;
-    }
-    return true;
+    for (guint i = 0; i < edits->len; i++)
+        if (marks_are_equal(mark->name, ((struct mark_fact *)edits->pdata[i])->value, mark->value))
+            return;
+    g_ptr_array_add(edits, mark);
 }
 
-/* A change of the rubric may leave a stored mark out of range. */
-static bool check_stored(const struct course *course, GError **err)
+struct cell cell_at(const struct student *student, const char *name, int step)
 {
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+    for (guint i = 0; i < student->marks->len; i++) {
+        struct mark_fact *mark = student->marks->pdata[i];
+        if (mark->step > step || !g_str_equal(mark->name, name) || is_replaced(student, i, step))
+            continue;
+        add_value(is_for(student, i, work_at(student, step), step) ? present : earlier, mark);
+    }
+    /* An edit for the present work is in no dispute with one for earlier work. */
+    if (present->len || !earlier->len)
+        return (struct cell){.edits = g_steal_pointer(&present)};
+    bool stale = earlier->len > 1 || *((struct mark_fact *)earlier->pdata[0])->value;
+    return (struct cell){.edits = g_steal_pointer(&earlier), .stale = stale};
+}
+
+void cell_clear(struct cell *cell)
+{
+    g_ptr_array_unref(cell->edits);
+}
+
+char *cell_text(const struct student *student, const char *name, int step)
+{
+    g_auto(cell_t) cell = cell_at(student, name, step);
+    GString *text = g_string_new("");
+    for (guint i = 0; i < cell.edits->len; i++) {
+        const char *value = ((struct mark_fact *)cell.edits->pdata[i])->value;
+        g_string_append(text, i ? " OR " : "");
+        g_string_append(text, *value || cell.edits->len == 1 ? value : "nothing");
+    }
+    return g_string_free(text, false);
+}
+
+/* A bit for each mark whose cell has ever been edited. */
+static uint64_t edited_marks(const struct student *student)
+{
+    uint64_t edited = 0;
+    for (guint i = 0; i < student->marks->len; i++) {
+        int mark = marks_find(((struct mark_fact *)student->marks->pdata[i])->name);
+        edited |= mark < 0 ? 0 : (uint64_t)1 << mark;
+    }
+    return edited;
+}
+
+struct marks marks_of(const struct student *student)
+{
+    struct marks marks = {0};
+    uint64_t edited = edited_marks(student);
+    for (int mark = 0; mark < MARK_COUNT; mark++) {
+        if (!(edited >> mark & 1))
+            continue;
+        g_auto(cell_t) cell = cell_at(student, mark_name(mark), STEP_NOW);
+        marks.stale |= cell.stale;
+        marks.disputed |= cell.edits->len > 1;
+        for (guint i = 0; i < cell.edits->len; i++) {
+            const char *value = ((struct mark_fact *)cell.edits->pdata[i])->value;
+            marks.cells[mark] = *value ? value : marks.cells[mark];
+        }
+    }
+    return marks;
+}
+
+/* A table's column makes a question count before its first mark. From then on, the marks decide. */
+unsigned marks_questions(const struct course *course)
+{
+    uint64_t marked = 0;
+    uint64_t ever = 0;
     for (guint i = 0; i < course->students->len; i++) {
-        const struct student *student = course->students->pdata[i];
-        for (int mark = 0; mark < MARK_COUNT; mark++) {
-            g_autofree char *problem = student->marks.cells[mark]
-                                           ? problem_of(course, mark, student->marks.cells[mark])
-                                           : NULL;
-            if (problem)
+        struct marks marks = marks_of(course->students->pdata[i]);
+        ever |= edited_marks(course->students->pdata[i]);
+        for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
+            marked |= (uint64_t)(marks.cells[mark] != NULL) << mark;
+    }
+    struct marks columns = marks_of(course->everyone);
+    for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
+        marked |= (uint64_t)(columns.cells[mark] != NULL) << mark & ~ever;
+    return (unsigned)(marked >> FIRST_QUESTION);
+}
+
+/* What is wrong with a mark, or NULL. */
+static char *problem_of(const struct rules *rules, int mark, const char *text)
+{
+    double value;
+    if (mark == MARK_COMMENT || !*text)
+        return NULL;
+    if (!settings_number(text, &value) || value < 0)
+        return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(mark), text,
+                               mark == MARK_DAYS_LATE ? "days" : "points");
+    if (mark == MARK_OVERRIDE && value > score_maximum(rules) * EXTRA_CREDIT)
+        return g_strdup_printf("override '%.40s' is far more than the maximum, %g", text,
+                               score_maximum(rules));
+    if (mark < RUBRIC_LINES && value > rules->rubric.points[mark])
+        return g_strdup_printf("%s '%.40s' is more than the maximum, %g", mark_name(mark), text,
+                               rules->rubric.points[mark]);
+    return NULL;
+}
+
+bool marks_check(const struct course *course, const struct rules *rules, GError **err)
+{
+    for (guint s = 0; s < course->students->len; s++) {
+        const struct student *student = course->students->pdata[s];
+        for (guint i = 0; i < student->marks->len; i++) {
+            const struct mark_fact *edit = student->marks->pdata[i];
+            int mark = marks_find(edit->name);
+            g_autofree char *problem = mark < 0 ? NULL : problem_of(rules, mark, edit->value);
+            if (!problem)
+                continue;
+            if (edit->line)
+                return REFUSE(err, "%s:%ld: %s", edit->source, edit->line, problem);
+            g_auto(cell_t) cell = cell_at(student, edit->name, STEP_NOW);
+            if (g_ptr_array_find(cell.edits, edit, NULL))
                 return REFUSE(err, "%s has a stored mark that is out of range: %s",
                               student->identity->label, problem);
         }
     }
     return true;
-}
-
-bool marks_read(struct course *course, const char *path, struct csv **own, GError **err)
-{
-    g_autofree char *own_path = g_build_filename(course->folder, COURSE_MARKS, NULL);
-    g_autofree char *real = file_real_path(own_path);
-    if (course->kept && file_exists_in(own_path, NULL)) {
-        g_autofree char *text = input_read_all(own_path, err);
-        *own = text ? csv_parse(own_path, text, ARGV("submission"), err) : NULL;
-        if (!*own || !take_table(&(struct table){course, *own, NULL}, err))
-            return false;
-    }
-    g_autofree char *other = path ? file_real_path(path) : NULL;
-    if (other && !(*own && g_str_equal(other, real))) {
-        g_autofree char *key = g_utf8_make_valid(other, -1);
-        g_autofree char *text = tidy_read(path, err);
-        g_autoptr(csv_t) csv = text ? csv_parse(path, text, ARGV("submission"), err) : NULL;
-        if (!json_object_get(course->tables, key))
-            json_object_set_new(course->tables, key, json_object());
-        if (!csv ||
-            !take_table(&(struct table){course, csv, json_object_get(course->tables, key)}, err))
-            return false;
-    }
-    return check_stored(course, err);
 }

@@ -1,27 +1,41 @@
-/*
- * Tables of marks. The course writes its own for the instructor to fill in, and that one is taken
- * as it stands. Of any other, only the cells that have changed since it was last read are taken, so
- * that several people may each keep a table, and a blank in one wipes nothing.
- */
+/* What the edits of a student's cells come to. These only read the course's facts. */
 #ifndef VXSTALL_GRADE_COURSE_MARKS_H
 #define VXSTALL_GRADE_COURSE_MARKS_H
 
-#include "base/csv.h"
 #include "grade/course/course.h"
+#include "grade/score/score.h"
 
-#define COURSE_MARKS "marks.csv"
 #define MARKS_CONFIRM "confirm" /* the column in which marks for earlier work are confirmed */
+#define MARKS_CONFIRMED "yes"
+#define MARKS_COLUMN "has the column" /* everyone's value for a question that a table asks for */
 
-/*
- * Reads the course's own table and then the one at path, which may be NULL. *own is the former, or
- * NULL. Refuses a row that names no student, and a mark that is out of range.
- */
-bool marks_read(struct course *course, const char *path, struct csv **own, GError **err);
+typedef struct cell {
+    /* The edits that nobody has replaced, one for each value. Several are a dispute. */
+    GPtrArray *edits;
+    bool stale; /* it has a value, which was given to other work than the present */
+} cell_t;
 
-/* The student of a row, or NULL. */
-struct student *marks_student(const struct course *course, const struct csv *csv, guint row);
+/* A cell as it stood after a step. */
+struct cell cell_at(const struct student *student, const char *name, int step);
+void cell_clear(struct cell *cell);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cell_t, cell_clear)
 
-/* Whether a column is one that the instructor has added for themselves. */
-bool marks_is_foreign_column(const char *column);
+/* What the table shows: its value, or all the values of a dispute. */
+char *cell_text(const struct student *student, const char *name, int step);
+
+/* Whether two texts of a column are the same value, as 1.50 and 1,5 are. */
+bool marks_are_equal(const char *name, const char *a, const char *b);
+
+/* The mark whose column has that name, in any case, or -1. */
+int marks_find(const char *name);
+
+/* They point into the student's facts. */
+struct marks marks_of(const struct student *student);
+
+/* A bit for each question that counts. */
+unsigned marks_questions(const struct course *course);
+
+/* Refuses a mark that is out of range, which may be one that a change of the rubric has left so. */
+bool marks_check(const struct course *course, const struct rules *rules, GError **err);
 
 #endif

@@ -1,68 +1,101 @@
 #include "grade/course/open.h"
 
 #include "base/file.h"
-#include "grade/course/migrate.h"
+#include "base/text.h"
+#include "grade/course/convert.h"
+#include "grade/course/facts.h"
+#include "process/lock.h"
 
-static int by_number(const void *a, const void *b)
+#define BUILDS_MARK ".vxstall-builds" /* an empty file, in a folder that has no course */
+
+bool folder_has_course(const char *folder)
 {
-    guint first = (*(const struct student *const *)a)->number;
-    guint second = (*(const struct student *const *)b)->number;
-    return (first > second) - (first < second);
+    return file_exists_in(folder, FACTS_FILE) || convert_recognises(folder);
 }
 
-static bool load_students(struct course *course, GError **err)
+static bool holds_builds(const char *folder)
 {
-    g_autofree char *folder = g_build_filename(course->folder, "class", NULL);
-    g_autoptr(GPtrArray) names =
-        file_is_folder(folder) ? file_list(folder, err) : g_ptr_array_new();
-    g_autoptr(GPtrArray) students = g_ptr_array_new();
-    for (guint i = 0; names && i < names->len && !*err; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_autoptr(json_t) record = g_str_has_suffix(path, ".json")
-                                       ? stored_load(path, STUDENT_FORMAT, STUDENT_VERSION, err)
-                                       : NULL;
-        struct student *student = record ? student_from_json(migrate_student(record)) : NULL;
-        if (student)
-            g_ptr_array_add(students, student);
-        else if (record)
-            error_set(err, ERROR_REFUSED, "%s is damaged; remove it, and grade that student again",
-                      path);
+    g_autofree char *path = g_build_filename(folder, "measured/setup.json", NULL);
+    g_autoptr(json_t) setup = stored_load(path, "vxstall-workshop", G_MAXINT, NULL);
+    return setup || file_exists_in(folder, BUILDS_MARK);
+}
+
+static bool lock_own_folder(const char *folder, GError **err)
+{
+    g_autoptr(GPtrArray) names = file_is_folder(folder) ? file_list(folder, err) : NULL;
+    if (*err)
+        return false;
+    const char *foreign = NULL;
+    for (guint i = 0; names && i < names->len && !foreign; i++)
+        if (!text_matches("^(\\.vxstall-.*|\\.DS_Store|lost\\+found)$", names->pdata[i]))
+            foreign = names->pdata[i];
+    if (foreign && !folder_has_course(folder) && !holds_builds(folder))
+        return FAIL(
+            err,
+            "%s has files that vxstall did not write, such as %s; give --out a new or empty folder",
+            folder, foreign);
+    return lock_folder(folder, err) >= 0;
+}
+
+bool folder_claim(const char *folder, GError **err)
+{
+    return lock_own_folder(folder, err) && file_update_in(folder, BUILDS_MARK, "", err);
+}
+
+/* Takes over database. */
+static struct course *load_settings(const char *folder, struct database *database, GError **err)
+{
+    struct course *course = course_new(folder, database);
+    if (!*err && facts_load_settings(course, err))
+        return course;
+    course_close(course);
+    return NULL;
+}
+
+static bool convert_under_own_criteria(const char *folder, struct database *database, GError **err)
+{
+    g_autofree char *variant = convert_variant(folder);
+    return assignment_use(variant, err) && mistakes_load(err) &&
+           convert_course(folder, database, err);
+}
+
+struct course *course_open(const char *folder, bool *converted, GError **err)
+{
+    if (!lock_own_folder(folder, err))
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, FACTS_FILE, NULL);
+    struct database *database = database_open(path, DATABASE_WRITE, err);
+    if (!database)
+        return NULL;
+    bool absent = facts_are_absent(database);
+    *converted = absent && convert_recognises(folder);
+    if (absent)
+        facts_create(database);
+    if (*converted)
+        convert_under_own_criteria(folder, database, err);
+    return load_settings(folder, database, err);
+}
+
+struct course *course_read(const char *folder, GError **err)
+{
+    g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_build_filename(whole, FACTS_FILE, NULL);
+    struct database *database =
+        file_exists_in(path, NULL) ? database_open(path, DATABASE_READ, err) : NULL;
+    if (database && facts_are_absent(database))
+        g_clear_pointer(&database, database_close);
+    if (!database && !*err && (database = database_open(NULL, DATABASE_WRITE, err))) {
+        facts_create(database);
+        convert_course(whole, database, err);
     }
-    g_ptr_array_sort(students, by_number);
-    for (guint i = 0; i < students->len; i++)
-        course_add(course, students->pdata[i]);
-    return !*err;
+    struct course *course = database ? load_settings(whole, database, err) : NULL;
+    if (course && !facts_load_students(course, err))
+        g_clear_pointer(&course, course_close);
+    return course;
 }
 
-static bool load_record(struct course *course, GError **err)
+void course_close(struct course *course)
 {
-    g_autofree char *path = g_build_filename(course->folder, COURSE_RECORD, NULL);
-    g_autoptr(json_t) record = stored_load(path, COURSE_FORMAT, COURSE_VERSION, err);
-    json_object_update(course->settings, json_object_get(record, "settings"));
-    json_object_update(course->tables, json_object_get(record, "tables"));
-    json_get_texts(record, "strays", course->strays);
-    json_get_texts(record, "unsettled", course->unsettled);
-    course->rules.questions = (unsigned)json_get_int(record, "questions");
-    g_autofree char *others = g_build_filename(course->folder, COURSE_KNOWN, NULL);
-    g_autoptr(json_t) known = record && file_exists_in(others, NULL)
-                                  ? stored_load(others, KNOWN_FORMAT, KNOWN_VERSION, err)
-                                  : NULL;
-    json_object_update(course->known, json_object_get(known, "solutions"));
-    return !*err;
-}
-
-struct course *course_open_students(const char *folder, GError **err)
-{
-    g_autoptr(course_t) course = course_new(folder, true);
-    return load_students(course, err) ? g_steal_pointer(&course) : NULL;
-}
-
-struct course *course_open(const char *folder, bool kept, GError **err)
-{
-    g_autoptr(course_t) course =
-        kept ? course_open_students(folder, err) : course_new(folder, false);
-    bool opened =
-        course && (!kept || (file_exists_in(folder, COURSE_RECORD) ? load_record(course, err)
-                                                                   : migrate_course(course, err)));
-    return opened ? g_steal_pointer(&course) : NULL;
+    database_close(course->database);
+    course_free(course);
 }

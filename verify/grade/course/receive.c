@@ -1,193 +1,278 @@
 #include "grade/course/receive.h"
 
-#include "base/file.h"
 #include "base/text.h"
-#include "grade/course/migrate.h"
-#include "grade/course/roster.h"
+#include "grade/course/convert.h"
+#include "grade/course/facts.h"
+#include "grade/course/marks.h"
+#include "grade/course/work.h"
+#include "grade/download/deliver.h"
+#include "vortex/run/command.h"
 
-#define MAX_STRAYS 1000
+struct receiving {
+    const struct reception *reception;
+    GHashTable *chosen; /* a student -> the uploads of this run that are to count */
+    GPtrArray *entries; /* that wait for a measurement */
+};
 
-static bool is_loose(const struct student *student)
+/* The particulars are the instructor's alone. */
+static void note_fault(const struct reception *reception, struct student *student,
+                       const char *message)
 {
-    const GPtrArray *keys = student->identity->keys;
-    for (guint i = 0; i < keys->len; i++)
-        if (g_str_has_prefix(keys->pdata[i], "file:"))
-            return true;
-    return false;
+    progress("vxstall: %s was not graded: %s", student->identity->label, message);
+    g_hash_table_insert(reception->faults, student, g_strdup(message));
 }
 
-/*
- * A loose file has only its path to go by, so another path with the same name is another student.
- * But the instructor may name a file after a student of a download.
- */
-static struct student *find_by_label(struct course *course, const struct batch *batch,
-                                     const struct identity *identity)
+/* A score stays until the same work has been measured to the end again. */
+static void add_measurement(const struct reception *reception, struct student *student,
+                            const char *work, const struct assessment *assessment)
 {
-    struct student *student = course_find(course, "id", identity->label);
-    g_autofree char *key = identity_key(KEY_LABEL_ONLY, identity->label);
-    guint index;
-    if (student &&
-        g_ptr_array_find_with_equal_func(student->identity->keys, key, g_str_equal, &index)) {
-        g_ptr_array_remove_index(student->identity->keys, index);
-        return student;
-    }
-    return student && batch->layout == LAYOUT_NONE && !is_loose(student) ? student : NULL;
+    const struct measurement_fact *last = work_measurement(student, work);
+    bool inconclusive = assessment->refusal ? refusal_is_ours(assessment->refusal) ||
+                                                  assessment->refusal == REFUSAL_ONLY_LOGS
+                                            : assessment_is_pending(assessment);
+    if (!inconclusive || !last || !assessment_is_scored(last->assessment))
+        facts_add_measurement(reception->course, student, work, assessment);
+    else if (refusal_is_ours(assessment->refusal) &&
+             !g_hash_table_contains(reception->faults, student))
+        note_fault(reception, student, refusal_reasons[assessment->refusal]);
 }
 
-/* Once Canvas shows the names, its uploads still have the numbers that they had. */
-static struct student *find_anonymous(const struct course *course, const struct identity *identity)
+void receive_result(const struct reception *reception, const struct entry *entry)
 {
-    for (guint i = 0; i < identity->uploads->len; i++) {
-        struct student *student = course_find(course, "upload", identity->uploads->pdata[i]);
-        if (student && student->identity->anonymous)
-            return student;
+    if (entry->assessment->refusal || !assessment_is_pending(entry->assessment))
+        add_measurement(reception, entry->owner, entry->work, entry->assessment);
+}
+
+static const struct upload_fact *last_from(const struct course *course,
+                                           const struct student *student, const char *origin)
+{
+    for (guint i = student->uploads->len; i-- > 0;) {
+        const struct upload_fact *upload = student->uploads->pdata[i];
+        if (course_is_same_path(course, upload->step, upload->origin, origin))
+            return upload;
     }
     return NULL;
 }
 
-struct student *receive_student(struct course *course, const struct batch *batch,
-                                const struct identity *identity, GHashTable *rows)
+/* Whether the course system shows that the student has uploaded since. */
+static bool is_outdated(const struct student *student, const struct upload_fact *upload)
 {
-    struct student *student = NULL;
-    for (guint i = 0; i < identity->keys->len && !student; i++)
-        student = g_hash_table_lookup(course->by_key, identity->keys->pdata[i]);
-    student = student ? student : find_anonymous(course, identity);
-    student = student ? student : find_by_label(course, batch, identity);
-    student = student ? student : roster_claim(rows, identity);
-    if (!student)
-        student = course_add(course, student_new(identity_new(identity->label)));
-    else if ((!student->assessment && !is_loose(student) && batch->layout != LAYOUT_NONE) ||
-             (student->identity->anonymous && identity->canvas_id))
-        course_relabel(course, student, identity->label);
-    if (batch->layout != LAYOUT_NONE || !student->identity->keys->len)
-        course_identify(course, student, identity);
-    return student;
+    for (guint i = 0; i < student->uploads->len; i++)
+        if (upload_follows(student->uploads->pdata[i], upload))
+            return true;
+    return false;
 }
 
-static void add_names(GPtrArray *kept, const GPtrArray *names)
+static bool repeats(const struct upload_fact *upload, const struct upload_fact *last)
 {
-    for (guint i = 0; i < names->len && kept->len < MAX_STRAYS; i++) {
-        g_autofree char *name = text_printable(names->pdata[i]);
-        text_add_once(kept, "%s", name);
+    return last && g_str_equal(last->work, upload->work) && last->layout == upload->layout &&
+           last->order == upload->order && last->late == upload->late &&
+           !g_strcmp0(last->time, upload->time) && g_str_equal(last->origin, upload->origin) &&
+           last->attachments->len == upload->attachments->len;
+}
+
+static void choose(const struct receiving *receiving, struct student *student, int upload)
+{
+    if (!g_hash_table_contains(receiving->chosen, student))
+        g_hash_table_insert(receiving->chosen, student, g_array_new(false, false, sizeof upload));
+    GArray *uploads = g_hash_table_lookup(receiving->chosen, student);
+    g_array_append_val(uploads, upload);
+}
+
+/* Returns whether the upload may count. */
+static bool add_upload(const struct receiving *receiving, struct student *student,
+                       const struct batch *batch, const struct upload_fact *upload)
+{
+    const struct reception *reception = receiving->reception;
+    const struct upload_fact *last = last_from(reception->course, student, upload->origin);
+    int id =
+        repeats(upload, last) ? last->id : facts_add_upload(reception->course, student, upload);
+    /* What a folder holds now is later than what it held before. */
+    bool changed_in_place = last && !batch->download->is_zip && last->order == upload->order &&
+                            !g_str_equal(last->work, upload->work);
+    bool chosen = batch->layout == LAYOUT_NONE || changed_in_place ||
+                  g_hash_table_contains(reception->latest, student);
+    if (chosen)
+        choose(receiving, student, id);
+    return chosen || !is_outdated(student, upload);
+}
+
+/* Marks for work whose contents the course did not know go on, if this is that work. */
+static void confirm_if_same(struct course *course, struct student *student,
+                            const struct measurement_fact *before, const struct entry *entry,
+                            const char *origin)
+{
+    const struct mark_fact mark = {.work = entry->work,
+                                   .name = MARKS_CONFIRM,
+                                   .value = MARKS_CONFIRMED,
+                                   .source = (char *)origin,
+                                   .version = -1};
+    if (before && student->marks->len && convert_is_same_work(course, before, entry->assessment))
+        facts_add_mark(course, student, &mark);
+}
+
+static void add_fault(const struct reception *reception, struct student *student, const char *work,
+                      const char *message)
+{
+    g_autoptr(assessment_t) assessment = assessor_fault(reception->assessor);
+    note_fault(reception, student, message);
+    add_measurement(reception, student, work, assessment);
+}
+
+/* That it came is a fact even where it could not be read, if the names show it to be new. */
+static void take_unread(const struct receiving *receiving, struct student *student,
+                        struct upload_fact *upload, const char *message)
+{
+    const struct reception *reception = receiving->reception;
+    bool is_new = true;
+    for (guint i = 0; i < student->uploads->len; i++)
+        is_new &= upload_follows(upload, student->uploads->pdata[i]);
+    if (!is_new) {
+        note_fault(reception, student, message);
+        return;
     }
+    g_autofree char *work = g_strdup_printf(UNKNOWN_WORK "-%d", facts_step(reception->course));
+    upload->work = work;
+    facts_add_upload(reception->course, student, upload);
+    upload->work = NULL;
+    add_fault(reception, student, work, message);
 }
 
-void receive_strays(struct course *course, const struct batch *batch)
+static void take_change(const struct receiving *receiving, struct student *student,
+                        const struct batch *batch, struct upload_fact *upload,
+                        struct change *change)
 {
-    for (guint m = 0; m < batch->download->members->len && course->unsettled->len; m++) {
-        g_autofree char *name =
-            text_printable(file_base_name(download_member(batch->download, m)->name));
-        for (guint i = course->unsettled->len; i-- > 0;)
-            if (g_str_equal(file_base_name(course->unsettled->pdata[i]), name))
-                g_ptr_array_remove_index(course->unsettled, i);
+    const struct reception *reception = receiving->reception;
+    struct course *course = reception->course;
+    const struct measurement_fact *before =
+        marks_of(student).stale ? NULL : work_measurement(student, work_at(student, STEP_NOW));
+    upload->work = change->digest;
+    upload->damaged = ledger_refusal(change->ledger, false) == REFUSAL_UNREADABLE;
+    if (!add_upload(receiving, student, batch, upload))
+        return;
+    if (g_hash_table_contains(reception->as_is, student) &&
+        !student_decision(student, DECISION_AS_IS, upload->work))
+        facts_add_decision(course, student, DECISION_AS_IS, upload->work, NULL);
+    const struct assess_choices choices = {
+        .as_is = student_decision(student, DECISION_AS_IS, upload->work) != NULL,
+        .again = g_hash_table_contains(reception->regrade, student)};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(entry_t) entry = assessor_take(reception->assessor, change, choices, &error);
+    if (!entry) {
+        if (!process_interruption())
+            add_fault(reception, student, upload->work, error->message);
+        return;
     }
-    add_names(course->strays, batch->strays);
-    add_names(course->unsettled, batch->unsettled);
+    entry->owner = student;
+    confirm_if_same(course, student, before, entry, upload->origin);
+    add_measurement(reception, student, upload->work, entry->assessment);
+    if (entry_waits(entry))
+        g_ptr_array_add(receiving->entries, g_steal_pointer(&entry));
 }
 
-enum arrival receive_weigh(const struct student *student, const struct batch *batch,
-                           const struct handin *handin, const struct change *change, bool chosen)
+static bool on_handin(const struct batch *batch, const struct handin *handin, const GError *fault,
+                      void *data, GError **err)
 {
-    const struct receipt *receipt = &student->receipt;
-    bool ordered =
-        receipt->order && handin->order && !g_strcmp0(receipt->system, layout_names[batch->layout]);
-    if (!g_strcmp0(receipt->digest, change->digest))
-        return ARRIVAL_SAME;
-    /* A loose file is passed for this one student, and so is the instructor's choice too. */
-    if (chosen || !student->assessment || batch->layout == LAYOUT_NONE)
-        return ARRIVAL_LATER;
-    if (ordered && handin->order != receipt->order)
-        return handin->order > receipt->order ? ARRIVAL_LATER : ARRIVAL_EARLIER;
-    /* A copy that was damaged on its way does not replace a whole one. */
-    if (ordered && !student->assessment->refusal &&
-        ledger_refusal(change->ledger, false) == REFUSAL_UNREADABLE)
-        return ARRIVAL_EARLIER;
+    const struct receiving *receiving = data;
+    const struct reception *reception = receiving->reception;
     g_autofree char *origin = g_utf8_make_valid(batch->download->path, -1);
-    if (!receipt->digest || (!batch->download->is_zip && !g_strcmp0(receipt->origin, origin)))
-        return ARRIVAL_LATER;
-    if (text_in(receipt->earlier, change->digest))
-        return ARRIVAL_EARLIER;
-    bool unusable = student->assessment->refusal && !refusal_is_ours(student->assessment->refusal);
-    return unusable && ordered ? ARRIVAL_LATER : ARRIVAL_UNKNOWN;
-}
-
-static void make_stale(struct marks *marks)
-{
-    for (int mark = 0; mark < MARK_COUNT; mark++)
-        marks->stale |= (uint64_t)(marks->cells[mark] != NULL) << mark;
-}
-
-/* Work that is handed in again unchanged was in at the first time. */
-static void record_time(struct receipt *receipt, const struct batch *batch,
-                        const struct handin *handin, bool again)
-{
-    if (batch->layout == LAYOUT_NONE && !handin->time)
-        return;
-    receipt->late = handin->late && (!again || receipt->late);
-    if (!again && receipt->time)
-        text_replace(&receipt->earlier_time, g_steal_pointer(&receipt->time));
-    if (handin->time && (!receipt->time || handin->order < receipt->order))
-        text_replace(&receipt->time, g_strdup(handin->time));
-}
-
-void receive_record(struct student *student, const struct batch *batch, const struct handin *handin,
-                    const char *digest, enum arrival arrival, bool chosen)
-{
-    struct receipt *receipt = &student->receipt;
-    if (arrival == ARRIVAL_EARLIER)
-        return;
-    char *origin = g_utf8_make_valid(batch->download->path, -1);
-    if (arrival == ARRIVAL_UNKNOWN) {
-        text_replace(&receipt->rival, origin);
-        text_replace(&receipt->rival_digest, g_strdup(digest));
-        return;
+    for (guint p = 0; p < handin->people->len && !process_interruption(); p++) {
+        struct student *student =
+            g_hash_table_lookup(reception->enrolment->students, handin->people->pdata[p]);
+        struct upload_fact upload = {.origin = origin,
+                                     .layout = batch->layout,
+                                     .order = handin->order,
+                                     .time = handin->time,
+                                     .late = handin->late,
+                                     .attachments = handin->attachments};
+        g_autoptr(GError) error = fault ? g_error_copy(fault) : NULL;
+        g_autoptr(change_t) change =
+            error ? NULL : assessor_read(reception->assessor, handin, &error);
+        if (change)
+            take_change(receiving, student, batch, &upload, change);
+        else if (!process_interruption())
+            take_unread(receiving, student, &upload, error->message);
     }
-    if (arrival == ARRIVAL_LATER) {
-        /* Marks that come with a first hand-in are for it. */
-        if (receipt->digest || (!student->assessment && json_array_size(student->history)))
-            make_stale(&student->marks);
-        if (receipt->digest)
-            text_add_once(receipt->earlier, "%s", receipt->digest);
-        text_replace(&receipt->digest, g_strdup(digest));
-        receipt->as_is = false;
-    }
-    if (receipt->rival && (chosen || arrival == ARRIVAL_LATER)) {
-        if (g_strcmp0(receipt->rival_digest, digest) != 0)
-            text_add_once(receipt->earlier, "%s", receipt->rival_digest);
-        g_clear_pointer(&receipt->rival, g_free);
-        g_clear_pointer(&receipt->rival_digest, g_free);
-    }
-    text_replace(&receipt->origin, origin);
-    /* A loose file, or the same work from an older download, says nothing about when it was handed
-     * in. */
-    bool same_system = !g_strcmp0(receipt->system, layout_names[batch->layout]);
-    record_time(receipt, batch, handin, arrival == ARRIVAL_SAME && same_system);
-    if (batch->layout == LAYOUT_NONE ||
-        (arrival == ARRIVAL_SAME && same_system && handin->order < receipt->order))
-        return;
-    text_replace(&receipt->system, g_strdup(layout_names[batch->layout]));
-    text_replace(&receipt->attachment, g_strdup(handin->attachment));
-    text_replace(&receipt->attachment_name, g_strdup(handin->attachment_name));
-    receipt->order = handin->order;
+    if (process_interruption())
+        return FAIL(err, "interrupted; the same command resumes");
+    return database_check(reception->course->database, err);
 }
 
-static char *outline(const struct assessment *assessment)
+static const struct upload_fact *upload_by_id(const struct student *student, int id)
 {
-    GString *out = g_string_new(assessment->diff);
-    for (enum part part = 0; part < PART_COUNT && assessment->basis == BASIS_LOGS; part++)
-        for (int item = 0; item < item_count; item++)
-            g_string_append_printf(out, "%.3f ",
-                                   evidence_item_credit(assessment->parts[part].evidence, item, 0));
-    return g_string_free(out, false);
+    for (guint i = 0; i < student->uploads->len; i++)
+        if (((struct upload_fact *)student->uploads->pdata[i])->id == id)
+            return student->uploads->pdata[i];
+    return NULL;
 }
 
-void receive_compare(struct student *student, const struct assessment *assessment)
+/* A choice is a fact only where other work would count without it. */
+static void add_choices(struct course *course, struct student *student, const GArray *ids)
 {
-    /* The first release kept nothing to compare with. */
-    if (student->assessment->parts[PART_A].evidence->carried)
-        return;
-    g_autofree char *before = outline(student->assessment);
-    g_autofree char *now = outline(assessment);
-    if (!g_str_equal(before, now))
-        make_stale(&student->marks);
+    struct latest latest = work_latest(student, STEP_NOW);
+    bool matters = latest.other != NULL;
+    for (guint i = 0; i < ids->len; i++)
+        matters |= !g_str_equal(upload_by_id(student, g_array_index(ids, int, i))->work,
+                                latest.upload->work);
+    for (guint i = 0; i < ids->len && matters; i++) {
+        const struct upload_fact *upload = upload_by_id(student, g_array_index(ids, int, i));
+        g_autofree char *id = g_strdup_printf("%d", upload->id);
+        facts_add_decision(course, student, DECISION_LATEST, upload->work, id);
+    }
+}
+
+bool receive_all(const struct reception *reception, GError **err)
+{
+    g_autoptr(GHashTable) chosen =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    struct receiving receiving = {.reception = reception, .chosen = chosen, .entries = entries};
+    const GPtrArray *batches = reception->enrolment->batches;
+    for (guint i = 0; i < batches->len; i++)
+        if (!batch_deliver(batches->pdata[i], reception->assessor->scratch, on_handin, &receiving,
+                           err))
+            return false;
+    const GPtrArray *students = reception->course->students;
+    for (guint i = 0; i < students->len; i++)
+        if (g_hash_table_contains(chosen, students->pdata[i]))
+            add_choices(reception->course, students->pdata[i],
+                        g_hash_table_lookup(chosen, students->pdata[i]));
+    g_ptr_array_set_free_func(entries, NULL);
+    for (guint i = 0; i < entries->len; i++) {
+        struct entry *entry = entries->pdata[i];
+        struct latest latest = work_latest(entry->owner, STEP_NOW);
+        if (!latest.other && g_str_equal(latest.upload->work, entry->work))
+            assessor_add(reception->assessor, entry);
+        else
+            entry_free(entry);
+    }
+    return true;
+}
+
+/* The latest time that the course has for any of the student's work, or NULL. */
+static const char *last_time(const struct student *student)
+{
+    const char *last = NULL;
+    for (guint i = 0; i < student->uploads->len; i++) {
+        const char *time = ((struct upload_fact *)student->uploads->pdata[i])->time;
+        last = g_strcmp0(time, last) > 0 ? time : last;
+    }
+    const struct decision_fact *shown = student_decision(student, DECISION_TIME, NULL);
+    return shown && g_strcmp0(shown->value, last) > 0 ? shown->value : last;
+}
+
+void receive_times(struct course *course, const struct roster *roster)
+{
+    for (guint i = 0; i < roster->members->len; i++) {
+        const struct member_row *member = roster->members->pdata[i];
+        struct student *student = member->student;
+        struct latest latest = work_latest(student, STEP_NOW);
+        if (!latest.upload || latest.other || latest.upload->layout != LAYOUT_MOODLE ||
+            roster_place(roster, student).listing != LISTING_LISTED)
+            continue;
+        /* A worksheet that still has the time of the work before is older than this one. */
+        if (!work_timing(student, latest.upload->work).time &&
+            g_strcmp0(member->time, last_time(student)) > 0)
+            facts_add_decision(course, student, DECISION_TIME, latest.upload->work, member->time);
+    }
 }

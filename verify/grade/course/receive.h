@@ -1,33 +1,28 @@
-/* Decides whose a hand-in is, and whether it takes the place of the work that the course has. */
+/* Enters hand-ins into the course, and gives the assessor those that count. */
 #ifndef VXSTALL_GRADE_COURSE_RECEIVE_H
 #define VXSTALL_GRADE_COURSE_RECEIVE_H
 
-#include "grade/course/course.h"
+#include "grade/assessor.h"
+#include "grade/course/enrol.h"
 
-/* The student of an identity in a batch. One who is new is added. rows is from roster_index(). */
-struct student *receive_student(struct course *course, const struct batch *batch,
-                                const struct identity *identity, GHashTable *rows);
-
-/* Keeps the batch's files that fit no one student, and forgets those that now do. */
-void receive_strays(struct course *course, const struct batch *batch);
-
-enum arrival {
-    ARRIVAL_SAME, /* it is the work that the course has */
-    ARRIVAL_LATER,
-    ARRIVAL_EARLIER,
-    ARRIVAL_UNKNOWN /* the instructor has to say */
+struct reception {
+    struct course *course;
+    struct assessor *assessor;
+    const struct enrolment *enrolment;
+    /* Each is a set of students. */
+    GHashTable *regrade; /* whose stored measurements are made again */
+    GHashTable *latest;  /* whose work in this run's downloads is their latest */
+    GHashTable *as_is;   /* whose work is graded though some of it is not understood */
+    GHashTable *faults;  /* gains a student -> why this machine could not grade them */
 };
 
-/* With chosen, the instructor has said that it is the latest. */
-enum arrival receive_weigh(const struct student *student, const struct batch *batch,
-                           const struct handin *handin, const struct change *change, bool chosen);
+/* A fault of the machine stops only the hand-in that met it. */
+bool receive_all(const struct reception *reception, GError **err);
 
-/* Notes it in the student's receipt. Marks for other work become stale. */
-void receive_record(struct student *student, const struct batch *batch, const struct handin *handin,
-                    const char *digest, enum arrival arrival, bool chosen);
+/* Adds what the assessor has finished of an entry that receive_all() gave it. */
+void receive_result(const struct reception *reception, const struct entry *entry);
 
-/* For work that an earlier release took in: makes the marks stale if the new assessment shows other
- * work. */
-void receive_compare(struct student *student, const struct assessment *assessment);
+/* Gives Moodle's undated work the time that the roster shows for it. */
+void receive_times(struct course *course, const struct roster *roster);
 
 #endif

@@ -1,39 +1,22 @@
 #include "grade/course/roster.h"
 
-#include "base/input.h"
 #include "base/text.h"
-#include "grade/roster/systems.h"
+#include "grade/roster/names.h"
 
-struct roster *roster_read(const char *path, const char *title, GError **err)
-{
-    static roster_reader *const readers[] = {canvas_read_roster, brightspace_read_roster,
-                                             blackboard_read_roster, moodle_read_roster,
-                                             plain_read_roster};
-    g_autofree char *text = input_read_all(path, err);
-    for (size_t i = 0; i < G_N_ELEMENTS(readers) && !*err; i++) {
-        g_autoptr(roster_t) roster = roster_new(g_strdup(text));
-        if (readers[i](roster, path, title, err))
-            return g_steal_pointer(&roster);
-    }
-    return NULL;
-}
+#define KEY_ROW "row" /* a student who was first known from the roster has a token of their row */
 
-GHashTable *roster_logins(const struct roster *roster)
+/* The rows that may be a student's. */
+typedef struct matches {
+    GPtrArray *rows;
+    const struct member_row *other_name; /* one that has only their number */
+    bool team;
+} matches_t;
+
+static void matches_clear(struct matches *matches)
 {
-    GHashTable *logins = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (guint i = 0; roster && i < roster->members->len; i++) {
-        const GPtrArray *tokens = ((struct member_row *)roster->members->pdata[i])->tokens;
-        const char *first = NULL;
-        for (guint t = 0; t < tokens->len; t++) {
-            const char *login = tokens->pdata[t];
-            if (!text_skip(&login, TOKEN_LOGIN ":"))
-                continue;
-            first = first ? first : login;
-            g_hash_table_insert(logins, tokens->pdata[t], g_uri_unescape_string(first, NULL));
-        }
-    }
-    return logins;
+    g_ptr_array_unref(matches->rows);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(matches_t, matches_clear)
 
 static GPtrArray *tokens_of(const struct identity *identity)
 {
@@ -41,7 +24,10 @@ static GPtrArray *tokens_of(const struct identity *identity)
     g_autofree char *brightspace = identity_value(identity, "brightspace");
     g_autofree char *repository = identity_value(identity, "classroom");
     g_autofree char *file = identity_value(identity, "file");
+    char *row = identity_value(identity, KEY_ROW);
     GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
+    if (row)
+        g_ptr_array_add(tokens, row);
     roster_add_token(tokens, "canvas", identity->canvas_id);
     roster_add_token(tokens, "moodle", moodle);
     roster_add_token(tokens, "brightspace", brightspace);
@@ -53,137 +39,153 @@ static GPtrArray *tokens_of(const struct identity *identity)
     return tokens;
 }
 
-/* A token -> all that have it. */
-static GHashTable *index_new(void)
+/* Where a download or a table has no name, the id stands in its place. */
+static bool has_name(const struct identity *identity)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                 (GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *repository = identity_value(identity, "classroom");
+    const char *name = identity->name;
+    return name && g_strcmp0(name, identity->email) != 0 &&
+           g_strcmp0(name, identity->sis_id) != 0 && g_strcmp0(name, repository) != 0;
 }
 
-static void index_add(GHashTable *index, const GPtrArray *tokens, void *owner)
+static bool is_a_person(const struct roster *roster, const char *name)
 {
-    for (guint t = 0; t < tokens->len; t++) {
-        if (!g_hash_table_contains(index, tokens->pdata[t]))
-            g_hash_table_insert(index, g_strdup(tokens->pdata[t]), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(index, tokens->pdata[t]), owner);
+    return roster_rows_with(roster->by_person, TOKEN_NAME, name) != NULL;
+}
+
+/* names are all that the student has had. */
+static bool has_name_of(const struct roster *roster, const struct member_row *member,
+                        const struct identity *identity, const GPtrArray *names)
+{
+    if (!has_name(identity) || !has_name(member->identity))
+        return true;
+    /* A worksheet without names and without teams has only participants' numbers. */
+    if (roster->blind && !member->teams->len)
+        return true;
+    for (guint i = 0; i < names->len; i++)
+        if (names_agree(names->pdata[i], member->identity->name) ||
+            (roster->blind && names_begin_alike(names->pdata[i], member->identity->name)))
+            return true;
+    /* Canvas puts a group's name beside a member's number, which is that member's in any course. */
+    return identity->canvas_id && !is_a_person(roster, identity->name);
+}
+
+static struct matches matches_of(const struct roster *roster, const struct identity *identity,
+                                 const GPtrArray *names)
+{
+    struct matches matches = {.rows = g_ptr_array_new()};
+    /* A team's folder has the team's own number, which may be a participant's too. */
+    g_autofree char *moodle = identity_value(identity, "moodle");
+    const GPtrArray *team = roster_rows_with(roster->by_team, TOKEN_NAME, identity->name);
+    if (moodle && team && !is_a_person(roster, identity->name)) {
+        g_ptr_array_extend(matches.rows, (GPtrArray *)team, NULL, NULL);
+        matches.team = true;
+        return matches;
     }
-}
-
-static GHashTable *index_students(const struct course *course)
-{
-    GHashTable *index = index_new();
-    for (guint i = 0; i < course->students->len; i++) {
-        struct student *student = course->students->pdata[i];
-        g_autoptr(GPtrArray) tokens = tokens_of(student->identity);
-        index_add(index, tokens, student);
-    }
-    return index;
-}
-
-static GPtrArray *owners_of(const GPtrArray *tokens, GHashTable *index)
-{
-    GPtrArray *owners = g_ptr_array_new();
-    for (guint t = 0; t < tokens->len; t++) {
-        const GPtrArray *students = g_hash_table_lookup(index, tokens->pdata[t]);
-        for (guint i = 0; students && i < students->len; i++)
-            if (!g_ptr_array_find(owners, students->pdata[i], NULL))
-                g_ptr_array_add(owners, students->pdata[i]);
-    }
-    return owners;
-}
-
-GHashTable *roster_index(struct roster *roster, const struct course *course)
-{
-    g_autoptr(GHashTable) students = index_students(course);
-    GHashTable *index = index_new();
-    for (guint m = 0; roster && m < roster->members->len; m++) {
-        struct member_row *member = roster->members->pdata[m];
-        g_autoptr(GPtrArray) owners = owners_of(member->tokens, students);
-        bool waits = owners->len == 1 && !((struct student *)owners->pdata[0])->assessment;
-        member->student = waits ? owners->pdata[0] : NULL;
-        index_add(index, member->tokens, member);
-    }
-    return index;
-}
-
-struct student *roster_claim(GHashTable *index, const struct identity *identity)
-{
     g_autoptr(GPtrArray) tokens = tokens_of(identity);
-    g_autoptr(GPtrArray) members = owners_of(tokens, index);
-    return members->len == 1 ? g_steal_pointer(&((struct member_row *)members->pdata[0])->student)
-                             : NULL;
+    for (guint t = 0; t < tokens->len; t++) {
+        const GPtrArray *rows = g_hash_table_lookup(roster->by_token, tokens->pdata[t]);
+        bool by_address = strchr(tokens->pdata[t], '@');
+        for (guint i = 0; rows && i < rows->len; i++) {
+            if (!by_address && !has_name_of(roster, rows->pdata[i], identity, names))
+                matches.other_name = rows->pdata[i];
+            else if (!g_ptr_array_find(matches.rows, rows->pdata[i], NULL))
+                g_ptr_array_add(matches.rows, rows->pdata[i]);
+        }
+    }
+    return matches;
 }
 
-/* A marker's name stands where a team's may, so a name that is a person's on the roster is no team.
- */
-static bool is_by_teams(const struct roster *roster, GHashTable *index)
+struct student *roster_claim(const struct roster *roster, const struct identity *identity)
 {
-    g_autoptr(GHashTable) people = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < roster->members->len; i++) {
-        char *token = roster_token(
-            TOKEN_NAME, ((struct member_row *)roster->members->pdata[i])->identity->name);
-        if (token)
-            g_hash_table_add(people, token);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (identity->name)
+        g_ptr_array_add(names, identity->name);
+    g_auto(matches_t) matches = matches_of(roster, identity, names);
+    /* Of a team's members, any one may have been given an extension. */
+    struct student *found = NULL;
+    for (guint i = 0; i < matches.rows->len && (matches.team || matches.rows->len == 1); i++) {
+        struct student *student = ((struct member_row *)matches.rows->pdata[i])->student;
+        if (student && !student->uploads->len && !found)
+            found = student;
     }
-    for (guint i = 0; i < roster->members->len; i++) {
-        const GPtrArray *teams = ((struct member_row *)roster->members->pdata[i])->teams;
-        for (guint t = 0; t < teams->len; t++)
-            if (g_hash_table_contains(index, teams->pdata[t]) &&
-                !g_hash_table_contains(people, teams->pdata[t]))
-                return true;
-    }
-    return false;
+    return found;
 }
 
-static struct student *add_missing(const struct member_row *member, bool keyed,
-                                   struct course *course)
+static struct roster_place *place_of_student(const struct roster *roster,
+                                             const struct student *student)
+{
+    return g_hash_table_lookup(roster->places, student);
+}
+
+static void place_student(struct roster *roster, struct student *student)
+{
+    g_auto(matches_t) matches = matches_of(roster, student->identity, student->names);
+    struct roster_place *place = g_new(struct roster_place, 1);
+    *place =
+        (struct roster_place){.listing = matches.other_name ? LISTING_OTHER_NAME : LISTING_ABSENT,
+                              .member = matches.other_name,
+                              .team = matches.team};
+    g_hash_table_insert(roster->places, student, place);
+    bool ambiguous = matches.rows->len > 1 && !matches.team;
+    for (guint i = 0; i < matches.rows->len; i++) {
+        struct member_row *member = matches.rows->pdata[i];
+        /* Two submissions for one row are the instructor's to settle, so neither gets it. */
+        if (member->student) {
+            place_of_student(roster, member->student)->listing = LISTING_AMBIGUOUS;
+            ambiguous = true;
+        }
+        member->student = student;
+        if (!i || g_strcmp0(member->due, place->member->due) > 0)
+            place->member = member;
+        place->listing = member->excused ? LISTING_EXCUSED : LISTING_LISTED;
+    }
+    if (ambiguous)
+        place->listing = LISTING_AMBIGUOUS;
+}
+
+static void add_missing_student(struct roster *roster, struct course *course,
+                                struct member_row *member)
 {
     struct identity *identity = identity_new(member->identity->label);
     identity_update(identity, member->identity);
-    if (!keyed)
-        g_ptr_array_set_size(identity->keys, 0);
-    return course_add(course, student_new(identity));
+    identity_add_key(identity, KEY_ROW, member->tokens->len ? member->tokens->pdata[0] : NULL);
+    member->student = course_add(course, identity->label, NULL);
+    course_identify(course, member->student, identity);
+    identity_free(identity);
+    struct roster_place place = {.listing = member->excused ? LISTING_EXCUSED : LISTING_LISTED,
+                                 .member = member};
+    g_hash_table_insert(roster->places, member->student, g_memdup2(&place, sizeof place));
 }
 
-void roster_match(struct roster *roster, struct course *course)
+void roster_match(struct roster *roster, struct course *course, bool add_missing)
 {
-    g_autoptr(GHashTable) index = index_students(course);
-    bool by_teams = roster->by_teams = is_by_teams(roster, index);
-    for (guint m = 0; m < roster->members->len; m++) {
-        struct member_row *member = roster->members->pdata[m];
-        g_autoptr(GPtrArray) owners = owners_of(by_teams ? member->teams : member->tokens, index);
-        struct student *marked =
-            by_teams ? course_find(course, "id", member->identity->label) : NULL;
-        if (!owners->len)
-            g_ptr_array_add(owners, marked ? marked : add_missing(member, !by_teams, course));
-        member->student = owners->pdata[0];
-        /* Two submissions for one row are the instructor's to settle, so neither gets it. */
-        for (guint i = 0; i < owners->len; i++) {
-            bool twice = owners->len > 1 ||
-                         (!by_teams && g_hash_table_contains(roster->places, owners->pdata[i]));
-            struct roster_place place = {twice             ? LISTING_AMBIGUOUS
-                                         : member->excused ? LISTING_EXCUSED
-                                                           : LISTING_LISTED,
-                                         member};
-            g_hash_table_insert(roster->places, owners->pdata[i], g_memdup2(&place, sizeof place));
-        }
-    }
-}
-
-/* A worksheet that still has the time of the work before is older than this one. */
-void roster_date(const struct roster *roster)
-{
-    for (guint i = 0; i < roster->members->len; i++) {
-        const struct member_row *member = roster->members->pdata[i];
-        struct receipt *receipt = &((struct student *)member->student)->receipt;
-        if (member->time && receipt->digest && !receipt->time &&
-            g_strcmp0(receipt->earlier_time, member->time) < 0)
-            receipt->time = g_strdup(member->time);
+    g_hash_table_remove_all(roster->places);
+    for (guint i = 0; i < roster->members->len; i++)
+        ((struct member_row *)roster->members->pdata[i])->student = NULL;
+    for (guint i = 0; i < course->students->len; i++)
+        place_student(roster, course->students->pdata[i]);
+    for (guint i = 0; i < roster->members->len && add_missing; i++) {
+        struct member_row *member = roster->members->pdata[i];
+        if (!member->student)
+            add_missing_student(roster, course, member);
     }
 }
 
 struct roster_place roster_place(const struct roster *roster, const struct student *student)
 {
-    const struct roster_place *place = roster ? g_hash_table_lookup(roster->places, student) : NULL;
-    return place ? *place : (struct roster_place){LISTING_ABSENT, NULL};
+    const struct roster_place *place = roster ? place_of_student(roster, student) : NULL;
+    return place ? *place : (struct roster_place){.listing = LISTING_ABSENT};
+}
+
+struct student *roster_find_named(const struct roster *roster, const struct course *course,
+                                  const char *name)
+{
+    struct student *student = course_find_named(course, name);
+    if (student || !roster)
+        return student;
+    const GPtrArray *rows = roster_rows_with(roster->by_person, TOKEN_NAME, name);
+    for (const char *const *kind = ARGV("canvas", TOKEN_LOGIN, "moodle"); *kind && !rows; kind++)
+        rows = roster_rows_with(roster->by_token, *kind, name);
+    return rows && rows->len == 1 ? ((struct member_row *)rows->pdata[0])->student : NULL;
 }

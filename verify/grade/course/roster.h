@@ -1,37 +1,38 @@
-/* Which student each row of the roster is. The course keeps a copy of that table. */
+/* Which student each row of the roster is. */
 #ifndef VXSTALL_GRADE_COURSE_ROSTER_H
 #define VXSTALL_GRADE_COURSE_ROSTER_H
 
 #include "grade/course/course.h"
 #include "grade/roster/table.h"
 
-#define COURSE_ROSTER "roster.csv"
-
-enum listing { LISTING_ABSENT, LISTING_LISTED, LISTING_EXCUSED, LISTING_AMBIGUOUS };
+enum listing {
+    LISTING_ABSENT,
+    LISTING_LISTED,
+    LISTING_EXCUSED,
+    LISTING_AMBIGUOUS,
+    LISTING_OTHER_NAME /* a row has their number, and not their name */
+};
 
 struct roster_place {
     enum listing listing;
     const struct member_row *member; /* NULL if absent; for a team, one of its members */
+    bool team;
 };
 
-/* Refuses an export that does not have exactly one column for the assignment. */
-struct roster *roster_read(const char *path, const char *title, GError **err);
-
-/* Each login on the roster, as a token -> the first of that student's. To be freed. */
-GHashTable *roster_logins(const struct roster *roster);
-
-/* For roster_claim(). roster may be NULL. To be freed. */
-GHashTable *roster_index(struct roster *roster, const struct course *course);
+/*
+ * Finds each student's row. With add_missing, a row without one gets a student who has handed in
+ * nothing.
+ */
+void roster_match(struct roster *roster, struct course *course, bool add_missing);
 
 /* The student who was given marks or an extension as that row, before any work came; or NULL. */
-struct student *roster_claim(GHashTable *index, const struct identity *identity);
+struct student *roster_claim(const struct roster *roster, const struct identity *identity);
 
-/* Finds each student's row, and adds a student for each row without one. */
-void roster_match(struct roster *roster, struct course *course);
-
-/* Gives work that came without a time the one that the roster has. */
-void roster_date(const struct roster *roster);
-
+/* In these, roster may be NULL. */
 struct roster_place roster_place(const struct roster *roster, const struct student *student);
+
+/* The student that an instructor's word names, in the course or on the roster; or NULL. */
+struct student *roster_find_named(const struct roster *roster, const struct course *course,
+                                  const char *name);
 
 #endif

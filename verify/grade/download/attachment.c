@@ -16,8 +16,35 @@ enum attachment attachment_kind(const char *name)
         [ATTACHMENT_PDF] = "(?i)\\.pdf$",
         [ATTACHMENT_TEXT] = "(?i)\\.txt$",
     };
-    enum attachment kind = name ? ATTACHMENT_TEXT : ATTACHMENT_OTHER;
+    enum attachment kind = ATTACHMENT_TEXT;
     while (kind > ATTACHMENT_OTHER && !text_matches(patterns[kind], name))
         kind--;
     return kind;
+}
+
+char *attachment_new(const char *number, const char *name)
+{
+    g_autofree char *printable = g_strdelimit(text_printable(name), "\n", ' ');
+    return g_strconcat(number, "_", printable, NULL);
+}
+
+char *attachment_number(const char *attachment)
+{
+    return g_strndup(attachment, strcspn(attachment, "_"));
+}
+
+const char *attachment_name(const char *attachment)
+{
+    const char *end = strchrnul(attachment, '_');
+    return *end ? end + 1 : end;
+}
+
+/* Of two that are as easy to read, the later upload is the one that Canvas still shows. */
+int attachment_compare(const void *a, const void *b)
+{
+    const char *first = *(char *const *)a;
+    const char *second = *(char *const *)b;
+    int harder = (int)attachment_kind(attachment_name(second)) -
+                 (int)attachment_kind(attachment_name(first));
+    return harder ? harder : strverscmp(second, first);
 }

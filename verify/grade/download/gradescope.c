@@ -145,13 +145,31 @@ GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GErr
     return ended ? g_steal_pointer(&submissions) : NULL;
 }
 
+/*
+ * The file quotes the output of earlier submissions, and with it whatever a student's program
+ * printed. jansson refuses a zero and half of a surrogate pair, and neither is in what we need.
+ */
+static json_t *load_metadata(const char *path, GError **err)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, err))
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *plain =
+        text_substitute("(?i)\\\\\\\\(*SKIP)(*FAIL)|\\\\u(0000|d[89a-f][0-9a-f]{2})", " ", valid);
+    json_error_t problem;
+    json_t *root = json_loads(plain, JSON_DECODE_INT_AS_REAL, &problem);
+    if (!root)
+        error_set(err, ERROR_OTHER, "%s: %s", path, problem.text);
+    return root;
+}
+
 /* A user's own due date has their extension. Of a group's, the latest counts. */
 bool gradescope_read_metadata(const char *path, char **time, char **due, GError **err)
 {
-    json_error_t problem;
-    g_autoptr(json_t) root = json_load_file(path, 0, &problem);
+    g_autoptr(json_t) root = load_metadata(path, err);
     if (!root)
-        return FAIL(err, "%s: %s", path, problem.text);
+        return false;
     const json_t *users = json_object_get(root, "users");
     g_autoptr(GDateTime) latest = NULL;
     for (size_t i = 0; i <= json_array_size(users) && (i < json_array_size(users) || !latest);

@@ -22,8 +22,7 @@ static void handin_free(void *data)
     g_ptr_array_unref(handin->people);
     g_array_unref(handin->uploads);
     g_free(handin->time);
-    g_free(handin->attachment);
-    g_free(handin->attachment_name);
+    g_ptr_array_unref(handin->attachments);
     g_free(handin);
 }
 
@@ -32,6 +31,7 @@ static struct handin *add_handin(struct batch *batch, GPtrArray *people)
 {
     struct handin *handin = g_new0(struct handin, 1);
     handin->people = people;
+    handin->attachments = g_ptr_array_new_with_free_func(g_free);
     handin->uploads = g_array_new(false, false, sizeof(struct upload));
     g_array_set_clear_func(handin->uploads, upload_clear);
     g_ptr_array_add(batch->handins, handin);
@@ -53,23 +53,19 @@ static struct identity *identify(enum layout layout, const struct label *label)
         login ? g_strdup(label->user)
               : g_strconcat(*label->name ? label->name : "submission", "_", label->user, NULL);
     struct identity *identity = identity_new(text);
+    if (layout == LAYOUT_MOODLE)
+        identity_add_key(identity, "moodle-folder", text);
     identity_add_key(identity, label->anonymous ? "anonymous" : layout_names[layout], label->user);
     identity->anonymous = label->anonymous;
     if (!label->anonymous && (login || *label->name))
         identity->name = g_strdup(*label->name ? label->name : label->user);
+    if (*label->student_id)
+        identity->sis_id = g_strdup(label->student_id);
     if (layout == LAYOUT_CANVAS && !label->anonymous)
         identity->canvas_id = g_strdup(label->user);
     if (layout == LAYOUT_BLACKBOARD || layout == LAYOUT_OTHER)
         identity->email = g_strdup(label->user);
     return identity;
-}
-
-/* Of two that are as easy to read, the later upload is the one that Canvas still shows. */
-static bool suits_feedback_better(const struct label *label, const struct handin *handin)
-{
-    int easier = (int)attachment_kind(label->file) - (int)attachment_kind(handin->attachment_name);
-    return !handin->attachment ||
-           (easier ? easier : strverscmp(label->attachment, handin->attachment)) > 0;
 }
 
 static void add_upload(const struct batch *batch, struct handin *handin, const struct label *label,
@@ -83,14 +79,10 @@ static void add_upload(const struct batch *batch, struct handin *handin, const s
     handin->late |= label->late;
     if (label->time && label->order >= handin->order)
         text_replace(&handin->time, g_strdup(label->time));
-    struct identity *first = handin->people->pdata[0];
     if (*label->attachment)
-        g_ptr_array_add(first->uploads, g_strdup(label->attachment));
-    identity_add_key(first, "upload", label->anonymous ? label->attachment : NULL);
-    if (*label->attachment && suits_feedback_better(label, handin)) {
-        text_replace(&handin->attachment, g_strdup(label->attachment));
-        text_replace(&handin->attachment_name, g_strdup(label->file));
-    }
+        g_ptr_array_add(handin->attachments, attachment_new(label->attachment, label->file));
+    handin->unordered |=
+        !label->order && (batch->layout == LAYOUT_OTHER || batch->layout == LAYOUT_BRIGHTSPACE);
     handin->order = MAX(handin->order, label->order);
 }
 
@@ -164,6 +156,14 @@ static bool has_form(const struct batch *batch, struct batch_request request, co
     return label != NULL;
 }
 
+static void note_number(GHashTable *by_number, char *number, struct identity *identity)
+{
+    struct identity *other = g_hash_table_lookup(by_number, number);
+    if (other)
+        other->shares_number = identity->shares_number = true;
+    g_hash_table_insert(by_number, number, identity);
+}
+
 static bool add_class(struct batch *batch, struct batch_request request, GError **err)
 {
     struct download *download = batch->download;
@@ -192,19 +192,24 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
         canvas_settle(labels, request.users);
     if (batch->layout == LAYOUT_BLACKBOARD)
         cut_titles(download, labels, request.scratch, names);
-    g_autoptr(GHashTable) by_user = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_user = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_number = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < labels->len; i++) {
         const struct label *label = labels->pdata[i];
         if (!label && has_form(batch, request, download_member(download, i)->name))
             g_ptr_array_add(batch->unsettled, g_strdup(download_member(download, i)->name));
         if (!label)
             continue;
-        struct handin *handin = g_hash_table_lookup(by_user, label->user);
+        /* Moodle numbers its teams apart from its participants. */
+        g_autofree char *user =
+            g_strconcat(label->user, "_", batch->layout == LAYOUT_MOODLE ? label->name : "", NULL);
+        struct handin *handin = g_hash_table_lookup(by_user, user);
         if (!handin) {
             GPtrArray *group = submitters ? g_hash_table_lookup(submitters, label->user) : NULL;
             handin = add_handin(batch, group ? g_ptr_array_ref(group)
                                              : one_person(identify(batch->layout, label)));
-            g_hash_table_insert(by_user, label->user, handin);
+            g_hash_table_insert(by_user, g_steal_pointer(&user), handin);
+            note_number(by_number, label->user, handin->people->pdata[0]);
             handin->time = g_strdup(g_hash_table_lookup(times, label->user));
             if (g_hash_table_lookup(names, label->user))
                 text_replace(&((struct identity *)handin->people->pdata[0])->name,

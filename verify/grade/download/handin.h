@@ -22,11 +22,11 @@ struct upload {
 struct handin {
     GPtrArray *people; /* of struct identity; several for a group */
     GArray *uploads;
-    uint64_t order;   /* of the latest upload */
-    char *time;       /* likewise, or NULL */
-    char *attachment; /* in Canvas, the number of the upload that best carries feedback; or NULL */
-    char *attachment_name;
+    uint64_t order;         /* of the latest upload */
+    char *time;             /* likewise, or NULL */
+    GPtrArray *attachments; /* its uploads in Canvas; see attachment.h */
     bool late;
+    bool unordered; /* it may be several tries, whose names do not show their order */
 };
 
 /* The hand-ins of one operand. */
@@ -50,5 +50,6 @@ struct batch_request {
 /* Reads only names. Refuses a class's download that is cut short. */
 struct batch *batch_open(const char *operand, struct batch_request request, GError **err);
 void batch_free(struct batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(batch_t, batch_free)
 
 #endif

@@ -21,7 +21,6 @@ struct identity *identity_new(const char *label)
 {
     struct identity *identity = g_new0(struct identity, 1);
     identity->keys = g_ptr_array_new_with_free_func(g_free);
-    identity->uploads = g_ptr_array_new_with_free_func(g_free);
     identity->label = g_strstrip(g_strdelimit(text_printable(label), "\n\t", ' '));
     if (!*identity->label)
         text_replace(&identity->label, g_strdup("submission"));
@@ -33,7 +32,6 @@ void identity_free(struct identity *identity)
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         g_free(*field(identity, i));
     g_ptr_array_unref(identity->keys);
-    g_ptr_array_unref(identity->uploads);
     g_free(identity->label);
     g_free(identity);
 }

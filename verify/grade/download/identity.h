@@ -6,15 +6,15 @@
 
 /* Each text is NULL where nothing says it. */
 struct identity {
-    GPtrArray *keys;    /* such as "canvas:101". Identities that share one are the same student's */
-    GPtrArray *uploads; /* in Canvas, which show who an anonymous student was; not stored */
-    char *label;        /* for the "submission" column */
+    GPtrArray *keys; /* such as "canvas:101". Identities that share one are the same student's */
+    char *label;     /* for the "submission" column */
     char *name;
     char *canvas_id;
     char *sis_id;
     char *email; /* or the name that they log in with */
     char *group; /* students who handed in together have the same */
     bool anonymous;
+    bool shares_number; /* with another in its download, so that only its first key is its own */
 };
 
 /* label is made printable, and one line. */

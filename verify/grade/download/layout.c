@@ -12,8 +12,9 @@ static const char *const patterns[LAYOUT_OTHER] = {
     [LAYOUT_GRADESCOPE] = WRAPPED "submission_(?<user>\\d+)/(?<file>.*)$",
     [LAYOUT_MOODLE] =
         WRAPPED "(?<name>[^/]+)_(?<user>\\d+)_assignsubmission_[a-z]+_?/?(?<file>.*)$",
-    [LAYOUT_BRIGHTSPACE] = WRAPPED "(?<user>\\d+)-\\d+ - (?<name>[^/]+?) - (?<date>[^/]*?\\d[^/]*?)"
-                                   "(?:/| - )(?<file>.*)$",
+    [LAYOUT_BRIGHTSPACE] = WRAPPED
+    "(?<user>\\d+)-\\d+ - (?:(?<id>[-\\w.]*\\d[-\\w.]*) - (?=[^/]+?- [^/]*\\d{4}[^/]*(?:/| - )))?"
+    "(?<name>[^/]+?) ?- (?<date>(?:(?!- )[^/])*?\\d[^/]*?)(?:/| - )(?<file>.*)$",
     /* The assignment's title and the user's name may both hold underscores, so they are parted
        later. */
     [LAYOUT_BLACKBOARD] = WRAPPED "(?<user>[^/]+?_[^/]+?)_attempt_(?<stamp>\\d{4}(?:-\\d\\d){5})"
@@ -28,6 +29,7 @@ void label_free(struct label *label)
 {
     g_free(label->name);
     g_free(label->user);
+    g_free(label->student_id);
     g_free(label->attachment);
     g_free(label->file);
     g_free(label->time);
@@ -53,12 +55,13 @@ struct label *layout_read(enum layout layout, const char *name)
     g_autofree char *date = part(match, "date");
     g_autofree char *stamp = part(match, "stamp");
     g_autofree char *anonymous = part(match, "anonymous");
-    struct label label = {part(match, "name"),
-                          part(match, "user"),
-                          part(match, "attachment"),
-                          part(match, "file"),
-                          *late,
-                          *anonymous,
+    struct label label = {.name = part(match, "name"),
+                          .user = part(match, "user"),
+                          .student_id = part(match, "id"),
+                          .attachment = part(match, "attachment"),
+                          .file = part(match, "file"),
+                          .late = *late,
+                          .anonymous = *anonymous,
                           .time = *date || *stamp ? date_read(*date ? date : stamp) : NULL};
     label.order = date_order(layout == LAYOUT_GRADESCOPE ? label.user
                              : *stamp                    ? stamp

@@ -20,6 +20,7 @@ extern const char *const layout_names[LAYOUT_NONE + 1];
 typedef struct label {
     char *name;
     char *user;
+    char *student_id;
     char *attachment;
     char *file; /* what the student called it */
     bool late;

@@ -84,8 +84,12 @@ static struct label *read_around(const struct pattern *pattern, const char *name
         return NULL;
     GMatchInfo *const matches[] = {before, after};
     g_autofree char *time = part(matches, "time");
-    struct label label = {part(matches, "name"), g_strdup(user), g_strdup(""),
-                          part(matches, "file"), .time = date_read(time)};
+    struct label label = {.name = part(matches, "name"),
+                          .user = g_strdup(user),
+                          .student_id = g_strdup(""),
+                          .attachment = g_strdup(""),
+                          .file = part(matches, "file"),
+                          .time = date_read(time)};
     label.order = label.time ? date_order(label.time) : 0;
     return g_memdup2(&label, sizeof label);
 }

@@ -63,6 +63,8 @@ static enum refusal refusal_of(const struct change *change, const struct ledger 
                                struct assess_policy policy)
 {
     enum refusal held = ledger_refusal(ledger, policy.as_is);
+    if (change->unordered && (held == REFUSAL_SEVERAL || held == REFUSAL_AMBIGUOUS))
+        return REFUSAL_UNORDERED;
     if (held && held != REFUSAL_SEVERAL)
         return held;
     if (change->basis == BASIS_NONE)
@@ -193,7 +195,7 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
     g_autoptr(evidence_t) evidence = start_evidence(part, subject->types);
     if (source_examine(evidence, part, &own, found,
                        part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT) {
-        evidence_free(assessment->parts[part].evidence);
+        evidence_unref(assessment->parts[part].evidence);
         assessment->parts[part].evidence = g_steal_pointer(&evidence);
         return;
     }

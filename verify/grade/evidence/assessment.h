@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(assessment_t, assessment_unref)
 
 bool assessment_is_pending(const struct assessment *assessment);
 
+/* Whether its evidence is whole, and can earn marks. */
+bool assessment_is_scored(const struct assessment *assessment);
+
 /* Keeps the first refusal. detail is a note for the student, and may be NULL. */
 void assessment_refuse(struct assessment *assessment, enum refusal refusal, const char *detail);
 
@@ -40,11 +43,9 @@ void assessment_refuse(struct assessment *assessment, enum refusal refusal, cons
 void assessment_finish_part(struct assessment *assessment, enum part part,
                             struct evidence *evidence);
 
+/* All but the evidence, the diff and the fingerprints, which are large, and are stored apart. */
 json_t *assessment_to_json(const struct assessment *assessment);
-
-void assessment_read_prints(struct assessment *assessment, const json_t *object);
-
-/* NULL if it is damaged. */
-struct assessment *assessment_from_json(const json_t *object);
+struct assessment *assessment_from_json(const json_t *object,
+                                        struct evidence *const evidence[PART_COUNT]);
 
 #endif

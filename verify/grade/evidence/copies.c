@@ -5,6 +5,10 @@
 #define WINDOW 6        /* tokens in a fingerprint */
 #define LEAST_SHARED 30 /* fingerprints; fewer can agree by chance */
 #define LEAST_SHARE 0.6
+#define MAX_EQUALS                                                                                \
+    20                /* named beside the first of many equal ones, each of which names the first \
+                       */
+#define MAX_REMARKS 3 /* on one student; the closest pairs come first */
 #define LEAST_COMMON                                                             \
     4 /* students; code that a fifth of the class has is taken for the handout's \
        */
@@ -79,7 +83,7 @@ static bool are_partners(const struct source *a, const struct source *b)
 
 static void remark_equal(const struct source *source, enum part part, const struct source *other)
 {
-    if (source->remarks)
+    if (source->remarks && source->remarks->len < MAX_EQUALS)
         text_add_once(source->remarks, "Part %c equals %s", 'A' + part, other->id);
 }
 
@@ -100,54 +104,53 @@ static void remark_equals(const GArray *sources, enum part part)
     }
 }
 
-static int by_value(const void *a, const void *b)
+static guint32 print_at(const struct source *source, guint index)
 {
-    return (*(const guint32 *)a > *(const guint32 *)b) -
-           (*(const guint32 *)a < *(const guint32 *)b);
+    return g_array_index(source->assessment->prints, guint32, index);
 }
 
-/* Each student's fingerprints, sorted, once each, and without those that many have. */
-static GPtrArray *distinctive_prints(const GArray *sources)
+/* A fingerprint -> the indices of the sources that have it, in order. Common ones are left out. */
+static GHashTable *index_prints(const GArray *sources)
 {
-    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    GHashTable *owners = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     guint with_source = 0;
     for (guint s = 0; s < sources->len; s++) {
-        GArray *prints = g_array_copy(source_at(sources, s)->assessment->prints);
-        g_array_sort(prints, by_value);
-        for (guint i = prints->len; i-- > 0;) {
-            void *key = GUINT_TO_POINTER(g_array_index(prints, guint32, i));
-            if (i && g_array_index(prints, guint32, i - 1) == GPOINTER_TO_UINT(key))
-                g_array_remove_index(prints, i);
-            else
-                g_hash_table_insert(
-                    counts, key,
-                    GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1));
+        const struct source *source = source_at(sources, s);
+        with_source += source->assessment->prints->len > 0;
+        for (guint i = 0; i < source->assessment->prints->len; i++) {
+            void *key = GUINT_TO_POINTER(print_at(source, i));
+            GArray *list = g_hash_table_lookup(owners, key);
+            if (!list) {
+                list = g_array_new(false, false, sizeof s);
+                g_hash_table_insert(owners, key, list);
+            }
+            if (!list->len || g_array_index(list, guint, list->len - 1) != s)
+                g_array_append_val(list, s);
         }
-        with_source += prints->len > 0;
-        g_ptr_array_add(all, prints);
     }
-    for (guint s = 0; s < all->len; s++) {
-        GArray *prints = all->pdata[s];
-        for (guint i = prints->len; i-- > 0;)
-            if (GPOINTER_TO_UINT(g_hash_table_lookup(
-                    counts, GUINT_TO_POINTER(g_array_index(prints, guint32, i)))) >
-                MAX(LEAST_COMMON, with_source / 5))
-                g_array_remove_index(prints, i);
-    }
-    return all;
+    GHashTableIter iter;
+    void *list;
+    for (g_hash_table_iter_init(&iter, owners); g_hash_table_iter_next(&iter, NULL, &list);)
+        if (((GArray *)list)->len > MAX(LEAST_COMMON, with_source / 5))
+            g_hash_table_iter_remove(&iter);
+    return owners;
 }
 
-static guint count_shared(const GArray *a, const GArray *b)
+/* Counts what a source shares with each one before it, and returns how many prints it has itself.
+ */
+static guint count_shared(const struct source *source, guint index, GHashTable *owners,
+                          guint *shared)
 {
-    guint shared = 0;
-    for (guint i = 0, j = 0; i < a->len && j < b->len;) {
-        int order = by_value(&g_array_index(a, guint32, i), &g_array_index(b, guint32, j));
-        shared += order == 0;
-        i += order <= 0;
-        j += order >= 0;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    memset(shared, 0, index * sizeof *shared);
+    for (guint i = 0; i < source->assessment->prints->len; i++) {
+        GArray *list = g_hash_table_lookup(owners, GUINT_TO_POINTER(print_at(source, i)));
+        if (!list || !g_hash_table_add(seen, list))
+            continue;
+        for (guint k = 0; g_array_index(list, guint, k) < index; k++)
+            shared[g_array_index(list, guint, k)]++;
     }
-    return shared;
+    return g_hash_table_size(seen);
 }
 
 static int by_share(const void *a, const void *b)
@@ -157,31 +160,51 @@ static int by_share(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-GArray *copies_find(const GArray *sources)
+/* Their numbers are indices of sources. */
+static GArray *find_pairs(const GArray *sources)
 {
-    GArray *found = g_array_new(false, false, sizeof(struct resemblance));
-    for (enum part part = 0; part < PART_COUNT; part++)
-        remark_equals(sources, part);
-    g_autoptr(GPtrArray) prints = distinctive_prints(sources);
+    GArray *pairs = g_array_new(false, false, sizeof(struct resemblance));
+    g_autoptr(GHashTable) owners = index_prints(sources);
+    g_autofree guint *sizes = g_new(guint, sources->len + 1);
+    g_autofree guint *shared = g_new(guint, sources->len + 1);
     for (guint i = 0; i < sources->len; i++) {
-        const GArray *own = prints->pdata[i];
-        for (guint j = 0; j < i && own->len && source_at(sources, i)->remarks; j++) {
-            const GArray *other = prints->pdata[j];
-            const struct source *pair[2] = {source_at(sources, j), source_at(sources, i)};
-            guint shared = count_shared(own, other);
-            /* Of the smaller, since a copier may take one part, or pad the copy. */
-            double share = (double)shared / MAX(MIN(own->len, other->len), 1);
-            if (shared < LEAST_SHARED || share < LEAST_SHARE || are_partners(pair[0], pair[1]))
+        sizes[i] = count_shared(source_at(sources, i), i, owners, shared);
+        for (guint j = 0; j < i && source_at(sources, i)->remarks; j++) {
+            if (shared[j] < LEAST_SHARED)
                 continue;
-            if (pair[0]->remarks)
-                g_array_append_vals(
-                    found, &(struct resemblance){{pair[0]->number, pair[1]->number}, share}, 1);
-            for (int k = 0; k < 2; k++)
-                if (pair[k]->remarks && g_strcmp0(pair[0]->assessment->parts[PART_A].likeness,
-                                                  pair[1]->assessment->parts[PART_A].likeness) != 0)
-                    text_add_once(pair[k]->remarks, "is %.0f%% like %s", 100 * share, pair[!k]->id);
+            /* Of the smaller, since a copier may take one part, or pad the copy. */
+            struct resemblance pair = {.numbers = {j, i},
+                                       .share = (double)shared[j] / MIN(sizes[i], sizes[j])};
+            if (pair.share >= LEAST_SHARE &&
+                !are_partners(source_at(sources, j), source_at(sources, i)))
+                g_array_append_val(pairs, pair);
         }
     }
-    g_array_sort(found, by_share);
+    g_array_sort(pairs, by_share);
+    return pairs;
+}
+
+GArray *copies_find(const GArray *sources)
+{
+    for (enum part part = 0; part < PART_COUNT; part++)
+        remark_equals(sources, part);
+    GArray *found = g_array_new(false, false, sizeof(struct resemblance));
+    g_autoptr(GArray) pairs = find_pairs(sources);
+    g_autofree guint *remarked = g_new0(guint, sources->len + 1);
+    for (guint p = 0; p < pairs->len; p++) {
+        const struct resemblance *pair = &g_array_index(pairs, struct resemblance, p);
+        const struct source *both[2] = {source_at(sources, pair->numbers[0]),
+                                        source_at(sources, pair->numbers[1])};
+        struct resemblance named = {.numbers = {both[0]->number, both[1]->number},
+                                    .share = pair->share};
+        if (both[0]->remarks)
+            g_array_append_val(found, named);
+        bool equal = !g_strcmp0(both[0]->assessment->parts[PART_A].likeness,
+                                both[1]->assessment->parts[PART_A].likeness);
+        for (int k = 0; k < 2 && !equal; k++)
+            if (both[k]->remarks && remarked[pair->numbers[k]]++ < MAX_REMARKS)
+                text_add_once(both[k]->remarks, "is %.0f%% like %s", 100 * pair->share,
+                              both[!k]->id);
+    }
     return found;
 }

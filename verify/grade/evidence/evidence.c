@@ -12,7 +12,8 @@ static void finding_clear(void *finding)
 
 struct evidence *evidence_new(void)
 {
-    struct evidence *evidence = g_new0(struct evidence, 1);
+    struct evidence *evidence = g_rc_box_new0(struct evidence);
+    evidence->tallies = g_new0(struct tally, (size_t)criterion_count);
     evidence->results = g_array_new(false, false, sizeof(struct result));
     g_array_set_clear_func(evidence->results, result_clear);
     evidence->observations = g_array_new(false, false, sizeof(struct observation));
@@ -21,13 +22,24 @@ struct evidence *evidence_new(void)
     return evidence;
 }
 
-void evidence_free(struct evidence *evidence)
+struct evidence *evidence_ref(struct evidence *evidence)
 {
+    return g_rc_box_acquire(evidence);
+}
+
+static void evidence_clear(void *data)
+{
+    struct evidence *evidence = data;
     g_array_unref(evidence->results);
     g_array_unref(evidence->observations);
     g_array_unref(evidence->findings);
+    g_free(evidence->tallies);
     g_free(evidence->carried);
-    g_free(evidence);
+}
+
+void evidence_unref(struct evidence *evidence)
+{
+    g_rc_box_release_full(evidence, evidence_clear);
 }
 
 void evidence_add(struct evidence *evidence, const char *test, enum property property,
@@ -38,6 +50,15 @@ void evidence_add(struct evidence *evidence, const char *test, enum property pro
         g_intern_string(test), property, outcome, proves, passed ? NULL : g_strdup(detail), 0};
     result.criteria = criteria_of_test(result.test, property);
     g_array_append_val(evidence->results, result);
+    for (int c = 0; c < criterion_count; c++) {
+        if (!(result.criteria & criterion_bit(c)))
+            continue;
+        struct tally *tally = &evidence->tallies[c];
+        tally->of[outcome]++;
+        tally->all++;
+        tally->backed += proves && outcome == OUTCOME_HIDDEN;
+        tally->proven |= proves && passed;
+    }
 }
 
 const struct result *evidence_result(const struct evidence *evidence, guint index)
@@ -65,17 +86,7 @@ void evidence_name(struct evidence *evidence, const char *id, const char *format
 
 struct tally evidence_tally(const struct evidence *evidence, int criterion)
 {
-    struct tally tally = {0};
-    for (guint i = 0; i < evidence->results->len; i++) {
-        const struct result *result = evidence_result(evidence, i);
-        if (!(result->criteria >> criterion & 1))
-            continue;
-        tally.of[result->outcome]++;
-        tally.all++;
-        tally.backed += result->proves && result->outcome == OUTCOME_HIDDEN;
-        tally.proven = tally.proven || (result->proves && result->outcome == OUTCOME_PASSED);
-    }
-    return tally;
+    return evidence->tallies[criterion];
 }
 
 double evidence_credit(const struct evidence *evidence, int criterion, double unproven)
@@ -116,14 +127,11 @@ guint evidence_count(const struct evidence *evidence, enum property property, en
 
 double evidence_weight(const struct evidence *evidence, int criterion)
 {
-    uint64_t applied = 0;
-    for (guint i = 0; i < evidence->results->len; i++)
-        applied |= evidence_result(evidence, i)->criteria;
     double sum = 0;
     for (int c = 0; c < criterion_count; c++)
-        sum += criteria[c].item == criteria[criterion].item && applied >> c & 1 ? criteria[c].weight
-                                                                                : 0;
-    return applied >> criterion & 1 ? criteria[criterion].weight / sum : 0;
+        if (criteria[c].item == criteria[criterion].item && evidence->tallies[c].all)
+            sum += criteria[c].weight;
+    return evidence->tallies[criterion].all ? criteria[criterion].weight / sum : 0;
 }
 
 double evidence_item_credit(const struct evidence *evidence, int item, double unproven)
@@ -141,4 +149,57 @@ bool evidence_is_clean(const struct evidence *evidence)
         if (evidence_tally(evidence, c).all && evidence_credit(evidence, c, 0) < 1)
             return false;
     return true;
+}
+
+json_t *evidence_to_json(const struct evidence *evidence)
+{
+    json_t *results = json_array();
+    json_t *findings = json_array();
+    json_t *carried = evidence->carried ? json_array() : NULL;
+    for (guint i = 0; i < evidence->results->len; i++) {
+        const struct result *result = evidence_result(evidence, i);
+        json_array_append_new(results, json_pack("[oisbo]", json_text(result->test),
+                                                 result->property, outcome_names[result->outcome],
+                                                 result->proves, json_text(result->detail)));
+    }
+    for (guint i = 0; i < evidence->findings->len; i++)
+        json_array_append_new(findings, json_pack("[so]", evidence_finding(evidence, i)->mistake,
+                                                  json_text(evidence_finding(evidence, i)->proof)));
+    for (int item = 0; carried && item < item_count; item++)
+        json_array_append_new(carried, json_real(evidence->carried[item]));
+    return json_pack("{sb so so so*}", "by_run", evidence->by_run, "findings", findings, "results",
+                     results, "carried", carried);
+}
+
+struct evidence *evidence_from_json(const json_t *object)
+{
+    g_autoptr(evidence_t) evidence = evidence_new();
+    const json_t *results = json_object_get(object, "results");
+    const json_t *findings = json_object_get(object, "findings");
+    const json_t *carried = json_object_get(object, "carried");
+    evidence->by_run = json_is_true(json_object_get(object, "by_run"));
+    evidence->carried = carried ? g_new0(double, MAX_ITEMS) : NULL;
+    for (int item = 0; carried && item < item_count; item++)
+        evidence->carried[item] = json_number_value(json_array_get(carried, (size_t)item));
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const char *test;
+        const char *outcome;
+        int property;
+        int proves;
+        json_t *detail;
+        if (json_unpack(json_array_get(results, i), "[sisbo]", &test, &property, &outcome, &proves,
+                        &detail) != 0 ||
+            property < 0 || property >= PROPERTY_COUNT)
+            return NULL;
+        evidence_add(evidence, test, (enum property)property, outcome_find(outcome), proves,
+                     json_string_value(detail));
+    }
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const char *id;
+        const char *proof;
+        if (json_unpack(json_array_get(findings, i), "[ss]", &id, &proof) != 0)
+            return NULL;
+        evidence_name(evidence, id, "%s", proof);
+    }
+    return results ? g_steal_pointer(&evidence) : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 #define VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 
+#include "base/json.h"
 #include "grade/mistakes.h"
 #include "grade/stage.h"
 #include "vortex/run/outcome.h"
@@ -27,9 +28,18 @@ struct finding {
     char *proof;         /* a test that shows it, with its figures */
 };
 
+/* How many of a criterion's results have each outcome. */
+struct tally {
+    guint of[OUTCOME_COUNT];
+    guint all;
+    guint backed; /* the hidden ones that prove */
+    bool proven;
+};
+
 typedef struct evidence {
     bool by_run; /* from logs: each run earns its own share */
     GArray *results;
+    struct tally *tallies; /* of the results, for each criterion */
     /* For naming mistakes, which changes no mark. */
     GArray *observations;
     unsigned symptoms;
@@ -37,9 +47,16 @@ typedef struct evidence {
     double *carried; /* each item's credit in a folder that kept no results; otherwise NULL */
 } evidence_t;
 
+/* It is counted by reference, since students who make the same mistakes share one. */
 struct evidence *evidence_new(void);
-void evidence_free(struct evidence *evidence);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_free)
+struct evidence *evidence_ref(struct evidence *evidence);
+void evidence_unref(struct evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_unref)
+
+json_t *evidence_to_json(const struct evidence *evidence);
+
+/* NULL if it is damaged. */
+struct evidence *evidence_from_json(const json_t *object);
 
 /* detail may be NULL, and is kept only for an outcome other than OUTCOME_PASSED. */
 void evidence_add(struct evidence *evidence, const char *test, enum property property,
@@ -53,13 +70,6 @@ void evidence_name(struct evidence *evidence, const char *id, const char *format
 
 const struct finding *evidence_finding(const struct evidence *evidence, guint index);
 
-/* How many of a criterion's results have each outcome. */
-struct tally {
-    guint of[OUTCOME_COUNT];
-    guint all;
-    guint backed; /* the hidden ones that prove */
-    bool proven;
-};
 struct tally evidence_tally(const struct evidence *evidence, int criterion);
 
 /* The share of a criterion that is earned, from 0 to 1. */

@@ -132,7 +132,8 @@ static bool keeps_timing(const struct evidence *evidence)
            evidence_least_credit(evidence, PROPERTY_STALL_TOTAL, 0) == 1;
 }
 
-static bool counts(const struct standard *standard, enum stage_id stage, const struct test *test)
+bool source_test_counts(const struct standard *standard, enum stage_id stage,
+                        const struct test *test)
 {
     GHashTable *excluded = standard->excluded[stages[stage].part];
     const struct measurement *reference = standard->reference[stage];
@@ -158,7 +159,7 @@ static void examine_tests(struct evidence *evidence, const struct standard *stan
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
         struct sample sample = {tests_find(student->results->tests, test->name), test};
-        if (!counts(standard, stage, test))
+        if (!source_test_counts(standard, stage, test))
             continue;
         if (!sample.test) {
             g_ptr_array_add(lacking, test_copy(test));

@@ -24,6 +24,11 @@ enum stage_id source_examine(struct evidence *evidence, enum part part,
                              struct measurement *const student[STAGE_COUNT],
                              const struct evidence *printer);
 
+/* A test that the reference fails says nothing about a student. The baseline names each such test.
+ */
+bool source_test_counts(const struct standard *standard, enum stage_id stage,
+                        const struct test *test);
+
 /* types is the text of VX_types.toml. */
 void source_examine_addresses(struct evidence *evidence, const char *types);
 

@@ -4,10 +4,12 @@
 #include "base/text.h"
 #include "doc/pdf.h"
 #include "grade/download/attachment.h"
+#include "grade/export/feedback.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <math.h>
+#include <stdio.h>
 
 #define INNER_NAME "feedback.txt"
 #define OVERHEAD 65536 /* more than an archive adds to one file */
@@ -42,6 +44,8 @@ static GBytes *pack(const char *text, const char *name, enum attachment kind)
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
         if (text_matches(filters[i].ending, name))
             filters[i].add(archive);
+    if (kind == ATTACHMENT_ZIP)
+        archive_write_zip_set_compression_store(archive);
     archive_write_set_bytes_in_last_block(archive, 1);
     size_t room = 2 * strlen(text) + OVERHEAD;
     size_t used = 0;
@@ -53,94 +57,120 @@ static GBytes *pack(const char *text, const char *name, enum attachment kind)
     return packed ? g_bytes_new(bytes, used) : NULL;
 }
 
-/* The text as a file that opens under that name. */
+/* The text as a file that opens under that name; NULL if no such file can hold it whole. */
 static GBytes *wrap(const char *text, const char *name)
 {
     enum attachment kind = attachment_kind(name);
-    if (kind < ATTACHMENT_SOURCE)
+    char *whole = NULL;
+    if (kind == ATTACHMENT_PDF)
+        whole = pdf_of_text(text);
+    else if (kind == ATTACHMENT_HTML)
+        whole = g_markup_printf_escaped(
+            "<!DOCTYPE html>\n<meta charset=\"utf-8\"><title>Feedback</title>\n<pre>%s</pre>\n",
+            text);
+    else if (kind >= ATTACHMENT_SOURCE)
+        whole = g_strdup(text);
+    else if (kind != ATTACHMENT_OTHER)
         return pack(text, name, kind);
-    char *whole = kind == ATTACHMENT_PDF ? pdf_of_text(text)
-                  : kind == ATTACHMENT_HTML
-                      ? g_markup_printf_escaped("<!DOCTYPE html>\n<meta charset=\"utf-8\">"
-                                                "<title>Feedback</title>\n<pre>%s</pre>\n",
-                                                text)
-                      : g_strdup(text);
-    return g_bytes_new_take(whole, strlen(whole));
+    return whole ? g_bytes_new_take(whole, strlen(whole)) : NULL;
 }
 
 /* A score that is held back is not for the student yet, and nor is a fault of ours. */
-static bool is_ready(const struct row *row)
+static bool is_ready(const struct grade *grade)
 {
-    const struct score *score = &row->score;
-    return row->student->assessment && (!isnan(score->total) || (score->state == SCORE_REFUSED &&
-                                                                 !refusal_is_ours(score->refusal)));
+    const struct score *score = &grade->score;
+    return grade->assessment && (!isnan(score->total) || (score->state == SCORE_REFUSED &&
+                                                          !refusal_is_ours(score->refusal)));
 }
 
-static bool is_from(const struct student *student, enum layout layout)
-{
-    return !g_strcmp0(student->receipt.system, layout_names[layout]);
-}
-
-bool comments_leave_out(const struct row *row)
-{
-    return is_ready(row) && is_from(row->student, LAYOUT_CANVAS) &&
-           attachment_kind(row->student->receipt.attachment_name) == ATTACHMENT_OTHER;
-}
+/* One student's file in the zip. */
+struct comment {
+    char *name;
+    GBytes *bytes; /* NULL if there is none */
+};
 
 /*
- * Both split a name at its underscores. Canvas takes the first two parts of digits alone for the
- * user and the upload, and Moodle takes the second part for the participant.
+ * Both systems split a name at its underscores. Canvas takes the first two parts of digits alone
+ * for the user and the upload, and Moodle takes the second part for the participant.
  */
-static char *name_in_zip(const struct student *student)
+static struct comment for_moodle(const struct student *student, const char *who, const char *text)
 {
-    const struct receipt *receipt = &student->receipt;
-    g_autofree char *who = g_strdelimit(g_strdup(student->file_name), "_", '-');
     g_autofree char *participant = identity_value(student->identity, "moodle");
-    g_autofree char *anonymous = identity_value(student->identity, "anonymous");
-    if (is_from(student, LAYOUT_MOODLE) && participant)
-        return g_strconcat(who, "_", participant, "_assignsubmission_file_/" INNER_NAME, NULL);
-    const char *user = student->identity->anonymous ? anonymous : student->identity->canvas_id;
-    if (!is_from(student, LAYOUT_CANVAS) || !user || !receipt->attachment_name)
-        return NULL;
-    g_autofree char *ending = text_capture("((\\.tar)?\\.[A-Za-z0-9]+)$", receipt->attachment_name);
-    return g_strconcat(student->identity->anonymous ? "anon" : "for-",
-                       student->identity->anonymous ? "" : who, "_", user, "_", receipt->attachment,
-                       "_feedback", ending, NULL);
+    return (struct comment){
+        .name = g_strconcat(who, "_", participant, "_assignsubmission_file_/" INNER_NAME, NULL),
+        .bytes = participant ? wrap(text, INNER_NAME) : NULL};
 }
 
-static bool add_comment(struct archive *zip, const char *name, const char *folder,
-                        const struct student *student)
+static struct comment for_canvas(const struct student *student, const struct upload_fact *upload,
+                                 const char *who, const char *text)
 {
-    g_autofree char *file = g_strconcat("feedback/", student->file_name, ".txt", NULL);
-    g_autofree char *text = file_read_in(folder, file);
-    g_autoptr(GBytes) bytes =
-        text ? wrap(text,
-                    is_from(student, LAYOUT_CANVAS) ? student->receipt.attachment_name : INNER_NAME)
-             : NULL;
-    return bytes && add_file(zip, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
-bool comments_write(const struct gradebook *gradebook, GError **err)
-{
-    const char *folder = gradebook->course->folder;
-    g_autofree char *path = g_build_filename(folder, "feedback.zip", NULL);
-    struct archive *zip = NULL;
-    bool written = true;
-    for (guint i = 0; i < gradebook->rows->len && written; i++) {
-        const struct row *row = gradebook_row(gradebook, i);
-        g_autofree char *name = name_in_zip(row->student);
-        if (!name || !is_ready(row) || comments_leave_out(row))
-            continue;
-        if (!zip) {
-            zip = archive_write_new();
-            archive_write_set_format_zip(zip);
-            written = archive_write_open_filename(zip, path) == ARCHIVE_OK;
-        }
-        written = written && add_comment(zip, name, folder, row->student);
+    const struct identity *identity = student->identity;
+    g_autofree char *anonymous = identity_value(identity, "anonymous");
+    g_autofree char *start = identity->anonymous
+                                 ? g_strconcat("anon_", anonymous, NULL)
+                                 : g_strconcat("for-", who, "_", identity->canvas_id, NULL);
+    g_autoptr(GPtrArray) attachments = g_ptr_array_new();
+    g_ptr_array_extend(attachments, upload->attachments, NULL, NULL);
+    g_ptr_array_sort(attachments, attachment_compare);
+    struct comment comment = {0};
+    for (guint i = 0; i < attachments->len && !comment.bytes; i++) {
+        const char *name = attachment_name(attachments->pdata[i]);
+        g_autofree char *number = attachment_number(attachments->pdata[i]);
+        g_autofree char *ending = text_capture("((\\.tar)?\\.[A-Za-z0-9]+)$", name);
+        text_replace(&comment.name, g_strconcat(start, "_", number, "_feedback", ending, NULL));
+        comment.bytes = wrap(text, name);
     }
-    if (!zip)
-        file_remove_tree(path);
-    written = written && (!zip || archive_write_close(zip) == ARCHIVE_OK);
+    return comment;
+}
+
+/* Returns how many files it added, or -1. */
+static int add_comments(struct archive *zip, const struct gradebook *gradebook,
+                        GPtrArray *undelivered)
+{
+    int count = 0;
+    for (guint i = 0; i < gradebook->rows->len && count >= 0; i++) {
+        const struct row *row = gradebook_row(gradebook, i);
+        const struct student *student = row->student;
+        const struct upload_fact *upload = work_last_in_system(student);
+        if (!is_ready(&row->grade) || !upload ||
+            (upload->layout != LAYOUT_CANVAS && upload->layout != LAYOUT_MOODLE))
+            continue;
+        g_autofree char *file = feedback_file(student->file_name);
+        g_autofree char *text = file_read_in(gradebook->course->folder, file);
+        g_autofree char *who = g_strdelimit(g_strdup(student->file_name), "_", '-');
+        if (!text)
+            return -1;
+        struct comment comment = upload->layout == LAYOUT_MOODLE
+                                     ? for_moodle(student, who, text)
+                                     : for_canvas(student, upload, who, text);
+        g_autofree char *name = comment.name;
+        g_autoptr(GBytes) bytes = comment.bytes;
+        if (!bytes)
+            g_ptr_array_add(undelivered, (void *)row->grade.label);
+        else if (add_file(zip, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+            count++;
+        else
+            count = -1;
+    }
+    return count;
+}
+
+/* It is not compressed, since it is written anew for one late hand-in. */
+bool comments_write(const struct gradebook *gradebook, GPtrArray *undelivered, GError **err)
+{
+    g_autofree char *path = g_build_filename(gradebook->course->folder, "feedback.zip", NULL);
+    g_autofree char *next = g_strconcat(path, ".new", NULL);
+    struct archive *zip = archive_write_new();
+    archive_write_set_format_zip(zip);
+    archive_write_zip_set_compression_store(zip);
+    int count = -1;
+    if (archive_write_open_filename(zip, next) == ARCHIVE_OK)
+        count = add_comments(zip, gradebook, undelivered);
+    bool written = count >= 0 && archive_write_close(zip) == ARCHIVE_OK;
     archive_write_free(zip);
+    if (written && count)
+        return rename(next, path) == 0 || FAIL_ERRNO(err, path);
+    file_remove_tree(next);
+    file_remove_tree(path);
     return written || FAIL(err, "%s cannot be written", path);
 }

@@ -2,12 +2,12 @@
 #ifndef VXSTALL_GRADE_EXPORT_COMMENTS_H
 #define VXSTALL_GRADE_EXPORT_COMMENTS_H
 
-#include "grade/export/gradebook.h"
+#include "grade/course/gradebook.h"
 
-/* Removes it if nobody gets a file. */
-bool comments_write(const struct gradebook *gradebook, GError **err);
-
-/* Whether a student of Canvas has feedback that no name of their uploads can carry. */
-bool comments_leave_out(const struct row *row);
+/*
+ * Removes it if nobody gets a file. undelivered gains the labels of those in Canvas whose feedback
+ * no name of their uploads can carry whole.
+ */
+bool comments_write(const struct gradebook *gradebook, GPtrArray *undelivered, GError **err);
 
 #endif

@@ -7,6 +7,9 @@
 #define WIDTH 100
 #define MAX_DETAILS 3
 
+const char logs_prove_less[] =
+    "Graded from logs alone. Logs can be copied, and prove less than source.";
+
 static void add_findings(GString *out, const struct evidence *evidence, enum part part)
 {
     for (guint i = 0; i < evidence->findings->len; i++) {
@@ -120,35 +123,68 @@ static void add_notes(GString *out, const GPtrArray *notes)
         g_string_append_printf(out, "%sNote: %s\n", i ? "" : "\n", (char *)notes->pdata[i]);
 }
 
-char *feedback_text(const struct row *row, double unproven)
+GHashTable *feedback_memo_new(void)
 {
-    const struct student *student = row->student;
-    const struct assessment *assessment = student->assessment;
-    const struct score *score = &row->score;
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                 g_free);
+}
+
+char *feedback_file(const char *file_name)
+{
+    return g_strconcat("feedback/", file_name, ".txt", NULL);
+}
+
+static const char *list_tests(const struct grade *grade, double unproven, GHashTable *memo)
+{
+    g_autoptr(GByteArray) inputs = g_byte_array_new();
+    for (enum part part = 0; part < PART_COUNT; part++)
+        g_byte_array_append(inputs, (const void *)&grade->assessment->parts[part].evidence,
+                            sizeof(void *));
+    g_byte_array_append(inputs, (const void *)grade->score.possible, sizeof grade->score.possible);
+    g_byte_array_append(inputs, (const void *)grade->score.marked, sizeof grade->score.marked);
+    g_autoptr(GBytes) key = g_bytes_new(inputs->data, inputs->len);
+    if (!g_hash_table_contains(memo, key)) {
+        g_autoptr(GString) out = g_string_new("");
+        add_evidence(out, grade->assessment, &grade->score, unproven);
+        g_hash_table_insert(memo, g_bytes_ref(key), text_printable(out->str));
+    }
+    return g_hash_table_lookup(memo, key);
+}
+
+static void add_score(GString *out, const struct grade *grade)
+{
+    const struct score *score = &grade->score;
+    if (isnan(score->total)) {
+        g_autofree char *status = score_status(score);
+        g_string_append_printf(out, "%s: %s\n", grade->label, status);
+        return;
+    }
+    g_string_append_printf(out, "%s: %g of %g%s\n", grade->label, score->total, score->maximum,
+                           score->overridden ? ", set by the instructor" : "");
+    g_autofree char *late = score->penalty > 0 ? late_text(score->lateness) : NULL;
+    if (late)
+        g_string_append_printf(
+            out, "It was %s late%s: %g before the penalty of %g, and %g after.\n", late,
+            score->lateness.extended ? ", counted from your extension" : "", score->before,
+            score->penalty, score->total);
+}
+
+char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo)
+{
+    const struct assessment *assessment = grade->assessment;
+    const struct score *score = &grade->score;
     g_autoptr(GString) out = g_string_new("");
-    g_autofree char *status = score_status(score);
-    if (isnan(score->total))
-        g_string_printf(out, "%s: %s\n", student->identity->label, status);
-    else
-        g_string_printf(out, "%s: %g of %g%s\n", student->identity->label, score->total,
-                        score->maximum, score->overridden ? ", set by the instructor" : "");
-    g_autofree char *late = score->penalty > 0 ? late_text(score->minutes_late) : NULL;
-    if (late && !isnan(score->total))
-        g_string_append_printf(out,
-                               "It was %s late%s: %g before the penalty of %g, and %g after.\n",
-                               late, student->extension ? ", counted from your extension" : "",
-                               score->before, score->penalty, score->total);
-    if (row_shows_evidence(row) && assessment->basis == BASIS_LOGS)
+    add_score(out, grade);
+    if (grade_shows_evidence(grade) && assessment->basis == BASIS_LOGS)
         g_string_append_printf(out, "%s\n", logs_prove_less);
-    for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++)
+    for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(grade); part++)
         add_findings(out, assessment->parts[part].evidence, part);
     if (assessment) {
         add_notes(out, assessment->notes);
         add_notes(out, assessment->ledger->notes);
     }
-    if (student->marks.cells[MARK_COMMENT] && !student->marks.stale)
-        g_string_append_printf(out, "\nFrom the instructor: %s\n",
-                               student->marks.cells[MARK_COMMENT]);
+    if (grade->comment)
+        g_string_append_printf(out, "\nFrom the instructor: %s\n", grade->comment);
     g_string_append(out, isnan(score->total) ? "" : "\n");
     for (int line = 0; line < RUBRIC_LINES && !isnan(score->total); line++)
         if (score->possible[line] > 0)
@@ -156,7 +192,9 @@ char *feedback_text(const struct row *row, double unproven)
                                    score->earned[line], score->possible[line]);
     if (assessment)
         add_ledger(out, assessment->ledger);
-    if (assessment && !isnan(score->total) && !score->refusal)
-        add_evidence(out, assessment, score, unproven);
-    return text_printable(out->str);
+    g_autofree char *start = text_printable(out->str);
+    if (!grade_shows_evidence(grade) || isnan(score->total))
+        return g_steal_pointer(&start);
+    g_autoptr(GHashTable) own = memo ? g_hash_table_ref(memo) : feedback_memo_new();
+    return g_strconcat(start, list_tests(grade, unproven, own), NULL);
 }

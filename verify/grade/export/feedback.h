@@ -3,8 +3,17 @@
 #ifndef VXSTALL_GRADE_EXPORT_FEEDBACK_H
 #define VXSTALL_GRADE_EXPORT_FEEDBACK_H
 
-#include "grade/export/gradebook.h"
+#include "grade/score/score.h"
 
-char *feedback_text(const struct row *row, double unproven);
+extern const char logs_prove_less[];
+
+/* Keeps the part that students with the same evidence share, while that evidence lives. */
+GHashTable *feedback_memo_new(void);
+
+/* memo may be NULL. */
+char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo);
+
+/* Where in a course's folder it is written. */
+char *feedback_file(const char *file_name);
 
 #endif

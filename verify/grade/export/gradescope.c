@@ -37,10 +37,10 @@ static double credit_so_far(const struct evidence *evidence, int item, double un
     return all > 0 ? earned / all : 0;
 }
 
-char *gradescope_results(const struct row *row, const char *text, double unproven)
+char *gradescope_results(const struct grade *grade, const char *text, double unproven)
 {
-    const struct score *score = &row->score;
-    const struct assessment *assessment = row->student->assessment;
+    const struct score *score = &grade->score;
+    const struct assessment *assessment = grade->assessment;
     json_t *tests = json_array();
     g_autofree char *status = score_status(score);
     double so_far = 0;

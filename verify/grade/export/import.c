@@ -1,12 +1,13 @@
 #include "grade/export/import.h"
 
 #include "base/file.h"
+#include "grade/download/date.h"
 
 #include <math.h>
 
-char *import_name(const struct gradebook *gradebook)
+char *import_name(const struct roster *roster)
 {
-    return g_strconcat(gradebook->roster ? gradebook->roster->system : "canvas", ".csv", NULL);
+    return g_strconcat(roster ? roster->system : "canvas", ".csv", NULL);
 }
 
 /* Logs and source differ in max_score, so it is scaled. */
@@ -23,12 +24,16 @@ static char *points_of(const struct gradebook *gradebook, const struct score *sc
 static void add_row(GString *out, const struct roster *roster, const struct member_row *member,
                     const char *score)
 {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < roster->columns->len; i++) {
         guint column = g_array_index(roster->columns, guint, i);
-        g_ptr_array_add(cells, (void *)(column == roster->column ? score
-                                        : member ? roster_cell(roster, member->row, column)
-                                                 : roster->csv->header->pdata[column]));
+        const char *cell = score;
+        if (column != roster->column)
+            cell = member ? roster_cell(roster, member->row, column)
+                          : roster->csv->header->pdata[column];
+        /* Moodle writes this date in the user's language, and reads only English and numbers. */
+        char *date = member && (int)column == roster->date_column ? date_read(cell) : NULL;
+        g_ptr_array_add(cells, date ? date : g_strdup(cell));
     }
     csv_append_separated(out, cells, roster->separator);
 }
@@ -41,9 +46,10 @@ static void fill_roster(GString *out, const struct gradebook *gradebook)
             roster->column < header->len ? header->pdata[roster->column] : gradebook->title);
     for (guint i = 0; i < roster->members->len; i++) {
         const struct member_row *member = roster->members->pdata[i];
-        const struct row *row = gradebook_row_of(gradebook, member->student);
-        g_autofree char *points = points_of(gradebook, &row->score);
-        if (!isnan(row->score.total) && row->place.listing == LISTING_LISTED)
+        const struct row *row =
+            gradebook_row(gradebook, ((struct student *)member->student)->number);
+        g_autofree char *points = points_of(gradebook, &row->grade.score);
+        if (!isnan(row->grade.score.total) && row->place.listing == LISTING_LISTED)
             add_row(out, roster, member, points);
     }
 }
@@ -62,8 +68,8 @@ static void list_for_canvas(GString *out, const struct gradebook *gradebook)
     for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(gradebook, i);
         const struct identity *who = row->student->identity;
-        g_autofree char *points = points_of(gradebook, &row->score);
-        if (!isnan(row->score.total) && !who->anonymous)
+        g_autofree char *points = points_of(gradebook, &row->grade.score);
+        if (!isnan(row->grade.score.total) && !who->anonymous)
             add_cells(out, ARGV(who->name ? who->name : who->label,
                                 who->canvas_id ? who->canvas_id : "", "", points));
     }
@@ -73,7 +79,7 @@ bool import_write(const struct gradebook *gradebook, GError **err)
 {
     g_autoptr(GString) out = g_string_new("");
     (gradebook->roster ? fill_roster : list_for_canvas)(out, gradebook);
-    g_autofree char *name = import_name(gradebook);
+    g_autofree char *name = import_name(gradebook->roster);
     g_autofree char *default_table =
         g_build_filename(gradebook->course->folder, "canvas.csv", NULL);
     if (!g_str_equal(name, "canvas.csv"))

@@ -2,22 +2,27 @@
 #ifndef VXSTALL_GRADE_EXPORT_OUTPUT_H
 #define VXSTALL_GRADE_EXPORT_OUTPUT_H
 
-#include "grade/export/gradebook.h"
+#include "grade/course/gradebook.h"
 
+/* About what output_write() takes, for deciding how often to call it. */
+#define OUTPUT_SECONDS_A_STUDENT 0.0005
+
+/* What is known of the course's own table of marks. */
 struct output {
-    struct gradebook *gradebook;
-    const struct csv *marks; /* the course's own table as this run found it, or NULL */
-    const char *gradescope;  /* one more place for a single student's results.json, or NULL */
+    const struct csv *marks; /* as this run read it, or NULL */
+    char *marks_seen;        /* its fingerprint, when it was read or last written */
+    bool marks_unread;       /* someone has saved it since */
 };
 
-/* Scores one student, and writes their record and their feedback. */
-bool output_student(const struct output *output, const struct student *student, GError **err);
+void output_clear(struct output *output);
 
-/* The course's own files and the class's tables, which are kept up to date as the builds end. */
-bool output_class(const struct output *output, GError **err);
+/* Names a file's bytes; NULL if there is no such file. */
+char *output_fingerprint(const char *path);
 
-/* Everything. Enters the scores in the history, and adds those whose earlier score has changed to
- * changed. */
-bool output_finish(const struct output *output, GPtrArray *changed, GError **err);
+/* Whether path is one of the tables that are written for a course with that roster. */
+bool output_writes(const struct course *course, const struct roster *roster, const char *path);
+
+/* Writes the files whose contents have changed, and commits the exports. */
+bool output_write(struct output *output, const struct gradebook *gradebook, GError **err);
 
 #endif

@@ -1,12 +1,14 @@
 #include "grade/export/summary.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "doc/chart.h"
 #include "doc/document.h"
-#include "grade/course/history.h"
+#include "grade/course/facts.h"
+#include "grade/download/date.h"
 #include "grade/evidence/copies.h"
-#include "grade/export/comments.h"
 #include "grade/export/feedback.h"
+#include "grade/export/history.h"
 #include "grade/export/import.h"
 #include "process/process.h"
 
@@ -16,6 +18,8 @@
 #define MAX_NAMED 10
 #define MAX_PAIRS 50
 #define MAX_CHANGES 20
+#define MAX_FOLDS \
+    400 /* students whose feedback and diff are on the page; a browser chokes on more */
 
 struct frequency {
     const char *mistake;
@@ -47,42 +51,61 @@ char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
         for (guint i = 0; i < gradebook->rows->len; i++) {
             const struct row *row = gradebook_row(gradebook, i);
             const struct student *student = row->student;
-            enum refusal refusal = row->score.refusal;
-            const bool is[] = {row->score.late,
+            enum refusal refusal = row->grade.score.refusal;
+            const bool is[] = {row->grade.score.late,
                                refusal == REFUSAL_EMPTY,
                                refusal == REFUSAL_UNREADABLE,
                                refusal > REFUSAL_EMPTY,
-                               gradebook->roster && row->place.listing == LISTING_ABSENT,
-                               !student->assessment};
-            bool counted = student->assessment && g_hash_table_contains(arrived, student);
-            if (is[k] && (counted || !student->assessment))
+                               gradebook->roster && (row->place.listing == LISTING_ABSENT ||
+                                                     row->place.listing == LISTING_OTHER_NAME),
+                               !row->grade.assessment};
+            bool counted = row->grade.assessment && g_hash_table_contains(arrived, student);
+            if (is[k] && (counted || !row->grade.assessment))
                 g_ptr_array_add(names, student->identity->label);
             if (!k && counted)
-                bases[student->assessment->basis]++;
+                bases[row->grade.assessment->basis]++;
         }
         add_names(lists, kinds[k], names);
     }
-    add_names(lists, "files that fit no one", gradebook->course->strays);
+    g_autoptr(GPtrArray) strays = course_strays(gradebook->course, STRAY_FITS_NO_ONE);
+    add_names(lists, "files that fit no one", strays);
     return g_strdup_printf("Found %u submissions: %u of source and %u of logs.\n%s",
                            bases[BASIS_NONE] + bases[BASIS_LOGS] + bases[BASIS_SOURCE],
                            bases[BASIS_SOURCE], bases[BASIS_LOGS], lists->str);
 }
 
-char *summary_of_changes(const GPtrArray *students)
+struct change_of_score {
+    const char *label;
+    const struct export_fact *before;
+    const struct export_fact *now;
+};
+
+char *summary_of_changes(const struct gradebook *gradebook, int step)
 {
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change_of_score));
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        const struct row *row = gradebook_row(gradebook, i);
+        g_autoptr(GPtrArray) entries = history_entries(row->student);
+        struct change_of_score change = {.label = row->grade.label};
+        for (guint e = 0; e < entries->len; e++) {
+            const struct export_fact *entry = entries->pdata[e];
+            *(entry->step <= step ? &change.before : &change.now) = entry;
+        }
+        if (change.before && change.now)
+            g_array_append_val(changes, change);
+    }
     g_autoptr(document_t) document = document_new(MARKUP_TEXT, NULL);
     document_paragraph(document, "Earlier scores that changed: %u. history.csv has every change.",
-                       students->len);
-    if (students->len)
+                       changes->len);
+    if (changes->len)
         document_table(document, "submission|before|now|why");
-    for (guint i = 0; i < MIN(students->len, MAX_CHANGES); i++) {
-        const struct student *student = students->pdata[i];
-        size_t last = json_array_size(student->history) - 1;
+    for (guint i = 0; i < MIN(changes->len, MAX_CHANGES); i++) {
+        const struct change_of_score *change = &g_array_index(changes, struct change_of_score, i);
         document_row(document);
-        document_cell(document, "%s", student->identity->label);
-        document_cell(document, "%s", history_score(student, last - 1));
-        document_cell(document, "%s", history_score(student, last));
-        document_cell(document, "%s", json_get_text(json_array_get(student->history, last), "why"));
+        document_cell(document, "%s", change->label);
+        document_cell(document, "%s", change->before->score);
+        document_cell(document, "%s", change->now->score);
+        document_cell(document, "%s", change->now->why);
     }
     return document_finish(document);
 }
@@ -119,8 +142,8 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
         frequency_of(rows, g_array_index(mistakes, struct mistake, m).id);
     for (guint s = 0; s < gradebook->rows->len; s++) {
         const struct row *row = gradebook_row(gradebook, s);
-        for (enum part part = 0; part < PART_COUNT && row_shows_evidence(row); part++) {
-            const struct evidence *evidence = row->student->assessment->parts[part].evidence;
+        for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(&row->grade); part++) {
+            const struct evidence *evidence = row->grade.assessment->parts[part].evidence;
             for (guint f = 0; f < evidence->findings->len; f++)
                 frequency_of(rows, evidence_finding(evidence, f)->mistake)->counts[part]++;
         }
@@ -140,88 +163,126 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
     }
 }
 
-static void add_decision(struct document *document, guint *listed, const char *who, long section,
-                         const char *why)
+/* A page while it is written. */
+struct page {
+    struct document *document;
+    const struct gradebook *gradebook;
+    guint decisions;
+    GHashTable *folds; /* the numbers of the rows that are to have one */
+};
+
+/* Gives a row a fold while there is room. Returns its number, or -1. */
+static long fold_of(const struct page *page, guint row)
 {
-    if (!(*listed)++)
-        open_table(document, "What needs a decision", "to look at|why");
-    document_row(document);
-    document_link_fold(document, who, section);
-    document_cell(document, "%s", why);
+    if (gradebook_row(page->gradebook, row)->grade.assessment &&
+        g_hash_table_size(page->folds) < MAX_FOLDS)
+        g_hash_table_add(page->folds, GUINT_TO_POINTER(row));
+    return g_hash_table_contains(page->folds, GUINT_TO_POINTER(row)) ? (long)row : -1;
 }
 
-static void add_students(struct document *document, const struct gradebook *gradebook, bool scored,
-                         guint *listed)
+static void add_decision(struct page *page, const char *who, long fold, const char *why)
 {
-    for (guint i = 0; i < gradebook->rows->len; i++) {
-        const struct row *row = gradebook_row(gradebook, i);
-        enum score_state state = row->score.state;
-        if (scored == (isnan(row->score.total) != 0))
+    if (!page->decisions++)
+        open_table(page->document, "What needs a decision", "to look at|why");
+    document_row(page->document);
+    document_link_fold(page->document, who, fold);
+    document_cell(page->document, "%s", why);
+}
+
+static void add_students(struct page *page, bool scored)
+{
+    for (guint i = 0; i < page->gradebook->rows->len; i++) {
+        const struct row *row = gradebook_row(page->gradebook, i);
+        const struct score *score = &row->grade.score;
+        if (scored == (isnan(score->total) != 0))
             continue;
         g_autoptr(GPtrArray) reasons = g_ptr_array_new();
-        g_autofree char *status = score_status(&row->score);
+        g_autofree char *status = score_status(score);
         g_autofree char *flags = row_flags(row);
-        if (state != SCORE_GRADED && state != SCORE_PENDING &&
-            !(state == SCORE_MISSING && row->place.listing == LISTING_EXCUSED))
+        bool excused = score->state == SCORE_MISSING && row->place.listing == LISTING_EXCUSED;
+        if (score->state != SCORE_GRADED && score->state != SCORE_PENDING && !excused)
             g_ptr_array_add(reasons, status);
-        if (row->score.late)
+        if (score->late)
             g_ptr_array_add(reasons, "late");
         if (*flags)
             g_ptr_array_add(reasons, flags);
         g_autofree char *why = text_join(reasons, "; ");
         if (reasons->len)
-            add_decision(document, listed, row->student->identity->label,
-                         row->student->assessment ? (long)i : -1, why);
+            add_decision(page, row->grade.label, fold_of(page, i), why);
     }
 }
 
-/* Students without a score come first, since they cannot wait. */
-static void add_decisions(struct document *document, const struct gradebook *gradebook)
+static void add_strays(struct page *page, enum stray state, const char *why)
 {
-    const struct course *course = gradebook->course;
-    guint listed = 0;
-    add_students(document, gradebook, false, &listed);
-    add_students(document, gradebook, true, &listed);
-    for (guint i = 0; i < course->unsettled->len; i++)
-        add_decision(document, &listed, course->unsettled->pdata[i], -1,
-                     "this name fits several students, or none that is known; pass the download "
-                     "again with a --gradebook that settles it");
-    for (guint i = 0; i < course->strays->len; i++)
-        add_decision(document, &listed, course->strays->pdata[i], -1, "this file fits no student");
-    for (guint i = 0; i < MIN(gradebook->copies->len, MAX_PAIRS); i++) {
+    g_autoptr(GPtrArray) names = course_strays(page->gradebook->course, state);
+    for (guint i = 0; i < names->len; i++)
+        add_decision(page, names->pdata[i], -1, why);
+}
+
+/* Students without a score come first, since they cannot wait. */
+static void add_decisions(struct page *page)
+{
+    const struct gradebook *gradebook = page->gradebook;
+    guint pairs = MIN(gradebook->copies->len, MAX_PAIRS);
+    for (guint i = 0; i < 2 * pairs; i++)
+        fold_of(page, g_array_index(gradebook->copies, struct resemblance, i / 2).numbers[i % 2]);
+    add_students(page, false);
+    add_students(page, true);
+    add_strays(page, STRAY_FITS_SEVERAL,
+               "this name fits several students, or none that is known; pass the download again "
+               "with a --gradebook that settles it");
+    add_strays(page, STRAY_FITS_NO_ONE, "this file fits no student");
+    for (guint i = 0; i < pairs; i++) {
         const struct resemblance *pair = &g_array_index(gradebook->copies, struct resemblance, i);
         if (!i)
-            open_table(document, "Similar source", ">alike|submission|and");
-        document_row(document);
-        document_cell(document, "%.0f%%", 100 * pair->share);
+            open_table(page->document, "Similar source", ">alike|submission|and");
+        document_row(page->document);
+        document_cell(page->document, "%.0f%%", 100 * pair->share);
         for (int k = 0; k < 2; k++)
-            document_link_fold(document,
-                               gradebook_row(gradebook, pair->numbers[k])->student->identity->label,
+            document_link_fold(page->document,
+                               gradebook_row(gradebook, pair->numbers[k])->grade.label,
                                pair->numbers[k]);
     }
 }
 
+/* Moodle skips a row whose grade has a newer record than the row's date, or than no date at all. */
+static void add_moodle_advice(struct document *document, const struct roster *roster)
+{
+    bool unreadable = false;
+    for (guint i = 0; i < roster->members->len; i++) {
+        const struct member_row *member = roster->members->pdata[i];
+        const char *cell = roster_cell(roster, member->row, (guint)roster->date_column);
+        g_autofree char *date = date_read(cell);
+        unreadable |= !date && text_matches("\\d", cell);
+    }
+    document_paragraph(document, "%s",
+                       unreadable
+                           ? "Moodle cannot read this worksheet's dates, so it changes an "
+                             "existing grade only if you tick the box that allows updating "
+                             "newer records."
+                           : "Upload moodle.csv before feedback.zip, or Moodle skips its rows.");
+}
+
 /* What the instructor must know to get the scores and the feedback back. */
-static void add_returns(struct document *document, const struct gradebook *gradebook)
+static void add_returns(struct document *document, const struct gradebook *gradebook,
+                        const GPtrArray *undelivered)
 {
     const struct roster *roster = gradebook->roster;
-    g_autoptr(GPtrArray) left_out = g_ptr_array_new();
     const char *foreign = NULL;
     bool anonymous = false;
     for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(gradebook, i);
-        const char *system = row->student->receipt.system;
-        if (system && g_strv_contains(ARGV("moodle", "blackboard", "brightspace"), system))
-            foreign = system;
+        const struct upload_fact *upload = work_last_in_system(row->student);
+        if (upload && (upload->layout == LAYOUT_MOODLE || upload->layout == LAYOUT_BLACKBOARD ||
+                       upload->layout == LAYOUT_BRIGHTSPACE))
+            foreign = layout_names[upload->layout];
         anonymous |= row->student->identity->anonymous;
-        if (comments_leave_out(row))
-            g_ptr_array_add(left_out, row->student->identity->label);
-        if (roster && roster->capped && row->score.total > row->score.maximum)
+        if (roster && roster->capped && row->grade.score.total > row->grade.score.maximum)
             document_paragraph(document,
                                "The import takes no extra credit, so it has full marks for %s.",
                                row->student->identity->label);
     }
-    g_autofree char *name = import_name(gradebook);
+    g_autofree char *name = import_name(gradebook->roster);
     if (foreign && !roster)
         document_paragraph(document,
                            "For a table that %c%s can import, pass its own with --gradebook.",
@@ -231,16 +292,19 @@ static void add_returns(struct document *document, const struct gradebook *grade
     if (anonymous)
         document_paragraph(document, "Canvas imports no anonymous scores. Once it shows the names, "
                                      "pass its download again.");
-    g_autofree char *names = text_join(left_out, "; ");
-    if (left_out->len)
-        document_paragraph(
-            document,
-            "feedback.zip has nothing for these, since no upload of theirs is known whose name "
-            "could carry it. Attach their files from feedback/ by hand: %s",
-            names);
+    if (roster && roster->date_column >= 0)
+        add_moodle_advice(document, roster);
+    g_autofree char *names = text_join(undelivered, "; ");
+    if (undelivered->len)
+        document_paragraph(document,
+                           "feedback.zip has nothing for these, since no upload of theirs is of a "
+                           "kind that could carry all of its text. Attach their files from "
+                           "feedback/ by hand: %s",
+                           names);
 }
 
-static void add_totals(struct document *document, const struct gradebook *gradebook)
+static void add_totals(struct document *document, const struct gradebook *gradebook,
+                       const GPtrArray *undelivered)
 {
     guint count = gradebook->rows->len;
     guint scored = 0;
@@ -248,25 +312,28 @@ static void add_totals(struct document *document, const struct gradebook *gradeb
     guint from_logs = 0;
     for (guint i = 0; i < count; i++) {
         const struct row *row = gradebook_row(gradebook, i);
-        scored += isnan(row->score.total) == 0;
-        full += row->score.total >= row->score.maximum;
-        from_logs += row_shows_evidence(row) && row->student->assessment->basis == BASIS_LOGS;
+        scored += isnan(row->grade.score.total) == 0;
+        full += row->grade.score.total >= row->grade.score.maximum;
+        from_logs +=
+            grade_shows_evidence(&row->grade) && row->grade.assessment->basis == BASIS_LOGS;
     }
     if (from_logs)
         document_paragraph(document, "%u submissions: %s", from_logs, logs_prove_less);
-    if (scored)
-        add_returns(document, gradebook);
+    if (scored || undelivered->len)
+        add_returns(document, gradebook, undelivered);
     document_paragraph(document,
                        "%u submissions: %u scored, %u with full marks, %u without a score", count,
                        scored, full, count - scored);
 }
 
-char *summary_text(const struct gradebook *gradebook)
+char *summary_text(const struct gradebook *gradebook, const GPtrArray *undelivered)
 {
     g_autoptr(document_t) document = document_new(MARKUP_TEXT, "Class summary");
+    g_autoptr(GHashTable) folds = g_hash_table_new(NULL, NULL);
+    struct page page = {.document = document, .gradebook = gradebook, .folds = folds};
     add_mistakes(document, gradebook);
-    add_decisions(document, gradebook);
-    add_totals(document, gradebook);
+    add_decisions(&page);
+    add_totals(document, gradebook, undelivered);
     return document_finish(document);
 }
 
@@ -275,7 +342,7 @@ static char *distribution(const struct gradebook *gradebook)
     static const char *const series[] = {"students"};
     double counts[BANDS + 1] = {0};
     for (guint i = 0; i < gradebook->rows->len; i++) {
-        const struct score *score = &gradebook_row(gradebook, i)->score;
+        const struct score *score = &gradebook_row(gradebook, i)->grade.score;
         if (!isnan(score->total) && score->maximum > 0)
             counts[(int)MIN(BANDS * score->total / score->maximum, BANDS)]++;
     }
@@ -290,25 +357,40 @@ static char *distribution(const struct gradebook *gradebook)
     return chart_bars(chart);
 }
 
-char *summary_html(const struct gradebook *gradebook)
+static void add_fold(const struct page *page, guint number)
+{
+    const struct course *course = page->gradebook->course;
+    const struct row *row = gradebook_row(page->gradebook, number);
+    g_autofree char *file = feedback_file(row->student->file_name);
+    g_autofree char *text = file_read_in(course->folder, file);
+    if (!text)
+        return;
+    g_autofree char *diff = row->measurement ? facts_diff(course, row->measurement) : NULL;
+    g_autofree char *named = grade_mistakes(&row->grade);
+    const char *body = strchrnul(text, '\n');
+    g_autofree char *title =
+        g_strdup_printf("%.*s%s%s", (int)(body - text), text, *named ? ", " : "", named);
+    document_fold(page->document, number, title, ARGV(body + strspn(body, "\n"), diff));
+}
+
+char *summary_html(const struct gradebook *gradebook, const GPtrArray *undelivered)
 {
     g_autoptr(document_t) document = document_new(MARKUP_HTML, gradebook->title);
-    add_totals(document, gradebook);
+    g_autoptr(GHashTable) folds = g_hash_table_new(NULL, NULL);
+    struct page page = {.document = document, .gradebook = gradebook, .folds = folds};
+    add_totals(document, gradebook, undelivered);
     document_html(document, distribution(gradebook));
     add_mistakes(document, gradebook);
-    add_decisions(document, gradebook);
+    add_decisions(&page);
     document_heading(document, "Students");
+    guint left_out = 0;
     for (guint i = 0; i < gradebook->rows->len; i++) {
-        const struct row *row = gradebook_row(gradebook, i);
-        if (!row->student->assessment)
-            continue;
-        g_autofree char *text = feedback_text(row, gradebook->course->rules.rubric.unproven);
-        g_autofree char *named = row_mistakes(row);
-        const char *body = strchr(text, '\n');
-        g_autofree char *title =
-            g_strdup_printf("%.*s%s%s", (int)(body - text), text, *named ? ", " : "", named);
-        document_fold(document, i, title,
-                      ARGV(body + strspn(body, "\n"), row->student->assessment->diff));
+        if (fold_of(&page, i) >= 0)
+            add_fold(&page, i);
+        else
+            left_out += gradebook_row(gradebook, i)->grade.assessment != NULL;
     }
+    if (left_out)
+        document_paragraph(document, "The feedback of %u more is in feedback/.", left_out);
     return document_finish(document);
 }

@@ -2,17 +2,18 @@
 #ifndef VXSTALL_GRADE_EXPORT_SUMMARY_H
 #define VXSTALL_GRADE_EXPORT_SUMMARY_H
 
-#include "grade/export/gradebook.h"
+#include "grade/course/gradebook.h"
 
 /* What was handed in, before anything is built. arrived is the set of this run's students. */
 char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived);
 
-/* The last change to each of these students' scores. */
-char *summary_of_changes(const GPtrArray *students);
+/* The scores that were given up to a step, and have changed since. */
+char *summary_of_changes(const struct gradebook *gradebook, int step);
 
-char *summary_text(const struct gradebook *gradebook);
+/* undelivered is as comments_write() leaves it. */
+char *summary_text(const struct gradebook *gradebook, const GPtrArray *undelivered);
 
-/* One self-contained page, which adds each student's ledger, evidence and diff. */
-char *summary_html(const struct gradebook *gradebook);
+/* One self-contained page, which adds the students' feedback and diffs. */
+char *summary_html(const struct gradebook *gradebook, const GPtrArray *undelivered);
 
 #endif

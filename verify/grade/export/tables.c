@@ -1,10 +1,14 @@
 #include "grade/export/tables.h"
 
 #include "base/text.h"
-#include "grade/course/history.h"
 #include "grade/course/marks.h"
+#include "grade/course/marks_table.h"
+#include "grade/export/history.h"
 
 #include <math.h>
+
+/* Excel saves a table as UTF-8 only if it began with this. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const basis_names[] = {"", "logs", "source"};
 
@@ -20,15 +24,15 @@ static GPtrArray *cells_of(char *const *texts, size_t count)
 static void add_grades_row(GString *out, const struct row *row)
 {
     const struct student *student = row->student;
-    const struct score *score = &row->score;
+    const struct score *score = &row->grade.score;
     char *const first[] = {
         g_strdup(student->identity->label),
         score_points(score->total),
         score_points(score->maximum),
         score_status(score),
-        g_strdup(basis_names[student->assessment ? student->assessment->basis : BASIS_NONE]),
+        g_strdup(basis_names[row->grade.assessment ? row->grade.assessment->basis : BASIS_NONE]),
         g_strdup(score->late ? "late" : ""),
-        row_mistakes(row),
+        grade_mistakes(&row->grade),
         row_flags(row)};
     g_autoptr(GPtrArray) cells = cells_of(first, G_N_ELEMENTS(first));
     for (int line = 0; line < RUBRIC_LINES; line++)
@@ -52,59 +56,98 @@ char *tables_grades(const struct gradebook *gradebook)
 }
 
 /* An item has a column only once somebody has a mark for it. */
-static uint64_t shown_marks(const struct gradebook *gradebook)
+static bool is_shown(const struct gradebook *gradebook, int mark)
 {
-    uint64_t shown = 0;
-    for (int mark = 0; mark < MARK_COUNT; mark++) {
-        bool used = mark == MARK_DAYS_LATE ? gradebook->course->rules.late.deducts
-                                           : mark >= RUBRIC_LINES ||
-                                                 (mark >= FIRST_QUESTION &&
-                                                  gradebook->course->rules.rubric.points[mark] > 0);
-        for (guint i = 0; i < gradebook->rows->len && !used; i++)
-            used = gradebook_row(gradebook, i)->student->marks.cells[mark];
-        shown |= (uint64_t)used << mark;
-    }
-    return shown;
+    if (mark == MARK_OVERRIDE || mark == MARK_COMMENT)
+        return true;
+    if (mark == MARK_DAYS_LATE ? gradebook->rules.late.deducts
+                               : mark >= FIRST_QUESTION && gradebook->rules.rubric.points[mark] > 0)
+        return true;
+    for (guint i = 0; i < gradebook->rows->len; i++)
+        if (gradebook_row(gradebook, i)->marks.cells[mark])
+            return true;
+    return false;
 }
 
-/* given is a row of before, or NULL. */
-static void add_own_cells(GPtrArray *cells, const struct csv *before, const GPtrArray *given)
+static void add_own_columns(GPtrArray *columns, const struct gradebook *gradebook,
+                            const struct csv *before)
 {
-    for (guint c = 0; before && c < before->header->len; c++)
-        if (marks_is_foreign_column(before->header->pdata[c]))
-            g_ptr_array_add(cells,
-                            given && c < given->len ? (void *)csv_plain(given->pdata[c]) : "");
+    for (guint c = 0; before && c < before->header->len; c++) {
+        const char *column = before->header->pdata[c];
+        if (*column && marks_is_own_column(column))
+            text_add_once(columns, "%s", column);
+    }
+    for (guint s = 0; s < gradebook->rows->len; s++) {
+        const struct student *student = gradebook_row(gradebook, s)->student;
+        for (guint i = 0; i < student->marks->len; i++) {
+            const char *name = ((struct mark_fact *)student->marks->pdata[i])->name;
+            if (text_in(columns, name) || !marks_is_own_column(name))
+                continue;
+            g_autofree char *text = cell_text(student, name, STEP_NOW);
+            if (*text)
+                g_ptr_array_add(columns, g_strdup(name));
+        }
+    }
+}
+
+static bool has_decimal_commas(const struct csv *before)
+{
+    for (guint row = 0; before && row < before->rows->len; row++)
+        for (int mark = 0; mark < MARK_COMMENT; mark++)
+            if (mark_name(mark) &&
+                text_matches("^\\d+,\\d+$", csv_cell(before, row, mark_name(mark))))
+                return true;
+    return before && before->separator == ';';
+}
+
+static char *marks_cell(const struct gradebook *gradebook, const struct row *row,
+                        const char *column, bool commas)
+{
+    const struct student *student = row->student;
+    if (g_str_equal(column, "submission"))
+        return g_strconcat(*row->grade.label == '#' ? "'" : "", row->grade.label, NULL);
+    if (g_str_equal(column, "name")) {
+        bool listed = row->place.listing == LISTING_LISTED && !row->place.team;
+        const char *name = listed ? row->place.member->identity->name : student->identity->name;
+        return g_strdup(name ? name : "");
+    }
+    if (g_str_equal(column, MARKS_CONFIRM))
+        return g_strdup(row->marks.stale ? "?" : "");
+    if (g_str_equal(column, MARKS_VERSION))
+        return marks_table_version(gradebook->course, student);
+    g_autofree char *text = cell_text(student, column, STEP_NOW);
+    if (!*text || marks_find(column) < 0)
+        return g_steal_pointer(&text);
+    if (marks_find(column) == MARK_COMMENT)
+        return csv_guard(text);
+    /* A spreadsheet that writes 1,5 would read 1.5 as a date. */
+    if (text_matches("^\\d+[.,]\\d\\d?$", text))
+        g_strdelimit(text, ".,", commas ? ',' : '.');
+    return g_steal_pointer(&text);
 }
 
 char *tables_marks(const struct gradebook *gradebook, const struct csv *before)
 {
-    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
-    for (guint row = 0; before && row < before->rows->len; row++)
-        g_hash_table_insert(earlier, marks_student(gradebook->course, before, row),
-                            g_array_index(before->rows, struct csv_row, row).cells);
-    uint64_t shown = shown_marks(gradebook);
-    GString *out = g_string_new("");
-    for (guint i = 0; i <= gradebook->rows->len; i++) {
-        const struct row *row = i ? gradebook_row(gradebook, i - 1) : NULL;
-        const struct student *student = row ? row->student : NULL;
-        const struct member_row *listed = row ? row->place.member : NULL;
-        const char *name = !row                                     ? "name"
-                           : listed && !gradebook->roster->by_teams ? listed->identity->name
-                                                                    : student->identity->name;
-        g_autoptr(GPtrArray) cells = g_ptr_array_new();
-        g_ptr_array_add(cells, row ? student->identity->label : "submission");
-        g_ptr_array_add(cells, name ? (void *)name : "");
-        for (int mark = 0; mark < MARK_COUNT; mark++)
-            if (shown >> mark & 1)
-                g_ptr_array_add(cells, !row                         ? (void *)mark_name(mark)
-                                       : student->marks.cells[mark] ? student->marks.cells[mark]
-                                                                    : "");
-        g_ptr_array_add(cells, !row ? MARKS_CONFIRM : student->marks.stale ? "?" : "");
-        add_own_cells(cells, before,
-                      row      ? g_hash_table_lookup(earlier, student)
-                      : before ? before->header
-                               : NULL);
-        csv_append_separated(out, cells, (char)(before ? before->separator : ','));
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
+    text_add_once(columns, "submission");
+    text_add_once(columns, "name");
+    for (int mark = 0; mark < MARK_COUNT; mark++)
+        if (mark_name(mark) && is_shown(gradebook, mark))
+            text_add_once(columns, "%s", mark_name(mark));
+    text_add_once(columns, MARKS_CONFIRM);
+    text_add_once(columns, MARKS_VERSION);
+    add_own_columns(columns, gradebook, before);
+
+    char separator = (char)(before ? before->separator : ',');
+    bool commas = has_decimal_commas(before);
+    GString *out = g_string_new(BYTE_ORDER_MARK);
+    csv_append_separated(out, columns, separator);
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+        for (guint c = 0; c < columns->len; c++)
+            g_ptr_array_add(cells, marks_cell(gradebook, gradebook_row(gradebook, i),
+                                              columns->pdata[c], commas));
+        csv_append_separated(out, cells, separator);
     }
     return g_string_free(out, false);
 }
@@ -114,14 +157,19 @@ char *tables_history(const struct gradebook *gradebook)
     GString *out = g_string_new("submission,time,before,after,why,feedback\n");
     for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct student *student = gradebook_row(gradebook, i)->student;
-        for (size_t e = 0; e < json_array_size(student->history); e++) {
-            const json_t *entry = json_array_get(student->history, e);
-            char *const texts[] = {
-                g_strdup(student->identity->label),      g_strdup(json_get_text(entry, "time")),
-                g_strdup(history_score(student, e - 1)), g_strdup(history_score(student, e)),
-                g_strdup(json_get_text(entry, "why")),   history_feedback(student, e)};
+        g_autoptr(GPtrArray) entries = history_entries(student);
+        const char *before = "";
+        for (guint e = 0; e < entries->len; e++) {
+            const struct export_fact *entry = entries->pdata[e];
+            char *const texts[] = {g_strdup(student->identity->label),
+                                   g_strdup(entry->time),
+                                   g_strdup(before),
+                                   g_strdup(entry->score),
+                                   g_strdup(entry->why),
+                                   history_file(student, e)};
             g_autoptr(GPtrArray) cells = cells_of(texts, G_N_ELEMENTS(texts));
             csv_append_row(out, cells);
+            before = entry->score;
         }
     }
     return g_string_free(out, false);

@@ -168,6 +168,7 @@ struct change *change_read(const struct handin *handin, struct base *base, int p
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free);
     struct change empty = {.ledger = ledger_new(),
+                           .unordered = handin->unordered,
                            .tree = base ? tree_new(file_read_in, base->folder) : NULL};
     g_autoptr(change_t) change = g_memdup2(&empty, sizeof empty);
     if (!(change->digest = unpack_handin(handin, files, change->ledger, err)))

@@ -18,6 +18,7 @@ typedef struct change {
     GPtrArray *runs;   /* one for each run that students make, as far as it has them */
     bool has_source; /* something in it looks like source, which only a course with a base can read
                       */
+    bool unordered;  /* as in struct handin */
     bool foreign;    /* its files lack much that the course's have */
 } change_t;
 

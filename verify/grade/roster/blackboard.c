@@ -2,7 +2,6 @@
  */
 #include "grade/roster/systems.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 
 enum { LAST_NAME, FIRST_NAME, USERNAME, STUDENT_ID };
@@ -29,7 +28,7 @@ bool blackboard_read_roster(struct roster *roster, const char *path, const char 
         return false;
     const char *heading = csv->header->pdata[roster->column];
     g_autofree char *points = text_capture("(\\d[\\d.,]*)[^]\\d]*\\] ?\\|\\d+$", heading);
-    if (!points || !settings_number(points, &roster->possible) ||
+    if (!points || !roster_number(points, &roster->possible) ||
         text_matches("(Percentage|Letter|Text|Incomplete)\\] ?\\|", heading))
         return REFUSE(err, "%s: '%.80s' does not hold points; set its display to Score", path,
                       heading);
@@ -44,10 +43,8 @@ bool blackboard_read_roster(struct roster *roster, const char *path, const char 
         g_autofree char *name = g_strconcat(cells[LAST_NAME], ", ", cells[FIRST_NAME], NULL);
         struct member_row *member = roster_add(roster, row, name);
         member->identity->email = g_strdup(cells[USERNAME]);
-        identity_add_key(member->identity, "blackboard", cells[USERNAME]);
-        identity_add_key(member->identity, "sis", cells[STUDENT_ID]);
-        roster_add_token(member->tokens, TOKEN_LOGIN, cells[USERNAME]);
-        roster_add_token(member->tokens, TOKEN_LOGIN, cells[STUDENT_ID]);
+        roster_add_login(member, cells[USERNAME]);
+        roster_add_login(member, cells[STUDENT_ID]);
     }
     return true;
 }

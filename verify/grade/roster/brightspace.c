@@ -4,7 +4,6 @@
  */
 #include "grade/roster/systems.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 
 /* An export puts "#" before an id, to keep a spreadsheet from taking it for a number. */
@@ -26,10 +25,8 @@ static void add_student(struct roster *roster, guint row)
     struct member_row *member = roster_add(roster, row, *last ? listed : *login ? login : id);
     member->identity->sis_id = *id ? g_strdup(id) : NULL;
     member->identity->email = *login ? g_strdup(login) : NULL;
-    identity_add_key(member->identity, "sis", id);
-    identity_add_key(member->identity, "brightspace", id_in(csv, row, "UserId"));
     for (const char *const *column = ARGV("OrgDefinedId", "Username", "Email"); *column; column++)
-        roster_add_token(member->tokens, TOKEN_LOGIN, id_in(csv, row, *column));
+        roster_add_login(member, id_in(csv, row, *column));
     roster_add_token(member->tokens, "brightspace", id_in(csv, row, "UserId"));
     if (*id_in(csv, row, "UserId"))
         return;
@@ -54,7 +51,7 @@ bool brightspace_read_roster(struct roster *roster, const char *path, const char
     roster_keep(roster, csv_column(csv, "End-of-Line_Indicator"));
     g_autofree char *points =
         text_capture("MaxPoints:([\\d.,]+)", csv->header->pdata[roster->column]);
-    if (points && !settings_number(points, &roster->possible))
+    if (points && !roster_number(points, &roster->possible))
         return REFUSE(err, "%s: the points possible, '%.40s', are not a number", path, points);
     for (guint row = 0; row < csv->rows->len; row++)
         if (*id_in(csv, row, "OrgDefinedId") || *id_in(csv, row, "Username"))

@@ -1,7 +1,6 @@
 /* Canvas takes every cell of an import, so only the student and the one assignment go back. */
 #include "grade/roster/systems.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 
 static void add_student(struct roster *roster, guint row)
@@ -13,11 +12,9 @@ static void add_student(struct roster *roster, guint row)
                                               csv_cell(csv, row, "FirstName"), NULL);
     struct member_row *member = roster_add(roster, row, name);
     member->identity->canvas_id = g_strdup(csv_cell(csv, row, "ID"));
-    identity_add_key(member->identity, "canvas", csv_cell(csv, row, "ID"));
-    identity_add_key(member->identity, "sis", csv_cell(csv, row, "SIS_User_ID"));
     roster_add_token(member->tokens, "canvas", csv_cell(csv, row, "ID"));
-    roster_add_token(member->tokens, TOKEN_LOGIN, csv_cell(csv, row, "SIS_User_ID"));
-    roster_add_token(member->tokens, TOKEN_LOGIN, csv_cell(csv, row, "SIS_Login_ID"));
+    roster_add_login(member, csv_cell(csv, row, "SIS_User_ID"));
+    roster_add_login(member, csv_cell(csv, row, "SIS_Login_ID"));
     member->excused = !g_ascii_strcasecmp(roster_cell(roster, row, roster->column), "EX");
 }
 
@@ -37,11 +34,11 @@ bool canvas_read_roster(struct roster *roster, const char *path, const char *tit
         return false;
     for (guint row = 0; row < csv->rows->len; row++) {
         const char *points = roster_cell(roster, row, roster->column);
-        roster->decimal_comma |= text_matches("^\\d+,\\d\\d?$", points);
+        roster->decimal_comma |= text_matches("\\d,\\d\\d?$", points);
         if (*csv_cell(csv, row, "ID"))
             add_student(roster, row);
         else if (strstr(roster_cell(roster, row, 0), "Points Possible") && *points &&
-                 !settings_number(points, &roster->possible))
+                 !roster_number(points, &roster->possible))
             return REFUSE(err, "%s:%ld: the points possible, '%.40s', are not a number", path,
                           csv_line(csv, row), points);
     }

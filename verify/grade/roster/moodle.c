@@ -1,12 +1,11 @@
 /*
  * The offline grading worksheet. Its headings are in the instructor's language, so a column is
- * known by its cells: the identifier, perhaps names, the status, perhaps the team and the marker,
- * the grade, the maximum, words, the hand-in's time, perhaps its text, the grade's time, and
- * comments.
+ * known by its cells: the identifier, perhaps names and ids, the status, perhaps three dates, the
+ * team and the markers, the grade, the maximum, words, the hand-in's time, perhaps its text, the
+ * grade's time, and comments.
  */
 #include "grade/roster/systems.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 #include "grade/download/date.h"
 
@@ -31,30 +30,74 @@ static bool is_maximum(const struct roster *roster, guint column)
            all_match(roster, column + 1, "^\\D+$");
 }
 
-/* Under blind marking the status follows the identifier, and that takes few values. */
-static bool has_names(const struct roster *roster)
+/* The share of a column's cells that differ from all above them. Empty ones are left out. */
+static double variety(const struct roster *roster, guint column)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint row = 0; row < roster->csv->rows->len; row++)
-        g_hash_table_add(seen, (void *)roster_cell(roster, row, 1));
-    return roster->column > 2 && 2 * g_hash_table_size(seen) > roster->csv->rows->len;
+    guint filled = 0;
+    for (guint row = 0; row < roster->csv->rows->len; row++) {
+        const char *cell = roster_cell(roster, row, column);
+        if (*cell) {
+            g_hash_table_add(seen, (void *)cell);
+            filled++;
+        }
+    }
+    return (double)g_hash_table_size(seen) / MAX(filled, 1);
 }
 
-static void add_student(struct roster *roster, guint row, bool named, guint handed_in)
+static bool holds_dates(const struct roster *roster, guint column)
 {
-    const char *identifier = roster_cell(roster, row, 0);
-    g_autofree char *number = text_capture("(\\d+)$", identifier);
-    struct member_row *member = roster_add(roster, row, roster_cell(roster, row, named));
-    identity_add_key(member->identity, "moodle", number);
+    return all_match(roster, column, "^(-?|(?!.* - ).*\\d{4}\\D.*\\d[:.h ]+\\d\\d.*)$");
+}
+
+/* With overrides, the status is followed by when work may come, is due, and is no longer taken. */
+static guint find_due(const struct roster *roster)
+{
+    int headed = csv_column(roster->csv, "Due_date");
+    if (headed >= 0)
+        return (guint)headed;
+    for (guint status = 1; status + 1 < roster->column; status++) {
+        guint end = status + 1;
+        while (end < roster->column && holds_dates(roster, end))
+            end++;
+        guint due = end - status > 2 ? status + 2 : status + 1;
+        if (due < end && !holds_dates(roster, status) && !all_match(roster, due, "^-?$"))
+            return due;
+    }
+    return roster->csv->header->len;
+}
+
+struct columns {
+    guint handed_in;
+    guint due;
+    uint64_t logins; /* a bit for each that has no cell twice */
+};
+
+static void grant(struct member_row *member, char *due)
+{
+    if (g_strcmp0(due, member->due) > 0)
+        text_replace(&member->due, g_strdup(due));
+    g_free(due);
+}
+
+static void add_student(struct roster *roster, guint row, const struct columns *columns)
+{
+    g_autofree char *number = text_capture("(\\d+)$", roster_cell(roster, row, 0));
+    struct member_row *member = roster_add(roster, row, roster_cell(roster, row, !roster->blind));
     roster_add_token(member->tokens, "moodle", number);
-    for (guint c = 2; c < roster->column; c++)
-        if (strchr(roster_cell(roster, row, c), '@'))
-            roster_add_token(member->tokens, TOKEN_LOGIN, roster_cell(roster, row, c));
-    /* Since Moodle 4.1 a team's folder has its name and its own number, which may be a student's
-     * too. */
-    for (guint c = MAX(roster->column, 4) - 2; c < roster->column; c++)
-        roster_add_token(member->teams, TOKEN_NAME, roster_cell(roster, row, c));
-    member->time = date_read(roster_cell(roster, row, handed_in));
+    member->time = date_read(roster_cell(roster, row, columns->handed_in));
+    grant(member, date_read(roster_cell(roster, row, columns->due)));
+    for (guint c = 1; c < roster->column; c++) {
+        const char *cell = roster_cell(roster, row, c);
+        if (c > 1 && c < 64 && columns->logins >> c & 1 && !strchr(cell, ' '))
+            roster_add_login(member, cell);
+        if (c > 1)
+            roster_add_token(member->teams, TOKEN_NAME, cell);
+        /* The status is a list with dashes, whose only date is that of an extension. */
+        g_auto(GStrv) parts = g_strsplit(cell, " - ", -1);
+        for (guint i = 1; parts[0] && parts[i]; i++)
+            grant(member, date_read(parts[i]));
+    }
 }
 
 bool moodle_read_roster(struct roster *roster, const char *path, const char *title G_GNUC_UNUSED,
@@ -69,7 +112,7 @@ bool moodle_read_roster(struct roster *roster, const char *path, const char *tit
     guint maximum = graded;
     while (maximum > 2 && !is_maximum(roster, maximum))
         maximum--;
-    if (maximum <= 2 || !settings_number(roster_cell(roster, 0, maximum), &roster->possible))
+    if (maximum <= 2 || !roster_number(roster_cell(roster, 0, maximum), &roster->possible))
         return false;
     guint handed_in = maximum + 1;
     while (handed_in < graded && !all_match(roster, handed_in, TIME))
@@ -83,8 +126,14 @@ bool moodle_read_roster(struct roster *roster, const char *path, const char *tit
     /* Comments would overwrite those that were made in Moodle since. */
     for (guint c = 0; c <= graded; c++)
         roster_keep(roster, c <= handed_in || c == graded ? (int)c : -1);
-    bool named = has_names(roster);
+    roster->date_column = (int)graded;
+    /* Under blind marking the status follows the identifier, and that takes few values. */
+    roster->blind = roster->column <= 2 || variety(roster, 1) <= 0.5;
+    struct columns columns = {.handed_in = handed_in < graded ? handed_in : csv->header->len,
+                              .due = find_due(roster)};
+    for (guint c = 0; c < MIN(roster->column, 64); c++)
+        columns.logins |= (uint64_t)(variety(roster, c) == 1) << c;
     for (guint row = 0; row < csv->rows->len; row++)
-        add_student(roster, row, named, handed_in < graded ? handed_in : csv->header->len);
+        add_student(roster, row, &columns);
     return true;
 }

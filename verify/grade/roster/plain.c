@@ -17,10 +17,8 @@ static void add_student(struct roster *roster, guint row)
                 text_replace(&member->identity->name, g_strdup(csv_cell(roster->csv, row, "name")));
             member->identity->email = g_strdup(id);
         }
-        if (*id) {
-            identity_add_key(member->identity, "classroom", id);
-            roster_add_token(member->tokens, TOKEN_LOGIN, id);
-        }
+        if (*id)
+            roster_add_login(member, id);
     }
 }
 

@@ -13,4 +13,7 @@ typedef bool roster_reader(struct roster *roster, const char *path, const char *
 roster_reader canvas_read_roster, brightspace_read_roster, blackboard_read_roster,
     moodle_read_roster, plain_read_roster;
 
+/* Refuses an export that does not have exactly one column for the assignment. */
+struct roster *roster_parse(const char *path, const char *text, const char *title, GError **err);
+
 #endif

@@ -11,7 +11,9 @@ struct member_row {
     struct identity *identity; /* for one who has handed in nothing */
     GPtrArray *tokens;         /* a student who has one of these is this one */
     GPtrArray *teams;          /* the same, for the cells that may name their team */
-    char *time;                /* of their hand-in, or NULL */
+    char *login;               /* the first of the row's, or NULL */
+    char *time;                /* of their hand-in; NULL where the table has none */
+    char *due;                 /* their own due date; the same */
     bool excused;
     void *student; /* whose score it gets, or NULL */
 };
@@ -27,7 +29,12 @@ typedef struct roster {
     double possible; /* 0 if the table does not say */
     bool capped;     /* the system drops a score above that */
     bool decimal_comma;
-    bool by_teams;      /* the hand-ins are named after teams */
+    int date_column; /* of the grade's last change, which the system reads back; or -1 */
+    bool blind;      /* its rows have an identifier in the place of a name */
+    /* Each gives the rows that have a token: as one of their own, as their name, or as a team. */
+    GHashTable *by_token;
+    GHashTable *by_person;
+    GHashTable *by_team;
     GHashTable *places; /* a student -> their struct roster_place */
 } roster_t;
 
@@ -37,6 +44,9 @@ void roster_free(struct roster *roster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(roster_t, roster_free)
 
 const char *roster_cell(const struct roster *roster, guint row, guint column);
+
+/* A number of points, which may have thousands separators. */
+bool roster_number(const char *text, double *value);
 
 /* Adds a column to the import, unless it is -1. */
 void roster_keep(struct roster *roster, int column);
@@ -53,5 +63,14 @@ struct member_row *roster_add(struct roster *roster, guint row, const char *name
 /* NULL for an empty value. Case does not count, and in a name only letters and digits do. */
 char *roster_token(const char *kind, const char *value);
 void roster_add_token(GPtrArray *tokens, const char *kind, const char *value);
+
+/* Adds a token that is an id, a login or an address of the row's. */
+void roster_add_login(struct member_row *member, const char *login);
+
+/* Fills the roster's indices, once it has all its rows. */
+void roster_index(struct roster *roster);
+
+/* NULL if the index has no row with that token. */
+const GPtrArray *roster_rows_with(GHashTable *index, const char *kind, const char *value);
 
 #endif

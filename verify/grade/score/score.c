@@ -1,6 +1,7 @@
 #include "grade/score/score.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -63,6 +64,23 @@ static bool add_lines(struct score *score, const struct rules *rules,
     return unmarked;
 }
 
+/* The first of the things that stand between the work and its score. */
+static enum score_state state_of(const struct score *score, const struct assessment *assessment,
+                                 const struct marks *marks, bool order_unknown)
+{
+    if (marks->disputed)
+        return SCORE_DISPUTED_MARKS;
+    if (!assessment)
+        return SCORE_MISSING;
+    if (order_unknown)
+        return SCORE_ORDER_UNKNOWN;
+    if (score->refusal)
+        return SCORE_REFUSED;
+    if (assessment_is_pending(assessment))
+        return SCORE_PENDING;
+    return marks->stale ? SCORE_STALE_MARKS : SCORE_GRADED;
+}
+
 struct score score_compute(const struct rules *rules, const struct assessment *assessment,
                            const struct marks *marks, bool order_unknown, struct timing timing)
 {
@@ -70,28 +88,39 @@ struct score score_compute(const struct rules *rules, const struct assessment *a
     bool unmarked = add_lines(&score, rules, assessment, marks);
     if (assessment && !score.refusal && assessment->basis == BASIS_LOGS && !rules->logs_count)
         score.refusal = REFUSAL_ONLY_LOGS;
-    bool doubtful = order_unknown || marks->stale;
+    score.state = state_of(&score, assessment, marks, order_unknown);
+    timing.days = marks->cells[MARK_DAYS_LATE];
+    score.lateness = late_measure(&rules->late, timing);
+    score.late = score.lateness.known ? score.lateness.minutes > 0 : timing.late;
+
+    bool doubtful = order_unknown || marks->stale || marks->disputed;
     score.overridden = !doubtful && mark_value(marks, MARK_OVERRIDE, &score.total);
-    if (!mark_value(marks, MARK_DAYS_LATE, &timing.days))
-        timing.days = NAN;
-    score.minutes_late = late_minutes(&rules->late, timing);
     score.before = score.total;
-    if (!score.overridden)
-        score.penalty =
-            MIN(late_penalty(&rules->late, score.minutes_late, score.maximum), score.total);
-    score.total -= score.penalty;
-    bool undated = rules->late.deducts && isnan(score.minutes_late) && !score.overridden;
-    score.state = !assessment                         ? SCORE_MISSING
-                  : order_unknown                     ? SCORE_ORDER_UNKNOWN
-                  : score.refusal                     ? SCORE_REFUSED
-                  : assessment_is_pending(assessment) ? SCORE_PENDING
-                  : marks->stale                      ? SCORE_STALE_MARKS
-                  : undated                           ? SCORE_LATENESS_UNKNOWN
-                  : unmarked && !score.overridden     ? SCORE_UNMARKED
-                                                      : SCORE_GRADED;
-    if (score.state != SCORE_GRADED && !score.overridden)
-        score.total = NAN;
+    if (score.overridden)
+        return score;
+    score.penalty = MIN(late_penalty(&rules->late, score.lateness, score.maximum), score.total);
+    if (score.state == SCORE_GRADED && rules->late.deducts && !score.lateness.known)
+        score.state = SCORE_LATENESS_UNKNOWN;
+    if (score.state == SCORE_GRADED && unmarked)
+        score.state = SCORE_UNMARKED;
+    score.total = score.state == SCORE_GRADED ? score.total - score.penalty : NAN;
     return score;
+}
+
+bool grade_shows_evidence(const struct grade *grade)
+{
+    return grade->assessment && !grade->score.refusal;
+}
+
+char *grade_mistakes(const struct grade *grade)
+{
+    g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
+    for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(grade); part++) {
+        const struct evidence *evidence = grade->assessment->parts[part].evidence;
+        for (guint i = 0; i < evidence->findings->len; i++)
+            text_add_once(named, "%s:%s", part_names[part], evidence_finding(evidence, i)->mistake);
+    }
+    return text_join(named, " ");
 }
 
 char *score_status(const struct score *score)
@@ -104,6 +133,7 @@ char *score_status(const struct score *score)
         [SCORE_ORDER_UNKNOWN] =
             "not graded: held because it is not known which of two hand-ins is the later",
         [SCORE_STALE_MARKS] = "not graded: held because its marks were given to earlier work",
+        [SCORE_DISPUTED_MARKS] = "not graded: held because two edits of its marks disagree",
         [SCORE_LATENESS_UNKNOWN] = "not graded: held because it is not known how late it is",
         [SCORE_UNMARKED] = "not graded: a question is unmarked",
     };

@@ -14,8 +14,9 @@ const char *mark_name(int mark);
 
 /* What the instructor gave one student. */
 struct marks {
-    char *cells[MARK_COUNT]; /* as written, or NULL */
-    uint64_t stale;          /* a bit for each that was given to other work than the present */
+    const char *cells[MARK_COUNT]; /* NULL where there is none */
+    bool stale;                    /* one was given to other work than the present */
+    bool disputed;                 /* two edits of one disagree */
 };
 
 struct rules {
@@ -34,6 +35,7 @@ enum score_state {
     SCORE_PENDING,
     SCORE_ORDER_UNKNOWN,
     SCORE_STALE_MARKS,
+    SCORE_DISPUTED_MARKS,
     SCORE_LATENESS_UNKNOWN,
     SCORE_UNMARKED
 };
@@ -48,10 +50,24 @@ struct score {
     double maximum;
     bool overridden;
     bool late;
-    double minutes_late; /* NaN if that is not known */
-    double before;       /* the penalty */
+    struct lateness lateness;
+    double before; /* the penalty */
     double penalty;
 };
+
+/* All that a student is told. */
+struct grade {
+    const char *label;
+    const struct assessment *assessment; /* NULL if nothing was handed in */
+    struct score score;
+    const char *comment; /* the instructor's, or NULL */
+};
+
+/* Whether the evidence is what the score, or its absence, rests on. */
+bool grade_shows_evidence(const struct grade *grade);
+
+/* Such as "a:highest-warp b:late-cycle". */
+char *grade_mistakes(const struct grade *grade);
 
 /* assessment is NULL if nothing was handed in. With order_unknown, other work may be the one that
  * counts. The days of timing are taken from the marks. */

@@ -1,14 +1,17 @@
-/* A course keeps a copy of its assignment, for later runs and for workers on other machines. */
+/* A course keeps a copy of its variant, for later runs and for workers on other machines. */
 #ifndef VXSTALL_GRADE_VARIANT_KEEP_H
 #define VXSTALL_GRADE_VARIANT_KEEP_H
 
-#include "grade/course/course.h"
+#include "base/error.h"
 
-/* Puts in force the assignment in given, or else with recall the course's copy, or else the
- * handout. */
-bool variant_recall(const char *out, const char *given, bool recall, GError **err);
+/* Puts an assignment in force with its criteria and mistakes, and checks them. NULL is the handout.
+ */
+bool variant_use(const char *folder, GError **err);
 
-/* Refuses another rule than the one that the course's work was graded under. */
-bool variant_keep(struct course *course, bool only_check, GError **err);
+/* Where a course keeps its copy. */
+char *variant_copy(const char *out);
+
+/* Makes that a copy of the assignment in force, or removes it if that is the handout. */
+bool variant_keep(const char *out, GError **err);
 
 #endif

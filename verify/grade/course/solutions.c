@@ -1,8 +1,10 @@
-#include "grade/course/known.h"
+#include "grade/course/solutions.h"
 
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/course/facts.h"
 #include "grade/course/open.h"
+#include "grade/course/work.h"
 #include "grade/download/deliver.h"
 #include "grade/evidence/assess.h"
 #include "vortex/run/command.h"
@@ -11,36 +13,34 @@ struct gathering {
     struct course *course;
     struct base *base;
     const char *name; /* of the path */
+    bool stored;
     guint count;
 };
 
-/* The key names the code too, so that two terms' folders may have one name. */
 static void keep(struct gathering *gathering, const char *whose,
                  const struct assessment *assessment)
 {
-    g_autoptr(json_t) whole = assessment_to_json(assessment);
     g_autofree char *label = whose ? g_strdup_printf("%s of %s", whose, gathering->name)
                                    : g_strdup_printf("the solution %s", gathering->name);
-    g_autofree char *digest = text_digest(assessment->diff ? assessment->diff : "");
-    g_autofree char *key = g_strconcat(digest, label, NULL);
-    g_autofree char *valid = g_utf8_make_valid(key, -1);
-    json_object_set_new(gathering->course->known, valid,
-                        json_pack("{so sO ss? ss?}", "label", json_text(label), "prints",
-                                  json_object_get(whole, "prints"), "a",
-                                  assessment->parts[PART_A].likeness, "b",
-                                  assessment->parts[PART_B].likeness));
+    g_autofree char *printable = text_printable(label);
+    facts_add_solution(gathering->course, printable, assessment, gathering->stored);
     gathering->count++;
 }
 
 static bool add_course(struct gathering *gathering, const char *folder, GError **err)
 {
-    g_autoptr(course_t) earlier = course_open_students(folder, err);
-    for (guint i = 0; earlier && i < earlier->students->len; i++) {
+    struct course *earlier = course_read(folder, err);
+    if (!earlier)
+        return false;
+    for (guint i = 0; i < earlier->students->len; i++) {
         const struct student *student = earlier->students->pdata[i];
-        if (student->assessment && student->assessment->basis == BASIS_SOURCE)
-            keep(gathering, student->identity->label, student->assessment);
+        const struct measurement_fact *measurement =
+            work_measurement(student, work_at(student, STEP_NOW));
+        if (measurement && measurement->assessment->basis == BASIS_SOURCE)
+            keep(gathering, student->identity->label, measurement->assessment);
     }
-    return earlier != NULL;
+    course_close(earlier);
+    return true;
 }
 
 static bool on_handin(const struct batch *batch, const struct handin *handin, const GError *fault,
@@ -78,26 +78,24 @@ static bool add_handins(struct gathering *gathering, const char *path, GError **
     return read;
 }
 
-bool known_add(struct course *course, struct base *base, const char *path, GError **err)
+static bool gather(struct gathering *gathering, const char *path, GError **err)
 {
     g_autofree char *real = file_real_path(path);
-    g_autofree char *own = file_real_path(course->folder);
-    struct gathering gathering = {course, base, file_base_name(real), 0};
-    bool is_course = file_exists_in(path, "class") && file_exists_in(path, "grades.csv");
-    bool added =
-        (!g_str_equal(real, own) || FAIL(err, "that is this course")) &&
-        (is_course ? add_course(&gathering, path, err) : add_handins(&gathering, path, err)) &&
-        (gathering.count || FAIL(err, "it holds no source"));
-    g_prefix_error(err, "--compare %s: ", path);
-    return added;
+    g_autofree char *own = file_real_path(gathering->course->folder);
+    if (g_str_equal(real, own))
+        return FAIL(err, "that is this course");
+    bool read = folder_has_course(path) ? add_course(gathering, path, err)
+                                        : add_handins(gathering, path, err);
+    return read && (gathering->count || FAIL(err, "it holds no source"));
 }
 
-struct assessment *known_assessment(const json_t *solution)
+bool solutions_add(struct course *course, struct base *base, const char *path, bool stored,
+                   GError **err)
 {
-    struct assessment *assessment = assessment_new(0);
-    assessment_read_prints(assessment, solution);
-    for (enum part part = 0; part < PART_COUNT; part++)
-        assessment->parts[part].likeness =
-            g_strdup(json_string_value(json_object_get(solution, part_names[part])));
-    return assessment;
+    g_autofree char *real = file_real_path(path);
+    struct gathering gathering = {
+        .course = course, .base = base, .name = file_base_name(real), .stored = stored};
+    bool added = gather(&gathering, path, err);
+    g_prefix_error(err, "--compare %s: ", path);
+    return added;
 }

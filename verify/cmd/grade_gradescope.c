@@ -1,0 +1,120 @@
+#include "base/file.h"
+#include "base/settings.h"
+#include "base/tidy.h"
+#include "cmd/cmd.h"
+#include "cmd/grade.h"
+#include "grade/course/open.h"
+#include "grade/course/rubric_file.h"
+#include "grade/deadline.h"
+#include "grade/download/gradescope.h"
+#include "grade/export/gradescope.h"
+#include "grade/single.h"
+#include "grade/variant/keep.h"
+
+#include <sys/stat.h>
+
+/* A course file may serve the class too. Its extensions would be passed over in silence. */
+static bool check_options(const struct options *options, char *const *operands, GError **err)
+{
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        enum layer refused = option == OPT_EXTENSION ? LAYER_FILE : LAYER_COMMAND;
+        if (option_kinds[option].traits & TRAIT_OF_CLASS &&
+            option_layer(options, option) >= refused)
+            return FAIL(err, "--%s is for a class, and not for Gradescope's autograder",
+                        option_kinds[option].name);
+    }
+    if (!option_text(options, OPT_CPU_SHARE))
+        return (operands[0] && !operands[1]) || FAIL(err, "--gradescope takes one submission");
+    return (!*operands && option_text(options, OPT_CHECKOUT) &&
+            option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT)) ||
+           FAIL(err, "--cpu-share takes a checkout, a deadline, and no submission");
+}
+
+static bool start_results(const char *results, bool by_permissions, GError **err)
+{
+    g_autofree char *folder = g_path_get_dirname(results);
+    struct stat status;
+    if (by_permissions && stat(folder, &status) == 0 &&
+        (status.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+        return FAIL(err, "students' code could write in %s; close it to other users", folder);
+    g_autofree char *early = gradescope_fault("it was stopped before it had read the submission");
+    return file_write(results, early, err);
+}
+
+static bool read_rubric(const struct options *options, struct rubric *rubric, GError **err)
+{
+    g_autofree char *own = g_build_filename(option_text(options, OPT_OUT), COURSE_RUBRIC, NULL);
+    const char *named = option_text(options, OPT_RUBRIC);
+    g_autofree char *path = g_strdup(named || !file_exists_in(own, NULL) ? named : own);
+    g_autofree char *text =
+        path ? tidy_read(path, err) : assignment_read(COURSE_RUBRIC, &path, err);
+    return text && rubric_parse(rubric, path, text, err);
+}
+
+static bool ignore_entry(const struct entry *entry G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
+                         GError **err G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static bool warm(const struct options *options, struct assessor *assessor, GError **err)
+{
+    struct allowance allowance = {.seconds =
+                                      option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT)};
+    settings_number(option_text(options, OPT_CPU_SHARE), &allowance.cpus);
+    return assessor_run(assessor, true, ignore_entry, NULL, err) &&
+           deadline_check(allowance, &assessor->baseline, err);
+}
+
+static int run(const struct options *options, char *const *operands, GError **err)
+{
+    const char *results = option_text(options, OPT_GRADESCOPE);
+    if (!check_options(options, operands, err) || !folder_claim(option_text(options, OPT_OUT), err))
+        return EXIT_TROUBLE;
+    bool by_permissions = grade_close_folder(options);
+    if (results && !start_results(results, by_permissions, err))
+        return EXIT_TROUBLE;
+
+    struct rules rules = {0};
+    if (!variant_use(option_text(options, OPT_VARIANT), err) ||
+        !grade_rules(options, &rules, err) || !read_rubric(options, &rules.rubric, err))
+        return EXIT_TROUBLE;
+    const char *metadata = option_text(options, OPT_METADATA);
+    g_autofree char *time = NULL;
+    g_autofree char *due = NULL;
+    if (metadata && rules.late.deducts && !gradescope_read_metadata(metadata, &time, &due, err))
+        return EXIT_TROUBLE;
+    if (due && !late_rule_set_due(&rules.late, due, err))
+        return EXIT_TROUBLE;
+
+    g_autoptr(assessor_t) assessor = grade_assessor(options, &rules, NULL, err);
+    if (!assessor)
+        return EXIT_TROUBLE;
+    if (!*operands)
+        return warm(options, assessor, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    const struct single_request request = {.path = *operands,
+                                           .rules = &rules,
+                                           .timing = {.time = time},
+                                           .choices = {.as_is = option_list(options, OPT_AS_IS),
+                                                       .again = option_list(options, OPT_REGRADE)},
+                                           .results = results};
+    struct single_result result = {0};
+    bool done =
+        single_grade(assessor, &request, &result, err) && cmd_output(NULL, result.feedback, err);
+    g_free(result.feedback);
+    if (!done)
+        return EXIT_TROUBLE;
+    return result.graded ? EXIT_HOLDS : EXIT_FINDING;
+}
+
+int grade_for_gradescope(const struct options *options, char *const *operands, GError **err)
+{
+    int status = run(options, operands, err);
+    const char *results = option_text(options, OPT_GRADESCOPE);
+    /* An interrupt leaves the results that have been written so far. */
+    if (*err && results && !process_interruption()) {
+        g_autofree char *fault = gradescope_fault((*err)->message);
+        file_write(results, fault, NULL);
+    }
+    return status;
+}
