@@ -141,8 +141,15 @@ struct kernel *attribution_pair(const int warps[2], const enum cause units[2], u
     for (int i = 0; i < 2; i++) {
         struct body *body = bodies[i];
         emit_producer(body, units[i], false, 6);
-        /* An ALU consumer could take the commit port from the other warp's producer. */
+        /*
+         * A slice commits one instruction a cycle, so whatever ends together with the other warp's
+         * producer can make that warp's wait longer. A wait moves all that follows it, and this
+         * must not differ between the steps. So the consumer is the FPU's, which the RTL commits
+         * last, and the rest of the loop stays behind a division, which in SimX outlasts every
+         * producer.
+         */
         emit(body, "fmv.w.x f6, %s", waiting >> i & 1 ? "x6" : "x0");
+        emit(body, "div x7, s11, s5");
         emit(body, "%s", WSYNC);
     }
     return kernel;
