@@ -13,7 +13,7 @@ ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
 SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
 TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
-	tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS) build/unit/term_test
+	tests/static.sh tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS) build/unit/term_test
 C_FILES := $(shell find verify microtests examples packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')

@@ -34,14 +34,21 @@ GStrv text_words(const char *text)
 
 char *text_printable(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *out = g_string_sized_new(strlen(valid));
-    for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
-        gunichar c = g_utf8_get_char(p);
+    char *valid = g_utf8_make_valid(text, -1);
+    char *end = valid;
+    for (const char *at = valid; *at;) {
+        gunichar c = (guchar)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
         bool control = c < 0x20 ? c != '\n' && c != '\t' : c >= 0x7f && c < 0xa0;
-        g_string_append_unichar(out, control || c == 0xfffe || c == 0xffff ? '?' : c);
+        const char *next = g_utf8_next_char(at);
+        if (control || c == 0xfffe || c == 0xffff) {
+            *end++ = '?';
+            at = next;
+        }
+        while (at < next)
+            *end++ = *at++;
     }
-    return g_string_free(out, false);
+    *end = '\0';
+    return valid;
 }
 
 char *text_shorten(const char *text, long length)

@@ -295,8 +295,7 @@ void document_fold(struct document *document, guint number, const char *title,
     g_string_append_printf(document->out, "<details><summary>%s</summary><div id=\"fold-%u\">",
                            summary, number);
     for (; *blocks; blocks++) {
-        g_autofree char *printable = text_printable(*blocks);
-        g_autofree char *safe = markup_escape(printable);
+        g_autofree char *safe = markup_escape(*blocks);
         g_string_append_printf(document->out, "<pre>%s</pre>", safe);
     }
     g_string_append(document->out, "</div></details>\n");

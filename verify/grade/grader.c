@@ -22,6 +22,7 @@ struct grader {
     struct reception reception;
     GPtrArray *tables;
     struct output output;
+    guint finished; /* of the assessor's entries */
     GTimer *running;
     double writing; /* the seconds spent on that so far */
 };
@@ -276,7 +277,10 @@ static bool on_progress(const struct entry *entry, void *data, GError **err)
     if (entry_waits(entry))
         return true;
     receive_result(&grader->reception, entry);
-    return facts_commit(grader->request.course, err) && write_if_due(grader, err);
+    if (!facts_commit(grader->request.course, err))
+        return false;
+    bool was_last = ++grader->finished == grader->request.assessor->queue.entries->len;
+    return was_last || write_if_due(grader, err);
 }
 
 static void conclude(const struct grader *grader, const struct gradebook *gradebook,

@@ -3,17 +3,23 @@
 #include "base/settings.h"
 #include "base/text.h"
 
+/* The names are kept, since each cell of a large class's tables asks for them. */
 const char *rubric_line_name(int line)
 {
-    int item = line % MAX_ITEMS;
-    char name[32];
+    static const char *const questions[RUBRIC_QUESTIONS] = {"q1", "q2", "q3", "q4",
+                                                            "q5", "q6", "q7"};
+    static const char *names[FIRST_QUESTION];
     if (line >= FIRST_QUESTION)
-        g_snprintf(name, sizeof name, "q%d", line - FIRST_QUESTION + 1);
-    else if (item < item_count && (line < MAX_ITEMS || items[item].in_both_parts))
-        g_snprintf(name, sizeof name, "%s.%s", part_names[line / MAX_ITEMS], items[item].name);
-    else
+        return questions[line - FIRST_QUESTION];
+    int item = line % MAX_ITEMS;
+    if (item >= item_count || (line >= MAX_ITEMS && !items[item].in_both_parts))
         return NULL;
-    return g_intern_string(name);
+    if (!names[line] || !g_str_equal(strchr(names[line], '.') + 1, items[item].name)) {
+        g_autofree char *name =
+            g_strconcat(part_names[line / MAX_ITEMS], ".", items[item].name, NULL);
+        names[line] = g_intern_string(name);
+    }
+    return names[line];
 }
 
 int rubric_find_line(const char *name)
