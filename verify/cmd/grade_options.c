@@ -104,7 +104,9 @@ bool options_add(struct options *options, enum layer layer, enum option option, 
     GStrv *values = &options->values[layer][option];
     guint count = *values ? g_strv_length(*values) : 0;
     *values = g_renew(char *, *values, count + 2);
-    (*values)[count] = kind->traits & PATH ? g_canonicalize_filename(value, NULL) : g_strdup(value);
+    bool lasts = kind->traits & (REMEMBERED | ON_TRIAL) || option == OPT_OUT;
+    (*values)[count] =
+        kind->traits & PATH && lasts ? g_canonicalize_filename(value, NULL) : g_strdup(value);
     (*values)[count + 1] = NULL;
     return true;
 }

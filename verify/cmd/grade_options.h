@@ -68,7 +68,7 @@ extern const struct option_kind option_kinds[OPTION_COUNT];
 enum layer { LAYER_NONE, LAYER_REMEMBERED, LAYER_FILE, LAYER_COMMAND, LAYER_COUNT };
 
 typedef struct options {
-    GStrv values[LAYER_COUNT][OPTION_COUNT]; /* paths are absolute; a flag is "true" */
+    GStrv values[LAYER_COUNT][OPTION_COUNT]; /* a remembered path is absolute; a flag is "true" */
     char *course_file;                       /* the one that was read, or NULL */
 } options_t;
 
