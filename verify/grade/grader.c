@@ -214,23 +214,30 @@ static bool take_marks(const struct grader *grader, GError **err)
     return marks_check(request->course, &rules, err);
 }
 
-struct grader *grader_take_in(const struct grader_request *request, GError **err)
+static bool take_all(struct grader *grader, GError **err)
 {
-    g_autoptr(grader_t) grader = grader_new(request);
+    const struct grader_request *request = &grader->request;
     struct course *course = request->course;
     if (!read_tables(grader, err) || !take_names(grader, err))
-        return NULL;
+        return false;
     struct base *base = request->assessor ? request->assessor->base : NULL;
     for (char *const *path = request->compare; path && *path; path++)
         if (!solutions_add(course, base, *path, request->keeps_compared, err))
-            return NULL;
+            return false;
     if (*request->operands && !receive_all(&grader->reception, err))
-        return NULL;
+        return false;
     if (request->terms.roster)
         receive_times(course, request->terms.roster);
-    if (!take_marks(grader, err) || !database_check(course->database, err))
-        return NULL;
-    return g_steal_pointer(&grader);
+    return take_marks(grader, err) && database_check(course->database, err);
+}
+
+struct grader *grader_take_in(const struct grader_request *request, GError **err)
+{
+    struct grader *grader = grader_new(request);
+    if (take_all(grader, err))
+        return grader;
+    grader_free(grader);
+    return NULL;
 }
 
 static struct gradebook *derive(const struct grader *grader)

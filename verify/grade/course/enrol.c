@@ -189,13 +189,13 @@ static bool open_batches(GPtrArray *batches, const struct course *course,
 
 struct enrolment *enrol(struct course *course, struct enrol_request request, GError **err)
 {
-    g_autoptr(enrolment_t) enrolment = g_new(struct enrolment, 1);
-    *enrolment =
-        (struct enrolment){.batches = g_ptr_array_new_with_free_func((GDestroyNotify)batch_free),
-                           .students = g_hash_table_new(NULL, NULL),
-                           .arrived = g_hash_table_new(NULL, NULL)};
-    if (!open_batches(enrolment->batches, course, request, err))
+    g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func((GDestroyNotify)batch_free);
+    if (!open_batches(batches, course, request, err))
         return NULL;
+    struct enrolment *enrolment = g_new(struct enrolment, 1);
+    *enrolment = (struct enrolment){.batches = g_steal_pointer(&batches),
+                                    .students = g_hash_table_new(NULL, NULL),
+                                    .arrived = g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_attachment =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -221,7 +221,7 @@ struct enrolment *enrol(struct course *course, struct enrol_request request, GEr
     }
     if (request.roster)
         roster_match(request.roster, course, true);
-    return g_steal_pointer(&enrolment);
+    return enrolment;
 }
 
 void enrolment_free(struct enrolment *enrolment)

@@ -165,8 +165,8 @@ static GArray *find_pairs(const GArray *sources)
 {
     GArray *pairs = g_array_new(false, false, sizeof(struct resemblance));
     g_autoptr(GHashTable) owners = index_prints(sources);
-    g_autofree guint *sizes = g_new(guint, sources->len + 1);
-    g_autofree guint *shared = g_new(guint, sources->len + 1);
+    guint *sizes = g_new(guint, sources->len + 1);
+    guint *shared = g_new(guint, sources->len + 1);
     for (guint i = 0; i < sources->len; i++) {
         sizes[i] = count_shared(source_at(sources, i), i, owners, shared);
         for (guint j = 0; j < i && source_at(sources, i)->remarks; j++) {
@@ -180,6 +180,8 @@ static GArray *find_pairs(const GArray *sources)
                 g_array_append_val(pairs, pair);
         }
     }
+    g_free(sizes);
+    g_free(shared);
     g_array_sort(pairs, by_share);
     return pairs;
 }
@@ -190,7 +192,7 @@ GArray *copies_find(const GArray *sources)
         remark_equals(sources, part);
     GArray *found = g_array_new(false, false, sizeof(struct resemblance));
     g_autoptr(GArray) pairs = find_pairs(sources);
-    g_autofree guint *remarked = g_new0(guint, sources->len + 1);
+    guint *remarked = g_new0(guint, sources->len + 1);
     for (guint p = 0; p < pairs->len; p++) {
         const struct resemblance *pair = &g_array_index(pairs, struct resemblance, p);
         const struct source *both[2] = {source_at(sources, pair->numbers[0]),
@@ -206,5 +208,6 @@ GArray *copies_find(const GArray *sources)
                 text_add_once(both[k]->remarks, "is %.0f%% like %s", 100 * pair->share,
                               both[!k]->id);
     }
+    g_free(remarked);
     return found;
 }

@@ -193,7 +193,7 @@ char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo
     if (assessment)
         add_ledger(out, assessment->ledger);
     g_autofree char *start = text_printable(out->str);
-    if (!grade_shows_evidence(grade) || isnan(score->total))
+    if (!assessment || !grade_shows_evidence(grade) || isnan(score->total))
         return g_steal_pointer(&start);
     g_autoptr(GHashTable) own = memo ? g_hash_table_ref(memo) : feedback_memo_new();
     return g_strconcat(start, list_tests(grade, unproven, own), NULL);
