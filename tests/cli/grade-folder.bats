@@ -47,11 +47,9 @@ source "$BATS_TEST_DIRNAME/download.bash"
     cp -R wrong spring/bob
     cp -R "$logs" spring/reference
     printf '%s\n' '[course]' 'part = a' 'out = out' >spring/vxstall.ini
-    cd spring
-    "$vxstall" grade --reference reference ann bob
-    set_cell ann override 30
-    again
-    cd ..
+    env -C spring "$vxstall" grade --reference reference ann bob
+    set_cell ann override 30 spring/out/marks.csv
+    env -C spring "$vxstall" grade
     cp -R spring copy
     mv spring autumn
     cp right/* autumn/bob

@@ -248,7 +248,8 @@ EOF
         printf '%%PDF-1.4\n\0' >"download/s_${user}_9${user}_report.pdf"
     done
     printf '%%PDF-1.4\n\0' | tee download/s_103_9103_report.pdf >download/s_104_9104_report.pdf
-    printf '%s\n' submission,comment 's_10'{1,3}',It’s “close” – 5 € naïve' 's_10'{2,4}',很好 → ok' >own.csv
+    western=$'It\xe2\x80\x99s \xe2\x80\x9cclose\xe2\x80\x9d – 5 € naïve'
+    printf '%s\n' submission,comment 's_10'{1,3}",$western" 's_10'{2,4}',很好 → ok' >own.csv
     run "${grade[@]}" --marks own.csv download
     says "by hand: s_104"
     unzip -q out/feedback.zip -d back
@@ -258,7 +259,7 @@ EOF
         *) unzip -p "$file" ;;
         esac
     done >received
-    [ "$(grep -c 'It’s “close” – 5 € naïve' received)" = 2 ]
+    [ "$(grep -c "$western" received)" = 2 ]
     [ "$(grep -c '很好 → ok' received)" = 1 ]
 }
 
