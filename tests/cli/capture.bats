@@ -155,3 +155,89 @@ END
     run -0 "$vxstall" refresh --series own --sweep HEAD tree
     says "places on 1"
 }
+
+# stored FOLDER: what git would commit of it, less quilt's records.
+stored() {
+    git -C "$1" -c core.safecrlf=false add -A -- . ':!.pc' ':!patches'
+    git -C "$1" write-tree
+}
+
+@test "under each of git's settings, random edits in two patches go through apply, quilt, git am and patch" {
+    mkdir upstream
+    for name in a b c; do seq 30 | sed "s/.*/int ${name}_& = &;/" >upstream/$name.c; done
+    commit_all upstream
+    RANDOM=1
+    for setting in core.autocrlf=true core.autocrlf=input core.fileMode=false core.fileMode=true; do
+        rm -rf tree own plain by-*
+        git clone -q -c $setting upstream tree
+        for round in 1 2; do
+            for file in tree/[ab].c; do
+                sed -i "$((RANDOM % 25 + 1))d; $((RANDOM % 25 + 1))a int new_${round}_$RANDOM;" "$file"
+            done
+            echo "int made_$round;" >>tree/new.c
+            # The first patch has an edit of c.c, which is taken back before the second.
+            if ((round == 1)); then sed -i '7a debug();' tree/c.c; else git -C tree checkout -q c.c; fi
+            [[ $setting != *autocrlf* ]] || sed -i 's/\r*$/\r/' tree/*.c
+            [[ $setting != *Mode=false ]] || chmod 777 tree/*.c
+            capture "round $round"$'\nand why'
+        done
+        wanted=$(stored tree)
+        for way in quilt am patch; do git clone -q upstream by-$way; done
+        git clone -q -c $setting upstream by-apply
+        "$apply" --series own by-apply
+        "$apply" --series own --export plain by-am
+        git -C by-am am -q "$PWD"/plain/*.patch
+        [ "$(git -C by-am log -1 --format='%an|%s|%b')" = "test|round 2|and why" ]
+        QUILT_PATCHES=$PWD/plain env -C by-quilt quilt --quiltrc - push -a
+        cat plain/*.patch | patch -d by-patch -p1 -F0
+        for way in apply quilt am patch; do [ "$(stored by-$way)" = "$wanted" ]; done
+    done
+}
+
+@test "git am takes the export of a series that names no author" {
+    new_project
+    echo '// more' >>tree/main.c
+    capture
+    sed -i /^From:/d own/patches/*
+    git -C tree checkout -q .
+    "$apply" --series own --export plain tree
+    git -C tree am -q "$PWD"/plain/*.patch
+    grep -q more tree/main.c
+}
+
+@test "an edit in a submodule, and a path without an edit, are named" {
+    new_project
+    mkdir library
+    echo 'int depth = 1;' >library/queue.c
+    commit_all library
+    git -C tree -c protocol.file.allow=always submodule -q add "$PWD/library" lib
+    commit_all tree
+    echo '// more' >>tree/main.c
+    echo 'int more;' >>tree/lib/queue.c
+    run -1 capture
+    says "lib: this submodule"
+    for path in mian.c .gitmodules; do
+        run -1 capture "only main" main.c $path
+        says "$path names no edit"
+    done
+    [ ! -e own ]
+    git -C tree/lib checkout -q .
+    touch tree/lib/queue.o
+    capture
+}
+
+@test "a series is not taken out for another whose folder has the same name" {
+    new_project
+    for name in one two; do
+        echo "// $name" >>tree/main.c
+        "$vxstall" capture --series $name/series --message $name tree
+        git -C tree checkout -q .
+    done
+    "$apply" --series one/series tree
+    before=$(snapshot tree)
+    for undo in "" --undo; do
+        run -1 "$apply" --series two/series $undo tree
+        says "holds another series"
+    done
+    [ "$(snapshot tree)" = "$before" ]
+}

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "patch/placing.h"
+#include "process/process.h"
 #include "vortex/source/series.h"
 
 static char *name_of(guint number, const char *message)
@@ -11,6 +12,18 @@ static char *name_of(guint number, const char *message)
     g_autofree char *subject = g_ascii_strdown(message, (gssize)MIN(strcspn(message, "\n"), 50));
     g_autofree char *words = text_substitute("[^a-z0-9]+", " ", subject);
     return g_strdup_printf("%04u-%s.patch", number, g_strdelimit(g_strstrip(words), " ", '-'));
+}
+
+/* As git format-patch writes it: the author, the subject, and after an empty line the rest. */
+static char *header_of(const char *checkout, const char *message)
+{
+    g_autofree char *ident = process_output(checkout, ARGV("git", "var", "GIT_AUTHOR_IDENT"), NULL);
+    g_autofree char *author = ident ? text_capture("^(.*>)", ident) : NULL;
+    const char *end = strchrnul(message, '\n');
+    const char *body = end + strspn(end, "\n");
+    return g_strdup_printf("From: %s\nSubject: %.*s\n\n%s%s---\n",
+                           author ? author : PATCH_NO_AUTHOR, (int)(end - message), message, body,
+                           *body ? "\n" : "");
 }
 
 /* The patch comes first, so that the list never names a file that is not there. */
@@ -34,7 +47,7 @@ static int act(const char *folder, const char *message, char **operands, GError 
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     struct capture capture = {operands[0], folder, begun ? earlier->patches : none, operands + 1};
     g_autofree char *name = name_of(capture.earlier->len + 1, message);
-    g_autofree char *header = g_strconcat("Subject: ", message, "\n---\n", NULL);
+    g_autofree char *header = header_of(operands[0], message);
     g_autoptr(patch_t) patch = capture_edits(&capture, name, header, err);
     if (!patch)
         return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
@@ -60,12 +73,13 @@ int cmd_capture(int argc, char **argv, GError **err)
         OPTION_TEXT("message", &message, "What the patch does, and why", "TEXT"),
         {0},
     };
-    struct usage usage = {
-        "CHECKOUT [PATH...]",
-        "Turns the uncommitted edits in a checkout into an anchored patch, and tries it on\n"
-        "earlier commits. The checkout is not changed.\n"
-        "Exit code: 0 done, 1 the edits were refused, 2 wrong usage or a fault.",
-        "vxstall capture --series barriers --message 'count barriers' ~/vortex", false};
+    const struct usage usage = {
+        .operands = "CHECKOUT [PATH...]",
+        .summary =
+            "Turns the uncommitted edits in a checkout into an anchored patch, and tries it on\n"
+            "earlier commits. The checkout is not changed.\n"
+            "Exit code: 0 done, 1 the edits were refused, 2 wrong usage or a fault.",
+        .example = "vxstall capture --series barriers --message 'count barriers' ~/vortex"};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (!folder || !*folder || !message || argc < 2 || !file_exists_in(argv[1], ".git"))

@@ -107,6 +107,20 @@ static bool holds_series(const struct session *session)
     return made && added;
 }
 
+/* Two users' series have one name if their folders do. Ours may change freely between releases. */
+static bool check_same_series(const struct session *session, GError **err)
+{
+    const struct state *state = &session->state;
+    bool same = !state->names->len || g_str_equal(session->quilt.folder, QUILT_PREFIX "/");
+    for (guint i = 0; i < session->series->len; i++)
+        same |= text_in(state->names, ((const struct patch *)session->series->pdata[i])->name);
+    return same ||
+           REFUSE(err,
+                  "%s holds another series from a folder of the same name, which begins with %s; "
+                  "give this one's folder another name",
+                  state->folder, (char *)state->names->pdata[0]);
+}
+
 /* Takes the series and its backups out of the tree in memory. */
 static bool remove_series(const struct session *session, GError **err)
 {
@@ -116,6 +130,8 @@ static bool remove_series(const struct session *session, GError **err)
         return REFUSE(err, "your patch %s is pushed on top of the series; %s first", top,
                       g_str_has_prefix(top, QUILT_PREFIX) ? "--undo that series"
                                                           : "'quilt pop' it");
+    if (!check_same_series(session, err))
+        return false;
     if (!session->state.exists && holds_series(session))
         return REFUSE(err,
                       "the sources hold the series, but %s, which says how to take it out, is "

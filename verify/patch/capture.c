@@ -18,35 +18,85 @@ static char *read_committed(const char *checkout, const char *path)
     return git_read_file(checkout, "HEAD", path);
 }
 
-static char *git_with_paths(const struct capture *capture, const char *const *words, GError **err)
+/* Runs a script that prints paths, with the pathspecs as its arguments. */
+static GPtrArray *ask_git(const char *checkout, const char *script, char *const *pathspecs,
+                          GError **err)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (; *words; words++)
-        g_strv_builder_add(builder, *words);
-    for (char *const *path = capture->paths; *path; path++)
-        g_strv_builder_add(builder, *path);
+    for (const char *const *word = ARGV("sh", "-ec", script, "sh"); *word; word++)
+        g_strv_builder_add(builder, *word);
+    for (; *pathspecs; pathspecs++)
+        g_strv_builder_add(builder, *pathspecs);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    return process_output(capture->checkout, (const char *const *)argv, err);
+    g_autofree char *list = process_output(checkout, (const char *const *)argv, err);
+    return list ? text_lines(list) : NULL;
 }
 
-/* The changed and the new files, less quilt's records and the series' own folder. */
-static GPtrArray *list_edited(const struct capture *capture, GError **err)
+static bool is_own_record(const struct capture *capture, const char *path)
 {
-    const char *script =
-        "git -c core.quotePath=false diff --name-only --no-renames --relative "
-        "--ignore-submodules=dirty HEAD -- \"$@\"\n"
-        "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"";
-    g_autofree char *list = git_with_paths(capture, ARGV("sh", "-ec", script, "sh"), err);
-    GPtrArray *paths = list ? text_lines(list) : NULL;
     g_autofree char *own = file_real_path(capture->folder);
     g_autofree char *top = file_real_path(capture->checkout);
-    for (guint i = paths ? paths->len : 0; i-- > 0;) {
-        g_autofree char *whole = g_build_filename(top, paths->pdata[i], NULL);
-        if (file_below(whole, own) ||
-            text_matches("^(\\.pc/|patches/(series$|" QUILT_PREFIX "))", paths->pdata[i]))
+    g_autofree char *whole = g_build_filename(top, path, NULL);
+    return file_below(whole, own) ||
+           text_matches("^(\\.pc/|patches/(series$|" QUILT_PREFIX "))", path);
+}
+
+/*
+ * The files that may differ from the series: those that git sees as changed or new, and those that
+ * the series changes, since an edit of them may have been taken back.
+ */
+static GPtrArray *list_candidates(const struct capture *capture, char *const *pathspecs,
+                                  GError **err)
+{
+    const char *changed =
+        "git -c core.quotePath=false diff --name-only --no-renames --relative "
+        "--ignore-submodules=untracked HEAD -- \"$@\"\n"
+        "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"";
+    const char *tracked = "git -c core.quotePath=false ls-files -- \"$@\"";
+    g_autoptr(GPtrArray) paths = ask_git(capture->checkout, changed, pathspecs, err);
+    g_autoptr(GPtrArray) named = paths ? ask_git(capture->checkout, tracked, pathspecs, err) : NULL;
+    if (!named)
+        return NULL;
+    g_autoptr(GPtrArray) patched = series_paths(capture->earlier);
+    for (guint i = 0; i < patched->len; i++)
+        if (!*pathspecs || text_in(named, patched->pdata[i]))
+            text_add_once(paths, "%s", (char *)patched->pdata[i]);
+    for (guint i = paths->len; i-- > 0;)
+        if (is_own_record(capture, paths->pdata[i]))
             g_ptr_array_remove_index(paths, i);
+    return g_steal_pointer(&paths);
+}
+
+/* Otherwise a mistyped path would leave its edit out. */
+static bool check_pathspecs(const struct capture *capture, const GPtrArray *edited, GError **err)
+{
+    for (char *const *pathspec = capture->paths; *pathspec; pathspec++) {
+        g_autoptr(GPtrArray) paths = list_candidates(capture, (char *[]){*pathspec, NULL}, err);
+        if (!paths)
+            return false;
+        bool matches = text_matches("^:(!|\\^|\\(.*exclude)", *pathspec);
+        for (guint i = 0; i < paths->len; i++)
+            matches |= text_in(edited, paths->pdata[i]);
+        if (!matches)
+            return REFUSE(err, "%s names no edit that the series lacks", *pathspec);
     }
-    return paths;
+    return true;
+}
+
+/* With core.autocrlf or a text attribute, git takes the carriage returns out of what it stores. */
+static void normalise_endings(const char *checkout, const char *path, const char *before,
+                              struct tree *edited)
+{
+    const char *script = "[ \"$(printf 'a\\r\\n' | git -c core.safecrlf=false hash-object --stdin "
+                         "--path=\"$1\")\" = "
+                         "\"$(echo a | git hash-object --stdin)\" ]";
+    const char *text = tree_get(edited, path);
+    if (!text || !strstr(text, "\r\n") || (before && strstr(before, "\r\n")))
+        return;
+    g_autofree char *converts =
+        process_output(checkout, ARGV("sh", "-c", script, "sh", path), NULL);
+    if (converts)
+        tree_set(edited, path, text_substitute("\r\n", "\n", text));
 }
 
 static GPtrArray *earlier_versions(const char *checkout, const char *path)
@@ -123,18 +173,32 @@ static bool add_file(struct patch *patch, const char *checkout, const char *path
     return diff != NULL;
 }
 
+static bool is_on_disk(const char *checkout, const char *path)
+{
+    g_autofree char *whole = g_build_filename(checkout, path, NULL);
+    struct stat info;
+    return lstat(whole, &info) == 0;
+}
+
 static bool check_expressible(const char *checkout, const char *path, GError **err)
 {
     g_autofree char *whole = g_build_filename(checkout, path, NULL);
     g_autofree char *text = file_read_in(whole, NULL);
     g_autofree char *entry =
         process_output(checkout, ARGV("git", "ls-tree", "HEAD", "--", path), NULL);
+    g_autofree char *modes =
+        process_output(checkout, ARGV("git", "config", "--bool", "core.fileMode"), NULL);
     struct stat info;
+    if (entry && g_str_has_prefix(entry, "160000"))
+        return REFUSE(err,
+                      "this submodule has changed, and a patch holds the files of one repository; "
+                      "capture it by itself, and name the other paths here");
     if (lstat(whole, &info) != 0)
         return REFUSE(err, "an anchored patch cannot remove a file; name the paths to capture");
     if (!S_ISREG(info.st_mode) || !text || !*text || (off_t)strlen(text) != info.st_size)
         return REFUSE(err, "it is no text file, or an empty one");
-    return !(info.st_mode & S_IXUSR) == !(entry && g_str_has_prefix(entry, "100755")) ||
+    bool same_mode = !(info.st_mode & S_IXUSR) == !(entry && g_str_has_prefix(entry, "100755"));
+    return same_mode || !g_strcmp0(modes, "false") ||
            REFUSE(err, "an anchored patch cannot set a file's mode");
 }
 
@@ -175,25 +239,32 @@ static struct patch *proven(const struct patch *draft, const GPtrArray *paths, s
 struct patch *capture_edits(const struct capture *capture, const char *name, const char *header,
                             GError **err)
 {
-    g_autoptr(GPtrArray) paths = list_edited(capture, err);
+    g_autoptr(GPtrArray) paths = list_candidates(capture, capture->paths, err);
     g_autoptr(tree_t) base = apply_unpatched(read_committed, capture->checkout);
     g_autoptr(tree_t) edited = apply_unpatched(file_read_in, capture->checkout);
     g_autoptr(GPtrArray) texts = paths ? resolve_series(capture->earlier, base, err) : NULL;
     if (!texts || !check_holds(capture->earlier, edited, err))
         return NULL;
     g_autoptr(patch_t) draft = patch_new(name, header);
+    g_autoptr(GPtrArray) captured = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+        char *path = paths->pdata[i];
+        normalise_endings(capture->checkout, path, tree_get(base, path), edited);
         const char *const both[2] = {tree_get(base, path), tree_get(edited, path)};
-        if (!both[0] && !both[1] && text_in(edited->changed, path))
+        if (!both[0] && !both[1] &&
+            (text_in(edited->changed, path) || !is_on_disk(capture->checkout, path)))
             continue;
+        bool differs = g_strcmp0(both[0], both[1]) != 0;
         if (!check_expressible(capture->checkout, path, err) ||
-            (g_strcmp0(both[0], both[1]) != 0 &&
-             !add_file(draft, capture->checkout, path, both, err))) {
+            (differs && !add_file(draft, capture->checkout, path, both, err))) {
             g_prefix_error(err, "%s: ", path);
             return NULL;
         }
+        if (differs)
+            g_ptr_array_add(captured, path);
     }
+    if (!check_pathspecs(capture, captured, err))
+        return NULL;
     if (draft->hunks->len)
         return proven(draft, paths, base, edited, err);
     error_set(err, ERROR_REFUSED, "%s has no uncommitted edit that the series lacks",

@@ -4,6 +4,8 @@
 
 #include "patch/tree.h"
 
+#define PATCH_NO_AUTHOR "vxstall <vxstall@example.invalid>"
+
 enum hunk_action { HUNK_BEFORE, HUNK_AFTER, HUNK_DELETE, HUNK_CAPTURE, HUNK_CREATE };
 
 struct hunk {

@@ -321,7 +321,10 @@ struct tree *resolve_as_files(const GPtrArray *patches, const GPtrArray *texts)
     GString *series = g_string_new("");
     for (guint i = 0; i < patches->len; i++) {
         const struct patch *patch = patches->pdata[i];
-        tree_set(files, patch->name, g_strdup(texts->pdata[i]));
+        /* git am takes no patch without an author. */
+        const char *from =
+            g_str_has_prefix(patch->header, "From") ? "" : "From: " PATCH_NO_AUTHOR "\n";
+        tree_set(files, patch->name, g_strconcat(from, texts->pdata[i], NULL));
         g_string_append_printf(series, "%s\n", patch->name);
     }
     tree_set(files, "series", g_string_free(series, false));
