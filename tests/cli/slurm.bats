@@ -30,6 +30,8 @@ MpiDefault=none
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 State=IDLE
 PartitionName=all Nodes=localhost Default=YES State=UP
 EOF
+    # The plugin for cgroup v2 needs dbus, which a container lacks.
+    echo CgroupPlugin=cgroup/v1 >cgroup.conf
     munged -F -f --socket="$PWD/munge.socket" --key-file=munge.key --pid-file=munge.pid \
         --seed-file=munge.seed >munge.log 2>&1 3>&- &
     daemons=($!)
