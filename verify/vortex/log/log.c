@@ -164,6 +164,14 @@ static void read_profile(struct parser *parser, const char *text, long number)
         run_add_variant(run, ideal);
 }
 
+/* Without the launcher, the settings show only where make builds the model's driver. */
+static bool is_make_echo(const struct parser *parser, const char *line)
+{
+    bool opens_run = parser->stage == STAGE_NONE || has_report(parser) ||
+                     (parser->stage == STAGE_STARTED && !parser->launched);
+    return opens_run && text_matches("^CONFIGS=\"[^\"]*\" .*make -C \\S*/runtime/(?!stub)", line);
+}
+
 static bool read_launcher(struct parser *parser, const char *line, long number)
 {
     const char *rest;
@@ -177,6 +185,10 @@ static bool read_launcher(struct parser *parser, const char *line, long number)
         identity_read_start(run, line, parser->launched, number);
     } else if ((rest = after(parser, line, "CONFIGS=-"))) {
         identity_read_configs(enter(parser, STAGE_CONFIGURED, number), rest - 1, number);
+    } else if (is_make_echo(parser, line)) {
+        g_autofree char *defines = text_capture("^CONFIGS=\"([^\"]*)\"", line);
+        identity_read_configs(enter(parser, STAGE_CONFIGURED, number), defines, number);
+        parser->launched = false;
     } else if ((rest = after(parser, line, "CONFIGS: "))) {
         bool next = !parser->launched && parser->verdict_line && has_report(parser);
         struct run *run = current_run(parser, number, next);
