@@ -84,6 +84,23 @@ new_build() {
     export STANDIN_CALLS=$PWD/calls
 }
 
+# change ARRAY OPTION VALUE: gives an option of the command in that array another value, or adds it.
+change() {
+    local -n words_of_command=$1
+    local i
+    for i in "${!words_of_command[@]}"; do
+        [[ ${words_of_command[i]} != "$2" ]] || { words_of_command[i + 1]=$3 && return; }
+    done
+    words_of_command+=("$2" "$3")
+}
+
+# instead OPTION VALUE COMMAND...: runs a command with that change.
+instead() {
+    local changed=("${@:3}")
+    change changed "$1" "$2"
+    "${changed[@]}"
+}
+
 # hand_in FOLDER [SED]: the eight logs that students make.
 hand_in() {
     mkdir -p "$1"

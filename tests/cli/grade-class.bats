@@ -11,7 +11,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     touch download/{dee_107_text.html,eve_LATE_108_link.html,README.txt,.DS_Store}
     graded_as "ann_101,82 bob_102,79 cy_103,82 dee_107, eve_108, team3_106,82 李娜_105,79 王芳_104,82"
     says "2 late: bob_102; eve_108"
-    says "1 files that fit no one"
+    says "1 file that fits no one"
     grep -q "README.txt  *this file fits no student" out/summary.txt
     grep -q "dee_107 .*a text entry or a link" out/summary.txt
     grep -q "^王芳_104: 82 of 82" out/feedback/王芳_104.txt

@@ -122,7 +122,7 @@ held() {
 @test "a fault of the machine leaves a stored score, and is not the student's to read" {
     run -0 "${grade[@]}" plain.diff
     before=$(cat out/feedback/plain.txt)
-    run -1 "${grade[@]}" --launcher false plain.diff
+    run -1 instead --launcher false "${grade[@]}" plain.diff
     says "has changed nothing of it"
     mkdir bin
     printf '#!/bin/sh\necho No space left on device >&2\nexit 2\n' >bin/diff

@@ -34,19 +34,19 @@ setup() {
 
 @test "a failure that does not recur is not the student's" {
     steered once "run mkdir $kit/failed"
-    run -0 "${grade[@]}" --sandbox none once.diff
+    run -0 instead --sandbox none "${grade[@]}" once.diff
     says "1 with full marks"
     [ -d "$kit/failed" ]
 }
 
 @test "a failure that the reference shares is the machine's, and is not stored" {
     steered unlucky "run mkdir $kit/failed && touch $kit/broken"
-    run -1 "${grade[@]}" --sandbox none unlucky.diff
+    run -1 instead --sandbox none "${grade[@]}" unlucky.diff
     says "so did the reference beside it"
     row unlucky
     says "unlucky,,50,not graded: a fault of the grading machine"
     rm "$kit/broken"
-    run -0 "${grade[@]}" --sandbox none unlucky.diff
+    run -0 instead --sandbox none "${grade[@]}" unlucky.diff
     says "1 with full marks"
 }
 

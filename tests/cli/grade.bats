@@ -133,8 +133,8 @@ setup() {
 @test "a dry run says what was found and how long it will take, and builds nothing" {
     steered right nothing
     run -0 "${grade[@]}" --dry-run right.diff
-    says "Found 1 submissions: 1 of source"
-    says "At most 9 builds"
+    says "Found 1 submission: 1 of source"
+    says "at most 9 builds"
     [ ! -e out/grades.csv ]
     [ "$(ls out/measured)" = setup.json ]
 }
@@ -202,7 +202,7 @@ setup() {
 
 @test "a reference that does not build is nobody's zero" {
     steered right nothing
-    run -1 "${grade[@]}" --launcher false right.diff
+    run -1 instead --launcher false "${grade[@]}" right.diff
     row right
     says "right,,86,not graded: the unpatched tree does not build"
     jq -e '.score == 0 and (.tests[0].output | test("does not build"))' out/results.json
@@ -234,7 +234,7 @@ setup() {
     printf '#!/bin/sh\necho no namespaces >&2\nexit 1\n' >bin/bwrap
     chmod +x bin/bwrap
     steered right nothing
-    PATH=$PWD/bin:$PATH run -2 "${grade[@]}" --sandbox bwrap right.diff
+    PATH=$PWD/bin:$PATH run -2 instead --sandbox bwrap "${grade[@]}" right.diff
     says "no sandbox can start"
 }
 
@@ -253,7 +253,7 @@ setup() {
     commit_all solved
     run -1 "${check[@]}"
     says "takes the commit that you started from"
-    run -1 "${check[@]}" --from HEAD~
+    run -1 instead --from HEAD~ "${check[@]}"
     says "charges a later busy operand"
 }
 

@@ -10,7 +10,10 @@ setup() {
 }
 
 with() {
-    command+=("$@")
+    for (( ; $#; )); do
+        change command "$1" "$2"
+        shift 2
+    done
 }
 
 # An app whose Makefile, like Vortex's, tracks no header. Its program prints the cycles of a header
@@ -84,7 +87,7 @@ new_app() {
 @test "a file that an argument names is an input" {
     mkdir demo
     touch demo/Makefile matrix.txt
-    with --apps ./demo "--args=-f$PWD/matrix.txt"
+    with --apps ./demo --args "-f$PWD/matrix.txt"
     "${command[@]}"
     echo 1 >matrix.txt
     run -2 "${command[@]}"
@@ -155,11 +158,11 @@ new_app() {
     mkdir mine
     touch mine/Makefile
     sed '/PASSED/d; /Leaving/d; s/demo/mine/g' "$logs/simx_demo_c1.log" >"$kit/expected/simx_mine_c1.log"
-    run -0 "${command[@]}" --apps ./mine
+    run -0 instead --apps ./mine "${command[@]}"
     says "its result was not checked"
     run -1 "$vxstall" history add history out
     run -1 "$vxstall" verify "$kit/expected/simx_mine_c1.log"
     sed -i /^PERF/d "$kit/expected/simx_mine_c1.log"
-    run -1 "${command[@]}" --apps ./mine --fresh
+    run -1 instead --apps ./mine "${command[@]}" --fresh
     says "call vx_device_dump_perf(device, stdout)"
 }

@@ -150,7 +150,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     says "needs an XLEN 64 build folder"
     run -2 "${command[@]}" attribution --seed 2
     says "measured with other --seed"
-    run -2 "${command[@]}" attribution --launcher "$kit/launcher.sh --l2cache"
+    run -2 instead --launcher "$kit/launcher.sh --l2cache" "${command[@]}" attribution
     says "measured with other commands"
 }
 

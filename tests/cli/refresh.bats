@@ -97,11 +97,11 @@ move_cycles() {
 }
 
 @test "a failed prepare is the user's, unless it fails only with the series" {
-    run -2 "${refresh[@]}" --prepare "echo one; echo two; false"
+    run -2 instead --prepare "echo one; echo two; false" "${refresh[@]}"
     says $'the prepare command failed: echo one; echo two; false\none\ntwo'
-    run -2 "${refresh[@]}" --prepare true
+    run -2 instead --prepare true "${refresh[@]}"
     says "left no config.mk"
-    run -6 "${refresh[@]}" --prepare "! grep SCRB_FPU ../VX_types.toml && $kit/prepare.sh"
+    run -6 instead --prepare "! grep SCRB_FPU ../VX_types.toml && $kit/prepare.sh" "${refresh[@]}"
 }
 
 @test "the clone's build folder gives the commands, and its built libraries are used again" {

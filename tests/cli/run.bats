@@ -70,7 +70,7 @@ setup() {
     run -2 "${demo[@]}"
     says "measured with other app_sources"
     "${demo[@]}" --fresh
-    run -2 "${demo[@]}" --launcher "$kit/launcher.sh --args=-n32"
+    run -2 instead --launcher "$kit/launcher.sh --args=-n32" "${demo[@]}"
     says "measured with other commands"
     echo "# edited" >>"$kit/launcher.sh"
     run -2 "${demo[@]}"

@@ -26,7 +26,7 @@ setup() {
     mkdir demo
     touch demo/Makefile
     echo 'int tile = TILE;' >demo/kernel.cpp
-    run -0 "${command[@]}" --apps ./demo --sweep -n=16,32 --sweep -DTILE=4
+    run -0 instead --apps ./demo "${command[@]}" --sweep -n=16,32 --sweep -DTILE=4
     grep -q -- '--args=-n 32 CONFIGS=-DTILE=4 ' calls
     [ -s out/n=16/TILE=4/simx_demo_c1.log ]
 }
@@ -52,7 +52,7 @@ setup() {
         printf '#!/bin/bash\n%s\nexec %s "$@"\n' "${BASH_REMATCH[1]}" "$kit/launcher.sh" >launcher
         wanted=${BASH_REMATCH[2]}
         chmod +x launcher
-        run -2 "${command[@]}" --launcher "$PWD/launcher" --sweep NUM_WARPS=2 --sweep L2_ENABLE=on
+        run -2 instead --launcher "$PWD/launcher" "${command[@]}" --sweep NUM_WARPS=2 --sweep L2_ENABLE=on
         says "$wanted"
         [ -z "$(find out -name '*.log')" ]
     done

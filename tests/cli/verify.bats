@@ -175,16 +175,16 @@ essence() {
     says $'\033[34m'
 }
 
-@test "a full disk or closed pipe is an error and leaves no half-written file" {
+@test "a full disk is an error and leaves no half-written file, and a closed pipe is silent" {
     run -2 "$vxstall" verify --output /dev/full "$logs"
     says "No space left"
     echo earlier >report
     run -2 bash -c 'ulimit -f 1; "$@"' - "$vxstall" verify --format json --output report "$logs"
     [ "$(cat report)" = earlier ]
     [ "$(ls)" = report ]
-    run -2 bash -c 'set -o pipefail; "$@" | head -c 1' - "$vxstall" verify --format json \
+    run -141 bash -c 'set -o pipefail; "$@" | head -c 1' - "$vxstall" verify --format json \
         "$logs" "$logs" "$logs" "$logs" "$logs" "$logs"
-    says "Broken pipe"
+    never_says vxstall
 }
 
 @test "the extended series' recorded runs pass, and its exact checks can fail" {

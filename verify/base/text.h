@@ -32,6 +32,12 @@ char *text_printable(const char *text);
 /* UTF-8 text cut to so many characters, the last three of which are then dots. */
 char *text_shorten(const char *text, long length);
 
+/* The ending of a regular noun after that number. */
+static inline const char *text_plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* Frees *slot and stores value, which it then owns. */
 void text_replace(char **slot, char *value);
 

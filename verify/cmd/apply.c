@@ -106,11 +106,12 @@ int cmd_apply(int argc, char **argv, GError **err)
         OPTION_FLAG("undo", &request.undo, "Take the series out again"),
         {0},
     };
-    struct usage usage = {
-        "CHECKOUT",
-        "Applies the series to a Vortex v3.0 checkout, as a quilt series.\n"
-        "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
-        "vxstall apply ~/vortex", true};
+    const struct usage usage = {
+        .operands = "CHECKOUT",
+        .summary = "Applies the series to a Vortex v3.0 checkout, as a quilt series.\n"
+                   "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
+        .example = "vxstall apply ~/vortex",
+        .variant = true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

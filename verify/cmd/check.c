@@ -57,10 +57,11 @@ int cmd_check(int argc, char **argv, GError **err)
         OPTION_TEXT("out", &out, "Where the builds are kept (default: in ~/.cache/vxstall)", "DIR"),
         {0},
     };
-    struct usage usage = {"[CHECKOUT]",
-                          "Runs the grader's checks on your own work, in a copy of your checkout.\n"
-                          "Exit code: 0 no mistake was found, 1 one was, 2 wrong usage or a fault.",
-                          "vxstall check --part a", false};
+    const struct usage usage = {
+        .operands = "[CHECKOUT]",
+        .summary = "Runs the grader's checks on your own work, in a copy of your checkout.\n"
+                   "Exit code: 0 no mistake was found, 1 one was, 2 wrong usage or a fault.",
+        .example = "vxstall check --part a"};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))

@@ -1,39 +1,15 @@
 #include "cmd/cmd.h"
 
 #include "base/file.h"
+#include "process/process.h"
 #include "vortex/log/run.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *options,
-               GError **err)
-{
-    g_autofree char *name = g_strconcat("vxstall ", (*argv)[0], NULL);
-    g_autofree char *example = g_strdup_printf("Example:\n  %s\n", usage.example);
-    g_set_prgname(name);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage.operands);
-    g_option_context_set_summary(context, usage.summary);
-    g_option_context_set_description(context, example);
-    g_option_context_add_main_entries(context, options, NULL);
-    g_autofree char *variant = NULL;
-    const GOptionEntry more[] = {OPTION_VARIANT(&variant), {0}};
-    if (usage.variant)
-        g_option_context_add_main_entries(context, more, NULL);
-    if (!g_option_context_parse(context, argc, argv, err) || !assignment_use(variant, err))
-        return false;
-    /* GLib leaves "--" in place when an operand after it starts with a dash. */
-    for (int i = 1; i < *argc; i++) {
-        if (g_str_equal((*argv)[i], "--")) {
-            memmove(*argv + i, *argv + i + 1, (size_t)(*argc - i) * sizeof(char *));
-            --*argc;
-            break;
-        }
-    }
-    return true;
-}
 
 void cmd_free_options(const GOptionEntry *options)
 {
@@ -66,6 +42,9 @@ bool cmd_output(const char *path, const char *text, GError **err)
     /* A device, a pipe or a link is written through, not replaced. */
     FILE *stream = path ? fopen(path, "we") : stdout;
     bool written = stream && fputs(text, stream) >= 0 && fflush(stream) == 0;
+    /* A reader such as head has had enough. */
+    if (!written && errno == EPIPE)
+        process_interrupt(SIGPIPE);
     if (!written)
         (void)FAIL_ERRNO(err, path ? path : "standard output");
     if (stream && path)

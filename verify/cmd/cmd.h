@@ -9,14 +9,24 @@ enum { EXIT_HOLDS, EXIT_FINDING, EXIT_TROUBLE };
 /* A cold rtlsim build takes up to a quarter of an hour on a small machine. */
 #define CMD_DEFAULT_SECONDS 3600
 
+/* The help has a heading above that option. */
+struct option_group {
+    const char *first;
+    const char *heading;
+};
+
 struct usage {
     const char *operands;
     const char *summary;
     const char *example;
     bool variant; /* it takes --variant, and parsing puts that assignment in force */
+    const struct option_group *groups; /* may be NULL; an empty one ends them */
 };
 
-/* Takes the options out of argc and argv, leaving the command's name and its operands. */
+/*
+ * Takes the options out of argc and argv, leaving the command's name and its operands. Refuses a
+ * second value for an option that is no list, and an --output that would replace an input.
+ */
 bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *options,
                GError **err);
 

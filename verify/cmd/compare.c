@@ -78,11 +78,14 @@ int cmd_compare(int argc, char **argv, GError **err)
         OPTION_OUTPUT(&output),
         {0},
     };
-    struct usage usage = {
-        "PATH...",
-        "Shows runs side by side. PATH is a log, a folder of logs or profiles, or a table.\n"
-        "Exit code: 0 done, 1 a run that failed was left out, 2 wrong usage or nothing readable.",
-        "vxstall compare before after", true};
+    const struct usage usage = {
+        .operands = "PATH...",
+        .summary =
+            "Shows runs side by side. PATH is a log, a folder of logs or profiles, or a table.\n"
+            "Exit code: 0 done, 1 a run that failed was left out, 2 wrong usage or nothing "
+            "readable.",
+        .example = "vxstall compare before after",
+        .variant = true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)

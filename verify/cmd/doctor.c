@@ -168,11 +168,12 @@ static void list_uses(const struct visit *visit, const char *heading, bool ready
 
 int cmd_doctor(int argc, char **argv, GError **err)
 {
-    struct usage usage = {
-        "[CHECKOUT]",
-        "Says what is there and what is missing for each command. CHECKOUT may\n"
-        "also be a build folder. Exit code: 0 all is there, 1 something is missing.",
-        "vxstall doctor ~/vortex", true};
+    const struct usage usage = {
+        .operands = "[CHECKOUT]",
+        .summary = "Says what is there and what is missing for each command. CHECKOUT may\n"
+                   "also be a build folder. Exit code: 0 all is there, 1 something is missing.",
+        .example = "vxstall doctor ~/vortex",
+        .variant = true};
     if (!cmd_parse(&argc, &argv, usage, (const GOptionEntry[]){{0}}, err))
         return EXIT_TROUBLE;
     if (argc > 2 || (argc == 2 && !file_is_folder(argv[1])))

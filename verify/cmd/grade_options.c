@@ -118,28 +118,43 @@ void options_forget(struct options *options, enum layer layer, enum option optio
 
 bool options_parse(struct options *options, int *argc, char ***argv, GError **err)
 {
-    GStrv given[OPTION_COUNT] = {0};
+    char *texts[OPTION_COUNT] = {0};
+    GStrv lists[OPTION_COUNT] = {0};
     gboolean flags[OPTION_COUNT] = {0};
     GOptionEntry entries[OPTION_COUNT + 1] = {0};
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         const struct option_kind *kind = &option_kinds[option];
-        entries[option] =
-            kind->value
-                ? (GOptionEntry)OPTION_LIST(kind->name, &given[option], kind->help, kind->value)
-                : (GOptionEntry)OPTION_FLAG(kind->name, &flags[option], kind->help);
+        if (!kind->value)
+            entries[option] = (GOptionEntry)OPTION_FLAG(kind->name, &flags[option], kind->help);
+        else if (kind->traits & LIST)
+            entries[option] =
+                (GOptionEntry)OPTION_LIST(kind->name, &lists[option], kind->help, kind->value);
+        else
+            entries[option] =
+                (GOptionEntry)OPTION_TEXT(kind->name, &texts[option], kind->help, kind->value);
     }
     entries[OPT_JOBS].short_name = 'j';
+    static const struct option_group groups[] = {{"course", "The course"},
+                                                 {"part", "What earns marks"},
+                                                 {"due", "Late work"},
+                                                 {"gradebook", "The class"},
+                                                 {"regrade", "Decisions"},
+                                                 {"dry-run", "Building"},
+                                                 {"gradescope", "Gradescope's autograder"},
+                                                 {0}};
     const struct usage usage = {
         .operands = "[SUBMISSION...]",
         .summary = "Grades submissions: diffs, files, checkouts or logs; loose, in archives, or a "
                    "class's download.\n"
                    "Exit code: 0 all were graded, 1 some were not, 2 wrong usage or a fault.",
-        .example = "vxstall grade --reference reference --out graded submissions.zip"};
+        .example = "vxstall grade --reference reference --out graded submissions.zip",
+        .groups = groups};
     bool parsed = cmd_parse(argc, argv, usage, entries, err);
     for (enum option option = 0; option < OPTION_COUNT && parsed; option++) {
-        if (flags[option])
-            parsed = options_add(options, LAYER_COMMAND, option, "true", err);
-        for (char **value = given[option]; value && *value && parsed; value++)
+        const char *text = flags[option] ? "true" : texts[option];
+        if (text)
+            parsed = options_add(options, LAYER_COMMAND, option, text, err);
+        for (char **value = lists[option]; value && *value && parsed; value++)
             parsed = options_add(options, LAYER_COMMAND, option, *value, err);
     }
     cmd_free_options(entries);

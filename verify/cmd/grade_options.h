@@ -49,7 +49,7 @@ enum option {
 
 enum option_trait {
     TRAIT_PATH = 1,
-    TRAIT_LIST = 2,       /* it may be given several times; of any other, the last counts */
+    TRAIT_LIST = 2,       /* it may be given several times */
     TRAIT_REMEMBERED = 4, /* by the course, if it is given on the command line */
     TRAIT_ON_TRIAL = 8,   /* the same, but only once it has worked */
     TRAIT_OF_CLASS = 16,  /* it has no meaning for the autograder */

@@ -81,11 +81,12 @@ int cmd_history(int argc, char **argv, GError **err)
         OPTION_TEXT("output", &request.output, "Write the report here", "FILE"),
         {0},
     };
-    struct usage usage = {
-        "add DIR RESULTS | show DIR | compare DIR",
-        "Records results by revision, shows them, and compares them.\n"
-        "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
-        "vxstall history compare history --against best --threshold 2", true};
+    const struct usage usage = {
+        .operands = "add DIR RESULTS | show DIR | compare DIR",
+        .summary = "Records results by revision, shows them, and compares them.\n"
+                   "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
+        .example = "vxstall history compare history --against best --threshold 2",
+        .variant = true};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

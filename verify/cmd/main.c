@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     sigaction(SIGXFSZ, &nothing, NULL);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
-    if (error) {
+    if (error && process_interruption() != SIGPIPE) {
         g_autofree char *message = text_printable(error->message);
         (void)fprintf(stderr, "vxstall: %s\n", message);
     }

@@ -181,10 +181,15 @@ int cmd_micro(int argc, char **argv, GError **err)
         OPTION_TEXT("output", &request.output, "Write the report here", "FILE"),
         {0},
     };
-    struct usage usage = {
-        "list [TEST...] | gen DIR [TEST...] | run [TEST...] | report DIR",
-        "Generates, runs and judges microtests. TEST is a name, a leading part of one, or a glob.",
-        "vxstall micro run --build ~/vortex/build32 --out results attribution", true};
+    static const struct option_group groups[] = {
+        {"launcher", "Running"}, {"format", "Writing"}, {0}};
+    const struct usage usage = {
+        .operands = "list [TEST...] | gen DIR [TEST...] | run [TEST...] | report DIR",
+        .summary = "Generates, runs and judges microtests. TEST is a name, a leading part of one, "
+                   "or a glob.",
+        .example = "vxstall micro run --build ~/vortex/build32 --out results attribution",
+        .variant = true,
+        .groups = groups};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

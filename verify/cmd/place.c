@@ -21,9 +21,11 @@ int cmd_place(int argc, char **argv, GError **err)
         OPTION_FLAG("digest", &digest, "Print the series' digest; needs no checkout"),
         {0},
     };
-    struct usage usage = {"CHECKOUT",
-                          "Resolves the series against a checkout, which it never changes.",
-                          "vxstall place --out resolved ~/vortex", true};
+    const struct usage usage = {
+        .operands = "CHECKOUT",
+        .summary = "Resolves the series against a checkout, which it never changes.",
+        .example = "vxstall place --out resolved ~/vortex",
+        .variant = true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))

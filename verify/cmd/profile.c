@@ -240,12 +240,17 @@ int cmd_profile(int argc, char **argv, GError **err)
         OPTION_OUTPUT(&request.output),
         {0},
     };
-    struct usage usage = {
-        "[PATH...]",
-        "Shows where a kernel's cycles go. It runs apps, or reads the logs of earlier runs.\n"
-        "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
-        "wrong usage or a fault.",
-        "vxstall profile --apps sgemm --out before", true};
+    static const struct option_group groups[] = {
+        {"apps", "Running"}, {"against", "Reading"}, {"format", "Writing"}, {0}};
+    const struct usage usage = {
+        .operands = "[PATH...]",
+        .summary =
+            "Shows where a kernel's cycles go. It runs apps, or reads the logs of earlier runs.\n"
+            "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
+            "wrong usage or a fault.",
+        .example = "vxstall profile --apps sgemm --out before",
+        .variant = true,
+        .groups = groups};
     int status =
         cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argv + 1, err) : EXIT_TROUBLE;
     cmd_free_options(options);

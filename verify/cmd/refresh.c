@@ -185,12 +185,20 @@ int cmd_refresh(int argc, char **argv, GError **err)
                     "With --sweep: the patched files must also parse and elaborate"),
         {0},
     };
-    struct usage usage = {
-        "CLONE REF",
-        "Verifies the series where the clone's remote has REF now.\n"
-        "Exit code: 0 figures unchanged, 1 a check fails, 2 trouble, 3 figures moved, 4 does not\n"
-        "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
-        "vxstall refresh --place-only --out refreshed ~/vortex v3.0", true};
+    static const struct option_group groups[] = {{"out", "Building"},
+                                                 {"history", "Recording"},
+                                                 {"remote", "What is verified"},
+                                                 {"place-only", "Without building"},
+                                                 {0}};
+    const struct usage usage = {
+        .operands = "CLONE REF",
+        .summary = "Verifies the series where the clone's remote has REF now.\n"
+                   "Exit code: 0 figures unchanged, 1 a check fails, 2 trouble, 3 figures moved, 4 "
+                   "does not\n"
+                   "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
+        .example = "vxstall refresh --place-only --out refreshed ~/vortex v3.0",
+        .variant = true,
+        .groups = groups};
     int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
                                                               : EXIT_TROUBLE;
     cmd_free_options(options);

@@ -28,9 +28,10 @@ int cmd_run(int argc, char **argv, GError **err)
         OPTION_TEXT("expect", &table, "Verify against this table", "TABLE.csv"),
         {0},
     };
-    struct usage usage = {NULL,
-                          "Runs a matrix of apps through your launcher, and verifies the logs.",
-                          "vxstall run --build ~/vortex/build32 --out logs", true};
+    const struct usage usage = {
+        .summary = "Runs a matrix of apps through your launcher, and verifies the logs.",
+        .example = "vxstall run --build ~/vortex/build32 --out logs",
+        .variant = true};
     int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
                  : argc != 1 || !request.out || request.seconds < 1
                      ? USAGE(err, "run needs --out, a time limit above 0, and no operand")

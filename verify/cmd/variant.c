@@ -45,11 +45,10 @@ int cmd_variant(int argc, char **argv, GError **err)
                     "What is printed, with {stalls}, {alu}, {fpu}, {lsu} and {sfu}", "TEXT"),
         {0},
     };
-    struct usage usage = {
-        NULL,
-        "Makes a private version of the assignment: its specification, a reference "
-        "series,\nthe rubric, and the files of the students' own check.",
-        "vxstall variant --out spring", false};
+    const struct usage usage = {
+        .summary = "Makes a private version of the assignment: its specification, a reference "
+                   "series,\nthe rubric, and the files of the students' own check.",
+        .example = "vxstall variant --out spring"};
     int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
                  : argc != 1 || !out || !*out ? USAGE(err, "variant needs --out, and no operand")
                                               : act(choices, out, err);

@@ -46,11 +46,12 @@ int cmd_verify(int argc, char **argv, GError **err)
         OPTION_OUTPUT(&output),
         {0},
     };
-    struct usage usage = {
-        "PATH...",
-        "Checks logs of Vortex runs. PATH is a log, a folder of logs, a table, or -.\n"
-        "Exit code: 0 everything holds, 1 a finding, 2 wrong usage or nothing readable.",
-        "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs", true};
+    const struct usage usage = {
+        .operands = "PATH...",
+        .summary = "Checks logs of Vortex runs. PATH is a log, a folder of logs, a table, or -.\n"
+                   "Exit code: 0 everything holds, 1 a finding, 2 wrong usage or nothing readable.",
+        .example = "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs",
+        .variant = true};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)

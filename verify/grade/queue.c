@@ -99,10 +99,11 @@ char *queue_estimate(const struct queue *queue)
         seconds += known ? own * known->seconds
                          : (own ? own + BASELINE_BUILDS : 0) * guessed_seconds[stages[stage].part];
     }
-    return builds ? g_strdup_printf(
-                        "At most %ld builds of the work handed in are needed. Grading will "
-                        "take about %ld minutes.\n",
-                        builds, seconds / queue->pool.jobs / 60 + 1)
+    long minutes = seconds / MAX(queue->pool.jobs, 1) / 60 + 1;
+    return builds ? g_strdup_printf("The work handed in needs at most %ld build%s. Grading will "
+                                    "take about %ld minute%s.\n",
+                                    builds, text_plural((double)builds), minutes,
+                                    text_plural((double)minutes))
                   : g_strdup("Nothing needs building.\n");
 }
 

@@ -1,6 +1,7 @@
 #include "grade/build/pool.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "grade/build/job.h"
 #include "grade/build/measure.h"
 #include "grade/build/slurm.h"
@@ -98,7 +99,8 @@ static bool run_array(struct tally *tally, GError **err)
         measure_free_key(store, tally->open->pdata[i]);
     if (!slurm_submit(&array, store->out, tally->open, tally->pool->slurm, err))
         return false;
-    progress("Slurm job array %s has %u builds", array.id, tally->open->len);
+    progress("Slurm job array %s has %u build%s", array.id, tally->open->len,
+             text_plural(tally->open->len));
     g_autofree char *results = g_build_filename(store->out, "measured", NULL);
     g_autoptr(GTimer) late = g_timer_new();
     bool going = true;

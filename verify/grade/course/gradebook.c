@@ -193,7 +193,8 @@ char *row_flags(const struct row *row)
         add_rivals(all, row);
     g_autofree char *late = score->penalty > 0 ? late_text(score->lateness) : NULL;
     if (late)
-        text_add_once(all, "%g points are taken off for %s", score->penalty, late);
+        text_add_once(all, "%g point%s taken off for %s", score->penalty,
+                      score->penalty == 1 ? " is" : "s are", late);
     if (row->marks.disputed)
         add_disputes(all, row->student);
     if (row->marks.stale)

@@ -68,10 +68,10 @@ char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
         add_names(lists, kinds[k], names);
     }
     g_autoptr(GPtrArray) strays = course_strays(gradebook->course, STRAY_FITS_NO_ONE);
-    add_names(lists, "files that fit no one", strays);
-    return g_strdup_printf("Found %u submissions: %u of source and %u of logs.\n%s",
-                           bases[BASIS_NONE] + bases[BASIS_LOGS] + bases[BASIS_SOURCE],
-                           bases[BASIS_SOURCE], bases[BASIS_LOGS], lists->str);
+    add_names(lists, strays->len == 1 ? "file that fits no one" : "files that fit no one", strays);
+    guint found = bases[BASIS_NONE] + bases[BASIS_LOGS] + bases[BASIS_SOURCE];
+    return g_strdup_printf("Found %u submission%s: %u of source and %u of logs.\n%s", found,
+                           text_plural(found), bases[BASIS_SOURCE], bases[BASIS_LOGS], lists->str);
 }
 
 struct change_of_score {
@@ -318,12 +318,13 @@ static void add_totals(struct document *document, const struct gradebook *gradeb
             grade_shows_evidence(&row->grade) && row->grade.assessment->basis == BASIS_LOGS;
     }
     if (from_logs)
-        document_paragraph(document, "%u submissions: %s", from_logs, logs_prove_less);
+        document_paragraph(document, "%u submission%s: %s", from_logs, text_plural(from_logs),
+                           logs_prove_less);
     if (scored || undelivered->len)
         add_returns(document, gradebook, undelivered);
     document_paragraph(document,
-                       "%u submissions: %u scored, %u with full marks, %u without a score", count,
-                       scored, full, count - scored);
+                       "%u submission%s: %u scored, %u with full marks, %u without a score", count,
+                       text_plural(count), scored, full, count - scored);
 }
 
 char *summary_text(const struct gradebook *gradebook, const GPtrArray *undelivered)

@@ -141,10 +141,10 @@ static void add_family(struct document *document, const struct micro_table *tabl
     if (!tests)
         return;
     if (document->markup == MARKUP_HTML)
-        document_html(
-            document,
-            g_strdup_printf("<details%s><summary><b>%s</b>: %u tests, %u failed</summary>\n",
-                            failed ? " open" : "", family->name, tests, failed));
+        document_html(document,
+                      g_strdup_printf(
+                          "<details%s><summary><b>%s</b>: %u test%s, %u failed</summary>\n",
+                          failed ? " open" : "", family->name, tests, text_plural(tests), failed));
     else
         document_heading(document, family->name);
     document_paragraph(document, "%s", family->meaning);
@@ -155,9 +155,10 @@ static void add_family(struct document *document, const struct micro_table *tabl
 
 static void add_verdict(struct document *document, const struct micro_table *table)
 {
-    document_paragraph(document, "%u tests: %u results passed, %u failed, %u skipped",
-                       table->rows->len, table->counts[STATUS_PASSED], table->counts[STATUS_FAILED],
-                       table->counts[STATUS_SKIPPED]);
+    document_paragraph(document, "%u test%s: %u result%s passed, %u failed, %u skipped",
+                       table->rows->len, text_plural(table->rows->len),
+                       table->counts[STATUS_PASSED], text_plural(table->counts[STATUS_PASSED]),
+                       table->counts[STATUS_FAILED], table->counts[STATUS_SKIPPED]);
 }
 
 char *micro_report(const struct micro_table *table, enum markup markup, bool brief)

@@ -135,12 +135,14 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
                                 ? g_strdup("needs vxstall apply --profile")
                                 : NULL;
     if (lack) {
-        progress("%s, %s: %u tests skipped", driver, config->name, plan->tests->len);
+        progress("%s, %s: %u test%s skipped", driver, config->name, plan->tests->len,
+                 text_plural(plan->tests->len));
         for (guint i = 0; i < plan->tests->len; i++)
             ((struct test *)plan->tests->pdata[i])->skipped = g_strdup(lack);
         return true;
     }
-    progress("%s, %s: %u tests", driver, config->name, plan->tests->len);
+    progress("%s, %s: %u test%s", driver, config->name, plan->tests->len,
+             text_plural(plan->tests->len));
     struct context context = {.launcher = runner->launcher,
                               .source = build->source,
                               .build = build->folder,
@@ -156,8 +158,9 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
         !rebuild_begin(&rebuild, err) || !plan_write(plan, app_folder, err) ||
         !runner_launch(plan, &context, driver, log, &launched, err) || !rebuild_end(&rebuild, err))
         return false;
-    if (launched.reason)
-        progress("    %s; see %s", launched.reason, log);
+    g_autofree char *failure = launched.reason ? command_failure(log) : NULL;
+    if (failure)
+        progress("    %s: %s\n    see %s", launched.reason, failure, log);
     return true;
 }
 

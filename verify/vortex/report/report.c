@@ -95,7 +95,8 @@ GPtrArray *report_skipped(const struct verdict *verdict)
 char *report_summary(const struct verdict *verdict)
 {
     const guint *counts = verdict->counts;
-    return g_strdup_printf("%u run%s: %u checks passed, %u failed, %u skipped", verdict->runs->len,
-                           verdict->runs->len == 1 ? "" : "s", counts[STATUS_PASSED],
-                           counts[STATUS_FAILED], counts[STATUS_SKIPPED]);
+    return g_strdup_printf("%u run%s: %u check%s passed, %u failed, %u skipped", verdict->runs->len,
+                           text_plural(verdict->runs->len), counts[STATUS_PASSED],
+                           text_plural(counts[STATUS_PASSED]), counts[STATUS_FAILED],
+                           counts[STATUS_SKIPPED]);
 }

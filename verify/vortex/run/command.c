@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define LAST_LINES 8
+#define MAX_REASON 300 /* characters */
 
 void progress(const char *format, ...)
 {
@@ -27,6 +28,34 @@ char *command_log(const char *log, GError **err)
     for (char *zero = text; (zero = memchr(zero, '\0', size - (size_t)(zero - text)));)
         *zero = ' ';
     return text;
+}
+
+static bool is_own_note(const char *line)
+{
+    return g_str_has_prefix(line, LOG_COMMAND_FAILED);
+}
+
+/* The first line that reports a fault, or else the last that the command printed. */
+char *command_failure(const char *log)
+{
+    g_autoptr(GPtrArray) runs = run_array_new();
+    log_read(log, runs, NULL);
+    const struct fault_line *first = NULL;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct fault_line *faults = ((struct run *)runs->pdata[i])->faults;
+        for (const struct fault_line *fault = faults; fault < faults + FAULT_COUNT; fault++)
+            if (fault->text && !is_own_note(fault->text) && (!first || fault->line < first->line))
+                first = fault;
+    }
+    const char *reason = first ? first->text : "";
+    g_autofree char *text = first ? NULL : command_log(log, NULL);
+    g_autoptr(GPtrArray) lines = text_lines(text ? text : "");
+    for (guint i = 0; i < lines->len; i++)
+        if (*g_strstrip(lines->pdata[i]) &&
+            (!*reason || !g_str_has_prefix(lines->pdata[i], "vxstall:")))
+            reason = lines->pdata[i];
+    g_autofree char *printable = text_printable(reason);
+    return text_shorten(printable, MAX_REASON);
 }
 
 bool command_succeeded(const struct process_end *end)

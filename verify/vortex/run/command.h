@@ -44,6 +44,9 @@ bool command_note(const char *log, const char *note, GError **err);
 /* The end of what a command wrote, each line after a line feed. */
 char *command_last_lines(const char *text);
 
+/* The line of such a log that says best why its command failed; "" if there is none. */
+char *command_failure(const char *log);
+
 /* The text of such a log, with a blank for each zero byte. */
 char *command_log(const char *log, GError **err);
 

@@ -245,10 +245,12 @@ static json_t *run_job(const struct session *session, const struct job *job, con
          !sweep_check_log(part, matrix->defines, matrix->arguments, err)) ||
         (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
         return NULL;
-    if (whole)
+    if (whole) {
         text_replace(&((struct run *)runs->pdata[0])->path, g_strdup(log));
-    else
-        progress("        failed after %.0f s", end.seconds);
+    } else {
+        g_autofree char *reason = command_failure(log);
+        progress("        failed after %.0f s: %s", end.seconds, reason);
+    }
     if (whole && matrix->finish && !matrix->finish(runs->pdata[0], matrix->data, err))
         return NULL;
     g_autofree char *app = source_app_digest(session->build->source, job->app);
