@@ -79,7 +79,7 @@ setup() {
     steered right "nothing"
     "${grade[@]}" right.diff
     for change in "echo '# edited' >>$kit/launcher.sh" "echo '# edited' >>$kit/prepare.sh" \
-        "sed -i s/1/2/ $kit/compiler" "rm -r out/work" "grade+=(--seed 2)"; do
+        "sed -i s/1/2/ $kit/compiler" "rm -r out/work" "change grade --seed 2"; do
         eval "$change"
         run -0 "${grade[@]}" right.diff
         says "building the unpatched tree"

@@ -57,7 +57,8 @@ move_cycles() {
     run -3 "${refresh[@]}" --update
     diff expected.csv out/scoreboard_attribution.csv
     run -0 "${refresh[@]}"
-    run -2 "${refresh[@]}" --update --expect "$(cp "$table" whole.csv && echo whole.csv)"
+    cp "$table" whole.csv
+    run -2 instead --expect whole.csv "${refresh[@]}" --update
     says "rows that were not run"
 }
 
