@@ -43,10 +43,9 @@ checks() {
     git clone -q course right
     "$apply" --variant spring right
     checks right --variant spring/student
-    grade+=(--variant spring --part a)
-    run -0 "${grade[@]}" --out auto --gradescope results.json right
+    run -0 "${grade[@]}" --variant spring --part a --out auto --gradescope results.json right
     jq -e '.score == 50' results.json
-    run -0 "${grade[@]}" --out out right
+    run -0 "${grade[@]}" --variant spring --part a --out out right
     says "1 with full marks"
     never_says "not tested"
 }
