@@ -3,7 +3,8 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 export VXSTALL=$PWD/build/vxstall-sanitised CMOCKA_MESSAGE_OUTPUT=TAP G_SLICE=always-malloc
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+# With the default quarantine of 256 MB, a short process spends much of its time on fresh pages.
+export ASAN_OPTIONS=exitcode=99:quarantine_size_mb=4 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 unset MAKEFLAGS MAKELEVEL
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
@@ -20,9 +21,9 @@ run_one() {
 }
 export -f run_one
 
-# One more than there are cores, since many tests wait.
+# Two more than there are cores, since many tests wait.
 # shellcheck disable=SC2016 # expanded by the inner shell
-printf '%s\0' "$@" | xargs -0 -n 1 -P $(($(nproc) + 1)) bash -c 'run_one "$0" "$1"' "$results"
+printf '%s\0' "$@" | xargs -0 -n 1 -P $(($(nproc) + 2)) bash -c 'run_one "$0" "$1"' "$results"
 
 skipped=$(cat "$results"/* | grep -c '^ok .*# skip')
 passed=$(($(cat "$results"/* | grep -c '^ok ') - skipped))

@@ -11,7 +11,7 @@ CLANG_RELEASE ?= -14
 # How far clang-tidy follows the paths of one function. Its own default, 225000, takes minutes longer.
 ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
-SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/grade-resume.bats
+SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/setup.bats tests/cli/grade-resume.bats
 TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
 	tests/static.sh tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS) build/unit/term_test
 C_FILES := $(shell find verify microtests examples packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
@@ -90,10 +90,14 @@ build/fuzz/%: build/fuzzing/tests/fuzz/%.o $(filter-out %/main.o,$(SOURCES:%.c=b
 	clang$(CLANG_RELEASE) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
-lint: $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
+lint: build/lint/scripts $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
 	clang-format$(CLANG_RELEASE) --dry-run --Werror $(C_FILES)
+
+build/lint/scripts: $(SCRIPTS)
+	@mkdir -p $(@D)
 	shellcheck -x $(SCRIPTS)
 	tests/lint-bats.sh tests/cli/*
+	@touch $@
 
 build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

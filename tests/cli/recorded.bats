@@ -3,6 +3,9 @@
 # shellcheck source=tests/cli/class.bash
 source "$BATS_TEST_DIRNAME/class.bash"
 
+# These measure many times over what grade.bats measures under the sanitisers.
+vxstall=$root/build/vxstall
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     new_course
