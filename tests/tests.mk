@@ -11,9 +11,11 @@ CLANG_RELEASE ?= -14
 # How far clang-tidy follows the paths of one function. Its own default, 225000, takes minutes longer.
 ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
-SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/setup.bats tests/cli/grade-resume.bats
-TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(wildcard tests/cli/*.bats)) \
-	tests/static.sh tests/logs/run.sh tests/fuzz/run.sh $(UNIT_TESTS) build/unit/term_test
+SLOWEST := tests/cli/series.bats tests/cli/grade.bats tests/cli/setup.bats tests/cli/grade-resume.bats \
+	tests/fuzz/run.sh tests/cli/install.bats tests/cli/refresh.bats tests/cli/micro.bats \
+	build/unit/intake_test build/unit/source_score_test build/unit/term_test tests/static.sh
+TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(UNIT_TESTS) $(wildcard tests/cli/*.bats)) \
+	tests/logs/run.sh
 C_FILES := $(shell find verify microtests examples packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')

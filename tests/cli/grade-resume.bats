@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/class.bash
 source "$BATS_TEST_DIRNAME/class.bash"
 
-# These measure many times over what grade.bats measures under the sanitisers.
+# These measure many times over what grade-intake.bats and setup.bats measure under the sanitisers.
 vxstall=$root/build/vxstall
 
 setup() {

@@ -2,6 +2,9 @@
 # shellcheck source=tests/cli/class.bash
 source "$BATS_TEST_DIRNAME/class.bash"
 
+# These measure many times over what grade-intake.bats and setup.bats measure under the sanitisers.
+vxstall=$root/build/vxstall
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     new_course
@@ -10,7 +13,7 @@ setup() {
 @test "a mistake costs its own item, and the feedback lists the tests behind each mark" {
     steer solved "flaw late-cycle" hw/rtl/core/VX_issue.sv
     steered wrong "flaw highest-warp"
-    run -0 "${grade[@]}" -j 2 wrong.diff
+    run -0 "${VXSTALL:-$vxstall}" "${grade[@]:1}" -j 2 wrong.diff
     row wrong
     says "wrong,75.43,86,graded,source,,a:highest-warp b:late-cycle,"
     run -0 cat out/feedback/wrong.txt
