@@ -204,6 +204,6 @@ char *late_text(struct lateness lateness)
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (counts[i] > 0)
-            text_add_once(parts, "%d %s%s", counts[i], units[i], counts[i] > 1 ? "s" : "");
+            text_add_once(parts, "%d %s%s", counts[i], units[i], text_plural(counts[i]));
     return text_join(parts, " ");
 }

@@ -30,7 +30,7 @@ char *report_chart(const GPtrArray *runs)
             shares[unit] = (double)figures->share[unit];
         g_autofree char *group =
             g_strdup_printf("%s, %" PRIu64 " core%s%s", run->app ? run->app : "?", run->cores,
-                            run->cores == 1 ? "" : "s", *run->variant ? " *" : "");
+                            text_plural((double)run->cores), *run->variant ? " *" : "");
         chart_add(chart, group, run->driver ? run->driver : "?", shares);
     }
     return chart_stacked(chart);
