@@ -5,14 +5,15 @@
 #include "../unit/memory_file.h"
 
 #include "assignment/assignment.h"
-#include "grade/mistakes.h"
 
 #include <stdint.h>
 
+static struct assignment *assignment;
+
 __attribute__((constructor)) static void use_handout(void)
 {
-    GError *error = NULL;
-    if (!assignment_use(NULL, &error) || !mistakes_load(&error))
+    assignment = assignment_load_marking(NULL, NULL);
+    if (!assignment)
         abort();
 }
 

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
+#include "vortex/compare/comparison.h"
 #include "vortex/log/log.h"
 #include "vortex/profile/write.h"
-#include "vortex/report/comparison.h"
 #include "vortex/report/report.h"
 
 static void write_others(const GPtrArray *runs)
@@ -17,7 +17,7 @@ static void write_others(const GPtrArray *runs)
         g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
         struct subject subject = subject_new(summary, NULL);
         g_array_append_val(subjects, subject);
-        require_text(profile_document(subjects, i % VIEW_COUNT, MARKUP_HTML, 10));
+        require_text(profile_document(assignment, subjects, i % VIEW_COUNT, MARKUP_HTML, 10));
         require_text(profile_callgrind(&subject));
         g_free(profile_timeline(&subject));
     }
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const formats[] = {"text",     "json", "junit", "html",
                                           "markdown", "csv",  "svg"};
     g_autoptr(GPtrArray) runs = run_array_new();
-    if (log_read(memory_file(data, size), runs, NULL)) {
+    if (log_read(assignment, memory_file(data, size), runs, NULL)) {
         g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
         require_text(report_find(formats[size % G_N_ELEMENTS(formats)], false)(verdict));
         write_others(runs);

@@ -7,7 +7,7 @@
 
 static void examine(json_t *record)
 {
-    g_autoptr(measurement_t) measurement = measurement_from_json(record);
+    g_autoptr(measurement_t) measurement = measurement_from_json(assignment, record);
     measurement->outcome = OUTCOME_PASSED;
     for (guint i = 0; i < measurement->results->tests->len; i++) {
         struct judgement judgement =
@@ -15,7 +15,7 @@ static void examine(json_t *record)
         judgement_clear(&judgement);
     }
     struct standard standard = {.unpatched = {measurement}, .reference = {measurement}};
-    g_autoptr(evidence_t) evidence = evidence_new();
+    g_autoptr(evidence_t) evidence = evidence_new(assignment);
     source_examine(evidence, PART_A, &standard, standard.reference, NULL);
     naming_add_findings(evidence);
     json_decref(measurement_to_json(measurement));
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(json_t) planned = json_pack("{s[{ss s[{ss si}]}]}", "tests", "name", "a/b",
                                           "programs", "digest", "d", "iterations", 4);
-    g_autoptr(measurement_t) measurement = measurement_from_json(planned);
+    g_autoptr(measurement_t) measurement = measurement_from_json(assignment, planned);
     g_autofree char *log = g_strndup(size ? (const char *)data : "", size);
     plan_read(&(struct plan){.tests = measurement->results->tests}, log);
     output_read_reports(measurement, log);

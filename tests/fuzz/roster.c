@@ -19,12 +19,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     GHashTable *submitters = gradescope_read_submitters(path, times, NULL);
     g_clear_pointer(&submitters, g_hash_table_unref);
     g_autoptr(GError) error = NULL;
-    g_autoptr(course_t) course = course_new(".", NULL);
+    g_autoptr(course_t) course = course_new(assignment, ".", NULL);
     g_autofree char *text = csv_read_text(path, NULL);
     g_autoptr(roster_t) roster = text ? roster_parse(path, text, "A", &error) : NULL;
     if (roster) {
         roster_match(roster, course, true);
-        gradebook_free(gradebook_new(course, &(struct terms){.title = "A", .roster = roster}));
+        gradebook_free(gradebook_new(
+            course,
+            &(struct terms){.rules.assignment = assignment, .title = "A", .roster = roster}));
     }
     g_autofree char *line = g_strndup((const char *)data, MIN(size, 60));
     g_free(date_read(line));

@@ -10,14 +10,14 @@ static void take_marks(const char *path)
 {
     g_autoptr(GError) error = NULL;
     struct database *database = database_open(NULL, DATABASE_WRITE, NULL);
-    g_autoptr(course_t) course = course_new("/course", database);
+    g_autoptr(course_t) course = course_new(assignment, "/course", database);
     g_autoptr(marks_table_t) table = marks_table_read(course, path, &error);
     if (table) {
         facts_create(database);
         struct student *student = course_add(course, "a", NULL);
         facts_add_identity(course, student);
         marks_table_take(course, table, (struct table_context){.seen = 1}, &error);
-        (void)marks_of(student);
+        (void)marks_of(assignment, student);
     }
     database_close(database);
 }
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!text)
         return 0;
     struct rubric rubric;
-    rubric_parse(&rubric, "fuzz", text, NULL);
+    rubric_parse(assignment, &rubric, "fuzz", text, NULL);
     g_autoptr(diff_text_t) diff = diff_read(text);
     for (guint i = 0; i < 2 * diff->parts->len; i++) {
         struct diff_part *part = diff->parts->pdata[i / 2];

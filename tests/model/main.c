@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/scenario.h"
+#include "grade/testbench/scenario.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -17,10 +17,10 @@ static inline double points_of(const struct evidence *evidence, enum part part)
     static struct rubric rubric;
     if (rubric.unproven == 0) {
         g_autofree char *text = file_read_in("grading", "rubric.ini");
-        assert_true(rubric_parse(&rubric, "rubric.ini", text, NULL));
+        assert_true(rubric_parse(assignment, &rubric, "rubric.ini", text, NULL));
     }
     double points = 0;
-    for (int item = 0; item < item_count; item++)
+    for (int item = 0; item < assignment->item_count; item++)
         points += rubric.points[(int)part * MAX_ITEMS + item] *
                   evidence_item_credit(evidence, item, rubric.unproven);
     return points;

@@ -59,7 +59,8 @@ static int set_up(void **state G_GNUC_UNUSED)
     top = g_dir_make_tmp(NULL, NULL);
     g_autofree char *output = process_output(top, ARGV("sh", "-ec", script, "sh", root), &error);
     g_autofree char *work = g_build_filename(top, "work", NULL);
-    base = output ? base_open(g_build_filename(top, "a", NULL), NULL, work, &error) : NULL;
+    base =
+        output ? base_open(assignment, g_build_filename(top, "a", NULL), NULL, work, &error) : NULL;
     if (error)
         print_message("# %s\n", error->message);
     return !base;

@@ -17,7 +17,7 @@ static void write_log(GString *out, int run, uint64_t flaws)
     const struct config *config = config_find("default");
     if (!kernels[0]) {
         g_autoptr(suite_t) suite =
-            suite_new((struct suite_options){1, ARGV("oracle"), config, true});
+            suite_new(assignment, (struct suite_options){1, ARGV("oracle"), config, true});
         for (int i = 0; i < RUNS * 2; i++)
             kernels[i] = model_parse(g_hash_table_lookup(
                 suite->sources, test_program(suite->tests->pdata[i], 0)->digest));
@@ -55,7 +55,7 @@ static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
             write_log(text, run, flaws);
         const char *rest = text->str;
         g_autoptr(input_t) input = input_open_reader(name, read_text, &rest, NULL);
-        assert_true(log_read_within(input, name, runs, &(size_t){1 << 20}, NULL));
+        assert_true(log_read_within(assignment, input, name, runs, &(size_t){1 << 20}, NULL));
     }
     for (guint i = 0; i < runs->len; i++)
         run_accept_misworded(runs->pdata[i]);
@@ -68,7 +68,7 @@ static struct points score_without(uint64_t flaws, unsigned absent)
     reference = reference ? reference : make_runs(0, 0);
     g_autoptr(GPtrArray) runs = make_runs(flaws, absent);
     for (enum part part = 0; part < PART_COUNT; part++) {
-        g_autoptr(evidence_t) evidence = evidence_new();
+        g_autoptr(evidence_t) evidence = evidence_new(assignment);
         logs_examine(evidence, part, runs, reference);
         points.of[part] = points_of(evidence, part);
     }

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "memory_file.h"
-#include "vortex/check/verdict.h"
 #include "vortex/log/log.h"
 #include "vortex/log/scan.h"
+#include "vortex/verify/verdict.h"
 
 #include <math.h>
 
@@ -68,7 +68,7 @@ static guint failures(GRand *random, int cores, struct error error)
     print_section(log, -1, &all, slots, &error);
     g_string_append(log, "PASSED!\n");
     g_autoptr(GPtrArray) runs = run_array_new();
-    assert_true(log_read(memory_file(log->str, log->len), runs, NULL));
+    assert_true(log_read(assignment, memory_file(log->str, log->len), runs, NULL));
     assert_int_equal(runs->len, 1);
     g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
     return verdict->counts[STATUS_FAILED];
@@ -115,7 +115,7 @@ TEST(a_line_is_found_at_every_offset_around_a_chunk_boundary)
             line += log->str[i] == '\n';
         g_string_append(log, "PERF: instrs=12, cycles=34, IPC=0\ntrace\nPASSED");
         g_autoptr(GPtrArray) runs = run_array_new();
-        assert_true(log_read(memory_file(log->str, log->len), runs, NULL));
+        assert_true(log_read(assignment, memory_file(log->str, log->len), runs, NULL));
         assert_int_equal(runs->len, 1);
         const struct run *run = runs->pdata[0];
         assert_int_equal(run_report(run)->total.summary_line, line);
@@ -128,8 +128,8 @@ TEST(the_line_limit_is_where_it_is_stated)
 {
     g_autofree char *longest = g_strnfill(SCAN_MAX_LINE + 1, 'x');
     g_autoptr(GPtrArray) runs = run_array_new();
-    assert_true(log_read(memory_file(longest, SCAN_MAX_LINE), runs, NULL));
-    assert_false(log_read(memory_file(longest, SCAN_MAX_LINE + 1), runs, NULL));
+    assert_true(log_read(assignment, memory_file(longest, SCAN_MAX_LINE), runs, NULL));
+    assert_false(log_read(assignment, memory_file(longest, SCAN_MAX_LINE + 1), runs, NULL));
 }
 
 RUN_TESTS(cmocka_unit_test(true_counts_always_pass),

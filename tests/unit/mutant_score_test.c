@@ -10,13 +10,13 @@ static struct standard standard;
 static GHashTable *records; /* a key or a mutant's name -> its line */
 static guint stored_mutants;
 
-static enum stage_id stage_of(const char *key)
+static enum testbench_id testbench_of(const char *key)
 {
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        g_autofree char *start =
-            g_strconcat(part_names[stages[stage].part], "-", stages[stage].name, "-", NULL);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        g_autofree char *start = g_strconcat(part_names[testbenches[testbench].part], "-",
+                                             testbenches[testbench].name, "-", NULL);
         if (g_str_has_prefix(key, start))
-            return stage;
+            return testbench;
     }
     fail_msg("%s is of no stage", key);
     return 0;
@@ -43,23 +43,25 @@ static void load(void)
         if (!role || g_str_equal(role, "mutant"))
             continue;
         g_autoptr(json_t) record = record_of(name);
-        (g_str_equal(role, "reference") ? standard.reference : standard.unpatched)[stage_of(name)] =
-            measurement_from_json(record);
+        (g_str_equal(role, "reference") ? standard.reference
+                                        : standard.unpatched)[testbench_of(name)] =
+            measurement_from_json(assignment, record);
     }
 }
 
 static struct assessment *assess(const json_t *mutant, int parts)
 {
-    struct measurement *found[STAGE_COUNT] = {0};
+    struct measurement *found[TESTBENCH_COUNT] = {0};
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     bool signs = false;
     json_get_texts(mutant, "measurements", keys);
     for (guint i = 0; i < keys->len; i++) {
         g_autoptr(json_t) record = record_of(keys->pdata[i]);
-        signs = signs || stages[stage_of(keys->pdata[i])].on_signs;
-        found[stage_of(keys->pdata[i])] = record ? measurement_from_json(record) : NULL;
+        signs = signs || testbenches[testbench_of(keys->pdata[i])].on_signs;
+        found[testbench_of(keys->pdata[i])] =
+            record ? measurement_from_json(assignment, record) : NULL;
     }
-    struct assessment *assessment = assessment_new(parts);
+    struct assessment *assessment = assessment_new(assignment, parts);
     g_autoptr(GPtrArray) no_runs = g_ptr_array_new();
     struct subject subject = {(char *)json_get_text(mutant, "types"), no_runs, false, signs};
     assessment->basis = BASIS_SOURCE;
@@ -67,8 +69,8 @@ static struct assessment *assess(const json_t *mutant, int parts)
         assessment->parts[part].pending = true;
         assess_source(assessment, part, &subject, &standard, found, NULL);
     }
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        g_clear_pointer(&found[stage], measurement_free);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        g_clear_pointer(&found[testbench], measurement_free);
     return assessment;
 }
 
@@ -77,8 +79,8 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
     g_autofree char *text = file_read_in("tests/mutation", "results.csv");
     g_autoptr(csv_t) results = csv_parse("results.csv", text, ARGV("mutant", "score"), NULL);
     g_autofree char *rubric = file_read_in("grading", "rubric.ini");
-    struct rules rules = {.basis = BASIS_SOURCE};
-    assert_true(rubric_parse(&rules.rubric, "rubric.ini", rubric, NULL));
+    struct rules rules = {.assignment = assignment, .basis = BASIS_SOURCE};
+    assert_true(rubric_parse(assignment, &rules.rubric, "rubric.ini", rubric, NULL));
     load();
     int wrong = 0;
     for (guint row = 0; row < results->rows->len; row++) {

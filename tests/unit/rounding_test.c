@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "vortex/check/rounding.h"
+#include "vortex/verify/rounding.h"
 
 #include <stdlib.h>
 

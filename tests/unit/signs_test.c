@@ -1,4 +1,4 @@
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 
 #include "process/process.h"
 #include "unit.h"

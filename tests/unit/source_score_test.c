@@ -66,10 +66,10 @@ TEST(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp)
 
 static char *names_for(struct measurement *measurement)
 {
-    struct measurement *own[STAGE_COUNT] = {0};
+    struct measurement *own[TESTBENCH_COUNT] = {0};
     memcpy(own, standard.reference, sizeof own);
-    own[STAGE_A_WIDE] = measurement;
-    g_autoptr(evidence_t) evidence = evidence_new();
+    own[TESTBENCH_A_WIDE] = measurement;
+    g_autoptr(evidence_t) evidence = evidence_new(assignment);
     source_examine_addresses(evidence, TYPES);
     source_examine(evidence, PART_A, &standard, own, NULL);
     naming_add_findings(evidence);
@@ -85,7 +85,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
                                     {"lsu=", "sfu=", "wrong-form"}};
     evidence_unref(grade(PART_A, 0));
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        struct measurement *measurement = measure(STAGE_A_WIDE, 0);
+        struct measurement *measurement = measure(TESTBENCH_A_WIDE, 0);
         g_autoptr(GRegex) regex = g_regex_new(cases[c][0], 0, 0, NULL);
         for (guint p = 0; p < measurement->printouts->len; p++) {
             GPtrArray *lines = ((struct printout *)measurement->printouts->pdata[p])->lines;
@@ -101,7 +101,7 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
 static void assert_counting_down_gets_no_name(double modulus)
 {
     evidence_unref(grade(PART_A, 0));
-    struct measurement *measurement = measure(STAGE_A_WIDE, 0);
+    struct measurement *measurement = measure(TESTBENCH_A_WIDE, 0);
     for (guint t = 0; t < measurement->results->tests->len; t++) {
         GArray *programs = ((struct test *)measurement->results->tests->pdata[t])->programs;
         for (guint i = 0; i < programs->len * LENGTH_COUNT; i++) {
@@ -124,24 +124,24 @@ TEST(a_counter_that_counts_down_gets_no_name)
 /* NULL if that version was not recorded on the part's model. */
 static struct evidence *grade_recorded(const char *version, enum part part, int margin)
 {
-    struct measurement *own[STAGE_COUNT] = {0};
+    struct measurement *own[TESTBENCH_COUNT] = {0};
     struct standard right = {0};
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free);
     for (const char *const *name = ARGV("right", version); *name; name++) {
         g_autofree char *folder = g_build_filename("tests/wrong/results", *name, NULL);
         g_autofree char *path = results_path(folder, model_names[part]);
-        struct results *results = results_load(path, NULL);
+        struct results *results = results_load(assignment, path, NULL);
         if (!results)
             return NULL;
         results->margin = margin;
         g_ptr_array_add(loaded, measurement_new(results));
     }
-    right.unpatched[stage_first(part)] = loaded->pdata[0];
-    own[stage_first(part)] = loaded->pdata[1];
-    own[stage_first(part)]->outcome = OUTCOME_PASSED;
+    right.unpatched[testbench_first(part)] = loaded->pdata[0];
+    own[testbench_first(part)] = loaded->pdata[1];
+    own[testbench_first(part)]->outcome = OUTCOME_PASSED;
     for (const struct scenario *s = scenarios; s->name; s++)
-        print_scenario(own[stage_first(part)], s, 0);
-    struct evidence *evidence = evidence_new();
+        print_scenario(own[testbench_first(part)], s, 0);
+    struct evidence *evidence = evidence_new(assignment);
     source_examine_addresses(evidence, TYPES);
     source_examine(evidence, part, &right, own, NULL);
     naming_add_findings(evidence);
@@ -184,7 +184,8 @@ TEST(a_margin_forgives_one_cycle_a_wait_and_only_towards_the_alu)
         g_autoptr(evidence_t) late = grade_recorded("wb-inuse-regs", PART_B, margin);
         assert_int_equal(evidence_is_clean(late), margin);
     }
-    g_autoptr(results_t) results = results_load("tests/wrong/results/right/micro-simx.json", NULL);
+    g_autoptr(results_t) results =
+        results_load(assignment, "tests/wrong/results/right/micro-simx.json", NULL);
     struct test *test = tests_find(results->tests, "attribution/one/int/rs1=lsu");
     double *lsu =
         &g_array_index(test->programs, struct program, 1).counts[LENGTH_LONG][0][COUNTER_LSU];
@@ -199,19 +200,20 @@ TEST(a_margin_forgives_one_cycle_a_wait_and_only_towards_the_alu)
 /* A right solution's first build, with a few of one test's cycles moved to the LSU. */
 static bool is_clean_with(const char *name, double cycles)
 {
-    struct measurement *own[STAGE_COUNT];
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++)
-        own[stage] = standard.reference[stage];
-    g_autoptr(measurement_t) first = own[STAGE_A_WIDE] = measure(STAGE_A_WIDE, FLAW(LATE_CYCLE));
+    struct measurement *own[TESTBENCH_COUNT];
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        own[testbench] = standard.reference[testbench];
+    g_autoptr(measurement_t) first = own[TESTBENCH_A_WIDE] =
+        measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
     for (guint i = 0; i < first->results->tests->len; i++) {
         struct test *test = first->results->tests->pdata[i];
         if (!test->oracle)
-            simulate(first, test, suites[STAGE_A_WIDE], 0);
+            simulate(first, test, suites[TESTBENCH_A_WIDE], 0);
         else if (g_str_has_suffix(test->name, name))
             g_array_index(test->programs, struct program, 0).counts[LENGTH_LONG][0][COUNTER_LSU] +=
                 cycles;
     }
-    g_autoptr(evidence_t) evidence = evidence_new();
+    g_autoptr(evidence_t) evidence = evidence_new(assignment);
     source_examine(evidence, PART_A, &standard, own, NULL);
     return evidence_least_credit(evidence, PROPERTY_EXACT, 0) == 1;
 }
@@ -220,12 +222,12 @@ TEST(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else)
 {
     score(0);
     assert_false(is_clean_with("/all-warps", 0));
-    standard.handout[STAGE_A_WIDE] = measure(STAGE_A_WIDE, FLAW(LATE_CYCLE));
+    standard.handout[TESTBENCH_A_WIDE] = measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
     assert_true(is_clean_with("/all-warps", 0));
     assert_true(is_clean_with("/all-warps", 1));
     assert_false(is_clean_with("/all-warps", 100000));
     assert_false(is_clean_with("/last-warps", 1));
-    g_clear_pointer(&standard.handout[STAGE_A_WIDE], measurement_free);
+    g_clear_pointer(&standard.handout[TESTBENCH_A_WIDE], measurement_free);
 }
 
 RUN_TESTS(cmocka_unit_test(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else),

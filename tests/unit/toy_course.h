@@ -5,14 +5,14 @@
 #include "grading.h"
 
 #include "grade/evidence/source.h"
-#include "grade/scenario.h"
+#include "grade/testbench/scenario.h"
 #include "vortex/micro/suite.h"
 
 #define TYPES \
     "[csr_mpm_core]\nA = 0xB18\nB = 0xB19\nC = 0xB1F\nA_H = 0xB98\nB_H = 0xB99\nC_H = 0xB9F\n"
 #define UNPATCHED (FLAW(DEAD) | FLAW(NO_LINE))
 
-static struct suite *suites[STAGE_COUNT];
+static struct suite *suites[TESTBENCH_COUNT];
 static GHashTable *kernels;
 static struct standard standard;
 
@@ -65,16 +65,17 @@ static inline void print_scenario(struct measurement *measurement, const struct 
         text_lines(text->str));
 }
 
-static inline struct measurement *measure(enum stage_id stage, uint64_t flaws)
+static inline struct measurement *measure(enum testbench_id testbench, uint64_t flaws)
 {
     g_autoptr(json_t) nothing = json_object();
-    struct measurement *measurement = measurement_new(results_from_json(nothing));
+    struct measurement *measurement = measurement_new(results_from_json(assignment, nothing));
     measurement->outcome = OUTCOME_PASSED;
-    for (guint i = 0; i < suites[stage]->tests->len && !stages[stage].only_compiled; i++) {
-        g_ptr_array_add(measurement->results->tests, test_copy(suites[stage]->tests->pdata[i]));
-        simulate(measurement, measurement->results->tests->pdata[i], suites[stage], flaws);
+    for (guint i = 0; i < suites[testbench]->tests->len && !testbenches[testbench].only_compiled;
+         i++) {
+        g_ptr_array_add(measurement->results->tests, test_copy(suites[testbench]->tests->pdata[i]));
+        simulate(measurement, measurement->results->tests->pdata[i], suites[testbench], flaws);
     }
-    for (const struct scenario *s = scenarios; s->name && stages[stage].printer; s++)
+    for (const struct scenario *s = scenarios; s->name && testbenches[testbench].printer; s++)
         print_scenario(measurement, s, flaws);
     return measurement;
 }
@@ -84,15 +85,16 @@ static inline void measure_baseline(void)
 {
     g_clear_pointer(&kernels, g_hash_table_unref);
     kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)model_free);
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        g_clear_pointer(&suites[stage], suite_free);
-        g_clear_pointer(&standard.unpatched[stage], measurement_free);
-        g_clear_pointer(&standard.reference[stage], measurement_free);
-        suites[stage] =
-            suite_new((struct suite_options){1, stages[stage].first ? NULL : ARGV("oracle"),
-                                             config_find(stages[stage].config), true});
-        standard.unpatched[stage] = measure(stage, UNPATCHED);
-        standard.reference[stage] = measure(stage, 0);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        g_clear_pointer(&suites[testbench], suite_free);
+        g_clear_pointer(&standard.unpatched[testbench], measurement_free);
+        g_clear_pointer(&standard.reference[testbench], measurement_free);
+        suites[testbench] = suite_new(
+            assignment,
+            (struct suite_options){1, testbenches[testbench].first ? NULL : ARGV("oracle"),
+                                   config_find(testbenches[testbench].config), true});
+        standard.unpatched[testbench] = measure(testbench, UNPATCHED);
+        standard.reference[testbench] = measure(testbench, 0);
     }
 }
 
@@ -100,20 +102,20 @@ static inline struct evidence *grade(enum part part, uint64_t flaws)
 {
     if (!kernels)
         measure_baseline();
-    struct measurement *own[STAGE_COUNT] = {0};
-    own[stage_first(part)] = measure(stage_first(part), flaws);
+    struct measurement *own[TESTBENCH_COUNT] = {0};
+    own[testbench_first(part)] = measure(testbench_first(part), flaws);
     for (;;) {
-        g_autoptr(evidence_t) evidence = evidence_new();
+        g_autoptr(evidence_t) evidence = evidence_new(assignment);
         if (part == PART_A)
             source_examine_addresses(evidence, TYPES);
-        enum stage_id needed = source_examine(evidence, part, &standard, own, NULL);
-        for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-            if (needed == STAGE_COUNT)
-                g_clear_pointer(&own[stage], measurement_free);
-            else if (stage == needed)
-                own[stage] = measure(stage, flaws);
+        enum testbench_id needed = source_examine(evidence, part, &standard, own, NULL);
+        for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+            if (needed == TESTBENCH_COUNT)
+                g_clear_pointer(&own[testbench], measurement_free);
+            else if (testbench == needed)
+                own[testbench] = measure(testbench, flaws);
         }
-        if (needed == STAGE_COUNT)
+        if (needed == TESTBENCH_COUNT)
             return g_steal_pointer(&evidence);
     }
 }

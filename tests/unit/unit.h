@@ -8,17 +8,21 @@
 #include <stdint.h>
 
 #include "assignment/assignment.h"
-#include "grade/mistakes.h"
 
 #include <cmocka.h>
 #include <glib.h>
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)
 
+/* The one under which the tests run. */
+static struct assignment *assignment;
+
 static inline void use_assignment(const char *folder)
 {
     GError *error = NULL;
-    if (!assignment_use(folder, &error) || !mistakes_load(&error))
+    g_clear_pointer(&assignment, assignment_free);
+    assignment = assignment_load_marking(folder, &error);
+    if (!assignment)
         g_error("%s", error->message);
 }
 

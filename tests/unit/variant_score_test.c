@@ -28,7 +28,8 @@ static struct toy_rule use_variant(int seed)
     g_autofree char *summary = NULL;
     g_autoptr(GError) error = NULL;
     use_assignment(NULL);
-    return put_in_force(variant_make(&(struct variant_choices){.seed = text}, &summary, &error));
+    return put_in_force(
+        variant_make(assignment, &(struct variant_choices){.seed = text}, &summary, &error));
 }
 
 /* Returns the names of its mistakes, and sets *lost to the points that it loses. */

@@ -6,8 +6,6 @@
 
 #define SHIPPED "grading"
 
-const struct assignment *assignment;
-
 struct reader {
     const char *path;
     const GArray *settings;
@@ -59,8 +57,7 @@ static void read_rule(struct reader *reader, struct assignment *parsed)
 static void read_counters(struct reader *reader, struct assignment *parsed)
 {
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
-        const char *value =
-            value_of(reader, "counters", unit_names[assignment_place(parsed, place)]);
+        const char *value = value_of(reader, "counters", unit_names[place_of(parsed, place)]);
         struct named_counter *counter = &parsed->counters[place];
         counter->name = text_capture("^([A-Z]\\w*)\\s+0x[Bb][01][0-9A-Fa-f]$", value);
         expect(reader, counter->name, "a name, and an address from 0xB00 to 0xB1F");
@@ -84,6 +81,9 @@ void assignment_free(struct assignment *parsed)
     line_template_clear(&parsed->line);
     g_strfreev(parsed->files);
     g_strfreev(parsed->dictated);
+    g_clear_pointer(&parsed->mistakes, g_array_unref);
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        g_clear_pointer(&parsed->matched[property], g_hash_table_unref);
     g_free(parsed);
 }
 
@@ -124,9 +124,20 @@ static char *read_in(const char *folder, const char *name, char **path, GError *
     return folder ? input_read_all(whole, err) : data_read(whole, err);
 }
 
-char *assignment_read(const char *name, char **path, GError **err)
+char *assignment_read(const struct assignment *assignment, const char *name, char **path,
+                      GError **err)
 {
     return read_in(assignment->folder, name, path, err);
+}
+
+GArray *assignment_read_sections(const struct assignment *assignment, const char *name, char **path,
+                                 GError **err)
+{
+    g_autofree char *text = assignment_read(assignment, name, path, err);
+    if (!text)
+        return NULL;
+    g_autofree char *filled = assignment_fill(assignment, text);
+    return settings_parse(*path, filled, ASSIGNMENT_VERSION, err);
 }
 
 static struct assignment *load(const char *folder, GError **err)
@@ -136,19 +147,30 @@ static struct assignment *load(const char *folder, GError **err)
     return text ? assignment_parse(path, text, err) : NULL;
 }
 
-bool assignment_use(const char *folder, GError **err)
+struct assignment *assignment_load(const char *folder, GError **err)
 {
     g_autoptr(assignment_t) shipped = load(NULL, err);
-    struct assignment *loaded = shipped ? load(folder, err) : NULL;
+    if (!shipped)
+        return NULL;
+    struct assignment *loaded = load(folder, err);
     if (!loaded)
-        return false;
+        return NULL;
     if (g_str_equal(loaded->id, shipped->id))
         *loaded->id = '\0';
     loaded->folder = folder ? g_canonicalize_filename(folder, NULL) : NULL;
-    if (assignment)
-        assignment_free((struct assignment *)assignment);
-    assignment = loaded;
-    return true;
+    return loaded;
+}
+
+struct assignment *assignment_load_marking(const char *folder, GError **err)
+{
+    g_autoptr(assignment_t) assignment = assignment_load(folder, err);
+    if (!assignment)
+        return NULL;
+    if (!criteria_load(assignment, err))
+        return NULL;
+    if (!mistakes_load(assignment, err))
+        return NULL;
+    return g_steal_pointer(&assignment);
 }
 
 G_GNUC_PRINTF(4, 5)
@@ -176,8 +198,8 @@ char *assignment_fill(const struct assignment *described, const char *text)
     fill(out, "REST", 0, "%s", unit_labels[described->remainder]);
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
         const struct named_counter *counter = &described->counters[place];
-        fill(out, "unit", (int)place, "%s", unit_names[assignment_place(described, place)]);
-        fill(out, "UNIT", (int)place, "%s", unit_labels[assignment_place(described, place)]);
+        fill(out, "unit", (int)place, "%s", unit_names[place_of(described, place)]);
+        fill(out, "UNIT", (int)place, "%s", unit_labels[place_of(described, place)]);
         fill(out, "name", (int)place, "%s", counter->name);
         fill(out, "address", (int)place, "0x%X", (unsigned)counter->address);
         fill(out, "high", (int)place, "0x%X", (unsigned)counter->address + CSR_HIGH_HALF);

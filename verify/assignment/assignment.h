@@ -1,8 +1,9 @@
-/* The assignment in force, as its folder describes it. See docs/assignment.md. */
+/* An assignment, as its folder describes it. See docs/assignment.md. */
 #ifndef VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 #define VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 
 #include "assignment/line.h"
+#include "assignment/mistakes.h"
 #include "base/settings.h"
 
 #define ASSIGNMENT_FILE "assignment.ini"
@@ -36,40 +37,49 @@ typedef struct assignment {
     bool top_units; /* the handout's apps are known to have their top units under this rule */
     GStrv files;    /* that every solution of Part A changes, in git's order */
     GStrv dictated; /* a statement with one of these in it is no sign of copying */
+
+    /* Only assignment_load_marking() fills the rest. All of its texts are interned. */
+    struct criterion criteria[MAX_CRITERIA];
+    int criterion_count;
+    struct item items[MAX_ITEMS];
+    int item_count;
+    GArray *mistakes; /* an id has a row for each of its signatures */
+    /* A class has the same few hundred tests for every student, so the globs are matched once. */
+    GHashTable *matched[PROPERTY_COUNT];
 } assignment_t;
 
-/* NULL until assignment_use() has succeeded. */
-extern const struct assignment *assignment;
+/* The one in a folder, or with NULL the one that ships. */
+struct assignment *assignment_load(const char *folder, GError **err);
 
-/* Puts the one in a folder in force, or with NULL the one that ships. */
-bool assignment_use(const char *folder, GError **err);
+/* The same with its criteria and its mistakes, which only grading needs. */
+struct assignment *assignment_load_marking(const char *folder, GError **err);
 
 struct assignment *assignment_parse(const char *path, const char *text, GError **err);
 void assignment_free(struct assignment *parsed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignment_t, assignment_free)
 
 /* A file of its folder. *path is set to its name, for messages; path may be NULL. */
-char *assignment_read(const char *name, char **path, GError **err);
+char *assignment_read(const struct assignment *assignment, const char *name, char **path,
+                      GError **err);
+
+/* The sections of such a file, with its words in braces filled in. */
+GArray *assignment_read_sections(const struct assignment *assignment, const char *name, char **path,
+                                 GError **err);
 
 /* text with each {word} that stands for a part of that assignment filled in. */
 char *assignment_fill(const struct assignment *described, const char *text);
 
-/* A unit's place, which is also the unit in a place: the remainder and the ALU change places. */
-static inline enum unit assignment_place(const struct assignment *described, enum unit unit)
+/* A unit's place: the remainder and the ALU change places. */
+static inline enum unit place_of(const struct assignment *assignment, enum unit unit)
 {
-    return unit == described->remainder ? PLACE_REMAINDER
-           : unit == PLACE_REMAINDER    ? described->remainder
-                                        : unit;
+    if (unit == assignment->remainder)
+        return PLACE_REMAINDER;
+    return unit == PLACE_REMAINDER ? assignment->remainder : unit;
 }
 
-static inline enum unit place_of(enum unit unit)
+static inline enum unit unit_in(const struct assignment *assignment, enum unit place)
 {
-    return assignment_place(assignment, unit);
-}
-
-static inline enum unit unit_in(enum unit place)
-{
-    return assignment_place(assignment, place);
+    return place_of(assignment, place);
 }
 
 #endif

@@ -37,11 +37,12 @@ static char *export(const char *checkout, const struct series *series, struct se
 }
 
 /* Returns what to tell the user. */
-static char *perform(const struct request *request, const char *checkout, GError **err)
+static char *perform(const struct assignment *assignment, const struct request *request,
+                     const char *checkout, GError **err)
 {
     struct selection selection =
         series_selection(request->part != NULL, request->extended, request->profile);
-    g_autoptr(series_t) series = series_load(request->series, err);
+    g_autoptr(series_t) series = series_load(assignment, request->series, err);
     if (!series || (!request->undo && !series_has_depth(series, selection.depth, err)))
         return NULL;
     if (request->export) {
@@ -68,7 +69,8 @@ static char *perform(const struct request *request, const char *checkout, GError
                                  count > 1 ? "es" : "", checkout);
 }
 
-static int act(const struct request *request, int argc, char **argv, GError **err)
+static int act(const struct assignment *assignment, const struct request *request, int argc,
+               char **argv, GError **err)
 {
     if (request->check + request->undo + (request->export != NULL) > 1)
         return USAGE(err, "choose one of --check, --export and --undo");
@@ -84,7 +86,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return USAGE(err, "name one checkout; see 'vxstall apply --help'");
     if (!file_is_folder(argv[1]))
         return USAGE(err, "%s: no such folder", argv[1]);
-    g_autofree char *text = perform(request, argv[1], err);
+    g_autofree char *text = perform(assignment, request, argv[1], err);
     if (text)
         return cmd_output(NULL, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
     g_prefix_error(err, "%s is unchanged: ", argv[1]);
@@ -93,6 +95,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
 
 int cmd_apply(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct request request = {0};
     const GOptionEntry options[] = {
         OPTION_SERIES(&request.series),
@@ -111,9 +114,10 @@ int cmd_apply(int argc, char **argv, GError **err)
         .summary = "Applies the series to a Vortex v3.0 checkout, as a quilt series.\n"
                    "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
         .example = "vxstall apply ~/vortex",
-        .variant = true};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
-                                                              : EXIT_TROUBLE;
+        .assignment = &assignment};
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(assignment, &request, argc, argv, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

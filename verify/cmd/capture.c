@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "patch/placing.h"
+#include "patch/place.h"
 #include "process/process.h"
 #include "vortex/source/series.h"
 
@@ -41,7 +41,7 @@ static bool save(const char *folder, const struct patch *patch, GError **err)
 static int act(const char *folder, const char *message, char **operands, GError **err)
 {
     bool begun = file_exists_in(folder, SERIES_LIST);
-    g_autoptr(series_t) earlier = begun ? series_load(folder, err) : NULL;
+    g_autoptr(series_t) earlier = begun ? series_load_folder(folder, err) : NULL;
     if (begun && !earlier)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -51,7 +51,7 @@ static int act(const char *folder, const char *message, char **operands, GError 
     g_autoptr(patch_t) patch = capture_edits(&capture, name, header, err);
     if (!patch)
         return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
-    g_autoptr(series_t) series = save(folder, patch, err) ? series_load(folder, err) : NULL;
+    g_autoptr(series_t) series = save(folder, patch, err) ? series_load_folder(folder, err) : NULL;
     g_autofree char *tried = series ? placing_summary(operands[0], series->patches, err) : NULL;
     if (!tried)
         return EXIT_TROUBLE;

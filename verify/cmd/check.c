@@ -1,13 +1,13 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "grade/check/single.h"
 #include "grade/course/facts.h"
 #include "grade/course/open.h"
 #include "grade/course/rubric_file.h"
-#include "grade/single.h"
 #include "grade/variant/keep.h"
 #include "process/process.h"
-#include "vortex/run/checkout.h"
+#include "vortex/job/checkout.h"
 
 /* Where the student's history leaves the handout's tag, or without that tag, their last commit. */
 static char *starting_point(const char *checkout)
@@ -18,10 +18,11 @@ static char *starting_point(const char *checkout)
 
 static int check(const struct assessor_request *request, GError **err)
 {
-    struct rules rules = {.parts = request->parts, .basis = BASIS_SOURCE};
+    struct rules rules = {
+        .assignment = request->assignment, .parts = request->parts, .basis = BASIS_SOURCE};
     g_autofree char *path = NULL;
-    g_autofree char *rubric = assignment_read(COURSE_RUBRIC, &path, err);
-    if (!rubric || !rubric_parse(&rules.rubric, path, rubric, err))
+    g_autofree char *rubric = assignment_read(request->assignment, COURSE_RUBRIC, &path, err);
+    if (!rubric || !rubric_parse(request->assignment, &rules.rubric, path, rubric, err))
         return EXIT_TROUBLE;
     if (file_exists_in(request->out, FACTS_FILE))
         return USAGE(err, "%s holds a course; give --out another folder", request->out);
@@ -78,7 +79,11 @@ int cmd_check(int argc, char **argv, GError **err)
     if (!build && argc == 1 && g_file_test("config.mk", G_FILE_TEST_EXISTS))
         build = g_get_current_dir();
     g_autofree char *folder = g_canonicalize_filename(out, NULL);
-    const struct assessor_request request = {.out = folder,
+    g_autoptr(assignment_t) assignment = variant_load(variant, err);
+    if (!assignment)
+        return EXIT_TROUBLE;
+    const struct assessor_request request = {.assignment = assignment,
+                                             .out = folder,
                                              .checkout = checkout,
                                              .from = from,
                                              .build = build,
@@ -89,5 +94,5 @@ int cmd_check(int argc, char **argv, GError **err)
                                              .jobs = 1,
                                              .memory = DEFAULT_MEMORY_MB,
                                              .seed = 1};
-    return variant_use(variant, err) ? check(&request, err) : EXIT_TROUBLE;
+    return check(&request, err);
 }

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_CMD_CMD_H
 #define VXSTALL_CMD_CMD_H
 
-#include "base/error.h"
+#include "assignment/assignment.h"
 
 enum { EXIT_HOLDS, EXIT_FINDING, EXIT_TROUBLE };
 
@@ -19,7 +19,8 @@ struct usage {
     const char *operands;
     const char *summary;
     const char *example;
-    bool variant; /* it takes --variant, and parsing puts that assignment in force */
+    struct assignment *
+        *assignment; /* if given, it takes --variant, and is set to what that names */
     const struct option_group *groups; /* may be NULL; an empty one ends them */
 };
 
@@ -37,7 +38,8 @@ void cmd_free_options(const GOptionEntry *options);
 GStrv cmd_models(const char *list, GError **err);
 
 /* The microtests that the user asked for. Refuses a pattern or configuration that names none. */
-struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **err);
+struct suite *cmd_suite(const struct assignment *assignment, char **patterns, const char *on,
+                        guint32 seed, GError **err);
 
 /* Writes text to path in one step, or to standard output if path is NULL. */
 bool cmd_output(const char *path, const char *text, GError **err);
@@ -70,7 +72,8 @@ struct verify_request {
 };
 
 /* What `vxstall verify` does. NULL ends paths. */
-int cmd_verify_paths(char *const *paths, struct verify_request request, GError **err);
+int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
+                     struct verify_request request, GError **err);
 
 /* Sets *err and is the exit code for wrong usage. */
 #define USAGE(err, ...) (error_set(err, ERROR_OTHER, __VA_ARGS__), EXIT_TROUBLE)

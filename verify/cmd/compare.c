@@ -1,10 +1,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "vortex/check/verdict.h"
+#include "vortex/compare/comparison.h"
+#include "vortex/job/command.h"
 #include "vortex/log/log.h"
-#include "vortex/report/comparison.h"
-#include "vortex/run/command.h"
+#include "vortex/verify/verdict.h"
 
 /* Why a run's figures are no data, or NULL. A Vortex without the series is no fault here. */
 static char *find_fault(struct run *run)
@@ -19,11 +19,12 @@ static char *find_fault(struct run *run)
 }
 
 /* Adds the sound runs of a path, unless the baseline has them. Returns how many are not, or -1. */
-static int gather(const char *path, struct compared *compared, GHashTable *baseline, GError **err)
+static int gather(const struct assignment *assignment, const char *path, struct compared *compared,
+                  GHashTable *baseline, GError **err)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    bool read = log_gather(path, found, unread, err) &&
+    bool read = log_gather(assignment, path, found, unread, err) &&
                 (found->len || FAIL(err, "%s holds no Vortex run", path));
     for (guint i = 0; i < found->len; i++) {
         struct run *run = found->pdata[i];
@@ -47,11 +48,11 @@ static int gather(const char *path, struct compared *compared, GHashTable *basel
     return read ? (int)unread->len : -1;
 }
 
-static int gather_all(const char *baseline, char *const *paths, struct compared *compared,
-                      GError **err)
+static int gather_all(const struct assignment *assignment, const char *baseline, char *const *paths,
+                      struct compared *compared, GError **err)
 {
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    int broken = baseline ? gather(baseline, compared, named, err) : 0;
+    int broken = baseline ? gather(assignment, baseline, compared, named, err) : 0;
     compared->baseline = compared->runs->len;
     if (baseline && broken >= 0 && !compared->baseline) {
         error_set(err, ERROR_OTHER, "--baseline: no run of %s is sound", baseline);
@@ -60,12 +61,14 @@ static int gather_all(const char *baseline, char *const *paths, struct compared 
     for (guint i = 0; i < compared->baseline; i++)
         g_hash_table_add(named, file_real_path(((struct run *)compared->runs->pdata[i])->path));
     for (int more; *paths && broken >= 0; paths++)
-        broken = (more = gather(*paths, compared, named, err)) < 0 ? more : broken + more;
+        broken =
+            (more = gather(assignment, *paths, compared, named, err)) < 0 ? more : broken + more;
     return broken;
 }
 
 int cmd_compare(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     g_autofree char *format = NULL;
     g_autofree char *output = NULL;
     g_autofree char *baseline = NULL;
@@ -85,7 +88,7 @@ int cmd_compare(int argc, char **argv, GError **err)
             "Exit code: 0 done, 1 a run that failed was left out, 2 wrong usage or nothing "
             "readable.",
         .example = "vxstall compare before after",
-        .variant = true};
+        .assignment = &assignment};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)
@@ -99,7 +102,7 @@ int cmd_compare(int argc, char **argv, GError **err)
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autoptr(GPtrArray) sides = g_ptr_array_new_with_free_func(g_free);
     struct compared compared = {runs, sides, 0};
-    int broken = gather_all(baseline, argv + 1, &compared, err);
+    int broken = gather_all(assignment, baseline, argv + 1, &compared, err);
     if (broken < 0)
         return EXIT_TROUBLE;
     if (!runs->len)

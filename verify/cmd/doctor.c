@@ -4,7 +4,7 @@
 #include "grade/build/sandbox.h"
 #include "patch/apply.h"
 #include "process/process.h"
-#include "vortex/run/checkout.h"
+#include "vortex/job/checkout.h"
 #include "vortex/source/series.h"
 #include "vortex/source/types.h"
 
@@ -73,11 +73,12 @@ static bool is_applied(const char *checkout, const struct series *series, bool p
            apply_check(checkout, series, (struct selection){part_a_only, depth}, NULL) == 0;
 }
 
-static void look_at_series(struct visit *visit, const char *checkout)
+static void look_at_series(const struct assignment *assignment, struct visit *visit,
+                           const char *checkout)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *types = file_read_in(checkout, VORTEX_TYPES);
-    g_autoptr(series_t) series = series_load(NULL, &error);
+    g_autoptr(series_t) series = series_load(assignment, NULL, &error);
     int whole = series ? apply_check(checkout, series, (struct selection){0}, &error) : -1;
     if (is_applied(checkout, series, true, DEPTH_HANDOUT)) {
         g_autofree char *text = g_strconcat(
@@ -91,8 +92,8 @@ static void look_at_series(struct visit *visit, const char *checkout)
         lacks(visit, NEED_APPLIED, "series", "it fits, but is not applied: run 'vxstall apply'");
     }
     if (whole < 0)
-        lacks(visit, NEED_SERIES | (vortex_has_counters(types) ? 0 : NEED_APPLIED), "series", "%s",
-              g_strdelimit(error->message, "\n", '\0'));
+        lacks(visit, NEED_SERIES | (vortex_has_counters(assignment, types) ? 0 : NEED_APPLIED),
+              "series", "%s", g_strdelimit(error->message, "\n", '\0'));
 }
 
 static void look_at_build(struct visit *visit, const char *place, const char *checkout)
@@ -126,7 +127,8 @@ static void look_at_build(struct visit *visit, const char *place, const char *ch
     }
 }
 
-static void look_at_checkout(struct visit *visit, const char *place)
+static void look_at_checkout(const struct assignment *assignment, struct visit *visit,
+                             const char *place)
 {
     g_autofree char *checkout = checkout_find(place);
     if (!checkout) {
@@ -138,7 +140,7 @@ static void look_at_checkout(struct visit *visit, const char *place)
     g_autofree char *where = g_strdup_printf("%s, at revision %.9s", checkout, revision);
     g_autofree char *libraries = checkout_missing_libraries(checkout);
     found(visit, "checkout", where);
-    look_at_series(visit, checkout);
+    look_at_series(assignment, visit, checkout);
     if (libraries)
         lacks(visit, NEED_BUILD, "libraries", "%s", libraries);
     look_at_build(visit, place, checkout);
@@ -168,19 +170,20 @@ static void list_uses(const struct visit *visit, const char *heading, bool ready
 
 int cmd_doctor(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     const struct usage usage = {
         .operands = "[CHECKOUT]",
         .summary = "Says what is there and what is missing for each command. CHECKOUT may\n"
                    "also be a build folder. Exit code: 0 all is there, 1 something is missing.",
         .example = "vxstall doctor ~/vortex",
-        .variant = true};
+        .assignment = &assignment};
     if (!cmd_parse(&argc, &argv, usage, (const GOptionEntry[]){{0}}, err))
         return EXIT_TROUBLE;
     if (argc > 2 || (argc == 2 && !file_is_folder(argv[1])))
         return USAGE(err, "doctor takes the folder of one checkout, or nothing");
     g_autoptr(GString) out = g_string_new("");
     struct visit visit = {out, NEED_NOTHING};
-    look_at_checkout(&visit, argc == 2 ? argv[1] : ".");
+    look_at_checkout(assignment, &visit, argc == 2 ? argv[1] : ".");
     look_for(&visit, "git", NEED_GIT, "install git");
     look_for(&visit, "ccache", NEED_NOTHING,
              "without ccache, grading source is several times slower");

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "cmd/cmd.h"
 #include "cmd/course_file.h"
-#include "grade/criteria_check.h"
-#include "grade/deadline.h"
+#include "grade/check/deadline.h"
+#include "grade/variant/criteria_check.h"
 #include "process/process.h"
 
 #include <sys/stat.h>
@@ -15,7 +15,8 @@ static enum sandbox_kind sandbox_of(const struct options *options)
     return name ? sandbox_find(name) : SANDBOX_BWRAP;
 }
 
-bool grade_rules(const struct options *options, struct rules *rules, GError **err)
+bool grade_rules(const struct assignment *assignment, const struct options *options,
+                 struct rules *rules, GError **err)
 {
     const char *checkout = option_text(options, OPT_CHECKOUT);
     for (enum option option = OPT_BUILD; option <= OPT_LAUNCHER && !checkout; option++)
@@ -24,10 +25,11 @@ bool grade_rules(const struct options *options, struct rules *rules, GError **er
     /* A folder that has measured source stays a course of source. */
     bool source = checkout || file_exists_in(option_text(options, OPT_OUT), "measured/setup.json");
     const char *accept = option_text(options, OPT_ACCEPT);
+    rules->assignment = assignment;
     rules->parts = option_text(options, OPT_PART) ? 1 : PART_COUNT;
     rules->basis = source ? BASIS_SOURCE : BASIS_LOGS;
     rules->logs_count = accept ? g_str_equal(accept, "logs") : !source;
-    if (rules->logs_count && !criteria_check_logs(rules->parts, err))
+    if (rules->logs_count && !criteria_check_logs(rules->assignment, rules->parts, err))
         return false;
     return late_rule_parse(&rules->late, option_text(options, OPT_DUE),
                            option_text(options, OPT_PENALTY), err);
@@ -37,6 +39,7 @@ struct assessor *grade_assessor(const struct options *options, const struct rule
                                 const GPtrArray *secrets, GError **err)
 {
     const struct assessor_request request = {
+        .assignment = rules->assignment,
         .out = option_text(options, OPT_OUT),
         .checkout = option_text(options, OPT_CHECKOUT),
         .reference = option_text(options, OPT_REFERENCE),

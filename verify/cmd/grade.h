@@ -3,7 +3,7 @@
 #define VXSTALL_CMD_GRADE_H
 
 #include "cmd/grade_options.h"
-#include "grade/assessor.h"
+#include "grade/assess/assessor.h"
 #include "grade/score/score.h"
 
 /* NULL ends operands. */
@@ -11,7 +11,8 @@ int grade_course(struct options *options, char *const *operands, GError **err);
 int grade_for_gradescope(const struct options *options, char *const *operands, GError **err);
 
 /* All but the rubric and the questions. It keeps pointers into options, and so does the next. */
-bool grade_rules(const struct options *options, struct rules *rules, GError **err);
+bool grade_rules(const struct assignment *assignment, const struct options *options,
+                 struct rules *rules, GError **err);
 struct assessor *grade_assessor(const struct options *options, const struct rules *rules,
                                 const GPtrArray *secrets, GError **err);
 

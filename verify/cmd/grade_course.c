@@ -5,14 +5,14 @@
 #include "cmd/cmd.h"
 #include "cmd/grade.h"
 #include "cmd/grade_memory.h"
+#include "grade/class/grader.h"
 #include "grade/course/convert.h"
 #include "grade/course/facts.h"
 #include "grade/course/open.h"
 #include "grade/course/rubric_file.h"
-#include "grade/criteria_check.h"
 #include "grade/export/output.h"
-#include "grade/grader.h"
 #include "grade/roster/systems.h"
+#include "grade/variant/criteria_check.h"
 #include "grade/variant/keep.h"
 
 #include <stdio.h>
@@ -20,6 +20,7 @@
 /* One run. The request points into the other members. */
 typedef struct run_state {
     struct options *options;
+    struct assignment *assignment;
     struct grader_request request;
     struct pattern *pattern;
     GPtrArray *secrets;
@@ -33,6 +34,7 @@ static void run_state_clear(struct run_state *run)
     g_clear_pointer(&run->request.course, course_close);
     g_clear_pointer(&run->pattern, pattern_free);
     g_clear_pointer(&run->secrets, g_ptr_array_unref);
+    g_clear_pointer(&run->assignment, assignment_free);
     g_free(run->fresh_rubric);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_state_t, run_state_clear)
@@ -46,7 +48,9 @@ static bool load_course(struct run_state *run, GError **err)
     if (!course || !memory_recall(options, course, err))
         return false;
     grade_close_folder(options);
-    if (!variant_use(option_text(options, OPT_VARIANT), err) || !facts_load_students(course, err))
+    run->assignment = variant_load(option_text(options, OPT_VARIANT), err);
+    course->assignment = run->assignment;
+    if (!run->assignment || !facts_load_students(course, err))
         return false;
     /* A trial of the set-up does not bind the course to its parts. */
     if (!course_has_work(course))
@@ -94,6 +98,7 @@ static bool settle_title(struct run_state *run, GError **err)
 /* All the work of a course is measured on the same parts, under the same rule. */
 static bool settle_task(const struct run_state *run, GError **err)
 {
+    const struct assignment *assignment = run->assignment;
     struct course *course = run->request.course;
     const char *part = option_text(run->options, OPT_PART);
     const char *rule = *assignment->id ? assignment->id : NULL;
@@ -203,7 +208,7 @@ static void name_choices(struct run_state *run)
 static bool accept_run(const struct run_state *run, GError **err)
 {
     struct course *course = run->request.course;
-    if (!variant_keep(course->folder, err))
+    if (!variant_keep(run->assignment, course->folder, err))
         return false;
     if (run->fresh_rubric && !file_update_in(course->folder, COURSE_RUBRIC, run->fresh_rubric, err))
         return false;
@@ -234,8 +239,8 @@ int grade_course(struct options *options, char *const *operands, GError **err)
         return EXIT_TROUBLE;
     memory_keep(options, run.request.course, TRAIT_REMEMBERED);
     name_choices(&run);
-    if (!grade_rules(options, &run.request.terms.rules, err) || !read_rubric(&run, err) ||
-        !read_roster(&run, err) || !open_assessor(&run, err))
+    if (!grade_rules(run.assignment, options, &run.request.terms.rules, err) ||
+        !read_rubric(&run, err) || !read_roster(&run, err) || !open_assessor(&run, err))
         return EXIT_TROUBLE;
 
     g_autoptr(grader_t) grader = grader_take_in(&run.request, err);

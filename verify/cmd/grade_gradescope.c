@@ -3,12 +3,12 @@
 #include "base/tidy.h"
 #include "cmd/cmd.h"
 #include "cmd/grade.h"
+#include "grade/check/deadline.h"
+#include "grade/check/single.h"
 #include "grade/course/open.h"
 #include "grade/course/rubric_file.h"
-#include "grade/deadline.h"
 #include "grade/download/gradescope.h"
 #include "grade/export/gradescope.h"
-#include "grade/single.h"
 #include "grade/variant/keep.h"
 
 #include <sys/stat.h>
@@ -41,14 +41,15 @@ static bool start_results(const char *results, bool by_permissions, GError **err
     return file_write(results, early, err);
 }
 
-static bool read_rubric(const struct options *options, struct rubric *rubric, GError **err)
+static bool read_rubric(const struct assignment *assignment, const struct options *options,
+                        struct rubric *rubric, GError **err)
 {
     g_autofree char *own = g_build_filename(option_text(options, OPT_OUT), COURSE_RUBRIC, NULL);
     const char *named = option_text(options, OPT_RUBRIC);
     g_autofree char *path = g_strdup(named || !file_exists_in(own, NULL) ? named : own);
     g_autofree char *text =
-        path ? tidy_read(path, err) : assignment_read(COURSE_RUBRIC, &path, err);
-    return text && rubric_parse(rubric, path, text, err);
+        path ? tidy_read(path, err) : assignment_read(assignment, COURSE_RUBRIC, &path, err);
+    return text && rubric_parse(assignment, rubric, path, text, err);
 }
 
 static bool ignore_entry(const struct entry *entry G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
@@ -75,9 +76,10 @@ static int run(const struct options *options, char *const *operands, GError **er
     if (results && !start_results(results, by_permissions, err))
         return EXIT_TROUBLE;
 
+    g_autoptr(assignment_t) assignment = variant_load(option_text(options, OPT_VARIANT), err);
     struct rules rules = {0};
-    if (!variant_use(option_text(options, OPT_VARIANT), err) ||
-        !grade_rules(options, &rules, err) || !read_rubric(options, &rules.rubric, err))
+    if (!assignment || !grade_rules(assignment, options, &rules, err) ||
+        !read_rubric(assignment, options, &rules.rubric, err))
         return EXIT_TROUBLE;
     const char *metadata = option_text(options, OPT_METADATA);
     g_autofree char *time = NULL;

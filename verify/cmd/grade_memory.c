@@ -5,7 +5,7 @@
 #include "cmd/course_file.h"
 #include "grade/course/facts.h"
 #include "grade/variant/keep.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 /* A path has moved with the course if something is at its new place. */
 static char *present_path(const struct course *course, const char *name, const char *path)

@@ -13,8 +13,8 @@ struct request {
     char *output;
 };
 
-static int compare(const struct request *request, const struct history *history,
-                   struct document *document, GError **err)
+static int compare(const struct assignment *assignment, const struct request *request,
+                   const struct history *history, struct document *document, GError **err)
 {
     const char *against = request->against ? request->against : "previous";
     struct comparison comparison = {history, history_find_revision(history, request->revision, err),
@@ -28,7 +28,7 @@ static int compare(const struct request *request, const struct history *history,
         (!settings_number(request->threshold, &comparison.threshold) || comparison.threshold < 0))
         return USAGE(err, "--threshold takes a percentage, such as 2.5");
     g_autoptr(history_t) target =
-        comparison.against == AGAINST_TARGET ? history_load(against, err) : NULL;
+        comparison.against == AGAINST_TARGET ? history_load(assignment, against, err) : NULL;
     if (*err)
         return EXIT_TROUBLE;
     comparison.target = target;
@@ -37,19 +37,20 @@ static int compare(const struct request *request, const struct history *history,
     return changes.worse ? EXIT_FINDING : changes.compared ? EXIT_HOLDS : EXIT_NOTHING_COMPARED;
 }
 
-static int act(struct request *request, int argc, char **argv, GError **err)
+static int act(const struct assignment *assignment, struct request *request, int argc, char **argv,
+               GError **err)
 {
     const char *action = argc > 2 ? argv[1] : "";
     if (g_str_equal(action, "add") && argc == 4)
-        return history_add(argv[2], argv[3], err) ? EXIT_HOLDS
-               : error_is_refusal(*err)           ? EXIT_FINDING
-                                                  : EXIT_TROUBLE;
+        return history_add(assignment, argv[2], argv[3], err) ? EXIT_HOLDS
+               : error_is_refusal(*err)                       ? EXIT_FINDING
+                                                              : EXIT_TROUBLE;
     bool showing = g_str_equal(action, "show");
     if (argc != 3 || (!showing && !g_str_equal(action, "compare")))
         return USAGE(err, "history takes add DIR RESULTS, show DIR or compare DIR");
     enum markup markup;
     g_autoptr(history_t) history =
-        markup_find(request->format, &markup, err) ? history_load(argv[2], err) : NULL;
+        markup_find(request->format, &markup, err) ? history_load(assignment, argv[2], err) : NULL;
     if (!history)
         return EXIT_TROUBLE;
     request->link = request->link ? request->link : g_strdup(HISTORY_DEFAULT_LINK);
@@ -60,13 +61,14 @@ static int act(struct request *request, int argc, char **argv, GError **err)
     if (showing)
         history_show(history, request->link, document);
     else
-        status = compare(request, history, document, err);
+        status = compare(assignment, request, history, document, err);
     g_autofree char *text = document_finish(document);
     return !*err && cmd_output(request->output, text, err) ? status : EXIT_TROUBLE;
 }
 
 int cmd_history(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct request request = {0};
     const GOptionEntry options[] = {
         OPTION_TEXT("against", &request.against, "previous (the default), best, or a target file",
@@ -86,9 +88,10 @@ int cmd_history(int argc, char **argv, GError **err)
         .summary = "Records results by revision, shows them, and compares them.\n"
                    "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
         .example = "vxstall history compare history --against best --threshold 2",
-        .variant = true};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
-                                                              : EXIT_TROUBLE;
+        .assignment = &assignment};
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(assignment, &request, argc, argv, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

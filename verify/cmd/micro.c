@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "process/lock.h"
+#include "vortex/job/checkout.h"
 #include "vortex/micro/runner.h"
 #include "vortex/micro/table.h"
-#include "vortex/run/checkout.h"
 #include "vortex/run/matrix.h"
 
 struct request {
@@ -21,15 +21,16 @@ struct request {
     gboolean fresh;
 };
 
-struct suite *cmd_suite(char **patterns, const char *on, guint32 seed, GError **err)
+struct suite *cmd_suite(const struct assignment *assignment, char **patterns, const char *on,
+                        guint32 seed, GError **err)
 {
     const struct config *config = on ? config_find(on) : NULL;
     if (on && (!config || config->units == UNITS_NO_FPU)) {
         error_set(err, ERROR_OTHER, "unknown configuration '%s'", on);
         return NULL;
     }
-    g_autoptr(suite_t) suite =
-        suite_new((struct suite_options){seed, (const char *const *)patterns, config, false});
+    g_autoptr(suite_t) suite = suite_new(
+        assignment, (struct suite_options){seed, (const char *const *)patterns, config, false});
     for (char **pattern = patterns; *pattern; pattern++) {
         guint i = 0;
         while (i < suite->tests->len && !test_matches(suite->tests->pdata[i], *pattern))
@@ -78,12 +79,13 @@ static int generate(const struct suite *suite, const char *folder, GError **err)
     return EXIT_HOLDS;
 }
 
-static int report(const struct request *request, const char *folder, bool brief, GError **err)
+static int report(const struct assignment *assignment, const struct request *request,
+                  const char *folder, bool brief, GError **err)
 {
     enum markup markup;
     if (!markup_find(request->format, &markup, err))
         return EXIT_TROUBLE;
-    g_autoptr(micro_table_t) table = micro_table_load(folder, err);
+    g_autoptr(micro_table_t) table = micro_table_load(assignment, folder, err);
     if (!table)
         return EXIT_TROUBLE;
     g_autofree char *text = micro_report(table, markup, brief);
@@ -138,20 +140,21 @@ static int run(const struct request *request, const struct suite *suite, GError 
     for (char **driver = drivers; *driver; driver++)
         if (!runner_run(&runner, suite, *driver, err))
             return EXIT_TROUBLE;
-    return report(request, request->out, true, err);
+    return report(suite->assignment, request, request->out, true, err);
 }
 
-static int act(const struct request *request, int argc, char **argv, GError **err)
+static int act(const struct assignment *assignment, const struct request *request, int argc,
+               char **argv, GError **err)
 {
     const char *action = argc > 1 ? argv[1] : "";
     bool generating = g_str_equal(action, "gen") && argc > 2;
     if (g_str_equal(action, "report") && argc == 3)
-        return report(request, argv[2], false, err);
+        return report(assignment, request, argv[2], false, err);
     if (!generating && !g_str_equal(action, "list") && !g_str_equal(action, "run"))
         return USAGE(err,
                      "micro takes list, gen DIR, run or report DIR; see 'vxstall micro --help'");
-    g_autoptr(suite_t) suite =
-        cmd_suite(argv + (generating ? 3 : 2), request->on, (guint32)request->seed, err);
+    g_autoptr(suite_t) suite = cmd_suite(assignment, argv + (generating ? 3 : 2), request->on,
+                                         (guint32)request->seed, err);
     if (!suite)
         return EXIT_TROUBLE;
     if (generating)
@@ -161,6 +164,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
 
 int cmd_micro(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct request request = {
         .seed = SUITE_DEFAULT_SEED, .seconds = CMD_DEFAULT_SECONDS, .margin = -1};
     const GOptionEntry options[] = {
@@ -188,10 +192,11 @@ int cmd_micro(int argc, char **argv, GError **err)
         .summary = "Generates, runs and judges microtests. TEST is a name, a leading part of one, "
                    "or a glob.",
         .example = "vxstall micro run --build ~/vortex/build32 --out results attribution",
-        .variant = true,
+        .assignment = &assignment,
         .groups = groups};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
-                                                              : EXIT_TROUBLE;
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(assignment, &request, argc, argv, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

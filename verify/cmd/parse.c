@@ -63,10 +63,10 @@ static char *help_text(GOptionContext *context, const struct option_group *group
 }
 
 /* As after "--output *.log", where the shell makes the first log the output. */
-static bool holds_results(const char *path)
+static bool holds_results(const struct assignment *assignment, const char *path)
 {
     g_autoptr(GPtrArray) runs = run_array_new();
-    log_read(path, runs, NULL);
+    log_read(assignment, path, runs, NULL);
     for (guint i = 0; i < runs->len; i++)
         if (((struct run *)runs->pdata[i])->origin == ORIGIN_LOG || g_str_has_suffix(path, ".log"))
             return true;
@@ -82,13 +82,14 @@ static bool is_same_file(const char *a, const char *b)
     return g_str_equal(first, second);
 }
 
-static bool check_output(char *const *operands, const GOptionEntry *options, GError **err)
+static bool check_output(const struct assignment *assignment, char *const *operands,
+                         const GOptionEntry *options, GError **err)
 {
     const GOptionEntry *output = option_named(options, "--output");
     const char *path = output ? *(char **)output->arg_data : NULL;
     if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
-    bool is_input = holds_results(path);
+    bool is_input = holds_results(assignment, path);
     for (; *operands; operands++)
         is_input |= is_same_file(*operands, path);
     for (const GOptionEntry *option = options; option->long_name; option++) {
@@ -123,17 +124,22 @@ bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *
     g_option_context_add_main_entries(context, options, NULL);
     g_autofree char *variant = NULL;
     const GOptionEntry more[] = {OPTION_VARIANT(&variant), {0}};
-    if (usage.variant)
+    if (usage.assignment)
         g_option_context_add_main_entries(context, more, NULL);
     if (asks_for_help(*argv + 1)) {
         g_autofree char *help = help_text(context, usage.groups);
         exit(cmd_output(NULL, help, NULL) ? EXIT_HOLDS : EXIT_TROUBLE);
     }
     if (!prepare_words(*argv + 1, options, err) ||
-        (usage.variant && !prepare_words(*argv + 1, more, err)))
+        (usage.assignment && !prepare_words(*argv + 1, more, err)))
         return false;
     if (!g_option_context_parse(context, argc, argv, err))
         return false;
     drop_separator(argc, *argv);
-    return assignment_use(variant, err) && check_output(*argv + 1, options, err);
+    if (!usage.assignment)
+        return true;
+    *usage.assignment = assignment_load(variant, err);
+    if (!*usage.assignment)
+        return false;
+    return check_output(*usage.assignment, *argv + 1, options, err);
 }

@@ -6,6 +6,7 @@
 
 int cmd_place(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     g_autofree char *folder = NULL;
     g_autofree char *part = NULL;
     g_autofree char *out = NULL;
@@ -25,13 +26,13 @@ int cmd_place(int argc, char **argv, GError **err)
         .operands = "CHECKOUT",
         .summary = "Resolves the series against a checkout, which it never changes.",
         .example = "vxstall place --out resolved ~/vortex",
-        .variant = true};
+        .assignment = &assignment};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
     struct selection selection = series_selection(part != NULL, extended, profile);
-    g_autoptr(series_t) series = series_load(folder, err);
+    g_autoptr(series_t) series = series_load(assignment, folder, err);
     if (!series || !series_has_depth(series, selection.depth, err))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) patches = series_select(series->patches, selection);

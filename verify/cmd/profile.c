@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/profile_runs.h"
-#include "vortex/check/verdict.h"
 #include "vortex/log/log.h"
 #include "vortex/profile/write.h"
+#include "vortex/verify/verdict.h"
 
 #define DEFAULT_TOP 10
 
@@ -85,14 +85,14 @@ static bool add_subjects(const struct request *request, const struct run *run,
 
 /* A profile that breaks a law of the counters is an ERROR_REFUSED. What the handout expects does
  * not count. */
-static bool load(const struct request *request, char *const *paths, struct loaded *loaded,
-                 GError **err)
+static bool load(const struct assignment *assignment, const struct request *request,
+                 char *const *paths, struct loaded *loaded, GError **err)
 {
     *loaded = (struct loaded){run_array_new(), g_ptr_array_new_with_free_func(listing_free),
                               g_array_new(false, false, sizeof(struct subject))};
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++)
-        if (!log_gather(*paths, loaded->runs, unread, err))
+        if (!log_gather(assignment, *paths, loaded->runs, unread, err))
             return false;
     g_autoptr(verdict_t) verdict = verdict_new(loaded->runs, unread, NULL);
     const struct check *finding = verdict_first_broken_law(verdict);
@@ -118,11 +118,11 @@ static bool check_charged(const GArray *subjects, GError **err)
 }
 
 /* The profiles of two folders pair up in their order, which is that of their logs' names. */
-static char *write_diff(const struct request *request, const GArray *after, enum markup markup,
-                        GError **err)
+static char *write_diff(const struct assignment *assignment, const struct request *request,
+                        const GArray *after, enum markup markup, GError **err)
 {
     g_auto(loaded_t) loaded = {0};
-    if (!load(request, (char *[]){request->against, NULL}, &loaded, err) ||
+    if (!load(assignment, request, (char *[]){request->against, NULL}, &loaded, err) ||
         !check_charged(after, err) || !check_charged(loaded.subjects, err))
         return NULL;
     g_autoptr(document_t) document =
@@ -175,7 +175,8 @@ static enum view find_view(const struct request *request)
     return g_strv_contains(ARGV("first", "warps"), request->view) ? VIEW_WAITS : view;
 }
 
-static int act(struct request *request, char **operands, GError **err)
+static int act(const struct assignment *assignment, struct request *request, char **operands,
+               GError **err)
 {
     struct runs_request *made = &request->runs;
     enum markup markup = MARKUP_TEXT;
@@ -196,16 +197,17 @@ static int act(struct request *request, char **operands, GError **err)
         return USAGE(err,
                      "--against compares lines in a table, and takes neither --view nor --elf");
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    if (!*operands && !profile_runs_make(made, request->window, request->what_if, logs, err))
+    if (!*operands &&
+        !profile_runs_make(assignment, made, request->window, request->what_if, logs, err))
         return EXIT_TROUBLE;
     g_ptr_array_add(logs, NULL);
     g_auto(loaded_t) loaded = {0};
     g_autofree char *text = NULL;
-    if (load(request, *operands ? operands : (char **)logs->pdata, &loaded, err))
-        text = request->against ? write_diff(request, loaded.subjects, markup, err)
+    if (load(assignment, request, *operands ? operands : (char **)logs->pdata, &loaded, err))
+        text = request->against ? write_diff(assignment, request, loaded.subjects, markup, err)
                : single         ? write_one(request, loaded.subjects, err)
-               : markup != MARKUP_CSV
-                   ? profile_document(loaded.subjects, view, markup, (guint)request->top)
+               : markup != MARKUP_CSV ? profile_document(assignment, loaded.subjects, view, markup,
+                                                         (guint)request->top)
                : view == VIEW_WAITS || check_charged(loaded.subjects, err)
                    ? profile_csv(loaded.subjects, view)
                    : NULL;
@@ -216,6 +218,7 @@ static int act(struct request *request, char **operands, GError **err)
 
 int cmd_profile(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct request request = {.runs.seconds = CMD_DEFAULT_SECONDS, .top = DEFAULT_TOP};
     const GOptionEntry options[] = {
         OPTION_TEXT("apps", &request.runs.apps, "Run these, given by name or by folder", "LIST"),
@@ -249,10 +252,11 @@ int cmd_profile(int argc, char **argv, GError **err)
             "Exit code: 0 done, 1 a run failed or its profile does not add up, 2 "
             "wrong usage or a fault.",
         .example = "vxstall profile --apps sgemm --out before",
-        .variant = true,
+        .assignment = &assignment,
         .groups = groups};
-    int status =
-        cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argv + 1, err) : EXIT_TROUBLE;
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(assignment, &request, argv + 1, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/job/checkout.h"
 #include "vortex/profile/experiment.h"
 #include "vortex/profile/listing.h"
-#include "vortex/run/checkout.h"
 
 #define MOST_WINDOW 100000 /* cycles */
 
@@ -55,8 +55,9 @@ static bool check_window(const char *window, GError **err)
                 window);
 }
 
-static bool run_experiment(struct runs_request request, const struct build *build,
-                           const struct experiment *experiment, GError **err)
+static bool run_experiment(const struct assignment *assignment, struct runs_request request,
+                           const struct build *build, const struct experiment *experiment,
+                           GError **err)
 {
     g_autofree char *out =
         g_build_filename(request.out, PROFILE_EXPERIMENTS, experiment->name, NULL);
@@ -68,12 +69,12 @@ static bool run_experiment(struct runs_request request, const struct build *buil
     request.defines = defines;
     request.drivers = (char *)model_names[MODEL_SIMX];
     progress("What if %s:", experiment->sentence);
-    return defines &&
-           runs_perform(&request, build, (struct matrix){.variables = ARGV(ideal)}, logs, err);
+    return defines && runs_perform(assignment, &request, build,
+                                   (struct matrix){.variables = ARGV(ideal)}, logs, err);
 }
 
-bool profile_runs_make(struct runs_request *request, const char *window, const char *what_if,
-                       GPtrArray *logs, GError **err)
+bool profile_runs_make(const struct assignment *assignment, struct runs_request *request,
+                       const char *window, const char *what_if, GPtrArray *logs, GError **err)
 {
     request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
     request->cores = request->cores ? request->cores : g_strdup("1");
@@ -101,9 +102,9 @@ bool profile_runs_make(struct runs_request *request, const char *window, const c
                            .data = &(struct kernels){build, folder},
                            .window = window,
                            .variables = ARGV(kept, "POCL_KERNEL_CACHE=0")};
-    bool made = runs_perform(request, build, hooks, logs, err);
+    bool made = runs_perform(assignment, request, build, hooks, logs, err);
     file_remove_tree(folder);
     for (guint i = 0; i < chosen->len && made; i++)
-        made = run_experiment(*request, build, chosen->pdata[i], err);
+        made = run_experiment(assignment, *request, build, chosen->pdata[i], err);
     return made;
 }

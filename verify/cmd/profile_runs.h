@@ -7,7 +7,7 @@
 #define PROFILE_OBJDUMP "llvm-objdump"
 
 /* Fills logs with the paths of the runs, less the experiments'. window and what_if may be NULL. */
-bool profile_runs_make(struct runs_request *request, const char *window, const char *what_if,
-                       GPtrArray *logs, GError **err);
+bool profile_runs_make(const struct assignment *assignment, struct runs_request *request,
+                       const char *window, const char *what_if, GPtrArray *logs, GError **err);
 
 #endif

@@ -77,17 +77,19 @@ static int report(const struct refresh *refresh, GError **err)
                : EXIT_TROUBLE;
 }
 
-static struct suite *choose_tests(const struct request *request, GError **err)
+static struct suite *choose_tests(const struct assignment *assignment,
+                                  const struct request *request, GError **err)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new();
     g_ptr_array_add(patterns, "attribution");
     for (char **pattern = request->micro; pattern && *pattern; pattern++)
         g_ptr_array_add(patterns, *pattern);
     g_ptr_array_add(patterns, NULL);
-    return cmd_suite((char **)patterns->pdata, request->on, SUITE_DEFAULT_SEED, err);
+    return cmd_suite(assignment, (char **)patterns->pdata, request->on, SUITE_DEFAULT_SEED, err);
 }
 
-static int act(const struct request *request, int argc, char **argv, GError **err)
+static int act(const struct assignment *assignment, const struct request *request, int argc,
+               char **argv, GError **err)
 {
     if (request->elaborate && !request->sweep)
         return USAGE(err, "--elaborate goes with --sweep");
@@ -95,7 +97,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
         return USAGE(err, "refresh needs the folder of a clone, and a ref or --sweep");
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
     struct selection selection = series_selection(false, request->extended, false);
-    g_autoptr(series_t) series = series_load(request->series, err);
+    g_autoptr(series_t) series = series_load(assignment, request->series, err);
     if (!series || !series_has_depth(series, selection.depth, err))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
@@ -118,7 +120,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     struct matrix matrix = {request->drivers, request->cores, .apps = request->apps};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
-        models && matrix_check(&matrix, NULL, err) ? choose_tests(request, err) : NULL;
+        models && matrix_check(&matrix, NULL, err) ? choose_tests(assignment, request, err) : NULL;
     if (!suite || lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
@@ -131,7 +133,8 @@ static int act(const struct request *request, int argc, char **argv, GError **er
     g_autoptr(document_t) text = document_new(MARKUP_TEXT, NULL);
     g_autoptr(document_t) summary = document_new(MARKUP_MARKDOWN, "vxstall refresh");
     g_autoptr(junit_t) junit = junit_new();
-    struct refresh refresh = {{clone, request->remote ? request->remote : "origin", scratch},
+    struct refresh refresh = {assignment,
+                              {clone, request->remote ? request->remote : "origin", scratch},
                               argv[2],
                               out,
                               series,
@@ -156,6 +159,7 @@ static int act(const struct request *request, int argc, char **argv, GError **er
 
 int cmd_refresh(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct request request = {.seconds = CMD_DEFAULT_SECONDS};
     const GOptionEntry options[] = {
         OPTION_TEXT("out", &request.out, "For the scratch copy, the logs and the reports", "DIR"),
@@ -197,10 +201,11 @@ int cmd_refresh(int argc, char **argv, GError **err)
                    "does not\n"
                    "place, 5 upstream is broken, 6 does not build, 7 the timing changed.",
         .example = "vxstall refresh --place-only --out refreshed ~/vortex v3.0",
-        .variant = true,
+        .assignment = &assignment,
         .groups = groups};
-    int status = cmd_parse(&argc, &argv, usage, options, err) ? act(&request, argc, argv, err)
-                                                              : EXIT_TROUBLE;
+    int status = cmd_parse(&argc, &argv, usage, options, err)
+                     ? act(assignment, &request, argc, argv, err)
+                     : EXIT_TROUBLE;
     cmd_free_options(options);
     return status;
 }

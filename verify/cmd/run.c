@@ -1,23 +1,26 @@
 #include "cmd/runs.h"
-#include "vortex/check/expectation.h"
-#include "vortex/run/checkout.h"
+#include "vortex/job/checkout.h"
+#include "vortex/verify/expectation.h"
 
-static int act(const struct runs_request *request, const char *table, GError **err)
+static int act(const struct assignment *assignment, const struct runs_request *request,
+               const char *table, GError **err)
 {
     /* A mistyped table should show now, and not after an hour of builds. */
-    g_autoptr(expectation_t) expectation = table ? expectation_load(table, err) : NULL;
+    g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
     if ((table && !expectation) || !runs_check(request, err))
         return EXIT_TROUBLE;
     g_autoptr(build_t) build = checkout_open_build(request->build, err);
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    if (!build || !runs_perform(request, build, (struct matrix){0}, logs, err))
+    if (!build || !runs_perform(assignment, request, build, (struct matrix){0}, logs, err))
         return EXIT_TROUBLE;
     g_ptr_array_add(logs, NULL);
-    return cmd_verify_paths((char **)logs->pdata, (struct verify_request){.table = table}, err);
+    return cmd_verify_paths(assignment, (char **)logs->pdata,
+                            (struct verify_request){.table = table}, err);
 }
 
 int cmd_run(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     struct runs_request request = {.seconds = CMD_DEFAULT_SECONDS};
     char *table = NULL;
     const GOptionEntry options[] = {
@@ -31,11 +34,11 @@ int cmd_run(int argc, char **argv, GError **err)
     const struct usage usage = {
         .summary = "Runs a matrix of apps through your launcher, and verifies the logs.",
         .example = "vxstall run --build ~/vortex/build32 --out logs",
-        .variant = true};
+        .assignment = &assignment};
     int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
                  : argc != 1 || !request.out || request.seconds < 1
                      ? USAGE(err, "run needs --out, a time limit above 0, and no operand")
-                     : act(&request, table, err);
+                     : act(assignment, &request, table, err);
     cmd_free_options(options);
     return status;
 }

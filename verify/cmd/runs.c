@@ -1,7 +1,7 @@
 #include "cmd/runs.h"
 
 #include "process/lock.h"
-#include "vortex/run/checkout.h"
+#include "vortex/job/checkout.h"
 #include "vortex/run/sweep.h"
 
 #include <unistd.h>
@@ -33,8 +33,8 @@ bool runs_check(const struct runs_request *request, GError **err)
     return points != NULL;
 }
 
-bool runs_perform(const struct runs_request *request, const struct build *build,
-                  struct matrix hooks, GPtrArray *logs, GError **err)
+bool runs_perform(const struct assignment *assignment, const struct runs_request *request,
+                  const struct build *build, struct matrix hooks, GPtrArray *logs, GError **err)
 {
     const char *launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER;
     g_autoptr(GArray) points = list_points(request, build, err);
@@ -57,7 +57,7 @@ bool runs_perform(const struct runs_request *request, const struct build *build,
         matrix.variables = hooks.variables;
         if (request->sweeps)
             progress("%s:", point->folder);
-        done = matrix_run(&matrix, &context, build, provenance, point->folder,
+        done = matrix_run(assignment, &matrix, &context, build, provenance, point->folder,
                           request->fresh ? KEEP_NONE : KEEP_ALL, logs, err);
     }
     lock_release(lock);

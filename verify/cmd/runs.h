@@ -37,8 +37,8 @@ struct runs_request {
  * Makes the runs, each value of a sweep in a folder of its own, and fills logs with their paths.
  * Of hooks, the finisher with its data, the window and the variables count.
  */
-bool runs_perform(const struct runs_request *request, const struct build *build,
-                  struct matrix hooks, GPtrArray *logs, GError **err);
+bool runs_perform(const struct assignment *assignment, const struct runs_request *request,
+                  const struct build *build, struct matrix hooks, GPtrArray *logs, GError **err);
 
 /* Refuses what does not parse, before anything is built. */
 bool runs_check(const struct runs_request *request, GError **err);

@@ -18,7 +18,10 @@ static int act(struct variant_choices choices, const char *out, GError **err)
     g_autofree char *drawn = g_uuid_string_random();
     choices.seed = choices.seed ? choices.seed : drawn;
     g_autofree char *summary = NULL;
-    g_autoptr(tree_t) files = variant_make(&choices, &summary, err);
+    g_autoptr(assignment_t) handout = assignment_load(NULL, err);
+    if (!handout)
+        return EXIT_TROUBLE;
+    g_autoptr(tree_t) files = variant_make(handout, &choices, &summary, err);
     if (!files || !file_make_folder(out, err) || (chmod(out, 0700) != 0 && !FAIL_ERRNO(err, out)) ||
         !tree_write(files, out, err))
         return EXIT_TROUBLE;

@@ -3,20 +3,21 @@
 #include "vortex/log/log.h"
 #include "vortex/report/report.h"
 
-int cmd_verify_paths(char *const *paths, struct verify_request request, GError **err)
+int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
+                     struct verify_request request, GError **err)
 {
     const char *table = request.table;
     report_writer *write =
         report_find(request.format ? request.format : "text", cmd_wants_colour(request.output));
     if (!write)
         return USAGE(err, "unknown format '%s'; see 'vxstall verify --help'", request.format);
-    g_autoptr(expectation_t) expectation = table ? expectation_load(table, err) : NULL;
+    g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
     if (table && !expectation)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     for (char *const *path = paths; *path; path++)
-        if (!log_gather(*path, runs, unread, err))
+        if (!log_gather(assignment, *path, runs, unread, err))
             return EXIT_TROUBLE;
     if (!runs->len && unread->len)
         return USAGE(err, "nothing to verify: %s", (char *)unread->pdata[0]);
@@ -33,6 +34,7 @@ int cmd_verify_paths(char *const *paths, struct verify_request request, GError *
 
 int cmd_verify(int argc, char **argv, GError **err)
 {
+    g_autoptr(assignment_t) assignment = NULL;
     g_autofree char *table = NULL;
     g_autofree char *label = NULL;
     g_autofree char *format = NULL;
@@ -51,10 +53,11 @@ int cmd_verify(int argc, char **argv, GError **err)
         .summary = "Checks logs of Vortex runs. PATH is a log, a folder of logs, a table, or -.\n"
                    "Exit code: 0 everything holds, 1 a finding, 2 wrong usage or nothing readable.",
         .example = "vxstall verify --expect expected/d76b7f24e/scoreboard_attribution.csv logs",
-        .variant = true};
+        .assignment = &assignment};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
     if (argc < 2)
         return USAGE(err, "verify needs a log, a folder of logs, or - for standard input");
-    return cmd_verify_paths(argv + 1, (struct verify_request){table, label, format, output}, err);
+    return cmd_verify_paths(assignment, argv + 1,
+                            (struct verify_request){table, label, format, output}, err);
 }

@@ -122,14 +122,15 @@ static bool keep_baseline(const struct job *job, const struct action *action, GE
                  "rm -rf \"../../kernels/$1\" build/" MICRO_APP "/host build/" MICRO_APP
                  "/printer\n"
                  "mkdir -p ../../kernels; mv build/" MICRO_APP " \"../../kernels/$1\"",
-                 action->key, stages[action->stage].first ? "first" : "", err);
+                 action->key, testbenches[action->testbench].first ? "first" : "", err);
 }
 
 /* A counter at another address is one mistake, so the tests follow it there. */
 static void follow_addresses(const char *types, struct plan *plan)
 {
     for (enum unit place = UNIT_FPU; types && place < UNIT_COUNT; place++) {
-        int64_t address = vortex_lookup(types, "csr_mpm_core", assignment->counters[place].name);
+        int64_t address =
+            vortex_lookup(types, "csr_mpm_core", plan->suite->assignment->counters[place].name);
         plan->moved[place - UNIT_FPU] =
             address >= CSR_FIRST && address < CSR_FIRST + CSR_SLOTS ? (int)address : 0;
     }
@@ -182,17 +183,19 @@ static GStrv build_settings(const struct job *job, const char *types)
     return g_strsplit(all, "\n", -1);
 }
 
-static bool run_apps(const struct context *context, enum stage_id stage, const char *log,
-                     struct measurement *measurement, GError **err)
+static bool run_apps(const struct assignment *assignment, const struct context *context,
+                     enum testbench_id testbench, const char *log, struct measurement *measurement,
+                     GError **err)
 {
     for (size_t i = 0; i < APP_COUNT; i++) {
         g_autofree char *own = g_strconcat(log, ".", handout_apps[i], NULL);
-        struct launch launch = {model_names[stages[stage].part], handout_apps[i], .cores = 1,
-                                .arguments = app_arguments(stages[stage].part, handout_apps[i])};
+        struct launch launch = {
+            model_names[testbenches[testbench].part], handout_apps[i], .cores = 1,
+            .arguments = app_arguments(testbenches[testbench].part, handout_apps[i])};
         struct process_end end;
         unlink(own);
         if (!command_launch(context, &launch, own, &end, err) ||
-            !output_read_app(measurement, handout_apps[i], own, &end, err))
+            !output_read_app(assignment, measurement, handout_apps[i], own, &end, err))
             return false;
         if (measurement_printout(measurement, handout_apps[i])->outcome == OUTCOME_PASSED)
             unlink(own);
@@ -201,30 +204,31 @@ static bool run_apps(const struct context *context, enum stage_id stage, const c
 }
 
 /* Vortex's Makefiles take these from the environment. The prepare command does not see them. */
-static bool launch_stage(const struct context *context, const struct stage *stage,
-                         const struct plan *plan, const char *log, struct launched *launched,
-                         GError **err)
+static bool launch_testbench(const struct context *context, const struct testbench *testbench,
+                             const struct plan *plan, const char *log, struct launched *launched,
+                             GError **err)
 {
-    const struct config *config = config_find(stage->config);
+    const struct config *config = config_find(testbench->config);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (const char *const *setting = context->settings; *setting; setting++)
         g_strv_builder_add(builder, *setting);
     if (config->xlen == 64)
         g_strv_builder_add(builder, "XLEN=64");
-    if (stage->debug)
+    if (testbench->debug)
         g_strv_builder_add(builder, "DEBUG=0");
-    if (stage->only_compiled)
+    if (testbench->only_compiled)
         g_strv_builder_add(builder, "VXSTALL_ONLY_COMPILE=1");
     g_auto(GStrv) settings = g_strv_builder_end(builder);
     struct context own = *context;
     own.settings = (const char *const *)settings;
-    struct launch launch = {model_names[stage->part], MICRO_APP, config->cores, config->defines,
-                            .without_perf = stage->without_perf};
-    return stage->only_compiled ? runner_call(&own, &launch, log, launched, err)
-                                : runner_launch(plan, &own, launch.driver, log, launched, err);
+    struct launch launch = {model_names[testbench->part], MICRO_APP, config->cores, config->defines,
+                            .without_perf = testbench->without_perf};
+    return testbench->only_compiled
+               ? runner_call(plan->suite->assignment, &own, &launch, log, launched, err)
+               : runner_launch(plan, &own, launch.driver, log, launched, err);
 }
 
-static bool run_commands(const struct context *context, enum stage_id stage,
+static bool run_commands(const struct context *context, enum testbench_id testbench,
                          const struct plan *plan, const char *log, struct measurement *measurement,
                          GError **err)
 {
@@ -238,7 +242,7 @@ static bool run_commands(const struct context *context, enum stage_id stage,
         launched.reason = g_strdup("the prepare command failed");
         if (!(launched.text = command_log(log, err)))
             return false;
-    } else if (!launch_stage(context, &stages[stage], plan, log, &launched, err)) {
+    } else if (!launch_testbench(context, &testbenches[testbench], plan, log, &launched, err)) {
         return false;
     }
     measurement->outcome = launched.outcome;
@@ -248,20 +252,22 @@ static bool run_commands(const struct context *context, enum stage_id stage,
         return true;
     }
     output_read_counters(measurement, launched.text);
-    if (stages[stage].printer)
+    if (testbenches[testbench].printer)
         output_read_reports(measurement, launched.text);
-    return !stages[stage].apps || run_apps(context, stage, log, measurement, err);
+    return !testbenches[testbench].apps ||
+           run_apps(plan->suite->assignment, context, testbench, log, measurement, err);
 }
 
-static struct measurement *start_measurement(const struct store *store, enum stage_id stage)
+static struct measurement *start_measurement(const struct store *store, enum testbench_id testbench)
 {
     g_autofree char *base = store_path(store, "work", "base", "");
     g_autoptr(json_t) origin = json_object();
     struct results *results =
-        results_new(model_names[stages[stage].part], store->setup.seed, origin, base);
+        results_new(store->assignment, model_names[testbenches[testbench].part], store->setup.seed,
+                    origin, base);
     results->breakdown_class = 0;
-    for (guint i = 0; i < store->suites[stage]->tests->len; i++)
-        g_ptr_array_add(results->tests, test_copy(store->suites[stage]->tests->pdata[i]));
+    for (guint i = 0; i < store->suites[testbench]->tests->len; i++)
+        g_ptr_array_add(results->tests, test_copy(store->suites[testbench]->tests->pdata[i]));
     return measurement_new(results);
 }
 
@@ -280,15 +286,15 @@ struct measurement *job_run(const struct store *store, const struct action *acti
 {
     g_autofree char *purpose = g_path_get_basename(log);
     g_auto(job_t) job = job_start(store, purpose, tools != NULL);
-    job.sharers = job.trusted && stages[action->stage].first ? 1 : job.sharers;
+    job.sharers = job.trusted && testbenches[action->testbench].first ? 1 : job.sharers;
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(measurement_t) measurement = start_measurement(store, action->stage);
-    g_autofree char *unpatched = store_unpatched_key(store, action->stage);
+    g_autoptr(measurement_t) measurement = start_measurement(store, action->testbench);
+    g_autofree char *unpatched = store_unpatched_key(store, action->testbench);
     int used = cpu_seconds(&measurement->peak_mb);
     unlink(log);
     if (!lay_out(&job, action->key, unpatched, err))
         return NULL;
-    struct plan plan = {store->suites[action->stage], measurement->results->tests,
+    struct plan plan = {store->suites[action->testbench], measurement->results->tests,
                         .seconds = limits.kernel};
     g_autofree char *source = g_build_filename(job.folder, job.source, NULL);
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
@@ -310,9 +316,9 @@ struct measurement *job_run(const struct store *store, const struct action *acti
     g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
     g_autofree char *figures = output_figures(&plan);
     if (!plan_write(&plan, app, err) ||
-        (stages[action->stage].printer && !file_write_in(app, "figures", figures, err)) ||
+        (testbenches[action->testbench].printer && !file_write_in(app, "figures", figures, err)) ||
         !sandbox_hand_over(job.sandbox, job.folder, err) ||
-        !run_commands(&context, action->stage, &plan, log, measurement, err))
+        !run_commands(&context, action->testbench, &plan, log, measurement, err))
         return NULL;
     if (file_disk_is_full(job.folder, 0)) {
         error_set(err, ERROR_OTHER, "the disk of %s is full", store->out);

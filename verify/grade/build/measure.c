@@ -53,7 +53,7 @@ static bool control_works(struct store *store, const struct action *action,
 
 static bool measure(struct store *store, const struct action *action, GError **err)
 {
-    g_autofree char *unpatched_key = store_unpatched_key(store, action->stage);
+    g_autofree char *unpatched_key = store_unpatched_key(store, action->testbench);
     g_autoptr(measurement_t) unpatched =
         action->unpatched ? NULL : store_result(store, unpatched_key);
     g_autoptr(measurement_t) control =

@@ -1,10 +1,10 @@
 #include "grade/build/output.h"
 
 #include "base/text.h"
-#include "grade/scenario.h"
+#include "grade/testbench/scenario.h"
+#include "vortex/job/command.h"
 #include "vortex/log/log.h"
 #include "vortex/log/perf.h"
-#include "vortex/run/command.h"
 
 #define MAX_LINES 1000
 #define MAX_LINE 700
@@ -91,14 +91,14 @@ void output_read_reports(struct measurement *measurement, const char *text)
     }
 }
 
-bool output_read_app(struct measurement *measurement, const char *app, const char *log,
-                     const struct process_end *end, GError **err)
+bool output_read_app(const struct assignment *assignment, struct measurement *measurement,
+                     const char *app, const char *log, const struct process_end *end, GError **err)
 {
     g_autofree char *text = command_log(log, err);
     if (!text)
         return false;
     g_autoptr(GPtrArray) runs = run_array_new();
-    log_read(log, runs, NULL);
+    log_read(assignment, log, runs, NULL);
     enum outcome outcome = runs->len == 1 ? outcome_of_run(runs->pdata[0]) : OUTCOME_CRASHED;
     if (end->ending != ENDING_EXITED)
         outcome = outcome_of_process(end);

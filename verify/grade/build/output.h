@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_BUILD_OUTPUT_H
 #define VXSTALL_GRADE_BUILD_OUTPUT_H
 
-#include "grade/measurement.h"
+#include "grade/testbench/measurement.h"
 #include "vortex/micro/plan.h"
 
 /* The scenarios, in the form that microtests/printer.c reads. */
@@ -18,8 +18,8 @@ void output_read_counters(struct measurement *measurement, const char *text);
 void output_read_reports(struct measurement *measurement, const char *text);
 
 /* Adds the printout of an app's run. */
-bool output_read_app(struct measurement *measurement, const char *app, const char *log,
-                     const struct process_end *end, GError **err);
+bool output_read_app(const struct assignment *assignment, struct measurement *measurement,
+                     const char *app, const char *log, const struct process_end *end, GError **err);
 
 /* The reason, and then the first lines of text that name an error, or else its last. */
 char *output_errors(const char *reason, const char *text);

@@ -5,7 +5,7 @@
 #include "grade/build/job.h"
 #include "grade/build/measure.h"
 #include "grade/build/slurm.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -97,7 +97,8 @@ static bool run_array(struct tally *tally, GError **err)
     g_auto(array_t) array = {0};
     for (guint i = 0; i < tally->open->len; i++)
         measure_free_key(store, tally->open->pdata[i]);
-    if (!slurm_submit(&array, store->out, tally->open, tally->pool->slurm, err))
+    if (!slurm_submit(tally->pool->store->assignment, &array, store->out, tally->open,
+                      tally->pool->slurm, err))
         return false;
     progress("Slurm job array %s has %u build%s", array.id, tally->open->len,
              text_plural(tally->open->len));
@@ -150,10 +151,11 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
     return true;
 }
 
-bool pool_task(const char *out, const char *list, int task, GError **err)
+bool pool_task(const struct assignment *assignment, const char *out, const char *list, int task,
+               GError **err)
 {
     g_auto(GStrv) keys = slurm_task_keys(out, list, task, err);
-    g_autoptr(store_t) store = keys ? store_open(out, err) : NULL;
+    g_autoptr(store_t) store = keys ? store_open(assignment, out, err) : NULL;
     if (!store)
         return false;
     /* On a node where no sandbox starts, every build would look like a student's failure. */

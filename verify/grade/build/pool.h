@@ -19,6 +19,7 @@ struct pool {
 bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err);
 
 /* One task of a job array: measures its share of the keys listed in a file. */
-bool pool_task(const char *out, const char *list, int task, GError **err);
+bool pool_task(const struct assignment *assignment, const char *out, const char *list, int task,
+               GError **err);
 
 #endif

@@ -4,8 +4,8 @@
 #include "grade/evidence/reference.h"
 #include "patch/apply.h"
 #include "patch/resolve.h"
+#include "vortex/job/provenance.h"
 #include "vortex/run/matrix.h"
-#include "vortex/run/provenance.h"
 #include "vortex/source/series.h"
 #include "vortex/source/types.h"
 
@@ -25,16 +25,17 @@ bool reference_runs_are_ours(const char *folder)
            g_str_equal(json_get_text(record, "maker"), MAKER);
 }
 
-bool reference_runs_follow_handout(struct tree *tree, GError **err)
+bool reference_runs_follow_handout(const struct assignment *assignment, struct tree *tree,
+                                   GError **err)
 {
-    g_autofree char *text = assignment_read(HANDOUT_PATCH, NULL, err);
+    g_autofree char *text = assignment_read(assignment, HANDOUT_PATCH, NULL, err);
     g_autoptr(patch_t) patch = text ? patch_parse(HANDOUT_PATCH, text, err) : NULL;
     g_autofree char *diff = patch ? resolve_patch(patch, tree, err) : NULL;
     return diff != NULL;
 }
 
-static bool run_all(const struct setup *setup, const struct context *context, int parts,
-                    const char *folder, GError **err)
+static bool run_all(const struct assignment *assignment, const struct setup *setup,
+                    const struct context *context, int parts, const char *folder, GError **err)
 {
     g_autofree char *log = g_build_filename(context->build, "prepare.launch", NULL);
     g_autoptr(build_t) build =
@@ -49,7 +50,8 @@ static bool run_all(const struct setup *setup, const struct context *context, in
         const struct matrix runs[] = {{model_names[part], .cores = "1"},
                                       {model_names[part], "4", .apps = "sgemm"}};
         for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
-            if (!matrix_run(&runs[i], context, build, provenance, folder, KEEP_CURRENT, logs, err))
+            if (!matrix_run(assignment, &runs[i], context, build, provenance, folder, KEEP_CURRENT,
+                            logs, err))
                 return false;
     }
     return true;
@@ -58,6 +60,7 @@ static bool run_all(const struct setup *setup, const struct context *context, in
 /* No student's code is in it, so it needs no sandbox. */
 bool reference_runs_make(const struct store *store, int parts, const char *folder, GError **err)
 {
+    const struct assignment *assignment = store->assignment;
     const struct setup *setup = &store->setup;
     g_autofree char *top = store_path(store, "work/changes", "reference", "");
     g_autofree char *base = store_path(store, "work", "base/.", "");
@@ -72,14 +75,15 @@ bool reference_runs_make(const struct store *store, int parts, const char *folde
                               build,          SECONDS,         .tooldir = setup->tooldir};
     g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
     bool both = vortex_reads_freed_owner(base);
-    g_autoptr(series_t) series = copied ? series_load(NULL, err) : NULL;
+    g_autoptr(series_t) series = copied ? series_load(assignment, NULL, err) : NULL;
     bool made = series && apply_series(source, series, (struct selection){0}, err) >= 0 &&
                 file_make_folder(build, err) && file_make_folder(both ? second : folder, err) &&
-                run_all(setup, &context, parts, folder, err);
+                run_all(assignment, setup, &context, parts, folder, err);
     g_autoptr(tree_t) tree = tree_new(file_read_in, source);
     if (made && both)
-        made = reference_runs_follow_handout(tree, err) && tree_write(tree, source, err) &&
-               run_all(setup, &context, 1, second, err);
+        made = reference_runs_follow_handout(assignment, tree, err) &&
+               tree_write(tree, source, err) &&
+               run_all(assignment, setup, &context, 1, second, err);
     file_remove_tree(top);
     return made;
 }

@@ -13,6 +13,7 @@ bool reference_runs_are_ours(const char *folder);
 bool reference_runs_make(const struct store *store, int parts, const char *folder, GError **err);
 
 /* Changes a patched tree to look the owner up as the handout does. */
-bool reference_runs_follow_handout(struct tree *tree, GError **err);
+bool reference_runs_follow_handout(const struct assignment *assignment, struct tree *tree,
+                                   GError **err);
 
 #endif

@@ -25,7 +25,8 @@ static guint most_tasks(void)
     return (guint)MAX(most, 1);
 }
 
-static bool submit(struct array *array, const char *out, int cpus, GError **err)
+static bool submit(const struct assignment *assignment, struct array *array, const char *out,
+                   int cpus, GError **err)
 {
     const GPtrArray *keys = array->keys;
     g_autoptr(GString) lines = g_string_new("");
@@ -57,16 +58,16 @@ static bool submit(struct array *array, const char *out, int cpus, GError **err)
 
 /* MaxSubmitJobs counts each task, and the user's other jobs too, so only a try shows what is left.
  */
-bool slurm_submit(struct array *array, const char *out, const GPtrArray *keys, int cpus,
-                  GError **err)
+bool slurm_submit(const struct assignment *assignment, struct array *array, const char *out,
+                  const GPtrArray *keys, int cpus, GError **err)
 {
     guint most = most_tasks();
     *array =
         (struct array){NULL, g_ptr_array_copy((GPtrArray *)keys, NULL, NULL), MIN(keys->len, most)};
     for (; array->tasks > 1; array->tasks /= 2)
-        if (submit(array, out, cpus, NULL))
+        if (submit(assignment, array, out, cpus, NULL))
             return true;
-    return submit(array, out, cpus, err);
+    return submit(assignment, array, out, cpus, err);
 }
 
 void array_clear(struct array *array)

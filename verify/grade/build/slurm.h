@@ -2,6 +2,7 @@
 #ifndef VXSTALL_GRADE_BUILD_SLURM_H
 #define VXSTALL_GRADE_BUILD_SLURM_H
 
+#include "assignment/assignment.h"
 #include "base/error.h"
 
 /* How long a shared file system may take to show a file that another machine has written. */
@@ -13,8 +14,8 @@ typedef struct array {
     guint tasks;
 } array_t;
 
-bool slurm_submit(struct array *array, const char *out, const GPtrArray *keys, int cpus,
-                  GError **err);
+bool slurm_submit(const struct assignment *assignment, struct array *array, const char *out,
+                  const GPtrArray *keys, int cpus, GError **err);
 void array_clear(struct array *array);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(array_t, array_clear)
 

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/build/output.h"
-#include "vortex/run/command.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/command.h"
+#include "vortex/job/provenance.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,19 +30,22 @@ static void action_free(void *data)
     g_free(action);
 }
 
-static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
+static char *digest_of_tests(const struct suite *suite, enum testbench_id testbench)
 {
+    const struct assignment *assignment = suite->assignment;
     g_autofree char *compiler = data_read(COMPILER_WRAPPER, NULL);
     g_autofree char *harness = plan_harness_digest();
     g_autofree char *tests = tests_digest(suite->tests);
     g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
-                                      config_find(stages[stage].config)->defines);
-    g_autofree char *figures = stages[stage].printer ? output_figures(&(struct plan){0}) : NULL;
-    json_array_append_new(all, json_pack("[sbbbo]", stages[stage].name, stages[stage].debug,
-                                         stages[stage].without_perf, stages[stage].only_compiled,
-                                         json_text(figures)));
-    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++) {
-        const char *arguments = app_arguments(stages[stage].part, handout_apps[i]);
+                                      config_find(testbenches[testbench].config)->defines);
+    g_autofree char *figures =
+        testbenches[testbench].printer ? output_figures(&(struct plan){0}) : NULL;
+    json_array_append_new(all, json_pack("[sbbbo]", testbenches[testbench].name,
+                                         testbenches[testbench].debug,
+                                         testbenches[testbench].without_perf,
+                                         testbenches[testbench].only_compiled, json_text(figures)));
+    for (size_t i = 0; i < APP_COUNT && testbenches[testbench].apps; i++) {
+        const char *arguments = app_arguments(testbenches[testbench].part, handout_apps[i]);
         g_autofree char *call = g_strjoin(" ", handout_apps[i], arguments, NULL);
         json_array_append_new(all, json_string(call));
     }
@@ -52,9 +55,10 @@ static char *digest_of_tests(const struct suite *suite, enum stage_id stage)
 }
 
 /* Takes over record. */
-static struct store *store_new(const char *out, json_t *record)
+static struct store *store_new(const struct assignment *assignment, const char *out, json_t *record)
 {
     struct store *store = g_new0(struct store, 1);
+    store->assignment = assignment;
     store->out = g_canonicalize_filename(out, NULL);
     store->record = record;
     store->actions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, action_free);
@@ -75,13 +79,14 @@ static struct store *store_new(const char *out, json_t *record)
                             (guint32)json_get_int(record, "seed")};
     json_get_texts(record, "expose", setup->exposed);
     json_get_texts(record, "hide", setup->hidden);
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        store->suites[stage] = suite_new(
-            (struct suite_options){setup->seed, stages[stage].first ? NULL : ARGV("oracle"),
-                                   config_find(stages[stage].config), true});
-        if (stages[stage].only_compiled)
-            g_ptr_array_set_size(store->suites[stage]->tests, 0);
-        store->tests[stage] = digest_of_tests(store->suites[stage], stage);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        store->suites[testbench] = suite_new(
+            assignment, (struct suite_options){setup->seed,
+                                               testbenches[testbench].first ? NULL : ARGV("oracle"),
+                                               config_find(testbenches[testbench].config), true});
+        if (testbenches[testbench].only_compiled)
+            g_ptr_array_set_size(store->suites[testbench]->tests, 0);
+        store->tests[testbench] = digest_of_tests(store->suites[testbench], testbench);
     }
     return store;
 }
@@ -92,17 +97,17 @@ static json_t *load_setup(const char *out, GError **err)
     return stored_load(path, SETUP_STORED.format, SETUP_STORED.version, err);
 }
 
-struct store *store_open(const char *out, GError **err)
+struct store *store_open(const struct assignment *assignment, const char *out, GError **err)
 {
     json_t *record = load_setup(out, err);
-    return record ? store_new(out, record) : NULL;
+    return record ? store_new(assignment, out, record) : NULL;
 }
 
 void store_free(struct store *store)
 {
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        suite_free(store->suites[stage]);
-        g_free(store->tests[stage]);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        suite_free(store->suites[testbench]);
+        g_free(store->tests[testbench]);
     }
     g_ptr_array_unref(store->setup.exposed);
     g_ptr_array_unref(store->setup.hidden);
@@ -131,7 +136,8 @@ static bool make_folders(const struct store *store, GError **err)
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
-struct store *store_create(const char *out, const struct setup *setup, GError **err)
+struct store *store_create(const struct assignment *assignment, const char *out,
+                           const struct setup *setup, GError **err)
 {
     json_int_t seed = g_random_int_range(2, G_MAXINT32);
     if (file_exists_in(out, "measured/setup.json")) {
@@ -158,7 +164,7 @@ struct store *store_create(const char *out, const struct setup *setup, GError **
     json_object_update_new(record, json_pack("{so so so}", "source", json_text(setup->source),
                                              "build", json_text(setup->build), "tooldir",
                                              json_text(tooldir ? tooldir : "")));
-    g_autoptr(store_t) store = store_new(out, record);
+    g_autoptr(store_t) store = store_new(assignment, out, record);
     g_autofree char *path = store_path(store, "measured", "setup", ".json");
     return make_folders(store, err) && stored_save(path, record, err) ? g_steal_pointer(&store)
                                                                       : NULL;
@@ -168,30 +174,30 @@ static json_t *identity_of(const struct store *store, const struct action *actio
 {
     return json_pack("{ss ss ss ss sI}", "base", store->setup.base, "change", action->change,
                      "commands", json_get_text(store->record, "commands"), "test_set",
-                     store->tests[action->stage], "seed", (json_int_t)store->setup.seed);
+                     store->tests[action->testbench], "seed", (json_int_t)store->setup.seed);
 }
 
 static char *key_of(const struct store *store, const struct action *action)
 {
-    const struct stage *stage = &stages[action->stage];
+    const struct testbench *testbench = &testbenches[action->testbench];
     g_autoptr(json_t) identity = identity_of(store, action);
     g_autofree char *digest = identity_digest(identity);
-    return g_strjoin("-", part_names[stage->part], stage->name, digest, NULL);
+    return g_strjoin("-", part_names[testbench->part], testbench->name, digest, NULL);
 }
 
-char *store_unpatched_key(const struct store *store, enum stage_id stage)
+char *store_unpatched_key(const struct store *store, enum testbench_id testbench)
 {
-    return key_of(store, &(struct action){.stage = stage, .change = NO_CHANGE});
+    return key_of(store, &(struct action){.testbench = testbench, .change = NO_CHANGE});
 }
 
-/* Fills own with the stage's share of the change, and names it. */
-static char *select_files(enum stage_id stage, struct tree *tree, struct tree *own)
+/* Fills own with the testbench's share of the change, and names it. */
+static char *select_files(enum testbench_id testbench, struct tree *tree, struct tree *own)
 {
     g_autoptr(GString) all = g_string_new("");
     text_sort(tree->changed);
     for (guint i = 0; i < tree->changed->len; i++) {
         const char *path = tree->changed->pdata[i];
-        if (!g_regex_match_simple(stages[stage].files, path, G_REGEX_RAW, 0))
+        if (!g_regex_match_simple(testbenches[testbench].files, path, G_REGEX_RAW, 0))
             continue;
         tree_set(own, path, g_strdup(tree_get(tree, path)));
         g_autofree char *digest =
@@ -201,13 +207,13 @@ static char *select_files(enum stage_id stage, struct tree *tree, struct tree *o
     return text_digest(all->str);
 }
 
-const struct action *store_action(struct store *store, enum stage_id stage, struct tree *tree,
-                                  const char *control, GError **err)
+const struct action *store_action(struct store *store, enum testbench_id testbench,
+                                  struct tree *tree, const char *control, GError **err)
 {
     g_autoptr(tree_t) own = tree_new(NULL, NULL);
     struct action *action = g_new(struct action, 1);
-    *action = (struct action){NULL, stage, !tree,
-                              tree ? select_files(stage, tree, own) : g_strdup(NO_CHANGE),
+    *action = (struct action){NULL, testbench, !tree,
+                              tree ? select_files(testbench, tree, own) : g_strdup(NO_CHANGE),
                               g_strdup(control)};
     action->key = key_of(store, action);
     const struct action *known = g_hash_table_lookup(store->actions, action->key);
@@ -219,7 +225,7 @@ const struct action *store_action(struct store *store, enum stage_id stage, stru
     g_autofree char *folder = store_path(store, "work/changes", action->key, "");
     g_autofree char *path = g_strconcat(folder, ".json", NULL);
     g_autoptr(json_t) record = stored_new(ACTION_STORED.format, ACTION_STORED.version);
-    json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", stage, "unpatched",
+    json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", testbench, "unpatched",
                                              action->unpatched, "change", action->change, "control",
                                              action->control));
     g_autofree char *text = stored_text(record);
@@ -239,11 +245,11 @@ const struct action *store_find(struct store *store, const char *key, GError **e
     if (!record)
         return NULL;
     action = g_new(struct action, 1);
-    *action =
-        (struct action){g_strdup(key), (enum stage_id)json_get_int(record, "stage") % STAGE_COUNT,
-                        json_is_true(json_object_get(record, "unpatched")),
-                        g_strdup(json_get_text(record, "change")),
-                        g_strdup(json_string_value(json_object_get(record, "control")))};
+    *action = (struct action){g_strdup(key),
+                              (enum testbench_id)json_get_int(record, "stage") % TESTBENCH_COUNT,
+                              json_is_true(json_object_get(record, "unpatched")),
+                              g_strdup(json_get_text(record, "change")),
+                              g_strdup(json_string_value(json_object_get(record, "control")))};
     g_hash_table_insert(store->actions, action->key, action);
     return action;
 }
@@ -267,7 +273,7 @@ struct measurement *store_result(struct store *store, const char *key)
     resume_read(path, MICRO_STORED, identity, &earlier, NULL);
     if (earlier.currency != RESUME_CURRENT)
         return NULL;
-    g_autoptr(measurement_t) measurement = measurement_from_json(earlier.record);
+    g_autoptr(measurement_t) measurement = measurement_from_json(store->assignment, earlier.record);
     g_autoptr(json_t) limits = limits_of(store);
     /* What failed under other limits gets another try. */
     if ((measurement_worst(measurement) != OUTCOME_PASSED &&

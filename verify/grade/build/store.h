@@ -7,8 +7,8 @@
 #define VXSTALL_GRADE_BUILD_STORE_H
 
 #include "grade/build/sandbox.h"
-#include "grade/measurement.h"
-#include "grade/stage.h"
+#include "grade/testbench/measurement.h"
+#include "grade/testbench/testbench.h"
 #include "patch/tree.h"
 #include "vortex/micro/suite.h"
 
@@ -30,26 +30,28 @@ struct setup {
     guint32 seed; /* 0 for the output folder's own secret one */
 };
 
-/* One change in one stage. */
+/* One change in one testbench. */
 struct action {
     char *key;
-    enum stage_id stage;
+    enum testbench_id testbench;
     bool unpatched; /* and so trusted: it may write its source and the compiler cache */
     char *change;   /* a digest of the changed files */
     char *control;  /* the key of what is built beside it after a failure, or NULL */
 };
 
 typedef struct store {
+    const struct assignment *assignment;
     char *out;
     struct setup setup;
     json_t *record; /* the setup as stored, which owns its strings */
-    struct suite *suites[STAGE_COUNT];
-    char *tests[STAGE_COUNT]; /* a digest of all that each stage runs */
+    struct suite *suites[TESTBENCH_COUNT];
+    char *tests[TESTBENCH_COUNT]; /* a digest of all that each testbench runs */
     GHashTable *actions;
 } store_t;
 
-struct store *store_create(const char *out, const struct setup *setup, GError **err);
-struct store *store_open(const char *out, GError **err);
+struct store *store_create(const struct assignment *assignment, const char *out,
+                           const struct setup *setup, GError **err);
+struct store *store_open(const struct assignment *assignment, const char *out, GError **err);
 void store_free(struct store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_free)
 
@@ -58,13 +60,13 @@ char *store_path(const struct store *store, const char *folder, const char *name
                  const char *suffix);
 
 /*
- * Sets aside a stage's changed files to be measured. tree is NULL for the unpatched source, which
- * must be measured before any other of its stage. The action belongs to the store.
+ * Sets aside a testbench's changed files to be measured. tree is NULL for the unpatched source,
+ * which must be measured before any other of its testbench. The action belongs to the store.
  */
-const struct action *store_action(struct store *store, enum stage_id stage, struct tree *tree,
-                                  const char *control, GError **err);
+const struct action *store_action(struct store *store, enum testbench_id testbench,
+                                  struct tree *tree, const char *control, GError **err);
 
-char *store_unpatched_key(const struct store *store, enum stage_id stage);
+char *store_unpatched_key(const struct store *store, enum testbench_id testbench);
 
 /* An action that this or another process has made. */
 const struct action *store_find(struct store *store, const char *key, GError **err);

@@ -112,13 +112,14 @@ static void read_prints(struct assessment *assessment, const json_t *object)
 }
 
 /* NULL if it is damaged. */
-static struct assessment *read_assessment(const json_t *object)
+static struct assessment *read_assessment(const struct assignment *assignment, const json_t *object)
 {
-    g_autoptr(evidence_t) a = evidence_from_json(json_object_get(object, "a"));
-    g_autoptr(evidence_t) b = evidence_from_json(json_object_get(object, "b"));
+    g_autoptr(evidence_t) a = evidence_from_json(assignment, json_object_get(object, "a"));
+    g_autoptr(evidence_t) b = evidence_from_json(assignment, json_object_get(object, "b"));
     if (!a || !b)
         return NULL;
-    struct assessment *assessment = assessment_from_json(object, (struct evidence *[]){a, b});
+    struct assessment *assessment =
+        assessment_from_json(assignment, object, (struct evidence *[]){a, b});
     a->by_run = b->by_run = assessment->basis == BASIS_LOGS;
     assessment->diff = g_strdup(text_or_null(object, "diff"));
     read_prints(assessment, object);
@@ -207,6 +208,7 @@ static void add_mark(struct course *course, struct student *student, struct mark
 static void add_marks(struct course *course, struct student *student, const json_t *marks,
                       json_t *tables)
 {
+    const struct assignment *assignment = course->assignment;
     const char *path;
     const char *column;
     json_t *table;
@@ -224,16 +226,17 @@ static void add_marks(struct course *course, struct student *student, const json
         }
     }
     for (int mark = 0; mark < MARK_COUNT; mark++) {
-        if (!mark_name(mark))
+        if (!mark_name(assignment, mark))
             continue;
-        const json_t *given = json_object_get(marks, mark_name(mark));
-        g_autofree char *present = cell_text(student, mark_name(mark), STEP_NOW);
+        const json_t *given = json_object_get(marks, mark_name(assignment, mark));
+        g_autofree char *present =
+            cell_text(assignment, student, mark_name(assignment, mark), STEP_NOW);
         bool stale = json_is_true(json_object_get(given, "stale"));
         if (given || *present)
             add_mark(course, student,
                      (struct mark_fact){
                          .work = (char *)(stale ? EARLIER_WORK : work_at(student, STEP_NOW)),
-                         .name = (char *)mark_name(mark),
+                         .name = (char *)mark_name(assignment, mark),
                          .value = (char *)json_get_text(given, "value")});
     }
 }
@@ -261,7 +264,8 @@ static void add_history(struct course *course, struct student *student, const js
 static struct student *add_record(struct course *course, const json_t *record, json_t *tables)
 {
     const json_t *stored = json_object_get(record, "assessment");
-    g_autoptr(assessment_t) assessment = json_is_object(stored) ? read_assessment(stored) : NULL;
+    g_autoptr(assessment_t) assessment =
+        json_is_object(stored) ? read_assessment(course->assignment, stored) : NULL;
     if (!*json_get_text(record, "file_name") || (!assessment && !json_is_null(stored)))
         return NULL;
     g_autoptr(GPtrArray) attachments = g_ptr_array_new_with_free_func(g_free);
@@ -338,10 +342,11 @@ static struct csv *read_table(const struct course *course, const char *name,
 }
 
 /* The first release kept each item's points, and not the results behind them. */
-static struct assessment *carried_assessment(const struct rubric *rubric, const struct csv *grades,
+static struct assessment *carried_assessment(const struct assignment *assignment,
+                                             const struct rubric *rubric, const struct csv *grades,
                                              guint row)
 {
-    struct assessment *assessment = assessment_new(0);
+    struct assessment *assessment = assessment_new(assignment, 0);
     const char *basis = csv_cell(grades, row, "basis");
     if (*basis)
         assessment->basis = g_str_equal(basis, "source") ? BASIS_SOURCE : BASIS_LOGS;
@@ -352,8 +357,8 @@ static struct assessment *carried_assessment(const struct rubric *rubric, const 
     for (int line = 0; line < FIRST_QUESTION; line++) {
         struct part_assessment *part = &assessment->parts[line / MAX_ITEMS];
         double points;
-        if (!rubric_line_name(line) || rubric->points[line] <= 0 ||
-            !settings_number(csv_cell(grades, row, rubric_line_name(line)), &points))
+        if (!rubric_line_name(assignment, line) || rubric->points[line] <= 0 ||
+            !settings_number(csv_cell(grades, row, rubric_line_name(assignment, line)), &points))
             continue;
         part->graded = true;
         if (!part->evidence->carried)
@@ -383,7 +388,8 @@ static struct student *carry_row(struct course *course, const struct rubric *rub
 
     g_autoptr(GPtrArray) attachments = g_ptr_array_new();
     g_autoptr(json_t) receipt = json_pack("{sb}", "late", *csv_cell(grades, row, "late") != 0);
-    g_autoptr(assessment_t) assessment = carried_assessment(rubric, grades, row);
+    g_autoptr(assessment_t) assessment =
+        carried_assessment(course->assignment, rubric, grades, row);
     text_add_once(
         assessment->notes,
         "an earlier release graded this; the course keeps its feedback as history/%s.1.txt",
@@ -399,7 +405,7 @@ static void recover_mark(struct course *course, struct student *student, int mar
     if (value && *value)
         add_mark(course, student,
                  (struct mark_fact){.work = UNKNOWN_WORK,
-                                    .name = (char *)mark_name(mark),
+                                    .name = (char *)mark_name(course->assignment, mark),
                                     .value = (char *)value});
 }
 
@@ -407,16 +413,18 @@ static void recover_mark(struct course *course, struct student *student, int mar
 static void recover_row(struct course *course, struct student *student, const struct csv *grades,
                         guint row)
 {
+    const struct assignment *assignment = course->assignment;
     g_autofree char *name = g_strconcat("feedback/", student->file_name, ".txt", NULL);
     g_autofree char *read = file_read_in(course->folder, name);
     const char *feedback = read ? read : "";
     for (int line = 0; line < RUBRIC_LINES; line++) {
-        if (!rubric_line_name(line))
+        if (!rubric_line_name(assignment, line))
             continue;
-        g_autofree char *sign =
-            g_strconcat("\n[", rubric_line_name(line), "] was set by the instructor", NULL);
+        g_autofree char *sign = g_strconcat("\n[", rubric_line_name(assignment, line),
+                                            "] was set by the instructor", NULL);
         if (line >= FIRST_QUESTION || strstr(feedback, sign))
-            recover_mark(course, student, line, csv_cell(grades, row, rubric_line_name(line)));
+            recover_mark(course, student, line,
+                         csv_cell(grades, row, rubric_line_name(assignment, line)));
     }
     const char *points = csv_cell(grades, row, "score");
     if (text_matches("^.*, set by the instructor\n", feedback))
@@ -458,7 +466,7 @@ static bool recover_exports(struct course *course, const char *rubric_text, GErr
     g_autoptr(csv_t) canvas = read_table(course, "canvas.csv", ARGV("ID"), NULL);
     bool has_records = course->students->len;
     struct rubric rubric;
-    if (!rubric_parse(&rubric, COURSE_RUBRIC, rubric_text, err))
+    if (!rubric_parse(course->assignment, &rubric, COURSE_RUBRIC, rubric_text, err))
         return false;
     for (const char *const *name = ARGV("grades.csv", FIRST_GRADES); *name; name++) {
         g_autoptr(csv_t) grades =
@@ -501,14 +509,16 @@ static void add_settings(struct course *course, json_t *settings)
 
 static void add_course_record(struct course *course, json_t *record, const json_t *known)
 {
+    const struct assignment *assignment = course->assignment;
     add_settings(course, json_object_get(record, "settings"));
     /* Only a table from elsewhere made a question count that nobody has a mark for. */
     for (int question = 0; question < RUBRIC_QUESTIONS; question++)
         if (json_get_int(record, "questions") >> question & 1 &&
             json_object_size(json_object_get(record, "tables")))
-            add_mark(course, course->everyone,
-                     (struct mark_fact){.name = (char *)mark_name(FIRST_QUESTION + question),
-                                        .value = MARKS_COLUMN});
+            add_mark(
+                course, course->everyone,
+                (struct mark_fact){.name = (char *)mark_name(assignment, FIRST_QUESTION + question),
+                                   .value = MARKS_COLUMN});
     const char *const lists[] = {
         [STRAY_FITS_NO_ONE] = "strays", [STRAY_FITS_SEVERAL] = "unsettled"};
     for (enum stray state = 0; state < G_N_ELEMENTS(lists); state++) {
@@ -520,7 +530,7 @@ static void add_course_record(struct course *course, json_t *record, const json_
     const char *key;
     json_t *solution;
     json_object_foreach (json_object_get(known, "solutions"), key, solution) {
-        g_autoptr(assessment_t) assessment = assessment_new(0);
+        g_autoptr(assessment_t) assessment = assessment_new(assignment, 0);
         read_prints(assessment, solution);
         for (enum part part = 0; part < PART_COUNT; part++)
             assessment->parts[part].likeness = g_strdup(text_or_null(solution, part_names[part]));
@@ -533,7 +543,7 @@ static bool add_files(struct course *course, const char *rubric, GError **err)
 {
     g_autofree char *variant = convert_variant(course->folder);
     g_autofree char *source =
-        variant ? assignment_read(COURSE_RUBRIC, NULL, err) : g_strdup(rubric);
+        variant ? assignment_read(course->assignment, COURSE_RUBRIC, NULL, err) : g_strdup(rubric);
     g_autofree char *roster = file_read_in(course->folder, ROSTER_COPY);
     g_autofree char *valid = roster ? g_utf8_make_valid(roster, -1) : NULL;
     facts_add_setting(course, "variant", variant ? SETTING_KEPT : NULL);
@@ -545,9 +555,10 @@ static bool add_files(struct course *course, const char *rubric, GError **err)
     return source != NULL;
 }
 
-bool convert_course(const char *folder, struct database *database, GError **err)
+bool convert_course(const struct assignment *assignment, const char *folder,
+                    struct database *database, GError **err)
 {
-    g_autoptr(course_t) course = course_new(folder, database);
+    g_autoptr(course_t) course = course_new(assignment, folder, database);
     g_autoptr(json_t) record = load_record(folder, COURSE_RECORD, "vxstall-course", 1, err);
     g_autoptr(json_t) known =
         *err ? NULL : load_record(folder, KNOWN_RECORD, "vxstall-known", 1, err);
@@ -556,7 +567,7 @@ bool convert_course(const char *folder, struct database *database, GError **err)
     g_autofree char *home = g_build_filename(folder, COURSE_RUBRIC, NULL);
     g_autofree char *rubric = file_exists_in(home, NULL)
                                   ? tidy_read(home, err)
-                                  : assignment_read(COURSE_RUBRIC, NULL, err);
+                                  : assignment_read(assignment, COURSE_RUBRIC, NULL, err);
     if (!rubric || !add_records(course, json_object_get(record, "tables"), err))
         return false;
     if (record)
@@ -588,7 +599,7 @@ static char *outline(const struct assessment *assessment, const char *diff)
 {
     GString *out = g_string_new(diff);
     for (enum part part = 0; part < PART_COUNT && assessment->basis == BASIS_LOGS; part++)
-        for (int item = 0; item < item_count; item++)
+        for (int item = 0; item < assessment->assignment->item_count; item++)
             g_string_append_printf(out, "%.3f ",
                                    evidence_item_credit(assessment->parts[part].evidence, item, 0));
     return g_string_free(out, false);

@@ -7,10 +7,11 @@
 /* Whether a folder's files prove that an earlier release wrote it. */
 bool convert_recognises(const char *folder);
 
-/* Adds all that the folder holds to an empty database, under the criteria in force. No file
+/* Adds all that the folder holds to an empty database, under the assignment's criteria. No file
  * changes.
  */
-bool convert_course(const char *folder, struct database *database, GError **err);
+bool convert_course(const struct assignment *assignment, const char *folder,
+                    struct database *database, GError **err);
 
 /* The assignment that such a folder keeps, or NULL for the handout. */
 char *convert_variant(const char *folder);

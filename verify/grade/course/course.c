@@ -107,10 +107,12 @@ static int by_name(const void *a, const void *b, void *data G_GNUC_UNUSED)
     return strcmp(a, b);
 }
 
-struct course *course_new(const char *folder, struct database *database)
+struct course *course_new(const struct assignment *assignment, const char *folder,
+                          struct database *database)
 {
     struct course *course = g_new(struct course, 1);
     *course = (struct course){
+        .assignment = assignment,
         .folder = g_strdup(folder),
         .database = database,
         .steps = g_array_new(false, false, sizeof(struct step_fact)),

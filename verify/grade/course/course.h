@@ -118,6 +118,7 @@ struct solution_fact {
 enum stray { STRAY_FITS_NO_ONE, STRAY_FITS_SEVERAL, STRAY_SETTLED, STRAY_COUNT };
 
 typedef struct course {
+    const struct assignment *assignment; /* must be set before its students are loaded */
     char *folder;
     struct database *database;
     GArray *steps; /* step n is at index n - 1 */
@@ -135,7 +136,8 @@ typedef struct course {
 } course_t;
 
 /* An empty one, which does not own database. */
-struct course *course_new(const char *folder, struct database *database);
+struct course *course_new(const struct assignment *assignment, const char *folder,
+                          struct database *database);
 void course_free(struct course *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 

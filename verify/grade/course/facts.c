@@ -128,7 +128,7 @@ static struct evidence *find_evidence(struct course *course, const char *digest)
     g_autofree char *text = database_value(
         course->database, "SELECT results FROM evidence WHERE digest = ?", "t", digest);
     g_autoptr(json_t) object = text ? json_loads(text, 0, NULL) : NULL;
-    evidence = evidence_from_json(object);
+    evidence = evidence_from_json(course->assignment, object);
     if (evidence)
         g_hash_table_insert(course->evidence, g_strdup(digest), evidence);
     return evidence;
@@ -145,7 +145,7 @@ static bool take_measurement(struct course *course, struct student *student, sql
         .id = sqlite3_column_int(row, ROW_ID),
         .work = copy_at(row, 0),
         .digest = copy_at(row, 1),
-        .assessment = assessment_from_json(summary, evidence),
+        .assessment = assessment_from_json(course->assignment, summary, evidence),
     };
     read_fingerprints(measurement.assessment, row, 5);
     /* Only the last measurement of some work is ever asked for. */
@@ -209,7 +209,8 @@ static bool take_export(struct course *course G_GNUC_UNUSED, struct student *stu
 static struct assessment *start_solution(struct course *course, const char *label, const char *a,
                                          const char *b)
 {
-    struct solution_fact solution = {.label = g_strdup(label), .assessment = assessment_new(0)};
+    struct solution_fact solution = {.label = g_strdup(label),
+                                     .assessment = assessment_new(course->assignment, 0)};
     solution.assessment->parts[PART_A].likeness = g_strdup(a);
     solution.assessment->parts[PART_B].likeness = g_strdup(b);
     g_ptr_array_add(course->solutions, g_memdup2(&solution, sizeof solution));

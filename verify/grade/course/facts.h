@@ -17,7 +17,7 @@ void facts_create(struct database *database);
  */
 bool facts_load_settings(struct course *course, GError **err);
 
-/* All else. The assignment must be in force, since evidence is read by its criteria. */
+/* All else. The course must have its assignment, since evidence is read by its criteria. */
 bool facts_load_students(struct course *course, GError **err);
 
 /* The step to which facts are being added. */

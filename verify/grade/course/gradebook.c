@@ -51,7 +51,7 @@ static struct row derive_row(const struct gradebook *gradebook, const struct ter
 {
     struct row row = {.student = student,
                       .latest = work_latest(student, STEP_NOW),
-                      .marks = marks_of(student),
+                      .marks = marks_of(gradebook->course->assignment, student),
                       .place = roster_place(terms->roster, student),
                       .remarks = g_ptr_array_new_with_free_func(g_free)};
     const char *work = row.latest.upload ? row.latest.upload->work : NULL;
@@ -62,6 +62,7 @@ static struct row derive_row(const struct gradebook *gradebook, const struct ter
     if (row.place.listing == LISTING_LISTED)
         timing.granted_due = row.place.member->due;
 
+    row.grade.assignment = gradebook->rules.assignment;
     row.grade.label = student->identity->label;
     if (work)
         row.grade.assessment =
@@ -103,12 +104,13 @@ static GArray *find_copies(const struct gradebook *gradebook)
 struct gradebook *gradebook_new(struct course *course, const struct terms *terms)
 {
     struct gradebook *gradebook = g_new(struct gradebook, 1);
-    *gradebook = (struct gradebook){.course = course,
-                                    .rules = terms->rules,
-                                    .roster = terms->roster,
-                                    .title = terms->title,
-                                    .rows = g_array_new(false, false, sizeof(struct row)),
-                                    .unmeasured = assessment_new(terms->rules.parts)};
+    *gradebook =
+        (struct gradebook){.course = course,
+                           .rules = terms->rules,
+                           .roster = terms->roster,
+                           .title = terms->title,
+                           .rows = g_array_new(false, false, sizeof(struct row)),
+                           .unmeasured = assessment_new(course->assignment, terms->rules.parts)};
     g_array_set_clear_func(gradebook->rows, row_clear);
     gradebook->unmeasured->parts[PART_A].pending = true;
     gradebook->rules.questions = marks_questions(course);
@@ -147,12 +149,13 @@ static void add_holds(GPtrArray *all, const struct ledger *ledger)
             g_ptr_array_add(all, ledger_describe(ledger->entries->pdata[i]));
 }
 
-static void add_disputes(GPtrArray *all, const struct student *student)
+static void add_disputes(const struct assignment *assignment, GPtrArray *all,
+                         const struct student *student)
 {
     for (int mark = 0; mark < MARK_COUNT; mark++) {
-        if (!mark_name(mark))
+        if (!mark_name(assignment, mark))
             continue;
-        g_auto(cell_t) cell = cell_at(student, mark_name(mark), STEP_NOW);
+        g_auto(cell_t) cell = cell_at(assignment, student, mark_name(assignment, mark), STEP_NOW);
         g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
         for (guint i = 0; i < cell.edits->len; i++) {
             const struct mark_fact *edit = cell.edits->pdata[i];
@@ -161,8 +164,8 @@ static void add_disputes(GPtrArray *all, const struct student *student)
         }
         g_autofree char *text = text_join(values, " and ");
         if (cell.edits->len > 1)
-            text_add_once(all, "%s is %s; enter the right one in " COURSE_MARKS, mark_name(mark),
-                          text);
+            text_add_once(all, "%s is %s; enter the right one in " COURSE_MARKS,
+                          mark_name(assignment, mark), text);
     }
 }
 
@@ -196,7 +199,7 @@ char *row_flags(const struct row *row)
         text_add_once(all, "%g point%s taken off for %s", score->penalty,
                       score->penalty == 1 ? " is" : "s are", late);
     if (row->marks.disputed)
-        add_disputes(all, row->student);
+        add_disputes(row->grade.assignment, all, row->student);
     if (row->marks.stale)
         text_add_once(all, "change them in " COURSE_MARKS ", or put yes under " MARKS_CONFIRM);
     if (assessment) {

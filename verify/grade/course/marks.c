@@ -6,21 +6,22 @@
 
 #define EXTRA_CREDIT 1.25 /* an override may be this many times the maximum */
 
-int marks_find(const char *name)
+int marks_find(const struct assignment *assignment, const char *name)
 {
     for (int mark = 0; mark < MARK_COUNT; mark++)
-        if (mark_name(mark) && !g_ascii_strcasecmp(mark_name(mark), name))
+        if (mark_name(assignment, mark) && !g_ascii_strcasecmp(mark_name(assignment, mark), name))
             return mark;
     return -1;
 }
 
-bool marks_are_equal(const char *name, const char *a, const char *b)
+bool marks_are_equal(const struct assignment *assignment, const char *name, const char *a,
+                     const char *b)
 {
     if (g_str_equal(a, b))
         return true;
     double first;
     double second;
-    return !g_str_equal(name, mark_name(MARK_COMMENT)) && settings_number(a, &first) &&
+    return !g_str_equal(name, mark_name(assignment, MARK_COMMENT)) && settings_number(a, &first) &&
            settings_number(b, &second) && first == second;
 }
 
@@ -50,15 +51,17 @@ static bool is_for(const struct student *student, guint index, const char *work,
     return false;
 }
 
-static void add_value(GPtrArray *edits, struct mark_fact *mark)
+static void add_value(const struct assignment *assignment, GPtrArray *edits, struct mark_fact *mark)
 {
     for (guint i = 0; i < edits->len; i++)
-        if (marks_are_equal(mark->name, ((struct mark_fact *)edits->pdata[i])->value, mark->value))
+        if (marks_are_equal(assignment, mark->name, ((struct mark_fact *)edits->pdata[i])->value,
+                            mark->value))
             return;
     g_ptr_array_add(edits, mark);
 }
 
-struct cell cell_at(const struct student *student, const char *name, int step)
+struct cell cell_at(const struct assignment *assignment, const struct student *student,
+                    const char *name, int step)
 {
     g_autoptr(GPtrArray) present = g_ptr_array_new();
     g_autoptr(GPtrArray) earlier = g_ptr_array_new();
@@ -66,7 +69,8 @@ struct cell cell_at(const struct student *student, const char *name, int step)
         struct mark_fact *mark = student->marks->pdata[i];
         if (mark->step > step || !g_str_equal(mark->name, name) || is_replaced(student, i, step))
             continue;
-        add_value(is_for(student, i, work_at(student, step), step) ? present : earlier, mark);
+        add_value(assignment, is_for(student, i, work_at(student, step), step) ? present : earlier,
+                  mark);
     }
     /* An edit for the present work is in no dispute with one for earlier work. */
     if (present->len || !earlier->len)
@@ -80,9 +84,10 @@ void cell_clear(struct cell *cell)
     g_ptr_array_unref(cell->edits);
 }
 
-char *cell_text(const struct student *student, const char *name, int step)
+char *cell_text(const struct assignment *assignment, const struct student *student,
+                const char *name, int step)
 {
-    g_auto(cell_t) cell = cell_at(student, name, step);
+    g_auto(cell_t) cell = cell_at(assignment, student, name, step);
     GString *text = g_string_new("");
     for (guint i = 0; i < cell.edits->len; i++) {
         const char *value = ((struct mark_fact *)cell.edits->pdata[i])->value;
@@ -93,24 +98,24 @@ char *cell_text(const struct student *student, const char *name, int step)
 }
 
 /* A bit for each mark whose cell has ever been edited. */
-static uint64_t edited_marks(const struct student *student)
+static uint64_t edited_marks(const struct assignment *assignment, const struct student *student)
 {
     uint64_t edited = 0;
     for (guint i = 0; i < student->marks->len; i++) {
-        int mark = marks_find(((struct mark_fact *)student->marks->pdata[i])->name);
+        int mark = marks_find(assignment, ((struct mark_fact *)student->marks->pdata[i])->name);
         edited |= mark < 0 ? 0 : (uint64_t)1 << mark;
     }
     return edited;
 }
 
-struct marks marks_of(const struct student *student)
+struct marks marks_of(const struct assignment *assignment, const struct student *student)
 {
     struct marks marks = {0};
-    uint64_t edited = edited_marks(student);
+    uint64_t edited = edited_marks(assignment, student);
     for (int mark = 0; mark < MARK_COUNT; mark++) {
         if (!(edited >> mark & 1))
             continue;
-        g_auto(cell_t) cell = cell_at(student, mark_name(mark), STEP_NOW);
+        g_auto(cell_t) cell = cell_at(assignment, student, mark_name(assignment, mark), STEP_NOW);
         marks.stale |= cell.stale;
         marks.disputed |= cell.edits->len > 1;
         for (guint i = 0; i < cell.edits->len; i++) {
@@ -124,15 +129,16 @@ struct marks marks_of(const struct student *student)
 /* A table's column makes a question count before its first mark. From then on, the marks decide. */
 unsigned marks_questions(const struct course *course)
 {
+    const struct assignment *assignment = course->assignment;
     uint64_t marked = 0;
     uint64_t ever = 0;
     for (guint i = 0; i < course->students->len; i++) {
-        struct marks marks = marks_of(course->students->pdata[i]);
-        ever |= edited_marks(course->students->pdata[i]);
+        struct marks marks = marks_of(assignment, course->students->pdata[i]);
+        ever |= edited_marks(assignment, course->students->pdata[i]);
         for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
             marked |= (uint64_t)(marks.cells[mark] != NULL) << mark;
     }
-    struct marks columns = marks_of(course->everyone);
+    struct marks columns = marks_of(assignment, course->everyone);
     for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
         marked |= (uint64_t)(columns.cells[mark] != NULL) << mark & ~ever;
     return (unsigned)(marked >> FIRST_QUESTION);
@@ -141,34 +147,36 @@ unsigned marks_questions(const struct course *course)
 /* What is wrong with a mark, or NULL. */
 static char *problem_of(const struct rules *rules, int mark, const char *text)
 {
+    const struct assignment *assignment = rules->assignment;
     double value;
     if (mark == MARK_COMMENT || !*text)
         return NULL;
     if (!settings_number(text, &value) || value < 0)
-        return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(mark), text,
-                               mark == MARK_DAYS_LATE ? "days" : "points");
+        return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(assignment, mark),
+                               text, mark == MARK_DAYS_LATE ? "days" : "points");
     if (mark == MARK_OVERRIDE && value > score_maximum(rules) * EXTRA_CREDIT)
         return g_strdup_printf("override '%.40s' is far more than the maximum, %g", text,
                                score_maximum(rules));
     if (mark < RUBRIC_LINES && value > rules->rubric.points[mark])
-        return g_strdup_printf("%s '%.40s' is more than the maximum, %g", mark_name(mark), text,
-                               rules->rubric.points[mark]);
+        return g_strdup_printf("%s '%.40s' is more than the maximum, %g",
+                               mark_name(assignment, mark), text, rules->rubric.points[mark]);
     return NULL;
 }
 
 bool marks_check(const struct course *course, const struct rules *rules, GError **err)
 {
+    const struct assignment *assignment = course->assignment;
     for (guint s = 0; s < course->students->len; s++) {
         const struct student *student = course->students->pdata[s];
         for (guint i = 0; i < student->marks->len; i++) {
             const struct mark_fact *edit = student->marks->pdata[i];
-            int mark = marks_find(edit->name);
+            int mark = marks_find(assignment, edit->name);
             g_autofree char *problem = mark < 0 ? NULL : problem_of(rules, mark, edit->value);
             if (!problem)
                 continue;
             if (edit->line)
                 return REFUSE(err, "%s:%ld: %s", edit->source, edit->line, problem);
-            g_auto(cell_t) cell = cell_at(student, edit->name, STEP_NOW);
+            g_auto(cell_t) cell = cell_at(assignment, student, edit->name, STEP_NOW);
             if (g_ptr_array_find(cell.edits, edit, NULL))
                 return REFUSE(err, "%s has a stored mark that is out of range: %s",
                               student->identity->label, problem);

@@ -16,21 +16,24 @@ typedef struct cell {
 } cell_t;
 
 /* A cell as it stood after a step. */
-struct cell cell_at(const struct student *student, const char *name, int step);
+struct cell cell_at(const struct assignment *assignment, const struct student *student,
+                    const char *name, int step);
 void cell_clear(struct cell *cell);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cell_t, cell_clear)
 
 /* What the table shows: its value, or all the values of a dispute. */
-char *cell_text(const struct student *student, const char *name, int step);
+char *cell_text(const struct assignment *assignment, const struct student *student,
+                const char *name, int step);
 
 /* Whether two texts of a column are the same value, as 1.50 and 1,5 are. */
-bool marks_are_equal(const char *name, const char *a, const char *b);
+bool marks_are_equal(const struct assignment *assignment, const char *name, const char *a,
+                     const char *b);
 
 /* The mark whose column has that name, in any case, or -1. */
-int marks_find(const char *name);
+int marks_find(const struct assignment *assignment, const char *name);
 
 /* They point into the student's facts. */
-struct marks marks_of(const struct student *student);
+struct marks marks_of(const struct assignment *assignment, const struct student *student);
 
 /* A bit for each question that counts. */
 unsigned marks_questions(const struct course *course);

@@ -7,7 +7,7 @@
 #include "grade/course/marks.h"
 #include "grade/course/roster.h"
 #include "grade/course/work.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 #define NO_VERSION (-1)
 #define CHECK_DIGITS 6
@@ -48,9 +48,9 @@ void marks_table_free(struct marks_table *table)
     g_free(table);
 }
 
-bool marks_is_own_column(const char *column)
+bool marks_is_own_column(const struct assignment *assignment, const char *column)
 {
-    return marks_find(column) < 0 &&
+    return marks_find(assignment, column) < 0 &&
            !text_matches("(?i)^(submission|name|" MARKS_CONFIRM "|row.version)$", column);
 }
 
@@ -148,12 +148,13 @@ static const struct mark_fact *last_edit(const struct reading *reading, struct p
 }
 
 /* Whether a copy of the same row has given this edit, under whatever name it was passed. */
-static bool was_given(struct place place, const char *name, const char *value)
+static bool was_given(const struct assignment *assignment, struct place place, const char *name,
+                      const char *value)
 {
     for (guint i = 0; i < place.student->marks->len; i++) {
         const struct mark_fact *mark = place.student->marks->pdata[i];
         if (mark->version == place.version && g_str_equal(mark->name, name) &&
-            marks_are_equal(name, mark->value, value))
+            marks_are_equal(assignment, name, mark->value, value))
             return true;
     }
     return false;
@@ -181,17 +182,18 @@ static const char *work_seen(const struct reading *reading, struct place place)
 static void take_cell(const struct reading *reading, struct place place, const char *name,
                       const char *value)
 {
+    const struct assignment *assignment = reading->course->assignment;
     struct student *student = place.student;
     bool versioned = place.version != NO_VERSION;
     bool confirms = g_str_equal(name, MARKS_CONFIRM);
     g_autofree char *written =
-        versioned && !confirms ? cell_text(student, name, place.version) : g_strdup("");
+        versioned && !confirms ? cell_text(assignment, student, name, place.version) : g_strdup("");
     const struct mark_fact *last = last_edit(reading, place, name);
-    if (versioned && marks_are_equal(name, value, written))
+    if (versioned && marks_are_equal(assignment, name, value, written))
         return;
-    if (last ? marks_are_equal(name, value, last->value) : !versioned && !*value)
+    if (last ? marks_are_equal(assignment, name, value, last->value) : !versioned && !*value)
         return;
-    if (!last && versioned && was_given(place, name, value))
+    if (!last && versioned && was_given(assignment, place, name, value))
         return;
     /* Anyone may save their copy as the course's own, so two saves there need not be one marker's.
      */
@@ -205,15 +207,17 @@ static void take_cell(const struct reading *reading, struct place place, const c
                              .version = place.version,
                              .revises = last ? last->id : 0,
                              .line = place.line};
-    g_autofree char *present = cell_text(student, name, STEP_NOW);
-    g_auto(cell_t) cell = cell_at(student, name, STEP_NOW);
+    g_autofree char *present = cell_text(assignment, student, name, STEP_NOW);
+    g_auto(cell_t) cell = cell_at(assignment, student, name, STEP_NOW);
     bool same_work = !g_strcmp0(mark.work, work_at(student, STEP_NOW));
-    if (marks_are_equal(name, present, last ? last->value : written) && (same_work || cell.stale))
+    if (marks_are_equal(assignment, name, present, last ? last->value : written) &&
+        (same_work || cell.stale))
         mark.replaces = last_id_at(student, STEP_NOW);
     else if (versioned)
         mark.replaces = last_id_at(student, place.version);
     /* A copy of a mark for earlier work does not confirm it. */
-    if (!versioned && !last && !confirms && cell.stale && marks_are_equal(name, present, value))
+    if (!versioned && !last && !confirms && cell.stale &&
+        marks_are_equal(assignment, name, present, value))
         mark.work = ((struct mark_fact *)cell.edits->pdata[0])->work;
     facts_add_mark(reading->course, student, &mark);
 }
@@ -237,12 +241,13 @@ static bool has_heading(const struct csv *csv, const char *name)
 
 static bool take_row(const struct reading *reading, struct place place, guint row, GError **err)
 {
+    const struct assignment *assignment = reading->course->assignment;
     const struct csv *csv = reading->table->csv;
     const GPtrArray *cells = g_array_index(csv->rows, struct csv_row, row).cells;
     for (guint c = 0; c < csv->header->len; c++) {
         const char *column = csv->header->pdata[c];
-        int mark = marks_find(column);
-        if (mark < 0 && !(reading->table->own && marks_is_own_column(column)))
+        int mark = marks_find(assignment, column);
+        if (mark < 0 && !(reading->table->own && marks_is_own_column(assignment, column)))
             continue;
         const char *cell = c < cells->len ? cells->pdata[c] : "";
         const char *value = mark == MARK_COMMENT ? csv_unguard(cell) : csv_plain(cell);
@@ -250,12 +255,12 @@ static bool take_row(const struct reading *reading, struct place place, guint ro
         if (!g_str_equal(printable, value))
             return REFUSE(err, "%s:%ld: %s has a control character; type that cell again",
                           csv->path, place.line, column);
-        take_cell(reading, place, mark < 0 ? column : mark_name(mark), value);
+        take_cell(reading, place, mark < 0 ? column : mark_name(assignment, mark), value);
     }
     /* To delete a column of one's own is to erase its cells. */
     for (guint i = 0; reading->table->own && i < place.student->marks->len; i++) {
         const char *name = ((struct mark_fact *)place.student->marks->pdata[i])->name;
-        if (marks_is_own_column(name) && !has_heading(csv, name))
+        if (marks_is_own_column(assignment, name) && !has_heading(csv, name))
             take_cell(reading, place, name, "");
     }
     return take_answer(reading, place, row, err);
@@ -271,14 +276,15 @@ static bool is_filled(const struct csv *csv, guint first_row, guint end_row, gui
     return false;
 }
 
-static bool check_columns(const struct marks_table *table, GError **err)
+static bool check_columns(const struct assignment *assignment, const struct marks_table *table,
+                          GError **err)
 {
     const struct csv *csv = table->csv;
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint c = 0; c < csv->header->len; c++) {
         const char *column = csv->header->pdata[c];
-        bool own_column = marks_is_own_column(column);
+        bool own_column = marks_is_own_column(assignment, column);
         bool filled = is_filled(csv, 0, csv->rows->len, c);
         bool read = !own_column || (table->own && (filled || *column));
         if (read && !g_hash_table_add(seen, g_ascii_strdown(column, -1)))
@@ -299,19 +305,20 @@ static bool check_columns(const struct marks_table *table, GError **err)
 /* A table that the grader wrote has every question's column, so there it says nothing. */
 static void take_questions(const struct reading *reading)
 {
+    const struct assignment *assignment = reading->course->assignment;
     const struct csv *csv = reading->table->csv;
     if (csv_column(csv, MARKS_CONFIRM) >= 0 || csv_column(csv, MARKS_VERSION) >= 0)
         return;
     struct place place = {.student = reading->course->everyone, .version = NO_VERSION};
     for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
-        take_cell(reading, place, mark_name(mark),
-                  csv_column(csv, mark_name(mark)) >= 0 ? MARKS_COLUMN : "");
+        take_cell(reading, place, mark_name(assignment, mark),
+                  csv_column(csv, mark_name(assignment, mark)) >= 0 ? MARKS_COLUMN : "");
 }
 
-static bool has_marks(const struct csv *csv, guint row)
+static bool has_marks(const struct assignment *assignment, const struct csv *csv, guint row)
 {
     for (guint c = 0; c < csv->header->len; c++)
-        if (marks_find(csv->header->pdata[c]) >= 0 && is_filled(csv, row, row + 1, c))
+        if (marks_find(assignment, csv->header->pdata[c]) >= 0 && is_filled(csv, row, row + 1, c))
             return true;
     return false;
 }
@@ -337,6 +344,7 @@ static void index_students(const struct reading *reading)
 bool marks_table_take(struct course *course, const struct marks_table *table,
                       struct table_context context, GError **err)
 {
+    const struct assignment *assignment = course->assignment;
     const struct csv *csv = table->csv;
     g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_number = g_hash_table_new(g_str_hash, g_str_equal);
@@ -346,14 +354,14 @@ bool marks_table_take(struct course *course, const struct marks_table *table,
                                     .context = context,
                                     .by_id = by_id,
                                     .by_number = by_number};
-    if (!check_columns(table, err))
+    if (!check_columns(assignment, table, err))
         return false;
     index_students(&reading);
     take_questions(&reading);
     for (guint row = 0; row < csv->rows->len; row++) {
         struct place place = find_place(&reading, row);
         const char *name = csv_cell(csv, row, "submission");
-        if (!place.student && has_marks(csv, row))
+        if (!place.student && has_marks(assignment, csv, row))
             return REFUSE(err, "%s:%ld: '%.80s' is none of the submissions", csv->path, place.line,
                           name);
         if (!place.student || student_decision(place.student, DECISION_DROP, NULL))

@@ -37,6 +37,6 @@ bool marks_table_take(struct course *course, const struct marks_table *table,
 char *marks_table_version(const struct course *course, const struct student *student);
 
 /* Whether a column is one that the instructor has added for themselves. */
-bool marks_is_own_column(const char *column);
+bool marks_is_own_column(const struct assignment *assignment, const char *column);
 
 #endif

@@ -45,7 +45,7 @@ bool folder_claim(const char *folder, GError **err)
 /* Takes over database. */
 static struct course *load_settings(const char *folder, struct database *database, GError **err)
 {
-    struct course *course = course_new(folder, database);
+    struct course *course = course_new(NULL, folder, database);
     if (!*err && facts_load_settings(course, err))
         return course;
     course_close(course);
@@ -55,8 +55,10 @@ static struct course *load_settings(const char *folder, struct database *databas
 static bool convert_under_own_criteria(const char *folder, struct database *database, GError **err)
 {
     g_autofree char *variant = convert_variant(folder);
-    return assignment_use(variant, err) && mistakes_load(err) &&
-           convert_course(folder, database, err);
+    g_autoptr(assignment_t) assignment = assignment_load_marking(variant, err);
+    if (!assignment)
+        return false;
+    return convert_course(assignment, folder, database, err);
 }
 
 struct course *course_open(const char *folder, bool *converted, GError **err)
@@ -76,7 +78,7 @@ struct course *course_open(const char *folder, bool *converted, GError **err)
     return load_settings(folder, database, err);
 }
 
-struct course *course_read(const char *folder, GError **err)
+struct course *course_read(const struct assignment *assignment, const char *folder, GError **err)
 {
     g_autofree char *whole = g_canonicalize_filename(folder, NULL);
     g_autofree char *path = g_build_filename(whole, FACTS_FILE, NULL);
@@ -86,10 +88,13 @@ struct course *course_read(const char *folder, GError **err)
         g_clear_pointer(&database, database_close);
     if (!database && !*err && (database = database_open(NULL, DATABASE_WRITE, err))) {
         facts_create(database);
-        convert_course(whole, database, err);
+        convert_course(assignment, whole, database, err);
     }
     struct course *course = database ? load_settings(whole, database, err) : NULL;
-    if (course && !facts_load_students(course, err))
+    if (!course)
+        return NULL;
+    course->assignment = assignment;
+    if (!facts_load_students(course, err))
         g_clear_pointer(&course, course_close);
     return course;
 }

@@ -15,8 +15,8 @@ bool folder_claim(const char *folder, GError **err);
  */
 struct course *course_open(const char *folder, bool *converted, GError **err);
 
-/* Another course, with its students, under the criteria in force. Nothing is written there. */
-struct course *course_read(const char *folder, GError **err);
+/* Another course, with its students, under the assignment's criteria. Nothing is written there. */
+struct course *course_read(const struct assignment *assignment, const char *folder, GError **err);
 
 /* What was not committed is undone. */
 void course_close(struct course *course);

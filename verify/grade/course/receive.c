@@ -6,7 +6,7 @@
 #include "grade/course/marks.h"
 #include "grade/course/work.h"
 #include "grade/download/deliver.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 struct receiving {
     const struct reception *reception;
@@ -145,7 +145,9 @@ static void take_change(const struct receiving *receiving, struct student *stude
     const struct reception *reception = receiving->reception;
     struct course *course = reception->course;
     const struct measurement_fact *before =
-        marks_of(student).stale ? NULL : work_measurement(student, work_at(student, STEP_NOW));
+        marks_of(receiving->reception->course->assignment, student).stale
+            ? NULL
+            : work_measurement(student, work_at(student, STEP_NOW));
     upload->work = change->digest;
     upload->damaged = ledger_refusal(change->ledger, false) == REFUSAL_UNREADABLE;
     if (!add_upload(receiving, student, batch, upload))

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_COURSE_RECEIVE_H
 #define VXSTALL_GRADE_COURSE_RECEIVE_H
 
-#include "grade/assessor.h"
+#include "grade/assess/assessor.h"
 #include "grade/course/enrol.h"
 
 struct reception {

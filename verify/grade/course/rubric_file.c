@@ -7,10 +7,12 @@
 
 #define SHIPPED_RUBRIC "grading/" COURSE_RUBRIC
 
-static bool has_points_of(const struct rubric *rubric, const char *text)
+static bool has_points_of(const struct assignment *assignment, const struct rubric *rubric,
+                          const char *text)
 {
     struct rubric other;
-    if (!text || !rubric_parse(&other, "", text, NULL) || other.unproven != rubric->unproven)
+    if (!text || !rubric_parse(assignment, &other, "", text, NULL) ||
+        other.unproven != rubric->unproven)
         return false;
     for (int line = 0; line < RUBRIC_LINES; line++)
         if (other.points[line] != rubric->points[line])
@@ -21,9 +23,10 @@ static bool has_points_of(const struct rubric *rubric, const char *text)
 bool rubric_file_read(struct course *course, struct rubric_source source, struct rubric *rubric,
                       char **fresh, GError **err)
 {
+    const struct assignment *assignment = course->assignment;
     g_autofree char *path = g_strdup(source.path);
-    g_autofree char *text =
-        source.text ? g_strdup(source.text) : assignment_read(COURSE_RUBRIC, &path, err);
+    g_autofree char *text = source.text ? g_strdup(source.text)
+                                        : assignment_read(assignment, COURSE_RUBRIC, &path, err);
     if (!text)
         return false;
     /* The rubric that ships is noted as "", so that another release's changes no course. */
@@ -39,17 +42,17 @@ bool rubric_file_read(struct course *course, struct rubric_source source, struct
         /* A file that was not edited is replaced unread, since its items may have changed too. */
         g_autofree char *filled = before ? tidy_text(before) : NULL;
         if (!present || ((unchanged || g_strcmp0(present, filled) != 0) &&
-                         !rubric_parse(rubric, home, present, err)))
+                         !rubric_parse(assignment, rubric, home, present, err)))
             return false;
         if (unchanged)
             return true;
-        if (g_strcmp0(present, filled) != 0 && last && !has_points_of(rubric, before) &&
-            !has_points_of(rubric, text))
+        if (g_strcmp0(present, filled) != 0 && last && !has_points_of(assignment, rubric, before) &&
+            !has_points_of(assignment, rubric, text))
             return FAIL(err,
                         "%s has changed, and %s has edits of its own. The second is the course's "
                         "rubric: give it the same points, or remove it to take the first",
                         path, home);
     }
     *fresh = g_strdup(text);
-    return rubric_parse(rubric, path, text, err);
+    return rubric_parse(assignment, rubric, path, text, err);
 }

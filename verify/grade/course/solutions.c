@@ -7,7 +7,7 @@
 #include "grade/course/work.h"
 #include "grade/download/deliver.h"
 #include "grade/evidence/assess.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 struct gathering {
     struct course *course;
@@ -29,7 +29,7 @@ static void keep(struct gathering *gathering, const char *whose,
 
 static bool add_course(struct gathering *gathering, const char *folder, GError **err)
 {
-    struct course *earlier = course_read(folder, err);
+    struct course *earlier = course_read(gathering->course->assignment, folder, err);
     if (!earlier)
         return false;
     for (guint i = 0; i < earlier->students->len; i++) {

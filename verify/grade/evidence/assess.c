@@ -31,9 +31,10 @@ void subject_clear(struct subject *subject)
     g_clear_pointer(&subject->runs, g_ptr_array_unref);
 }
 
-static struct evidence *start_evidence(enum part part, const char *types)
+static struct evidence *start_evidence(const struct assignment *assignment, enum part part,
+                                       const char *types)
 {
-    struct evidence *evidence = evidence_new();
+    struct evidence *evidence = evidence_new(assignment);
     if (part == PART_A)
         source_examine_addresses(evidence, types);
     return evidence;
@@ -53,7 +54,8 @@ static bool describe(struct assessment *assessment, struct tree *tree, const str
             return false;
         g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
         if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
-            copies_add_prints(assessment->prints, original ? original : "", diff);
+            copies_add_prints(assessment->assignment, assessment->prints, original ? original : "",
+                              diff);
     }
     assessment->diff = g_strdup(all->str);
     return true;
@@ -75,7 +77,8 @@ static enum refusal refusal_of(const struct change *change, const struct ledger 
 struct assessment *assess_change(struct change *change, const struct base *base,
                                  struct assess_policy policy, GError **err)
 {
-    g_autoptr(assessment_t) assessment = assessment_new(policy.parts);
+    const struct assignment *assignment = base->assignment;
+    g_autoptr(assessment_t) assessment = assessment_new(assignment, policy.parts);
     ledger_free(assessment->ledger);
     assessment->ledger = g_steal_pointer(&change->ledger);
     assessment->basis = change->basis;
@@ -90,8 +93,9 @@ struct assessment *assess_change(struct change *change, const struct base *base,
         own->pending = change->basis == BASIS_LOGS || own->likeness;
         if (own->pending)
             continue;
-        assessment_finish_part(assessment, part,
-                               start_evidence(part, tree_get(change->tree, VORTEX_TYPES)));
+        assessment_finish_part(
+            assessment, part,
+            start_evidence(assignment, part, tree_get(change->tree, VORTEX_TYPES)));
         evidence_name(own->evidence, "absent", "no source file of this part is changed");
     }
     return g_steal_pointer(&assessment);
@@ -100,7 +104,7 @@ struct assessment *assess_change(struct change *change, const struct base *base,
 static double credit_of(const struct evidence *evidence)
 {
     double credit = 0;
-    for (int item = 0; item < item_count; item++)
+    for (int item = 0; item < evidence->assignment->item_count; item++)
         credit += evidence_item_credit(evidence, item, 0);
     return credit;
 }
@@ -108,12 +112,13 @@ static double credit_of(const struct evidence *evidence)
 void assess_logs(struct assessment *assessment, const struct subject *subject,
                  const struct reference *reference)
 {
+    const struct assignment *assignment = assessment->assignment;
     g_autofree char *foreign = logs_foreign(subject->runs, reference->runs);
     if (foreign)
         assessment_refuse(assessment, REFUSAL_REVISION, foreign);
     for (enum part part = 0; part < PART_COUNT && assessment->parts[part].graded; part++) {
-        g_autoptr(evidence_t) evidence = evidence_new();
-        g_autoptr(evidence_t) second = evidence_new();
+        g_autoptr(evidence_t) evidence = evidence_new(assignment);
+        g_autoptr(evidence_t) second = evidence_new(assignment);
         logs_examine(evidence, part, subject->runs, reference->runs);
         /* Either reference is right, so the one that the logs are closer to counts. */
         if (part == PART_A)
@@ -152,7 +157,8 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
         text_add_once(assessment->flags, "has logs of %s, on which its source %s",
                       model_names[part], outcome_names[measurement->outcome]);
     for (guint i = 0; i < measurement->printouts->len; i++) {
-        struct run *printed = printout_read(measurement->printouts->pdata[i]);
+        struct run *printed =
+            printout_read(assessment->assignment, measurement->printouts->pdata[i]);
         printed->driver = g_strdup(model_names[part]);
         printed->app = g_strdup(printed->path);
         printed->cores = 1;
@@ -174,27 +180,29 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
 }
 
 void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
-                   const struct standard *standard, struct measurement *const found[STAGE_COUNT],
+                   const struct standard *standard,
+                   struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference)
 {
     const struct measurement *apps = NULL;
     struct standard own = *standard;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        if (stages[stage].part != part)
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        if (testbenches[testbench].part != part)
             continue;
-        if (stages[stage].on_signs && !subject->has_signs)
-            own.reference[stage] = NULL;
+        if (testbenches[testbench].on_signs && !subject->has_signs)
+            own.reference[testbench] = NULL;
         /* Output that was cut off says nothing about the counts, for or against. */
-        if (found[stage] && measurement_has(found[stage], OUTCOME_FLOODED))
+        if (found[testbench] && measurement_has(found[testbench], OUTCOME_FLOODED))
             assessment_refuse(assessment, REFUSAL_FLOODED,
                               "remove the debugging output, and hand the work in again");
-        if (stages[stage].apps && standard->reference[stage] && has_logs_of(subject->runs, part) &&
-            !(apps = found[stage]))
+        if (testbenches[testbench].apps && standard->reference[testbench] &&
+            has_logs_of(subject->runs, part) && !(apps = found[testbench]))
             return;
     }
-    g_autoptr(evidence_t) evidence = start_evidence(part, subject->types);
+    g_autoptr(evidence_t) evidence = start_evidence(assessment->assignment, part, subject->types);
     if (source_examine(evidence, part, &own, found,
-                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) != STAGE_COUNT) {
+                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) !=
+        TESTBENCH_COUNT) {
         evidence_unref(assessment->parts[part].evidence);
         assessment->parts[part].evidence = g_steal_pointer(&evidence);
         return;

@@ -36,7 +36,8 @@ void assess_logs(struct assessment *assessment, const struct subject *subject,
 
 /* Finishes a part unless a measurement that it needs is NULL. */
 void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
-                   const struct standard *standard, struct measurement *const found[STAGE_COUNT],
+                   const struct standard *standard,
+                   struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference);
 
 #endif

@@ -2,9 +2,10 @@
 
 #include "grade/evidence/naming.h"
 
-struct assessment *assessment_new(int parts)
+struct assessment *assessment_new(const struct assignment *assignment, int parts)
 {
     struct assessment *assessment = g_rc_box_new0(struct assessment);
+    assessment->assignment = assignment;
     assessment->ledger = ledger_new();
     assessment->notes = g_ptr_array_new_with_free_func(g_free);
     assessment->flags = g_ptr_array_new_with_free_func(g_free);
@@ -12,7 +13,7 @@ struct assessment *assessment_new(int parts)
     assessment->prints = g_array_new(false, false, sizeof(guint32));
     for (enum part part = 0; part < PART_COUNT; part++)
         assessment->parts[part] =
-            (struct part_assessment){(int)part < parts, .evidence = evidence_new()};
+            (struct part_assessment){(int)part < parts, .evidence = evidence_new(assignment)};
     return assessment;
 }
 
@@ -85,10 +86,10 @@ json_t *assessment_to_json(const struct assessment *assessment)
                      part_to_json(&assessment->parts[PART_B]));
 }
 
-struct assessment *assessment_from_json(const json_t *object,
+struct assessment *assessment_from_json(const struct assignment *assignment, const json_t *object,
                                         struct evidence *const evidence[PART_COUNT])
 {
-    struct assessment *assessment = assessment_new(0);
+    struct assessment *assessment = assessment_new(assignment, 0);
     assessment->basis = (enum basis)CLAMP(json_get_int(object, "basis"), 0, BASIS_SOURCE);
     assessment->refusal =
         (enum refusal)CLAMP(json_get_int(object, "refusal"), 0, REFUSAL_COUNT - 1);

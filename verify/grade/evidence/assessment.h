@@ -14,6 +14,7 @@ struct part_assessment {
 };
 
 typedef struct assessment {
+    const struct assignment *assignment;
     enum basis basis;
     enum refusal refusal;
     struct part_assessment parts[PART_COUNT];
@@ -26,7 +27,7 @@ typedef struct assessment {
 } assessment_t;
 
 /* Of the first parts, with no evidence yet. It is counted by reference. */
-struct assessment *assessment_new(int parts);
+struct assessment *assessment_new(const struct assignment *assignment, int parts);
 struct assessment *assessment_ref(struct assessment *assessment);
 void assessment_unref(struct assessment *assessment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(assessment_t, assessment_unref)
@@ -45,7 +46,7 @@ void assessment_finish_part(struct assessment *assessment, enum part part,
 
 /* All but the evidence, the diff and the fingerprints, which are large, and are stored apart. */
 json_t *assessment_to_json(const struct assessment *assessment);
-struct assessment *assessment_from_json(const json_t *object,
+struct assessment *assessment_from_json(const struct assignment *assignment, const json_t *object,
                                         struct evidence *const evidence[PART_COUNT]);
 
 #endif

@@ -28,7 +28,8 @@ static GPtrArray *tokens_of(const char *code)
     return tokens;
 }
 
-static bool is_dictated(const GPtrArray *tokens, guint start, guint end)
+static bool is_dictated(const struct assignment *assignment, const GPtrArray *tokens, guint start,
+                        guint end)
 {
     for (guint i = start; i < end; i++)
         for (char **word = assignment->dictated; *word; word++)
@@ -37,7 +38,8 @@ static bool is_dictated(const GPtrArray *tokens, guint start, guint end)
     return false;
 }
 
-void copies_add_prints(GArray *prints, const char *original, const char *diff)
+void copies_add_prints(const struct assignment *assignment, GArray *prints, const char *original,
+                       const char *diff)
 {
     g_autoptr(GPtrArray) lines = text_lines(diff);
     g_autoptr(GString) added = g_string_new("");
@@ -53,7 +55,7 @@ void copies_add_prints(GArray *prints, const char *original, const char *diff)
     for (guint start = 0, end = 1; end <= tokens->len; end++) {
         if (end < tokens->len && !strchr(";{}", *(char *)tokens->pdata[end - 1]))
             continue;
-        for (guint i = is_dictated(tokens, start, end) ? end : start; i < end; i++) {
+        for (guint i = is_dictated(assignment, tokens, start, end) ? end : start; i < end; i++) {
             const char *token = tokens->pdata[i];
             bool own = (g_ascii_isalpha(*token) || *token == '_') &&
                        !g_hash_table_contains(vocabulary, token);

@@ -10,10 +10,11 @@ static void finding_clear(void *finding)
     g_free(((struct finding *)finding)->proof);
 }
 
-struct evidence *evidence_new(void)
+struct evidence *evidence_new(const struct assignment *assignment)
 {
     struct evidence *evidence = g_rc_box_new0(struct evidence);
-    evidence->tallies = g_new0(struct tally, (size_t)criterion_count);
+    evidence->assignment = assignment;
+    evidence->tallies = g_new0(struct tally, (size_t)assignment->criterion_count);
     evidence->results = g_array_new(false, false, sizeof(struct result));
     g_array_set_clear_func(evidence->results, result_clear);
     evidence->observations = g_array_new(false, false, sizeof(struct observation));
@@ -45,12 +46,13 @@ void evidence_unref(struct evidence *evidence)
 void evidence_add(struct evidence *evidence, const char *test, enum property property,
                   enum outcome outcome, bool proves, const char *detail)
 {
+    const struct assignment *assignment = evidence->assignment;
     bool passed = outcome == OUTCOME_PASSED;
     struct result result = {
         g_intern_string(test), property, outcome, proves, passed ? NULL : g_strdup(detail), 0};
-    result.criteria = criteria_of_test(result.test, property);
+    result.criteria = criteria_of_test(assignment, result.test, property);
     g_array_append_val(evidence->results, result);
-    for (int c = 0; c < criterion_count; c++) {
+    for (int c = 0; c < assignment->criterion_count; c++) {
         if (!(result.criteria & criterion_bit(c)))
             continue;
         struct tally *tally = &evidence->tallies[c];
@@ -103,15 +105,16 @@ double evidence_credit(const struct evidence *evidence, int criterion, double un
     if (passed + hidden == tally.all)
         return (passed + unproven * hidden) / tally.all;
     /* A crash contradicts what these demand. Elsewhere it only hides. */
-    return criteria[criterion].property >= PROPERTY_EXACT ? 0 : unproven;
+    return evidence->assignment->criteria[criterion].property >= PROPERTY_EXACT ? 0 : unproven;
 }
 
 double evidence_least_credit(const struct evidence *evidence, enum property property,
                              double unproven)
 {
+    const struct assignment *assignment = evidence->assignment;
     double least = 1;
-    for (int c = 0; c < criterion_count; c++)
-        if (criteria[c].property == property)
+    for (int c = 0; c < assignment->criterion_count; c++)
+        if (assignment->criteria[c].property == property)
             least = MIN(least, evidence_credit(evidence, c, unproven));
     return least;
 }
@@ -127,25 +130,28 @@ guint evidence_count(const struct evidence *evidence, enum property property, en
 
 double evidence_weight(const struct evidence *evidence, int criterion)
 {
+    const struct assignment *assignment = evidence->assignment;
     double sum = 0;
-    for (int c = 0; c < criterion_count; c++)
-        if (criteria[c].item == criteria[criterion].item && evidence->tallies[c].all)
-            sum += criteria[c].weight;
-    return evidence->tallies[criterion].all ? criteria[criterion].weight / sum : 0;
+    for (int c = 0; c < assignment->criterion_count; c++)
+        if (assignment->criteria[c].item == assignment->criteria[criterion].item &&
+            evidence->tallies[c].all)
+            sum += assignment->criteria[c].weight;
+    return evidence->tallies[criterion].all ? assignment->criteria[criterion].weight / sum : 0;
 }
 
 double evidence_item_credit(const struct evidence *evidence, int item, double unproven)
 {
+    const struct assignment *assignment = evidence->assignment;
     double credit = evidence->carried ? evidence->carried[item] : 0;
-    for (int c = 0; c < criterion_count; c++)
-        if (criteria[c].item == item)
+    for (int c = 0; c < assignment->criterion_count; c++)
+        if (assignment->criteria[c].item == item)
             credit += evidence_weight(evidence, c) * evidence_credit(evidence, c, unproven);
     return credit;
 }
 
 bool evidence_is_clean(const struct evidence *evidence)
 {
-    for (int c = 0; c < criterion_count; c++)
+    for (int c = 0; c < evidence->assignment->criterion_count; c++)
         if (evidence_tally(evidence, c).all && evidence_credit(evidence, c, 0) < 1)
             return false;
     return true;
@@ -165,21 +171,21 @@ json_t *evidence_to_json(const struct evidence *evidence)
     for (guint i = 0; i < evidence->findings->len; i++)
         json_array_append_new(findings, json_pack("[so]", evidence_finding(evidence, i)->mistake,
                                                   json_text(evidence_finding(evidence, i)->proof)));
-    for (int item = 0; carried && item < item_count; item++)
+    for (int item = 0; carried && item < evidence->assignment->item_count; item++)
         json_array_append_new(carried, json_real(evidence->carried[item]));
     return json_pack("{sb so so so*}", "by_run", evidence->by_run, "findings", findings, "results",
                      results, "carried", carried);
 }
 
-struct evidence *evidence_from_json(const json_t *object)
+struct evidence *evidence_from_json(const struct assignment *assignment, const json_t *object)
 {
-    g_autoptr(evidence_t) evidence = evidence_new();
+    g_autoptr(evidence_t) evidence = evidence_new(assignment);
     const json_t *results = json_object_get(object, "results");
     const json_t *findings = json_object_get(object, "findings");
     const json_t *carried = json_object_get(object, "carried");
     evidence->by_run = json_is_true(json_object_get(object, "by_run"));
     evidence->carried = carried ? g_new0(double, MAX_ITEMS) : NULL;
-    for (int item = 0; carried && item < item_count; item++)
+    for (int item = 0; carried && item < assignment->item_count; item++)
         evidence->carried[item] = json_number_value(json_array_get(carried, (size_t)item));
     for (size_t i = 0; i < json_array_size(results); i++) {
         const char *test;

@@ -2,10 +2,10 @@
 #ifndef VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 #define VXSTALL_GRADE_EVIDENCE_EVIDENCE_H
 
+#include "assignment/assignment.h"
 #include "base/json.h"
-#include "grade/mistakes.h"
-#include "grade/stage.h"
-#include "vortex/run/outcome.h"
+#include "grade/testbench/testbench.h"
+#include "vortex/job/outcome.h"
 
 struct result {
     const char *test; /* interned */
@@ -37,6 +37,7 @@ struct tally {
 };
 
 typedef struct evidence {
+    const struct assignment *assignment;
     bool by_run; /* from logs: each run earns its own share */
     GArray *results;
     struct tally *tallies; /* of the results, for each criterion */
@@ -48,7 +49,7 @@ typedef struct evidence {
 } evidence_t;
 
 /* It is counted by reference, since students who make the same mistakes share one. */
-struct evidence *evidence_new(void);
+struct evidence *evidence_new(const struct assignment *assignment);
 struct evidence *evidence_ref(struct evidence *evidence);
 void evidence_unref(struct evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_unref)
@@ -56,7 +57,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_t, evidence_unref)
 json_t *evidence_to_json(const struct evidence *evidence);
 
 /* NULL if it is damaged. */
-struct evidence *evidence_from_json(const json_t *object);
+struct evidence *evidence_from_json(const struct assignment *assignment, const json_t *object);
 
 /* detail may be NULL, and is kept only for an outcome other than OUTCOME_PASSED. */
 void evidence_add(struct evidence *evidence, const char *test, enum property property,

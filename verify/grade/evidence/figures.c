@@ -8,10 +8,10 @@
 
 /* The feature's own counters have other tests. The RTL counts as idle the time that reading takes.
  */
-static bool is_exempt(int address, enum part part)
+static bool is_exempt(const struct assignment *assignment, int address, enum part part)
 {
     for (enum counter counter = COUNTER_STALLS; counter <= COUNTER_SFU; counter++)
-        if (address == counter_address(counter))
+        if (address == counter_address(assignment, counter))
             return true;
     return part == PART_B && address == IDLE_SLOT;
 }
@@ -29,8 +29,9 @@ static uint64_t next_number(const char **cursor)
     return text_number(cursor, &value) ? value : UINT64_MAX;
 }
 
-char *figures_compare_counters(const struct printout *own, const struct printout *reference,
-                               const struct printout *unpatched, enum part part)
+char *figures_compare_counters(const struct assignment *assignment, const struct printout *own,
+                               const struct printout *reference, const struct printout *unpatched,
+                               enum part part)
 {
     for (guint i = 0; i < reference->lines->len; i++) {
         const char *at[] = {line_at(own, i), line_at(reference, i), line_at(unpatched, i)};
@@ -46,7 +47,7 @@ char *figures_compare_counters(const struct printout *own, const struct printout
             if (column < 2)
                 place[column] = wanted;
             else if (got != wanted && steady &&
-                     (place[1] == CORE_CLASS ? !is_exempt(address, part) : wanted != 0))
+                     (place[1] == CORE_CLASS ? !is_exempt(assignment, address, part) : wanted != 0))
                 return g_strdup_printf("core %" PRIu64 " reads %" PRIu64
                                        " at 0x%X of class %" PRIu64 "; expected %" PRIu64
                                        ", as without the change",
@@ -63,7 +64,8 @@ static const char *steady_part(const struct printout *printout, const char *line
     return idle ? idle + strcspn(idle, ",") : line;
 }
 
-char *figures_compare_lines(const struct printout *own, const struct printout *reference)
+char *figures_compare_lines(const struct assignment *assignment, const struct printout *own,
+                            const struct printout *reference)
 {
     guint next = 0;
     for (guint i = 0; i < reference->lines->len; i++) {

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "grade/evidence/naming.h"
 #include "grade/evidence/printer.h"
-#include "vortex/check/rounding.h"
-#include "vortex/check/verdict.h"
+#include "vortex/verify/rounding.h"
+#include "vortex/verify/verdict.h"
 
 #include <math.h>
 
@@ -156,9 +156,10 @@ static bool is_permutation(const struct section *got, const struct section *want
     return taken == (1U << UNIT_COUNT) - 1;
 }
 
-static enum closeness closeness_of(const struct section *got, const struct section *wanted)
+static enum closeness closeness_of(const struct assignment *assignment, const struct section *got,
+                                   const struct section *wanted)
 {
-    if (!got->line || section_is_uncounted(got) || sum_of(got->share) > MOST_POINTS)
+    if (!got->line || section_is_uncounted(assignment, got) || sum_of(got->share) > MOST_POINTS)
         return CLOSE_DEAD;
     if (distance(got, wanted) <= NEAR_POINTS)
         return distance(got, wanted) == 0 ? CLOSE_EXACT : CLOSE_NEAR;
@@ -185,7 +186,7 @@ static unsigned symptoms_of(const struct comparison *c)
 }
 
 /* Shares above 100% in all are the counters' mistake, which the printer has shown truly. */
-static bool is_printable(const struct section *section)
+static bool is_printable(const struct assignment *assignment, const struct section *section)
 {
     return section->line &&
            (rounding_partitions(section) ||
@@ -193,7 +194,8 @@ static bool is_printable(const struct section *section)
 }
 
 /* Whether the total's shares are the mean of the cores', to within their rounding. */
-static bool is_mean(const struct report *report, bool of_cycles)
+static bool is_mean(const struct assignment *assignment, const struct report *report,
+                    bool of_cycles)
 {
     double weights = 0;
     double mean[UNIT_COUNT] = {0};
@@ -212,25 +214,26 @@ static bool is_mean(const struct report *report, bool of_cycles)
 }
 
 /* Shares of the cycles are a mistake of their own, and may still be summed rightly. */
-static bool cores_add_up(const struct report *report)
+static bool cores_add_up(const struct assignment *assignment, const struct report *report)
 {
     uint64_t stalls = 0;
     for (guint core = 0; core < report->cores->len; core++)
         stalls = capped_add(stalls, report_core(report, core)->stalls);
     return report->total.line && stalls == report->total.stalls &&
-           (is_mean(report, false) ||
-            (!rounding_partitions(&report->total) && is_mean(report, true)));
+           (is_mean(assignment, report, false) ||
+            (!rounding_partitions(&report->total) && is_mean(assignment, report, true)));
 }
 
 static void examine_printing(struct evidence *evidence, const struct comparison *c, bool excused)
 {
+    const struct assignment *assignment = evidence->assignment;
     const struct section *total = &c->got->total;
     printer_examine_form(evidence, c->test, c->run);
     /* Shares that are far from the right ones may be the printer's doing, or the counters'. */
     evidence_add(evidence, c->test, PROPERTY_SHARES,
-                 !is_printable(c->shown)     ? OUTCOME_WRONG_COUNT
-                 : c->closeness <= CLOSE_FAR ? OUTCOME_HIDDEN
-                                             : OUTCOME_PASSED,
+                 !is_printable(assignment, c->shown) ? OUTCOME_WRONG_COUNT
+                 : c->closeness <= CLOSE_FAR         ? OUTCOME_HIDDEN
+                                                     : OUTCOME_PASSED,
                  c->closeness > CLOSE_FAR || excused, c->detail);
     if (c->run->cores == 1) {
         evidence_add(evidence, c->test, PROPERTY_NO_CORE_LINES,
@@ -242,15 +245,16 @@ static void examine_printing(struct evidence *evidence, const struct comparison 
     bool lines = line_count(c->got) == c->run->cores;
     bool right = distance(total, &c->wanted->total) == 0;
     evidence_add(evidence, c->test, PROPERTY_CORE_LINES,
-                 passed_if(lines && (!right || cores_add_up(c->got))), true,
+                 passed_if(lines && (!right || cores_add_up(assignment, c->got))), true,
                  lines ? "the cores' lines do not add up to the total, which is right"
                        : "not every core has a line");
     g_autofree char *printed = printer_figures(total);
     g_autofree char *expected = printer_figures(&c->wanted->total);
     g_autofree char *detail = g_strdup_printf("the total is %s; expected %s", printed, expected);
-    bool summed = right || (lines && cores_add_up(c->got));
+    bool summed = right || (lines && cores_add_up(assignment, c->got));
     /* Zeros add up whether or not they were added. */
-    bool empty = !right && summed && closeness_of(total, &c->wanted->total) == CLOSE_DEAD;
+    bool empty =
+        !right && summed && closeness_of(assignment, total, &c->wanted->total) == CLOSE_DEAD;
     /* Without the cores' lines, a total that is not the reference's cannot be checked. */
     bool unchecked = !right && !lines && c->closeness != CLOSE_DEAD;
     evidence_add(evidence, c->test, PROPERTY_TOTAL_LINE,
@@ -337,14 +341,21 @@ static bool is_usable(const struct run *run)
  */
 static struct comparison compare(const char *test, const struct run *run, const struct run *wanted)
 {
+    const struct assignment *assignment = run->assignment;
     const struct report *got = run_report(run);
     const struct report *right = run_report(wanted);
-    struct comparison c = {
-        test, run, got, right, &got->total, &right->total, closeness_of(&got->total, &right->total),
-        NULL};
+    struct comparison c = {test,
+                           run,
+                           got,
+                           right,
+                           &got->total,
+                           &right->total,
+                           closeness_of(assignment, &got->total, &right->total),
+                           NULL};
     struct comparison worst = c;
     for (guint core = 0; core < MIN(line_count(got), line_count(right)); core++) {
-        enum closeness closeness = closeness_of(report_core(got, core), report_core(right, core));
+        enum closeness closeness =
+            closeness_of(assignment, report_core(got, core), report_core(right, core));
         if (!core || closeness < worst.closeness) {
             worst.shown = report_core(got, core);
             worst.right = report_core(right, core);

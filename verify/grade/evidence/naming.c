@@ -49,11 +49,12 @@ static void name(struct evidence *evidence, const char *id, const struct result 
 
 void naming_add_findings(struct evidence *evidence)
 {
-    uint64_t exact = criteria_about(PROPERTY_EXACT, PROPERTY_EXACT);
-    uint64_t counting = criteria_about(PROPERTY_ONCE, PROPERTY_EXACT);
+    const struct assignment *assignment = evidence->assignment;
+    uint64_t exact = criteria_about(assignment, PROPERTY_EXACT, PROPERTY_EXACT);
+    uint64_t counting = criteria_about(assignment, PROPERTY_ONCE, PROPERTY_EXACT);
     uint64_t open = UINT64_MAX;
-    for (guint i = 0; i < mistakes->len; i++) {
-        const struct mistake *mistake = &g_array_index(mistakes, struct mistake, i);
+    for (guint i = 0; i < assignment->mistakes->len; i++) {
+        const struct mistake *mistake = &g_array_index(assignment->mistakes, struct mistake, i);
         /* A log cannot tell what else is wrong with figures that one mistake explains. */
         uint64_t explains =
             mistake->explains | (evidence->by_run && mistake->symptoms ? counting : 0);
@@ -68,12 +69,12 @@ void naming_add_findings(struct evidence *evidence)
         name(evidence, mistake->id, shown);
         open &= ~(explains | (explains & counting ? exact : 0));
     }
-    for (int c = 0; c < criterion_count; c++) {
+    for (int c = 0; c < assignment->criterion_count; c++) {
         const struct result *shown = first_failure(evidence, open & criterion_bit(c), NULL);
         if (shown)
             name(evidence,
                  outcome_is_breakdown(shown->outcome) ? naming_breakdown(shown->outcome)
-                                                      : criteria[c].mistake,
+                                                      : assignment->criteria[c].mistake,
                  shown);
     }
 }

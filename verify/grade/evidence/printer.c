@@ -5,8 +5,8 @@
 #include "grade/evidence/printer.h"
 
 #include "base/text.h"
-#include "grade/scenario.h"
-#include "vortex/check/rounding.h"
+#include "grade/testbench/scenario.h"
+#include "vortex/verify/rounding.h"
 
 #include <math.h>
 
@@ -18,7 +18,8 @@ struct line {
 };
 
 /* The line of a core, or with ALL_CORES of the total. */
-static struct line line_of(const struct scenario *scenario, int core)
+static struct line line_of(const struct assignment *assignment, const struct scenario *scenario,
+                           int core)
 {
     struct line line = {0};
     uint64_t others = 0;
@@ -28,7 +29,7 @@ static struct line line_of(const struct scenario *scenario, int core)
         line.stalls += scenario_count(scenario, c, 0);
         line.cycles += scenario_cycles(scenario, c);
         for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
-            line.counts[unit_in(place)] += scenario_count(scenario, c, (int)place);
+            line.counts[unit_in(assignment, place)] += scenario_count(scenario, c, (int)place);
             others += scenario_count(scenario, c, (int)place);
         }
     }
@@ -75,7 +76,8 @@ char *printer_figures(const struct section *section)
 /* What is wrong with the line of a core or of the total, or NULL. */
 static char *difference(const struct scenario *scenario, const struct run *run, int core)
 {
-    struct line line = line_of(scenario, core);
+    const struct assignment *assignment = run->assignment;
+    struct line line = line_of(assignment, scenario, core);
     if (shows(section_of(run, core), line, line.stalls))
         return NULL;
     struct section right = {.line = 1, .stalls = line.stalls};
@@ -86,8 +88,8 @@ static char *difference(const struct scenario *scenario, const struct run *run, 
     g_autofree char *whose = core < 0 ? g_strdup("the total") : g_strdup_printf("core %d", core);
     GString *out = g_string_new("with");
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
-        g_string_append_printf(out, " %s=%" PRIu64, unit_names[unit_in(place)],
-                               line.counts[unit_in(place)]);
+        g_string_append_printf(out, " %s=%" PRIu64, unit_names[unit_in(assignment, place)],
+                               line.counts[unit_in(assignment, place)]);
     g_string_append_printf(out, ", %s printed %s; expected %s", whose, got, wanted);
     return g_string_free(out, false);
 }
@@ -114,7 +116,7 @@ void printer_examine_form(struct evidence *evidence, const char *test, const str
                   misworded  ? misworded
                   : repeated ? repeated
                              : "",
-                  misworded ? "" : " a second time", assignment->line.shown);
+                  misworded ? "" : " a second time", evidence->assignment->line.shown);
     evidence_add(evidence, test, PROPERTY_WORDING,
                  found && !misworded && !repeated ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  wording);
@@ -141,7 +143,7 @@ static void note_symptoms(struct evidence *evidence, const struct scenario *scen
                           const struct run *run)
 {
     for (int core = ALL_CORES; core <= 0; core++) {
-        struct line line = line_of(scenario, core);
+        struct line line = line_of(evidence->assignment, scenario, core);
         const struct section *section = section_of(run, core);
         if (scenario == scenarios && shows(section, line, line.cycles))
             evidence->symptoms |= SYMPTOM_SHARES_OF_CYCLES;
@@ -218,7 +220,7 @@ void printer_examine(struct evidence *evidence, const struct measurement *measur
             add_unprinted(evidence, test, scenario, printout ? printout->outcome : OUTCOME_NOT_RUN);
             continue;
         }
-        struct run *run = printout_read(printout);
+        struct run *run = printout_read(evidence->assignment, printout);
         bool works = examine_report(evidence, test, scenario, run, plain_works);
         plain_works = scenario == scenarios ? works : plain_works;
         run_free(run);

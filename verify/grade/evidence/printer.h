@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_EVIDENCE_PRINTER_H
 
 #include "grade/evidence/evidence.h"
-#include "grade/measurement.h"
+#include "grade/testbench/measurement.h"
 
 void printer_examine(struct evidence *evidence, const struct measurement *measurement);
 

@@ -29,10 +29,11 @@ static void note_revision(struct reference *reference, const json_t *record)
         text_replace(&reference->revision, g_strdup(revision));
 }
 
-static bool read_logs(struct reference *reference, const char *folder, GError **err)
+static bool read_logs(const struct assignment *assignment, struct reference *reference,
+                      const char *folder, GError **err)
 {
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    if (!log_gather(folder, reference->runs, unread, err))
+    if (!log_gather(assignment, folder, reference->runs, unread, err))
         return false;
     g_autoptr(verdict_t) verdict = verdict_new(reference->runs, unread, NULL);
     const struct check *finding = verdict_first_finding(verdict);
@@ -52,7 +53,8 @@ static bool read_logs(struct reference *reference, const char *folder, GError **
     return true;
 }
 
-static bool read_folder(struct reference *reference, const char *folder, GError **err)
+static bool read_folder(const struct assignment *assignment, struct reference *reference,
+                        const char *folder, GError **err)
 {
     g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
     g_autoptr(json_t) record = stored_load(record_path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
@@ -62,25 +64,26 @@ static bool read_folder(struct reference *reference, const char *folder, GError 
         g_autofree char *path = results_path(folder, model_names[part]);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        g_autoptr(results_t) results = results_load(path, err);
+        g_autoptr(results_t) results = results_load(assignment, path, err);
         if (!results)
             return false;
         note_revision(reference, results->origin);
         measured = exclude_failures(reference, part, results) || measured;
     }
-    return read_logs(reference, folder, err) &&
+    return read_logs(assignment, reference, folder, err) &&
            (measured || reference->runs->len ||
             FAIL(err, "%s holds no log and no microtest result", folder));
 }
 
-struct reference *reference_load(const char *folder, GError **err)
+struct reference *reference_load(const struct assignment *assignment, const char *folder,
+                                 GError **err)
 {
     struct reference *reference = g_new0(struct reference, 1);
     reference->runs = run_array_new();
     reference->handout = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)
         reference->excluded[part] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!folder || read_folder(reference, folder, err))
+    if (!folder || read_folder(assignment, reference, folder, err))
         return reference;
     reference_free(reference);
     return NULL;

@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_EVIDENCE_REFERENCE_H
 
 #include "base/json.h"
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 
 #define REFERENCE_HANDOUT "handout" /* the subfolder of the second reference's logs */
 
@@ -15,7 +15,8 @@ typedef struct reference {
 } reference_t;
 
 /* With no folder, an empty reference. Refuses logs that do not pass `vxstall verify`. */
-struct reference *reference_load(const char *folder, GError **err);
+struct reference *reference_load(const struct assignment *assignment, const char *folder,
+                                 GError **err);
 void reference_free(struct reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reference_t, reference_free)
 

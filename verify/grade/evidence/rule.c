@@ -95,7 +95,8 @@ static struct vector response(const struct sample *sample, int step, int core)
 static enum cause cause_of(const struct sample *sample, int step)
 {
     enum cause cause = test_program(sample->test, step)->cause;
-    return cause <= CAUSE_SFU ? (enum cause)place_of((enum unit)cause) : cause;
+    return cause <= CAUSE_SFU ? (enum cause)place_of(sample->test->assignment, (enum unit)cause)
+                              : cause;
 }
 
 static struct vector cycle_of(const struct mapping *mapping, const struct sample *sample, int step)
@@ -168,8 +169,9 @@ static unsigned behaviours_of(const struct mapping *mapping, const struct sample
     unsigned behaviours = gains(mapping, sample, a, b, zero) ? BEHAVES_RIGHT : BEHAVES_WRONG;
     behaviours |= gains(mapping, sample, zero, zero, zero) ? BEHAVES_NOTHING : 0;
     behaviours |= gains(mapping, sample, a, zero, zero) ? BEHAVES_FIRST_ONLY : 0;
-    if (gains(&right_mapping, sample, right_mapping.cycle[place_of(fp ? UNIT_FPU : UNIT_ALU)], zero,
-              zero))
+    if (gains(&right_mapping, sample,
+              right_mapping.cycle[place_of(sample->test->assignment, fp ? UNIT_FPU : UNIT_ALU)],
+              zero, zero))
         behaviours |= BEHAVES_CONSUMER;
     if (steps(sample) == 2) {
         behaviours |= overlaps(mapping, sample, plus(b, -1, a)) ? BEHAVES_SECOND_WINS : 0;
@@ -179,9 +181,11 @@ static unsigned behaviours_of(const struct mapping *mapping, const struct sample
     return behaviours;
 }
 
-static const struct sample *find(const GArray *samples, const char *scene, enum unit unit)
+static const struct sample *find(const struct assignment *assignment, const GArray *samples,
+                                 const char *scene, enum unit unit)
 {
-    g_autofree char *name = g_strdup_printf("attribution/%s=%s", scene, unit_names[unit_in(unit)]);
+    g_autofree char *name =
+        g_strdup_printf("attribution/%s=%s", scene, unit_names[unit_in(assignment, unit)]);
     for (guint i = 0; i < samples->len; i++)
         if (g_str_equal(g_array_index(samples, struct sample, i).test->name, name))
             return &g_array_index(samples, struct sample, i);
@@ -189,14 +193,14 @@ static const struct sample *find(const GArray *samples, const char *scene, enum 
 }
 
 /* A solution that overlooks one operand or warp may still show its mapping on another. */
-static const struct sample *learn_unit(struct mapping *mapping, const GArray *samples,
-                                       enum unit unit)
+static const struct sample *learn_unit(const struct assignment *assignment, struct mapping *mapping,
+                                       const GArray *samples, enum unit unit)
 {
     const struct sample *used = NULL;
     for (const char *const *scene = ARGV("one/int/rs1", "one/int/rs2", "one/int/rd",
                                          "warps/only-warp2", "warps/only-warp4");
          *scene; scene++) {
-        const struct sample *sample = find(samples, *scene, unit);
+        const struct sample *sample = find(assignment, samples, *scene, unit);
         used = used ? used : sample;
         if (!sample || test_outcome(sample->test) != OUTCOME_PASSED || added(sample, 1, 0) <= 0)
             continue;
@@ -222,10 +226,12 @@ static const struct sample *learn_unit(struct mapping *mapping, const GArray *sa
 
 static char *figures(const struct sample *sample)
 {
+    const struct assignment *assignment = sample->test->assignment;
     if (test_outcome(sample->test) != OUTCOME_PASSED)
         return g_strdup(test_failure(sample->test));
-    g_autofree char *got = charges_text(steps_charges(sample->test, -1, ALL_CORES));
-    g_autofree char *wanted = charges_text(steps_answer(trusted_run(sample), ALL_CORES));
+    g_autofree char *got = charges_text(assignment, steps_charges(sample->test, -1, ALL_CORES));
+    g_autofree char *wanted =
+        charges_text(assignment, steps_answer(trusted_run(sample), ALL_CORES));
     return g_strdup_printf("charged %s; the rule gives %s%s", got, wanted,
                            g_str_equal(got, wanted) ? ", on other cores" : "");
 }
@@ -277,7 +283,7 @@ static struct mapping learn(struct evidence *evidence, const GArray *samples, in
     bool all_late = !margin;
     bool some_late = false;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        used[unit] = learn_unit(&mapping, samples, unit);
+        used[unit] = learn_unit(evidence->assignment, &mapping, samples, unit);
         some_right = some_right || (unit && mapping.known[unit] && sum(mapping.cycle[unit]) > 0);
         if (!mapping.known[unit] || equal(mapping.cycle[unit], zero))
             continue;

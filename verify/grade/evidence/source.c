@@ -5,7 +5,7 @@
 #include "grade/evidence/naming.h"
 #include "grade/evidence/printer.h"
 #include "grade/evidence/rule.h"
-#include "grade/scenario.h"
+#include "grade/testbench/scenario.h"
 #include "vortex/micro/judge.h"
 #include "vortex/micro/steps.h"
 #include "vortex/source/types.h"
@@ -14,7 +14,7 @@ void source_examine_addresses(struct evidence *evidence, const char *types)
 {
     bool misplaced = false;
     for (int i = 2 * UNIT_FPU; i < 2 * UNIT_COUNT; i++) {
-        const struct named_counter *counter = &assignment->counters[i / 2];
+        const struct named_counter *counter = &evidence->assignment->counters[i / 2];
         g_autofree char *name = g_strconcat(counter->name, i % 2 ? "_H" : "", NULL);
         g_autofree char *test = g_strconcat("types/", name, NULL);
         int64_t wanted = counter->address + (i % 2 ? CSR_HIGH_HALF : 0);
@@ -97,6 +97,7 @@ static bool charges_rightly(const struct test *test, const struct test *referenc
 static void examine_oracle(struct evidence *evidence, const struct sample *sample,
                            const struct test *handout, bool charged)
 {
+    const struct assignment *assignment = evidence->assignment;
     const struct test *test = sample->test;
     enum outcome outcome = test_outcome(test);
     g_autofree char *detail = g_strdup(test_failure(test));
@@ -112,8 +113,8 @@ static void examine_oracle(struct evidence *evidence, const struct sample *sampl
         struct charges wanted = steps_charges(sample->unpatched, -1, core);
         if (!charges_rightly(test, sample->unpatched, handout, core))
             outcome = OUTCOME_WRONG_COUNT;
-        g_autofree char *ours = charges_text(got);
-        g_autofree char *theirs = charges_text(wanted);
+        g_autofree char *ours = charges_text(assignment, got);
+        g_autofree char *theirs = charges_text(assignment, wanted);
         text_replace(&detail,
                      g_strdup_printf("core %d charged %s; the rule gives %s", core, ours, theirs));
     }
@@ -132,11 +133,11 @@ static bool keeps_timing(const struct evidence *evidence)
            evidence_least_credit(evidence, PROPERTY_STALL_TOTAL, 0) == 1;
 }
 
-bool source_test_counts(const struct standard *standard, enum stage_id stage,
+bool source_test_counts(const struct standard *standard, enum testbench_id testbench,
                         const struct test *test)
 {
-    GHashTable *excluded = standard->excluded[stages[stage].part];
-    const struct measurement *reference = standard->reference[stage];
+    GHashTable *excluded = standard->excluded[testbenches[testbench].part];
+    const struct measurement *reference = standard->reference[testbench];
     if (excluded && g_hash_table_contains(excluded, test->name))
         return false;
     if (!reference || !test->stepped)
@@ -148,18 +149,18 @@ bool source_test_counts(const struct standard *standard, enum stage_id stage,
 
 /* Goes by the unpatched tree's tests, so that one which a measurement lacks has not passed. */
 static void examine_tests(struct evidence *evidence, const struct standard *standard,
-                          enum stage_id stage, const struct measurement *student)
+                          enum testbench_id testbench, const struct measurement *student)
 {
-    const struct results *unpatched = standard->unpatched[stage]->results;
-    const struct measurement *reference = standard->reference[stage];
-    const struct measurement *handout = standard->handout[stage];
+    const struct results *unpatched = standard->unpatched[testbench]->results;
+    const struct measurement *reference = standard->reference[testbench];
+    const struct measurement *handout = standard->handout[testbench];
     g_autoptr(GPtrArray) lacking = tests_new();
     g_autoptr(GArray) stepped = g_array_new(false, false, sizeof(struct sample));
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
         struct sample sample = {tests_find(student->results->tests, test->name), test};
-        if (!source_test_counts(standard, stage, test))
+        if (!source_test_counts(standard, testbench, test))
             continue;
         if (!sample.test) {
             g_ptr_array_add(lacking, test_copy(test));
@@ -169,25 +170,26 @@ static void examine_tests(struct evidence *evidence, const struct standard *stan
         if (test->stepped)
             g_array_append_val(stepped, sample);
     }
-    bool live = stages[stage].first && rule_examine(evidence, stepped, unpatched->margin);
+    bool live = testbenches[testbench].first && rule_examine(evidence, stepped, unpatched->margin);
     for (guint i = 0; i < all->len; i++) {
         struct sample sample = g_array_index(all, struct sample, i);
-        if (stages[stage].first)
+        if (testbenches[testbench].first)
             examine_timing(evidence, &sample, live);
         sample.unpatched =
             reference ? tests_find(reference->results->tests, sample.test->name) : NULL;
         if (sample.test->oracle && sample.unpatched)
             examine_oracle(evidence, &sample,
                            handout ? tests_find(handout->results->tests, sample.test->name) : NULL,
-                           stages[stage].first || !keeps_timing(evidence));
+                           testbenches[testbench].first || !keeps_timing(evidence));
     }
 }
 
-static bool prints_the_same(const struct section *got, const struct printout *printout)
+static bool prints_the_same(const struct assignment *assignment, const struct section *got,
+                            const struct printout *printout)
 {
     if (!printout || printout->outcome != OUTCOME_PASSED)
         return false;
-    struct run *run = printout_read(printout);
+    struct run *run = printout_read(assignment, printout);
     const struct section *wanted = &run_report(run)->total;
     bool same = got->line && got->stalls == wanted->stalls && got->cycles == wanted->cycles &&
                 got->instrs == wanted->instrs &&
@@ -206,6 +208,7 @@ static void examine_app(struct evidence *evidence, const char *app,
                         const struct measurement *student, const struct measurement *reference,
                         const struct measurement *handout, bool comparable)
 {
+    const struct assignment *assignment = evidence->assignment;
     const struct printout *theirs = measurement_printout(reference, app);
     const struct printout *ours = measurement_printout(student, app);
     if (!theirs || theirs->outcome != OUTCOME_PASSED)
@@ -214,13 +217,13 @@ static void examine_app(struct evidence *evidence, const char *app,
     enum outcome outcome = ours ? ours->outcome : OUTCOME_NOT_RUN;
     g_autofree char *detail = NULL;
     if (outcome == OUTCOME_PASSED) {
-        struct run *runs[] = {printout_read(ours), printout_read(theirs)};
+        struct run *runs[] = {printout_read(assignment, ours), printout_read(assignment, theirs)};
         const struct section *got = &run_report(runs[0])->total;
         const struct section *wanted = &run_report(runs[1])->total;
         g_autofree char *printed = printer_figures(got);
         g_autofree char *expected = printer_figures(wanted);
-        if (!prints_the_same(got, theirs) &&
-            !prints_the_same(got, handout ? measurement_printout(handout, app) : NULL))
+        if (!prints_the_same(assignment, got, theirs) &&
+            !prints_the_same(assignment, got, handout ? measurement_printout(handout, app) : NULL))
             outcome = OUTCOME_WRONG_COUNT;
         detail = g_strdup_printf("printed %s in %" PRIu64 " cycles; expected %s in %" PRIu64,
                                  printed, got->cycles, expected, wanted->cycles);
@@ -232,19 +235,20 @@ static void examine_app(struct evidence *evidence, const char *app,
 }
 
 /* What the build printed for a scenario, an app or a dump, beside the reference's; or NULL. */
-static char *changed_figure(const struct standard *standard, enum stage_id stage,
-                            const struct measurement *student, const struct printout *own,
-                            const struct printout *theirs)
+static char *changed_figure(const struct assignment *assignment, const struct standard *standard,
+                            enum testbench_id testbench, const struct measurement *student,
+                            const struct printout *own, const struct printout *theirs)
 {
     const struct test *test = tests_find(student->results->tests, own->name);
-    const struct measurement *unpatched = standard->unpatched[stage];
+    const struct measurement *unpatched = standard->unpatched[testbench];
     if (!test)
-        return figures_compare_lines(own, theirs);
+        return figures_compare_lines(assignment, own, theirs);
     /* With other cycles, every counter differs. */
     struct sample sample = {test, tests_find(unpatched->results->tests, own->name)};
     return sample_agrees(&sample, COUNTER_CYCLES)
-               ? figures_compare_counters(own, theirs, measurement_printout(unpatched, own->name),
-                                          stages[stage].part)
+               ? figures_compare_counters(assignment, own, theirs,
+                                          measurement_printout(unpatched, own->name),
+                                          testbenches[testbench].part)
                : NULL;
 }
 
@@ -258,11 +262,12 @@ static bool is_other_class(const char *name)
 
 /* A student's own check has no reference, and needs none: the unpatched tree has these figures. */
 static void examine_figures(struct evidence *evidence, const struct standard *standard,
-                            enum stage_id stage, const struct measurement *student)
+                            enum testbench_id testbench, const struct measurement *student)
 {
-    const struct measurement *right =
-        standard->reference[stage] ? standard->reference[stage] : standard->unpatched[stage];
-    bool first = stages[stage].first;
+    const struct measurement *right = standard->reference[testbench]
+                                          ? standard->reference[testbench]
+                                          : standard->unpatched[testbench];
+    bool first = testbenches[testbench].first;
     bool alone = !evidence_count(evidence, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
                                  OUTCOME_WRONG_COUNT);
     for (guint i = 0; i < right->printouts->len; i++) {
@@ -273,7 +278,8 @@ static void examine_figures(struct evidence *evidence, const struct standard *st
             (own->outcome != OUTCOME_PASSED && !is_other_class(own->name)))
             continue;
         g_autofree char *test = g_strconcat("figures/", own->name, NULL);
-        g_autofree char *detail = changed_figure(standard, stage, student, own, theirs);
+        g_autofree char *detail =
+            changed_figure(evidence->assignment, standard, testbench, student, own, theirs);
         evidence_add(evidence, test, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
                      detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false, detail);
         if (detail && alone)
@@ -282,82 +288,84 @@ static void examine_figures(struct evidence *evidence, const struct standard *st
 }
 
 /* A printer that is right in the first build is to be right in this one. */
-static void examine_printer_again(struct evidence *evidence, enum stage_id stage,
+static void examine_printer_again(struct evidence *evidence, enum testbench_id testbench,
                                   const struct measurement *student)
 {
-    g_autoptr(evidence_t) again = evidence_new();
+    const struct assignment *assignment = evidence->assignment;
+    g_autoptr(evidence_t) again = evidence_new(assignment);
     printer_examine(again, student);
-    g_autofree char *test = g_strconcat("printer/", stages[stage].name, NULL);
-    uint64_t printing = criteria_about(PROPERTY_WORDING, PROPERTY_TOTAL_LINE);
-    for (int c = 0; c < criterion_count; c++)
+    g_autofree char *test = g_strconcat("printer/", testbenches[testbench].name, NULL);
+    uint64_t printing = criteria_about(assignment, PROPERTY_WORDING, PROPERTY_TOTAL_LINE);
+    for (int c = 0; c < assignment->criterion_count; c++)
         if (printing & criterion_bit(c) && evidence_credit(again, c, 0) < 1 &&
             evidence_credit(evidence, c, 0) == 1)
             evidence_add(evidence, test, PROPERTY_EXACT, OUTCOME_WRONG_COUNT, false,
-                         criteria[c].demand);
+                         assignment->criteria[c].demand);
 }
 
 static void examine_later(struct evidence *evidence, const struct standard *standard,
-                          enum stage_id stage, const struct measurement *student,
+                          enum testbench_id testbench, const struct measurement *student,
                           const struct evidence *printer)
 {
-    g_autofree char *build = g_strconcat("build/", stages[stage].name, NULL);
+    g_autofree char *build = g_strconcat("build/", testbenches[testbench].name, NULL);
     if (student->outcome != OUTCOME_PASSED) {
         /* This build has the runtime too, which Part A has been charged for. */
-        bool excused = stages[stage].apps && printer != evidence &&
+        bool excused = testbenches[testbench].apps && printer != evidence &&
                        !evidence_count(printer, PROPERTY_SHARES, OUTCOME_COUNT);
         evidence_add(evidence, build, PROPERTY_EXACT, excused ? OUTCOME_HIDDEN : student->outcome,
                      false, student->errors);
         return;
     }
-    if (stages[stage].only_compiled) {
+    if (testbenches[testbench].only_compiled) {
         evidence_add(evidence, build, PROPERTY_EXACT, OUTCOME_PASSED, false, NULL);
         return;
     }
-    examine_tests(evidence, standard, stage, student);
-    if (stages[stage].printer)
-        examine_printer_again(evidence, stage, student);
+    examine_tests(evidence, standard, testbench, student);
+    if (testbenches[testbench].printer)
+        examine_printer_again(evidence, testbench, student);
     if (keeps_timing(evidence) && keeps_timing(printer))
-        examine_figures(evidence, standard, stage, student);
+        examine_figures(evidence, standard, testbench, student);
     bool comparable = prints_rightly(printer) && keeps_timing(evidence);
-    for (size_t i = 0; i < APP_COUNT && stages[stage].apps; i++)
-        examine_app(evidence, handout_apps[i], student, standard->reference[stage],
-                    standard->handout[stage], comparable);
+    for (size_t i = 0; i < APP_COUNT && testbenches[testbench].apps; i++)
+        examine_app(evidence, handout_apps[i], student, standard->reference[testbench],
+                    standard->handout[testbench], comparable);
 }
 
 /* A criterion that no test has borne on yet may have its tests in a later build. */
 static bool has_exactness_to_lose(const struct evidence *evidence)
 {
-    for (int c = 0; c < criterion_count; c++)
-        if (criteria[c].property == PROPERTY_EXACT &&
+    const struct assignment *assignment = evidence->assignment;
+    for (int c = 0; c < assignment->criterion_count; c++)
+        if (assignment->criteria[c].property == PROPERTY_EXACT &&
             (!evidence_tally(evidence, c).all || evidence_credit(evidence, c, 1) > 0))
             return evidence_count(evidence, PROPERTY_EXACT, OUTCOME_COUNT) > 0;
     return false;
 }
 
-enum stage_id source_examine(struct evidence *evidence, enum part part,
-                             const struct standard *standard,
-                             struct measurement *const student[STAGE_COUNT],
-                             const struct evidence *printer)
+enum testbench_id source_examine(struct evidence *evidence, enum part part,
+                                 const struct standard *standard,
+                                 struct measurement *const student[TESTBENCH_COUNT],
+                                 const struct evidence *printer)
 {
     evidence->symptoms |= part == PART_A ? SYMPTOM_SIMX : 0;
-    for (enum stage_id stage = 0; stage < STAGE_COUNT; stage++) {
-        const struct measurement *own = student[stage];
-        if (stages[stage].part != part ||
-            (!stages[stage].first &&
-             (!standard->reference[stage] || !has_exactness_to_lose(evidence))))
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        const struct measurement *own = student[testbench];
+        if (testbenches[testbench].part != part ||
+            (!testbenches[testbench].first &&
+             (!standard->reference[testbench] || !has_exactness_to_lose(evidence))))
             continue;
         if (!own)
-            return stage;
-        if (!stages[stage].first) {
-            examine_later(evidence, standard, stage, own, printer ? printer : evidence);
+            return testbench;
+        if (!testbenches[testbench].first) {
+            examine_later(evidence, standard, testbench, own, printer ? printer : evidence);
         } else if (own->outcome == OUTCOME_PASSED) {
-            if (stages[stage].printer)
+            if (testbenches[testbench].printer)
                 printer_examine(evidence, own);
-            examine_tests(evidence, standard, stage, own);
-            examine_figures(evidence, standard, stage, own);
+            examine_tests(evidence, standard, testbench, own);
+            examine_figures(evidence, standard, testbench, own);
         } else if (outcome_is_breakdown(own->outcome)) {
             evidence_name(evidence, naming_breakdown(own->outcome), "%s", own->errors);
         }
     }
-    return STAGE_COUNT;
+    return TESTBENCH_COUNT;
 }

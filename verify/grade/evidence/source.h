@@ -3,30 +3,30 @@
 #define VXSTALL_GRADE_EVIDENCE_SOURCE_H
 
 #include "grade/evidence/evidence.h"
-#include "grade/measurement.h"
+#include "grade/testbench/measurement.h"
 
-/* Each has a measurement or NULL for each stage. */
+/* Each has a measurement or NULL for each testbench. */
 struct standard {
-    struct measurement *unpatched[STAGE_COUNT];
-    struct measurement *reference[STAGE_COUNT]; /* all NULL in a student's own check */
+    struct measurement *unpatched[TESTBENCH_COUNT];
+    struct measurement *reference[TESTBENCH_COUNT]; /* all NULL in a student's own check */
     /* The reference with get_uses(), where that reads a freed instruction. Either is right. */
-    struct measurement *handout[STAGE_COUNT];
+    struct measurement *handout[TESTBENCH_COUNT];
     GHashTable *excluded[PART_COUNT]; /* names of tests that do not count; may be NULL */
 };
 
 /*
- * Adds the evidence of a part's stages. The later ones only bear on PROPERTY_EXACT, and are passed
- * over once that is lost. printer is Part A's evidence, or NULL in Part A. Returns the first stage
- * whose measurement is needed and NULL, or STAGE_COUNT if the evidence is whole.
+ * Adds the evidence of a part's testbenches. The later ones only bear on PROPERTY_EXACT, and are
+ * passed over once that is lost. printer is Part A's evidence, or NULL in Part A. Returns the first
+ * testbench whose measurement is needed and NULL, or TESTBENCH_COUNT if the evidence is whole.
  */
-enum stage_id source_examine(struct evidence *evidence, enum part part,
-                             const struct standard *standard,
-                             struct measurement *const student[STAGE_COUNT],
-                             const struct evidence *printer);
+enum testbench_id source_examine(struct evidence *evidence, enum part part,
+                                 const struct standard *standard,
+                                 struct measurement *const student[TESTBENCH_COUNT],
+                                 const struct evidence *printer);
 
 /* A test that the reference fails says nothing about a student. The baseline names each such test.
  */
-bool source_test_counts(const struct standard *standard, enum stage_id stage,
+bool source_test_counts(const struct standard *standard, enum testbench_id testbench,
                         const struct test *test);
 
 /* types is the text of VX_types.toml. */

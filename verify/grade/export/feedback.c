@@ -17,7 +17,8 @@ static void add_findings(GString *out, const struct evidence *evidence, enum par
         g_autoptr(GString) proof = g_string_new(finding->proof);
         g_string_replace(proof, "\n", "\n    ", 0);
         g_string_append_printf(out, "\nPart %c: %s.\n    %s\n", 'A' + part,
-                               mistake_sentence(finding->mistake), proof->str);
+                               mistake_sentence(evidence->assignment, finding->mistake),
+                               proof->str);
     }
 }
 
@@ -73,7 +74,8 @@ static void add_criterion(GString *out, const struct evidence *evidence, int cri
     struct tally tally = evidence_tally(evidence, criterion);
     double credit = evidence_credit(evidence, criterion, unproven);
     g_string_append_printf(out, "\n  %.3g of %.3g: %s%s", round(100 * points * credit) / 100,
-                           round(100 * points) / 100, criteria[criterion].demand,
+                           round(100 * points) / 100,
+                           evidence->assignment->criteria[criterion].demand,
                            remark(evidence, tally, credit));
     for (enum outcome outcome = OUTCOME_COUNT; outcome-- > 0;) {
         if (!tally.of[outcome])
@@ -87,16 +89,18 @@ static void add_criterion(GString *out, const struct evidence *evidence, int cri
 static void add_evidence(GString *out, const struct assessment *assessment,
                          const struct score *score, double unproven)
 {
+    const struct assignment *assignment = assessment->assignment;
     g_string_append(out, "\nThe tests behind each item\n");
     for (int line = 0; line < PART_COUNT * MAX_ITEMS; line++) {
         const struct evidence *evidence = assessment->parts[line / MAX_ITEMS].evidence;
         if (score->possible[line] <= 0 || evidence->carried)
             continue;
-        g_string_append_printf(out, "\n[%s]%s", rubric_line_name(line),
+        g_string_append_printf(out, "\n[%s]%s", rubric_line_name(assignment, line),
                                score->marked[line] ? " was set by the instructor." : "");
         size_t before = out->len;
-        for (int c = 0; c < criterion_count; c++)
-            if (criteria[c].item == line % MAX_ITEMS && evidence_weight(evidence, c) > 0)
+        for (int c = 0; c < assignment->criterion_count; c++)
+            if (assignment->criteria[c].item == line % MAX_ITEMS &&
+                evidence_weight(evidence, c) > 0)
                 add_criterion(out, evidence, c,
                               score->possible[line] * evidence_weight(evidence, c), unproven);
         g_string_append(out, out->len == before ? "\n  No test of it ran.\n" : "\n");
@@ -188,8 +192,9 @@ char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo
     g_string_append(out, isnan(score->total) ? "" : "\n");
     for (int line = 0; line < RUBRIC_LINES && !isnan(score->total); line++)
         if (score->possible[line] > 0)
-            g_string_append_printf(out, "%-14s %5g of %g\n", rubric_line_name(line),
-                                   score->earned[line], score->possible[line]);
+            g_string_append_printf(out, "%-14s %5g of %g\n",
+                                   rubric_line_name(grade->assignment, line), score->earned[line],
+                                   score->possible[line]);
     if (assessment)
         add_ledger(out, assessment->ledger);
     g_autofree char *start = text_printable(out->str);

@@ -25,14 +25,15 @@ static json_t *unfinished_test(const char *why)
 /* Builds that are still to come can only take away the criteria about exact counts. */
 static double credit_so_far(const struct evidence *evidence, int item, double unproven)
 {
+    const struct assignment *assignment = evidence->assignment;
     double all = 0;
     double earned = 0;
-    for (int c = 0; c < criterion_count; c++) {
-        if (criteria[c].item != item)
+    for (int c = 0; c < assignment->criterion_count; c++) {
+        if (assignment->criteria[c].item != item)
             continue;
-        all += criteria[c].weight;
-        if (criteria[c].property != PROPERTY_EXACT && evidence_tally(evidence, c).all)
-            earned += criteria[c].weight * evidence_credit(evidence, c, unproven);
+        all += assignment->criteria[c].weight;
+        if (assignment->criteria[c].property != PROPERTY_EXACT && evidence_tally(evidence, c).all)
+            earned += assignment->criteria[c].weight * evidence_credit(evidence, c, unproven);
     }
     return all > 0 ? earned / all : 0;
 }
@@ -62,8 +63,9 @@ char *gradescope_results(const struct grade *grade, const char *text, double unp
         if (possible <= 0 || (waiting && earned <= 0))
             continue;
         so_far += earned;
-        json_array_append_new(tests, json_pack("{ss sf sf ss}", "name", rubric_line_name(line),
-                                               "score", earned, "max_score", possible, "status",
+        json_array_append_new(tests, json_pack("{ss sf sf ss}", "name",
+                                               rubric_line_name(grade->assignment, line), "score",
+                                               earned, "max_score", possible, "status",
                                                earned >= possible ? "passed" : "failed"));
     }
     return results_text(text, isnan(score->total) ? MAX(so_far - score->penalty, 0) : score->total,

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/course/facts.h"
-#include "vortex/run/resume.h"
+#include "vortex/job/resume.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ static json_t *credits_of(const struct assessment *assessment)
 {
     json_t *credits = json_pack("[i]", assessment ? (int)assessment->refusal : -1);
     for (int line = 0; assessment && line < FIRST_QUESTION; line++)
-        if (line % MAX_ITEMS < item_count)
+        if (line % MAX_ITEMS < assessment->assignment->item_count)
             json_array_append_new(
                 credits, json_real(evidence_item_credit(
                              assessment->parts[line / MAX_ITEMS].evidence, line % MAX_ITEMS, 0.5)));
@@ -42,15 +42,17 @@ static json_t *credits_of(const struct assessment *assessment)
 
 static json_t *grounds_of(const struct rules *rules, const struct row *row)
 {
+    const struct assignment *assignment = rules->assignment;
     const struct score *score = &row->grade.score;
     json_t *points = json_pack("[f]", rules->rubric.unproven);
     json_t *marks = json_object();
     for (int line = 0; line < RUBRIC_LINES; line++)
-        if (line >= FIRST_QUESTION || line % MAX_ITEMS < item_count)
+        if (line >= FIRST_QUESTION || line % MAX_ITEMS < assignment->item_count)
             json_array_append_new(points, json_real(rules->rubric.points[line]));
     for (int mark = 0; mark < MARK_COMMENT; mark++)
         if (row->marks.cells[mark])
-            json_object_set_new(marks, mark_name(mark), json_text(row->marks.cells[mark]));
+            json_object_set_new(marks, mark_name(assignment, mark),
+                                json_text(row->marks.cells[mark]));
     return json_pack("{so so sb sb sb so si sb sf}", "evidence",
                      digest_of(credits_of(row->grade.assessment)), "marks", marks, "stale",
                      row->marks.stale, "disputed", row->marks.disputed, "rival",
@@ -66,14 +68,17 @@ static bool differs(const json_t *before, const json_t *now, const char *ground)
     return old && !json_equal(old, json_object_get(now, ground));
 }
 
-static void explain_marks(GPtrArray *reasons, const json_t *before, const json_t *now)
+static void explain_marks(const struct assignment *assignment, GPtrArray *reasons,
+                          const json_t *before, const json_t *now)
 {
     for (int mark = 0; mark < MARK_COMMENT; mark++) {
-        const char *old = mark_name(mark) ? json_get_text(before, mark_name(mark)) : "";
-        const char *new = mark_name(mark) ? json_get_text(now, mark_name(mark)) : "";
+        const char *old =
+            mark_name(assignment, mark) ? json_get_text(before, mark_name(assignment, mark)) : "";
+        const char *new =
+            mark_name(assignment, mark) ? json_get_text(now, mark_name(assignment, mark)) : "";
         if (!g_str_equal(old, new))
-            text_add_once(reasons, "%s was %s%s", mark_name(mark), *new ? "set to " : "removed",
-                          new);
+            text_add_once(reasons, "%s was %s%s", mark_name(assignment, mark),
+                          *new ? "set to " : "removed", new);
     }
 }
 
@@ -90,7 +95,8 @@ static char *explain(const struct row *row, const struct export_fact *last, bool
     if (row->marks.disputed)
         text_add_once(reasons, "two edits of the marks disagree");
     else if (before || !last)
-        explain_marks(reasons, json_object_get(before, "marks"), json_object_get(now, "marks"));
+        explain_marks(row->grade.assignment, reasons, json_object_get(before, "marks"),
+                      json_object_get(now, "marks"));
     if (differs(before, now, "disputed") && !row->marks.disputed)
         text_add_once(reasons, "the edits that disagreed were settled");
     if (differs(before, now, "stale") && !row->marks.stale)

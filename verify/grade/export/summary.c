@@ -137,9 +137,10 @@ static struct frequency *frequency_of(GArray *rows, const char *mistake)
 
 static void add_mistakes(struct document *document, const struct gradebook *gradebook)
 {
+    const struct assignment *assignment = gradebook->course->assignment;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct frequency));
-    for (guint m = 0; m < mistakes->len; m++)
-        frequency_of(rows, g_array_index(mistakes, struct mistake, m).id);
+    for (guint m = 0; m < assignment->mistakes->len; m++)
+        frequency_of(rows, g_array_index(assignment->mistakes, struct mistake, m).id);
     for (guint s = 0; s < gradebook->rows->len; s++) {
         const struct row *row = gradebook_row(gradebook, s);
         for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(&row->grade); part++) {
@@ -159,7 +160,7 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
         document_cell(document, "%d", row->counts[PART_A]);
         document_cell(document, "%d", row->counts[PART_B]);
         document_cell(document, "%s", row->mistake);
-        document_cell(document, "%s", mistake_sentence(row->mistake));
+        document_cell(document, "%s", mistake_sentence(assignment, row->mistake));
     }
 }
 

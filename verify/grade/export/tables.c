@@ -36,7 +36,7 @@ static void add_grades_row(GString *out, const struct row *row)
         row_flags(row)};
     g_autoptr(GPtrArray) cells = cells_of(first, G_N_ELEMENTS(first));
     for (int line = 0; line < RUBRIC_LINES; line++)
-        if (rubric_line_name(line))
+        if (rubric_line_name(row->grade.assignment, line))
             g_ptr_array_add(cells, score_points(score->possible[line] > 0 && !isnan(score->total)
                                                     ? score->earned[line]
                                                     : NAN));
@@ -45,10 +45,11 @@ static void add_grades_row(GString *out, const struct row *row)
 
 char *tables_grades(const struct gradebook *gradebook)
 {
+    const struct assignment *assignment = gradebook->course->assignment;
     GString *out = g_string_new("submission,score,max_score,status,basis,late,mistakes,flags");
     for (int line = 0; line < RUBRIC_LINES; line++)
-        if (rubric_line_name(line))
-            g_string_append_printf(out, ",%s", rubric_line_name(line));
+        if (rubric_line_name(assignment, line))
+            g_string_append_printf(out, ",%s", rubric_line_name(assignment, line));
     g_string_append_c(out, '\n');
     for (guint i = 0; i < gradebook->rows->len; i++)
         add_grades_row(out, gradebook_row(gradebook, i));
@@ -72,30 +73,31 @@ static bool is_shown(const struct gradebook *gradebook, int mark)
 static void add_own_columns(GPtrArray *columns, const struct gradebook *gradebook,
                             const struct csv *before)
 {
+    const struct assignment *assignment = gradebook->course->assignment;
     for (guint c = 0; before && c < before->header->len; c++) {
         const char *column = before->header->pdata[c];
-        if (*column && marks_is_own_column(column))
+        if (*column && marks_is_own_column(assignment, column))
             text_add_once(columns, "%s", column);
     }
     for (guint s = 0; s < gradebook->rows->len; s++) {
         const struct student *student = gradebook_row(gradebook, s)->student;
         for (guint i = 0; i < student->marks->len; i++) {
             const char *name = ((struct mark_fact *)student->marks->pdata[i])->name;
-            if (text_in(columns, name) || !marks_is_own_column(name))
+            if (text_in(columns, name) || !marks_is_own_column(assignment, name))
                 continue;
-            g_autofree char *text = cell_text(student, name, STEP_NOW);
+            g_autofree char *text = cell_text(assignment, student, name, STEP_NOW);
             if (*text)
                 g_ptr_array_add(columns, g_strdup(name));
         }
     }
 }
 
-static bool has_decimal_commas(const struct csv *before)
+static bool has_decimal_commas(const struct assignment *assignment, const struct csv *before)
 {
     for (guint row = 0; before && row < before->rows->len; row++)
         for (int mark = 0; mark < MARK_COMMENT; mark++)
-            if (mark_name(mark) &&
-                text_matches("^\\d+,\\d+$", csv_cell(before, row, mark_name(mark))))
+            if (mark_name(assignment, mark) &&
+                text_matches("^\\d+,\\d+$", csv_cell(before, row, mark_name(assignment, mark))))
                 return true;
     return before && before->separator == ';';
 }
@@ -103,6 +105,7 @@ static bool has_decimal_commas(const struct csv *before)
 static char *marks_cell(const struct gradebook *gradebook, const struct row *row,
                         const char *column, bool commas)
 {
+    const struct assignment *assignment = gradebook->course->assignment;
     const struct student *student = row->student;
     if (g_str_equal(column, "submission"))
         return g_strconcat(*row->grade.label == '#' ? "'" : "", row->grade.label, NULL);
@@ -115,10 +118,10 @@ static char *marks_cell(const struct gradebook *gradebook, const struct row *row
         return g_strdup(row->marks.stale ? "?" : "");
     if (g_str_equal(column, MARKS_VERSION))
         return marks_table_version(gradebook->course, student);
-    g_autofree char *text = cell_text(student, column, STEP_NOW);
-    if (!*text || marks_find(column) < 0)
+    g_autofree char *text = cell_text(assignment, student, column, STEP_NOW);
+    if (!*text || marks_find(assignment, column) < 0)
         return g_steal_pointer(&text);
-    if (marks_find(column) == MARK_COMMENT)
+    if (marks_find(assignment, column) == MARK_COMMENT)
         return csv_guard(text);
     /* A spreadsheet that writes 1,5 would read 1.5 as a date. */
     if (text_matches("^\\d+[.,]\\d\\d?$", text))
@@ -128,18 +131,19 @@ static char *marks_cell(const struct gradebook *gradebook, const struct row *row
 
 char *tables_marks(const struct gradebook *gradebook, const struct csv *before)
 {
+    const struct assignment *assignment = gradebook->course->assignment;
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
     text_add_once(columns, "submission");
     text_add_once(columns, "name");
     for (int mark = 0; mark < MARK_COUNT; mark++)
-        if (mark_name(mark) && is_shown(gradebook, mark))
-            text_add_once(columns, "%s", mark_name(mark));
+        if (mark_name(assignment, mark) && is_shown(gradebook, mark))
+            text_add_once(columns, "%s", mark_name(assignment, mark));
     text_add_once(columns, MARKS_CONFIRM);
     text_add_once(columns, MARKS_VERSION);
     add_own_columns(columns, gradebook, before);
 
     char separator = (char)(before ? before->separator : ',');
-    bool commas = has_decimal_commas(before);
+    bool commas = has_decimal_commas(assignment, before);
     GString *out = g_string_new(BYTE_ORDER_MARK);
     csv_append_separated(out, columns, separator);
     for (guint i = 0; i < gradebook->rows->len; i++) {

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "grade/intake/kind.h"
 #include "patch/apply.h"
-#include "vortex/run/command.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/command.h"
+#include "vortex/job/provenance.h"
 #include "vortex/source/series.h"
 
 #include <stdio.h>
@@ -66,9 +66,9 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
     return true;
 }
 
-static bool undo_series(const char *copy, GError **err)
+static bool undo_series(const struct assignment *assignment, const char *copy, GError **err)
 {
-    g_autoptr(series_t) series = series_load(NULL, err);
+    g_autoptr(series_t) series = series_load(assignment, NULL, err);
     return series && apply_undo(copy, series, err) >= 0;
 }
 
@@ -112,7 +112,7 @@ static bool make_base(struct base *base, const char *ref, const char *work, GErr
     file_remove_tree(base->folder);
     return copy_checkout(base->checkout, work, base->folder, err) &&
            (ref ? revert_to(base->checkout, now, base->folder, err)
-                : undo_series(base->folder, err)) &&
+                : undo_series(base->assignment, base->folder, err)) &&
            remove_patches(base->folder, err) && file_write_in(work, "base.revision", now, err);
 }
 
@@ -126,13 +126,15 @@ static bool name_base(struct base *base, const char *work, GError **err)
     return file_write_in(work, "base.digest", base->digest, err);
 }
 
-struct base *base_open(const char *checkout, const char *ref, const char *work, GError **err)
+struct base *base_open(const struct assignment *assignment, const char *checkout, const char *ref,
+                       const char *work, GError **err)
 {
     if (!file_exists_in(checkout, "VX_types.toml")) {
         error_set(err, ERROR_OTHER, "%s: not a Vortex v3.0 source tree", checkout);
         return NULL;
     }
     struct base *base = g_new0(struct base, 1);
+    base->assignment = assignment;
     base->checkout = checkout;
     base->folder = g_build_filename(work, "base", NULL);
     base->scratch = g_build_filename(work, "scratch", NULL);

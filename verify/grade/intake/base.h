@@ -2,9 +2,11 @@
 #ifndef VXSTALL_GRADE_INTAKE_BASE_H
 #define VXSTALL_GRADE_INTAKE_BASE_H
 
+#include "assignment/assignment.h"
 #include "patch/tree.h"
 
 typedef struct base {
+    const struct assignment *assignment;
     const char *checkout; /* the instructor's own, only ever read */
     char *folder;         /* a private copy of it, without the series */
     char *revision;       /* that the copy was taken from, or "unknown" */
@@ -24,7 +26,8 @@ typedef struct base {
  * happens to the checkout. With a ref, every source file is taken from that commit, which leaves
  * a student's own checkout without their change.
  */
-struct base *base_open(const char *checkout, const char *ref, const char *work, GError **err);
+struct base *base_open(const struct assignment *assignment, const char *checkout, const char *ref,
+                       const char *work, GError **err);
 void base_free(struct base *base);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(base_t, base_free)
 

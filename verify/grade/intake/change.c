@@ -9,7 +9,7 @@
 #include "grade/intake/patches.h"
 #include "grade/intake/runs.h"
 #include "grade/intake/sources.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/provenance.h"
 #include "vortex/source/types.h"
 
 /* The files of a hand-in, by what is done with them. */
@@ -171,7 +171,7 @@ struct change *change_read(const struct handin *handin, struct base *base, int p
                            .unordered = handin->unordered,
                            .tree = base ? tree_new(file_read_in, base->folder) : NULL};
     g_autoptr(change_t) change = g_memdup2(&empty, sizeof empty);
-    if (!(change->digest = unpack_handin(handin, files, change->ledger, err)))
+    if (!(change->digest = unpack_handin(base->assignment, handin, files, change->ledger, err)))
         return NULL;
     g_auto(intake_t) intake;
     intake_init(&intake, base, change->ledger, change->tree);

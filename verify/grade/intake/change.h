@@ -5,7 +5,7 @@
 #include "grade/download/handin.h"
 #include "grade/intake/base.h"
 #include "grade/intake/ledger.h"
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 
 /* What a score rests on. Stored by number. */
 enum basis { BASIS_NONE, BASIS_LOGS, BASIS_SOURCE };

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 #include "vortex/source/types.h"
 
 /* What the change is, for holding other texts against it. */
@@ -60,7 +60,8 @@ static void check_leftover(const struct graded *graded, const struct leftover *l
 }
 
 /* Whether prose has code of the assignment's that the change lacks. */
-static bool has_other_work(const struct graded *graded, const char *text)
+static bool has_other_work(const struct assignment *assignment, const struct graded *graded,
+                           const char *text)
 {
     g_autoptr(GPtrArray) code = text_captures("(?m)^[+>]?(.*(?:[;{]|= *0x\\w+)) *$", text);
     for (guint i = 0; i < code->len; i++)
@@ -70,7 +71,8 @@ static bool has_other_work(const struct graded *graded, const char *text)
     return false;
 }
 
-static void check_homeless(const struct graded *graded, const struct handed_file *file)
+static void check_homeless(const struct assignment *assignment, const struct graded *graded,
+                           const struct handed_file *file)
 {
     struct intake *intake = graded->intake;
     const char *name = file->name;
@@ -87,7 +89,7 @@ static void check_homeless(const struct graded *graded, const struct handed_file
     else if (text_matches("(^|/)Makefile[^/]*$|\\.mk$", name) &&
              text_matches("SIM_COMMON_DIR|RT_COMMON_DIR", file->text))
         check_leftover(graded, &(struct leftover){file->name, file->text, "Makefile", NULL});
-    else if (graded->lacking && has_other_work(graded, file->text))
+    else if (graded->lacking && has_other_work(assignment, graded, file->text))
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
                     "it has code that is in no source file, and %s is unchanged; hand in whole "
                     "files or a diff",
@@ -134,6 +136,7 @@ static void check_references(const struct graded *graded)
 
 void gaps_check(struct intake *intake)
 {
+    const struct assignment *assignment = intake->base->assignment;
     struct tree *tree = intake->tree;
     g_autofree char *added = intake_added(intake, NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -148,7 +151,7 @@ void gaps_check(struct intake *intake)
     for (guint i = 0; i < intake->leftovers->len; i++)
         check_leftover(&graded, &g_array_index(intake->leftovers, struct leftover, i));
     for (guint i = 0; i < intake->homeless->len; i++)
-        check_homeless(&graded, intake->homeless->pdata[i]);
+        check_homeless(assignment, &graded, intake->homeless->pdata[i]);
     check_references(&graded);
     /* A diff that is cut between two files shows no damage, but it lacks the one that comes last.
      */

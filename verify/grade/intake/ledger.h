@@ -3,7 +3,7 @@
 #define VXSTALL_GRADE_INTAKE_LEDGER_H
 
 #include "base/json.h"
-#include "grade/refusal.h"
+#include "grade/intake/refusal.h"
 
 enum fate { FATE_NOT_UNDERSTOOD, FATE_USED, FATE_SET_ASIDE, FATE_COUNT };
 extern const char *const fate_names[FATE_COUNT];

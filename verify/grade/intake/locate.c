@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/provenance.h"
 
 #define SHARED G_MAXUINT /* the owner of a line that several files have */
 #define LEAST_LINES 3    /* distinctive ones, for a file to be told by them */

@@ -12,7 +12,7 @@
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
 #include "grade/intake/locate.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/provenance.h"
 
 #define MAX_TEXTS 16 /* that a chain remembers */
 #define MAX_PARTS 20000
@@ -134,7 +134,7 @@ static guint count_misfits(const struct patcher *patcher, const GPtrArray *parts
 }
 
 /* Whether a diff is a whole solution: it gives the counters their addresses, and counts too. */
-static bool is_solution(const GPtrArray *parts)
+static bool is_solution(const struct assignment *assignment, const GPtrArray *parts)
 {
     g_autofree char *added = g_strconcat("\n+", assignment->counters[UNIT_FPU].name, NULL);
     g_autofree char *removed = g_strconcat("\n-", assignment->counters[UNIT_FPU].name, NULL);
@@ -301,7 +301,8 @@ static void apply_part(struct patcher *patcher, const struct patch_file *patch,
     }
 }
 
-static void apply_file(struct patcher *patcher, const struct patch_file *patch, bool apply_quoted)
+static void apply_file(const struct assignment *assignment, struct patcher *patcher,
+                       const struct patch_file *patch, bool apply_quoted)
 {
     struct intake *intake = patcher->intake;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
@@ -325,7 +326,7 @@ static void apply_file(struct patcher *patcher, const struct patch_file *patch, 
     }
     bool backwards = count_misfits(patcher, parts, true) <
                      count_misfits(patcher, parts, false) + patch->diff->is_log;
-    bool afresh = is_solution(parts);
+    bool afresh = is_solution(assignment, parts);
     for (guint i = 0; i < parts->len; i++)
         apply_part(patcher, patch, parts->pdata[backwards ? parts->len - 1 - i : i], afresh);
 }
@@ -373,7 +374,8 @@ void patches_apply(struct intake *intake, GArray *patches, bool apply_quoted)
     g_array_sort(patches, by_name);
     check_series(intake, patches);
     for (guint i = 0; i < patches->len; i++)
-        apply_file(&patcher, &g_array_index(patches, struct patch_file, i), apply_quoted);
+        apply_file(intake->base->assignment, &patcher,
+                   &g_array_index(patches, struct patch_file, i), apply_quoted);
     for (guint i = 0; i < chains->len; i++)
         end_chain(intake, chains->pdata[i]);
 }

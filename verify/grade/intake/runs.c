@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 
 #define MAX_OTHERS 16 /* runs with other settings, which are kept only to be named */
 

@@ -5,7 +5,7 @@
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
 #include "grade/intake/locate.h"
-#include "vortex/run/provenance.h"
+#include "vortex/job/provenance.h"
 
 #define FOREIGN_LINES \
     12 /* a solution removes a handful of lines; a file that lacks more came from elsewhere */

@@ -177,8 +177,8 @@ static bool is_document(const GByteArray *head)
     return false;
 }
 
-static void add_stream(struct unpacker *unpacker, const char *name, int fd, struct archive *archive,
-                       int depth);
+static void add_stream(const struct assignment *assignment, struct unpacker *unpacker,
+                       const char *name, int fd, struct archive *archive, int depth);
 
 static void add_link(struct unpacker *unpacker, const char *name)
 {
@@ -204,8 +204,9 @@ static bool admit(struct unpacker *unpacker, const char *name, int64_t size)
 }
 
 /* Returns whether the archive was whole. entry is its first. */
-static bool add_members(struct unpacker *unpacker, struct archive *archive,
-                        struct archive_entry *entry, const char *name, int depth)
+static bool add_members(const struct assignment *assignment, struct unpacker *unpacker,
+                        struct archive *archive, struct archive_entry *entry, const char *name,
+                        int depth)
 {
     int status = ARCHIVE_OK;
     for (; status == ARCHIVE_OK || status == ARCHIVE_WARN;
@@ -222,7 +223,7 @@ static bool add_members(struct unpacker *unpacker, struct archive *archive,
         if (archive_entry_hardlink(entry))
             ledger_set_aside(unpacker->ledger, path, "a second name of another file");
         else if (archive_entry_filetype(entry) == AE_IFREG)
-            add_stream(unpacker, path, -1, archive, depth + 1);
+            add_stream(assignment, unpacker, path, -1, archive, depth + 1);
         else
             add_link(unpacker, path);
     }
@@ -233,7 +234,7 @@ static bool add_members(struct unpacker *unpacker, struct archive *archive,
 }
 
 /* Returns whether the stream is an archive or is compressed. */
-static bool add_packed(struct stream *stream, int depth)
+static bool add_packed(const struct assignment *assignment, struct stream *stream, int depth)
 {
     struct unpacker *unpacker = stream->unpacker;
     g_autoptr(archive_t) archive = new_reader();
@@ -252,10 +253,10 @@ static bool add_packed(struct stream *stream, int depth)
         add_problem(unpacker, stream->name, REFUSAL_UNREADABLE,
                     "archives are nested more than " G_STRINGIFY(UNPACK_MAX_DEPTH) " deep");
     else if (opened && raw)
-        add_stream(unpacker, stream->name, -1, archive, depth + 1);
+        add_stream(assignment, unpacker, stream->name, -1, archive, depth + 1);
     else if (status == ARCHIVE_EOF)
         ledger_set_aside(unpacker->ledger, stream->name, "an empty archive");
-    else if (!opened || !add_members(unpacker, archive, entry, stream->name, depth))
+    else if (!opened || !add_members(assignment, unpacker, archive, entry, stream->name, depth))
         add_damaged(unpacker, stream->name);
     return true;
 }
@@ -268,7 +269,7 @@ static size_t count_lines(const char *text)
     return count;
 }
 
-static void add_text(struct stream *stream)
+static void add_text(const struct assignment *assignment, struct stream *stream)
 {
     struct unpacker *unpacker = stream->unpacker;
     struct handed_file *file = add_file(unpacker, stream->name);
@@ -284,7 +285,8 @@ static void add_text(struct stream *stream)
     g_autoptr(input_t) log = name_is_work(file->name) && file->text && strstr(file->text, "printf")
                                  ? NULL
                                  : input_open_reader(file->name, read_again, stream, NULL);
-    file->too_many_runs = log && !log_read_within(log, file->name, runs, &unpacker->room, NULL);
+    file->too_many_runs =
+        log && !log_read_within(assignment, log, file->name, runs, &unpacker->room, NULL);
     file->runs = runs->len ? g_steal_pointer(&runs) : NULL;
     if (file->text || file->runs || file->too_many_runs || stream->damaged)
         return;
@@ -297,8 +299,8 @@ static void add_text(struct stream *stream)
                     "the work without it");
 }
 
-static void add_stream(struct unpacker *unpacker, const char *name, int fd, struct archive *archive,
-                       int depth)
+static void add_stream(const struct assignment *assignment, struct unpacker *unpacker,
+                       const char *name, int fd, struct archive *archive, int depth)
 {
     static const char *const reasons[] = {[KIND_DOCUMENT] = "a document",
                                           [KIND_PICTURE] = "a picture",
@@ -320,11 +322,11 @@ static void add_stream(struct unpacker *unpacker, const char *name, int fd, stru
         kind = kind_of_bytes(stream.block, (size_t)got) == KIND_EMPTY ? KIND_EMPTY : KIND_BINARY;
     if (kind == KIND_BINARY && !stream.damaged) {
         kind = is_document(stream.head) ? KIND_DOCUMENT : kind_of_name(name);
-        if (kind != KIND_DOCUMENT && add_packed(&stream, depth))
+        if (kind != KIND_DOCUMENT && add_packed(assignment, &stream, depth))
             return;
     }
     if (kind == KIND_TEXT && !stream.damaged)
-        add_text(&stream);
+        add_text(assignment, &stream);
     if (kind != KIND_PRODUCT && kind != KIND_EMPTY)
         g_ptr_array_add(unpacker->digests, g_strdup(g_checksum_get_string(stream.sum)));
     if (stream.damaged) {
@@ -347,7 +349,8 @@ static void add_stream(struct unpacker *unpacker, const char *name, int fd, stru
     }
 }
 
-static void add_path(struct unpacker *unpacker, const char *path, const char *name)
+static void add_path(const struct assignment *assignment, struct unpacker *unpacker,
+                     const char *path, const char *name)
 {
     struct stat info;
     /* A link that a student made could point at the solution. */
@@ -361,7 +364,7 @@ static void add_path(struct unpacker *unpacker, const char *path, const char *na
     if (S_ISREG(info.st_mode)) {
         int fd = open(path, O_RDONLY | O_CLOEXEC);
         if (fd >= 0 || FAIL_ERRNO(&unpacker->stop, path)) {
-            add_stream(unpacker, name, fd, NULL, 0);
+            add_stream(assignment, unpacker, name, fd, NULL, 0);
             close(fd);
         }
     } else if (!S_ISDIR(info.st_mode)) {
@@ -371,7 +374,7 @@ static void add_path(struct unpacker *unpacker, const char *path, const char *na
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
         g_autofree char *child_name = g_strconcat(inside, names->pdata[i], NULL);
-        add_path(unpacker, child, child_name);
+        add_path(assignment, unpacker, child, child_name);
     }
 }
 
@@ -387,8 +390,8 @@ static GHashTable *latest_by_name(const struct handin *handin)
     return latest;
 }
 
-char *unpack_handin(const struct handin *handin, GPtrArray *files, struct ledger *ledger,
-                    GError **err)
+char *unpack_handin(const struct assignment *assignment, const struct handin *handin,
+                    GPtrArray *files, struct ledger *ledger, GError **err)
 {
     g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) latest = latest_by_name(handin);
@@ -408,7 +411,7 @@ char *unpack_handin(const struct handin *handin, GPtrArray *files, struct ledger
             add_problem(&unpacker, upload->name, REFUSAL_NOT_UNDERSTOOD,
                         "it is a text entry or a link, which is not read; hand in files");
         else
-            add_path(&unpacker, upload->path, upload->name);
+            add_path(assignment, &unpacker, upload->path, upload->name);
     }
     if (unpacker.stop && !error_is_refusal(unpacker.stop)) {
         g_propagate_error(err, unpacker.stop);

@@ -3,6 +3,7 @@
 #ifndef VXSTALL_GRADE_INTAKE_UNPACK_H
 #define VXSTALL_GRADE_INTAKE_UNPACK_H
 
+#include "assignment/assignment.h"
 #include "grade/download/handin.h"
 #include "grade/intake/ledger.h"
 
@@ -36,7 +37,7 @@ int handed_file_latest_first(const void *a, const void *b);
  * Adds to files all that could be work, and enters the rest in the ledger. Returns a digest of the
  * contents, whatever their names and wrapping; NULL only for a fault of this machine.
  */
-char *unpack_handin(const struct handin *handin, GPtrArray *files, struct ledger *ledger,
-                    GError **err);
+char *unpack_handin(const struct assignment *assignment, const struct handin *handin,
+                    GPtrArray *files, struct ledger *ledger, GError **err);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* The names are kept, since each cell of a large class's tables asks for them. */
-const char *rubric_line_name(int line)
+const char *rubric_line_name(const struct assignment *assignment, int line)
 {
     static const char *const questions[RUBRIC_QUESTIONS] = {"q1", "q2", "q3", "q4",
                                                             "q5", "q6", "q7"};
@@ -12,25 +12,28 @@ const char *rubric_line_name(int line)
     if (line >= FIRST_QUESTION)
         return questions[line - FIRST_QUESTION];
     int item = line % MAX_ITEMS;
-    if (item >= item_count || (line >= MAX_ITEMS && !items[item].in_both_parts))
+    if (item >= assignment->item_count ||
+        (line >= MAX_ITEMS && !assignment->items[item].in_both_parts))
         return NULL;
-    if (!names[line] || !g_str_equal(strchr(names[line], '.') + 1, items[item].name)) {
+    if (!names[line] || !g_str_equal(strchr(names[line], '.') + 1, assignment->items[item].name)) {
         g_autofree char *name =
-            g_strconcat(part_names[line / MAX_ITEMS], ".", items[item].name, NULL);
+            g_strconcat(part_names[line / MAX_ITEMS], ".", assignment->items[item].name, NULL);
         names[line] = g_intern_string(name);
     }
     return names[line];
 }
 
-int rubric_find_line(const char *name)
+int rubric_find_line(const struct assignment *assignment, const char *name)
 {
     for (int line = 0; line < RUBRIC_LINES; line++)
-        if (rubric_line_name(line) && !g_ascii_strcasecmp(rubric_line_name(line), name))
+        if (rubric_line_name(assignment, line) &&
+            !g_ascii_strcasecmp(rubric_line_name(assignment, line), name))
             return line;
     return -1;
 }
 
-bool rubric_parse(struct rubric *rubric, const char *path, const char *text, GError **err)
+bool rubric_parse(const struct assignment *assignment, struct rubric *rubric, const char *path,
+                  const char *text, GError **err)
 {
     *rubric = (struct rubric){0};
     g_autoptr(GArray) settings = settings_parse_numbers(path, text, RUBRIC_VERSION, err);
@@ -42,7 +45,7 @@ bool rubric_parse(struct rubric *rubric, const char *path, const char *text, GEr
         g_autofree char *name =
             g_strconcat(bare ? "" : setting->section, bare ? "" : ".", setting->name, NULL);
         bool fraction = g_str_equal(name, "unproven");
-        int line = rubric_find_line(name);
+        int line = rubric_find_line(assignment, name);
         double value;
         if (line < 0 && !fraction)
             return REFUSE(err, "%s:%ld: the rubric has no item '%.60s'", path, setting->line, name);

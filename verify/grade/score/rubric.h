@@ -2,9 +2,9 @@
 #ifndef VXSTALL_GRADE_SCORE_RUBRIC_H
 #define VXSTALL_GRADE_SCORE_RUBRIC_H
 
+#include "assignment/assignment.h"
 #include "base/error.h"
-#include "grade/criteria.h"
-#include "grade/stage.h"
+#include "grade/testbench/testbench.h"
 
 #define RUBRIC_VERSION 1
 #define RUBRIC_QUESTIONS 7
@@ -17,11 +17,12 @@ struct rubric {
 };
 
 /* A line's name, such as "a.warp" or "q3"; NULL for an item that its part does not have. */
-const char *rubric_line_name(int line);
+const char *rubric_line_name(const struct assignment *assignment, int line);
 
 /* The line of that name, in any case, or -1. */
-int rubric_find_line(const char *name);
+int rubric_find_line(const struct assignment *assignment, const char *name);
 
-bool rubric_parse(struct rubric *rubric, const char *path, const char *text, GError **err);
+bool rubric_parse(const struct assignment *assignment, struct rubric *rubric, const char *path,
+                  const char *text, GError **err);
 
 #endif

@@ -5,21 +5,22 @@
 
 #include <math.h>
 
-const char *mark_name(int mark)
+const char *mark_name(const struct assignment *assignment, int mark)
 {
     return mark == MARK_OVERRIDE    ? "override"
            : mark == MARK_DAYS_LATE ? "days_late"
            : mark == MARK_COMMENT   ? "comment"
-                                    : rubric_line_name(mark);
+                                    : rubric_line_name(assignment, mark);
 }
 
 static bool counts(const struct rules *rules, int line, const bool graded[PART_COUNT],
                    enum basis basis)
 {
+    const struct assignment *assignment = rules->assignment;
     if (line >= FIRST_QUESTION)
         return rules->questions >> (line - FIRST_QUESTION) & 1;
-    return rubric_line_name(line) && graded[line / MAX_ITEMS] &&
-           (items[line % MAX_ITEMS].in_logs || basis != BASIS_LOGS);
+    return rubric_line_name(assignment, line) && graded[line / MAX_ITEMS] &&
+           (assignment->items[line % MAX_ITEMS].in_logs || basis != BASIS_LOGS);
 }
 
 double score_maximum(const struct rules *rules)

@@ -10,7 +10,7 @@
 enum { MARK_OVERRIDE = RUBRIC_LINES, MARK_DAYS_LATE, MARK_COMMENT, MARK_COUNT };
 
 /* A mark's column, such as "q3" or "override"; NULL as for rubric_line_name(). */
-const char *mark_name(int mark);
+const char *mark_name(const struct assignment *assignment, int mark);
 
 /* What the instructor gave one student. */
 struct marks {
@@ -20,6 +20,7 @@ struct marks {
 };
 
 struct rules {
+    const struct assignment *assignment;
     struct rubric rubric;
     unsigned questions; /* a bit for each that counts */
     int parts;
@@ -57,6 +58,7 @@ struct score {
 
 /* All that a student is told. */
 struct grade {
+    const struct assignment *assignment;
     const char *label;
     const struct assessment *assessment; /* NULL if nothing was handed in */
     struct score score;

@@ -48,7 +48,7 @@ char *variant_exchange(const char *text, enum unit unit)
     return exchanged;
 }
 
-char *variant_choose(const struct variant_choices *choices)
+char *variant_choose(const struct assignment *handout, const struct variant_choices *choices)
 {
     /* Every choice is drawn, so that giving one leaves the others as they were. */
     g_autoptr(GRand) random = generator_of(choices->seed);
@@ -66,13 +66,13 @@ char *variant_choose(const struct variant_choices *choices)
     g_autoptr(GString) named = g_string_new("[counters]\n");
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
         g_string_append_printf(
-            named, "%s = %s 0x%X\n", unit_names[place], assignment->counters[place].name,
-            (unsigned)assignment->counters[UNIT_FPU + slots[place - UNIT_FPU]].address);
-    g_autofree char *files = g_strjoinv(" ", assignment->files);
-    g_autofree char *dictated = g_strjoinv(" ", assignment->dictated);
+            named, "%s = %s 0x%X\n", unit_names[place], handout->counters[place].name,
+            (unsigned)handout->counters[UNIT_FPU + slots[place - UNIT_FPU]].address);
+    g_autofree char *files = g_strjoinv(" ", handout->files);
+    g_autofree char *dictated = g_strjoinv(" ", handout->dictated);
     g_string_append_printf(named, "\n[solution]\nfiles = %s\ndictated = %s\n", files, dictated);
     g_autofree char *exchanged = variant_exchange(named->str, remainder);
-    g_autofree char *line = variant_exchange(assignment->line.text, remainder);
+    g_autofree char *line = variant_exchange(handout->line.text, remainder);
     return g_strdup_printf(
         "format = %d\n\n[rule]\nwarp = %s\noperands = %s\nremainder = %s\n\n[output]\nline = %s\n\n"
         "[verify]\ntop_units = false\n\n%s",

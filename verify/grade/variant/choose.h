@@ -1,4 +1,4 @@
-/* Chooses the rule, the addresses and the line of a variant of the assignment in force. */
+/* Chooses the rule, the addresses and the line of a variant of the handout. */
 #ifndef VXSTALL_GRADE_VARIANT_CHOOSE_H
 #define VXSTALL_GRADE_VARIANT_CHOOSE_H
 
@@ -14,7 +14,7 @@ struct variant_choices {
 };
 
 /* The text of its assignment.ini. */
-char *variant_choose(const struct variant_choices *choices);
+char *variant_choose(const struct assignment *handout, const struct variant_choices *choices);
 
 /* text with the ALU and a unit in each other's place, in small letters and in capitals. */
 char *variant_exchange(const char *text, enum unit unit);

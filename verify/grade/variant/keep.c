@@ -2,16 +2,19 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/criteria_check.h"
+#include "grade/variant/criteria_check.h"
 #include "patch/series.h"
 
 #include <sys/stat.h>
 
 #define KEPT_FILES "^([^/]+\\.(ini|patch)|" SERIES_LIST "|" SERIES_PATCHES "/[^/]+)$"
 
-bool variant_use(const char *folder, GError **err)
+struct assignment *variant_load(const char *folder, GError **err)
 {
-    return assignment_use(folder, err) && mistakes_load(err) && criteria_check_patterns(err);
+    g_autoptr(assignment_t) assignment = assignment_load_marking(folder, err);
+    if (!assignment || !criteria_check_patterns(assignment, err))
+        return NULL;
+    return g_steal_pointer(&assignment);
 }
 
 char *variant_copy(const char *out)
@@ -20,7 +23,7 @@ char *variant_copy(const char *out)
 }
 
 /* Each file is replaced in one step, so the copy is never missing. */
-bool variant_keep(const char *out, GError **err)
+bool variant_keep(const struct assignment *assignment, const char *out, GError **err)
 {
     g_autofree char *copy = variant_copy(out);
     g_autofree char *real_copy = file_real_path(copy);
@@ -42,7 +45,7 @@ bool variant_keep(const char *out, GError **err)
     for (guint i = 0; i < names->len; i++) {
         if (!text_matches(KEPT_FILES, names->pdata[i]))
             continue;
-        g_autofree char *text = assignment_read(names->pdata[i], NULL, err);
+        g_autofree char *text = assignment_read(assignment, names->pdata[i], NULL, err);
         if (!text || !file_update_in(copy, names->pdata[i], text, err))
             return false;
     }

@@ -2,16 +2,16 @@
 #ifndef VXSTALL_GRADE_VARIANT_KEEP_H
 #define VXSTALL_GRADE_VARIANT_KEEP_H
 
-#include "base/error.h"
+#include "assignment/assignment.h"
 
-/* Puts an assignment in force with its criteria and mistakes, and checks them. NULL is the handout.
+/* Loads an assignment with its criteria and mistakes, and checks them. NULL is the handout.
  */
-bool variant_use(const char *folder, GError **err);
+struct assignment *variant_load(const char *folder, GError **err);
 
 /* Where a course keeps its copy. */
 char *variant_copy(const char *out);
 
-/* Makes that a copy of the assignment in force, or removes it if that is the handout. */
-bool variant_keep(const char *out, GError **err);
+/* Makes that a copy of the assignment, or removes it if that is the handout. */
+bool variant_keep(const struct assignment *assignment, const char *out, GError **err);
 
 #endif

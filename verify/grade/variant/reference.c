@@ -34,14 +34,15 @@ static char *fill_code(const struct assignment *variant, const char *text)
 }
 
 /* All that is a matter of words: the units' names, the addresses, and the rule in comments. */
-static char *reword(const struct assignment *variant, const char *text)
+static char *reword(const struct assignment *handout, const struct assignment *variant,
+                    const char *text)
 {
     g_autofree char *exchanged = variant_exchange(text, variant->remainder);
     GString *out = g_string_new(exchanged);
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
         for (int high = 0; high < 2; high++) {
             g_autofree char *old = g_strdup_printf(
-                "= 0x%X", (unsigned)(assignment->counters[place].address + high * CSR_HIGH_HALF));
+                "= 0x%X", (unsigned)(handout->counters[place].address + high * CSR_HIGH_HALF));
             g_autofree char *word = g_strdup_printf("= {%s%d}", high ? "high" : "address", place);
             g_string_replace(out, old, word, 0);
         }
@@ -77,10 +78,11 @@ static bool edit_hunks(const GPtrArray *patches, const struct patch *edits, GErr
     return diff != NULL;
 }
 
-bool variant_write_reference(const struct assignment *variant, struct tree *files, GError **err)
+bool variant_write_reference(const struct assignment *handout, const struct assignment *variant,
+                             struct tree *files, GError **err)
 {
-    g_autoptr(series_t) series = series_load(NULL, err);
-    g_autofree char *text = series ? assignment_read(EDITS, NULL, err) : NULL;
+    g_autoptr(series_t) series = series_load(handout, NULL, err);
+    g_autofree char *text = series ? assignment_read(handout, EDITS, NULL, err) : NULL;
     g_autoptr(patch_t) edits = text ? patch_parse(EDITS, text, err) : NULL;
     if (!edits)
         return false;
@@ -91,7 +93,7 @@ bool variant_write_reference(const struct assignment *variant, struct tree *file
     for (guint p = 0; p < patches->len; p++) {
         const struct patch *patch = patches->pdata[p];
         g_autofree char *edited = patch_text(patch);
-        g_autofree char *reworded = reword(variant, edited);
+        g_autofree char *reworded = reword(handout, variant, edited);
         g_autofree char *path = g_build_filename(SERIES_PATCHES, patch->name, NULL);
         tree_set(files, path, fill_code(variant, reworded));
         g_string_append_printf(list, "%s # %s\n", patch->name, patch->later_part ? "b" : "a");

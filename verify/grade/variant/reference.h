@@ -5,7 +5,8 @@
 #include "assignment/assignment.h"
 #include "patch/tree.h"
 
-/* Adds a series file and the patches of both parts to files. The handout must be in force. */
-bool variant_write_reference(const struct assignment *variant, struct tree *files, GError **err);
+/* Adds a series file and the patches of both parts to files. */
+bool variant_write_reference(const struct assignment *handout, const struct assignment *variant,
+                             struct tree *files, GError **err);
 
 #endif

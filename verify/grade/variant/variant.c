@@ -13,14 +13,14 @@ static int rank_of(const struct assignment *described, enum operand operand)
 }
 
 /* The tests in which the handout's rule picks the other wait; "" if there are none. */
-static char *contrary_tests(const struct assignment *variant)
+static char *contrary_tests(const struct assignment *handout, const struct assignment *variant)
 {
     GString *globs =
-        g_string_new(variant->highest_warp != assignment->highest_warp ? " warps/first=*" : "");
+        g_string_new(variant->highest_warp != handout->highest_warp ? " warps/first=*" : "");
     for (int first = 0; first < OPERAND_COUNT; first++)
         for (int second = first + 1; second < OPERAND_COUNT; second++)
-            if (rank_of(assignment, variant->operands[first]) >
-                rank_of(assignment, variant->operands[second]))
+            if (rank_of(handout, variant->operands[first]) >
+                rank_of(handout, variant->operands[second]))
                 g_string_append_printf(globs, " two/*/{op%d}=*,{op%d}=*", first + 1, second + 1);
     return g_string_free(globs, false);
 }
@@ -45,11 +45,12 @@ static void share(struct tree *files, const char *name, char *text)
     tree_set(files, name, text);
 }
 
-struct tree *variant_make(const struct variant_choices *choices, char **summary, GError **err)
+struct tree *variant_make(const struct assignment *handout, const struct variant_choices *choices,
+                          char **summary, GError **err)
 {
-    g_autofree char *description = variant_choose(choices);
+    g_autofree char *description = variant_choose(handout, choices);
     g_autoptr(assignment_t) variant = assignment_parse("your choices", description, err);
-    g_autofree char *contrary = variant ? contrary_tests(variant) : NULL;
+    g_autofree char *contrary = variant ? contrary_tests(handout, variant) : NULL;
     if (!variant || (!*contrary && !FAIL(err, "with the handout's warp and order of operands, its "
                                               "solution would only need renaming")))
         return NULL;
@@ -57,17 +58,18 @@ struct tree *variant_make(const struct variant_choices *choices, char **summary,
     share(files, ASSIGNMENT_FILE, g_strdup(description));
     for (const char *const *name = ARGV("criteria.ini", "mistakes.ini", "rubric.ini"); *name;
          name++) {
-        char *text = assignment_read(*name, NULL, err);
+        char *text = assignment_read(handout, *name, NULL, err);
         if (!text)
             return NULL;
         if (g_str_equal(*name, "mistakes.ini"))
             text_replace(&text, with_published(text, contrary));
         share(files, *name, text);
     }
-    g_autofree char *specification = assignment_read("specification.md", NULL, err);
-    char *second = specification ? assignment_read("variant-handout.patch", NULL, err) : NULL;
+    g_autofree char *specification = assignment_read(handout, "specification.md", NULL, err);
+    char *second =
+        specification ? assignment_read(handout, "variant-handout.patch", NULL, err) : NULL;
     tree_set(files, "handout.patch", second);
-    if (!second || !variant_write_reference(variant, files, err))
+    if (!second || !variant_write_reference(handout, variant, files, err))
         return NULL;
     tree_set(files, VARIANT_STUDENT "/specification.md", assignment_fill(variant, specification));
     tree_set(files, "seed", g_strconcat(choices->seed, "\n", NULL));

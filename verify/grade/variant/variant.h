@@ -7,7 +7,8 @@
 
 #define VARIANT_STUDENT "student" /* the subfolder that holds no solution */
 
-/* Its files, in memory, and in *summary its rule. The handout must be in force. */
-struct tree *variant_make(const struct variant_choices *choices, char **summary, GError **err);
+/* Its files, in memory, and in *summary its rule. */
+struct tree *variant_make(const struct assignment *handout, const struct variant_choices *choices,
+                          char **summary, GError **err);
 
 #endif

@@ -102,7 +102,8 @@ static bool check_recordable(const json_t *origin, const struct run *run, GError
                   run->path, edit);
 }
 
-static bool gather_runs(json_t *records, const char *results, GError **err)
+static bool gather_runs(const struct assignment *assignment, json_t *records, const char *results,
+                        GError **err)
 {
     g_autofree char *path = g_build_filename(results, MATRIX_RECORD, NULL);
     if (!file_exists_in(results, MATRIX_RECORD))
@@ -113,7 +114,7 @@ static bool gather_runs(json_t *records, const char *results, GError **err)
     json_t *entry;
     json_object_foreach (json_object_get(origin, "logs"), name, entry) {
         g_autofree char *log = g_build_filename(results, name, NULL);
-        if (!log_read(log, runs, err))
+        if (!log_read(assignment, log, runs, err))
             return false;
     }
     g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
@@ -142,12 +143,13 @@ static json_t *micro_figure(const struct test *test, double value)
                      round(value * 1e4) / 1e4);
 }
 
-static bool gather_micro(json_t *records, const char *results, GError **err)
+static bool gather_micro(const struct assignment *assignment, json_t *records, const char *results,
+                         GError **err)
 {
     if (!file_exists_in(results, "micro-simx.json") &&
         !file_exists_in(results, "micro-rtlsim.json"))
         return true;
-    g_autoptr(micro_table_t) table = micro_table_load(results, err);
+    g_autoptr(micro_table_t) table = micro_table_load(assignment, results, err);
     if (!table ||
         (table->counts[STATUS_FAILED] &&
          !REFUSE(err, "only verified results are recorded: a microtest in %s fails", results)))
@@ -241,11 +243,12 @@ static bool merge(const char *folder, const char *stem, json_t *record, GError *
     return true;
 }
 
-bool history_add(const char *folder, const char *results, GError **err)
+bool history_add(const struct assignment *assignment, const char *folder, const char *results,
+                 GError **err)
 {
     g_autoptr(json_t) records = json_object();
-    if (!gather_runs(records, results, err) || !gather_micro(records, results, err) ||
-        !file_make_folder(folder, err))
+    if (!gather_runs(assignment, records, results, err) ||
+        !gather_micro(assignment, records, results, err) || !file_make_folder(folder, err))
         return false;
     if (!json_object_size(records))
         return FAIL(err, "%s holds no results of 'vxstall run' or 'vxstall micro run'", results);
@@ -265,7 +268,8 @@ bool history_add(const char *folder, const char *results, GError **err)
     return saved;
 }
 
-static bool read_records(json_t *records, const char *path, GError **err)
+static bool read_records(const struct assignment *assignment, json_t *records, const char *path,
+                         GError **err)
 {
     if (file_is_folder(path)) {
         g_autoptr(GPtrArray) names = file_walk(path, err);
@@ -273,7 +277,7 @@ static bool read_records(json_t *records, const char *path, GError **err)
             g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
             /* What a crash leaves has another ending, and the top holds no records. */
             if (g_str_has_suffix(file, ".json") && strchr(names->pdata[i], '/') &&
-                !read_records(records, file, err))
+                !read_records(assignment, records, file, err))
                 return false;
         }
         return names != NULL;
@@ -281,7 +285,7 @@ static bool read_records(json_t *records, const char *path, GError **err)
     if (g_str_has_suffix(path, ".json"))
         return json_object_set_new_nocheck(records, path, load_record(path, err)) == 0;
     g_autoptr(GPtrArray) rows = run_array_new();
-    if (!table_read(path, rows, err))
+    if (!table_read(assignment, path, rows, err))
         return false;
     add_runs(records, NULL, rows);
     return true;
@@ -313,11 +317,11 @@ static int by_date(const void *a, const void *b)
                                        : strcmp(first->revision, second->revision);
 }
 
-struct history *history_load(const char *path, GError **err)
+struct history *history_load(const struct assignment *assignment, const char *path, GError **err)
 {
     struct history *history = g_new0(struct history, 1);
     *history = (struct history){json_object(), g_array_new(false, false, sizeof(struct entry))};
-    bool read = read_records(history->records, path, err);
+    bool read = read_records(assignment, history->records, path, err);
     const char *name;
     json_t *record;
     json_object_foreach (history->records, name, record)

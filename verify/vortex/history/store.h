@@ -2,6 +2,7 @@
 #ifndef VXSTALL_VORTEX_HISTORY_STORE_H
 #define VXSTALL_VORTEX_HISTORY_STORE_H
 
+#include "assignment/assignment.h"
 #include "base/json.h"
 
 #define HISTORY_FORMAT "vxstall-history"
@@ -27,10 +28,11 @@ typedef struct history {
 
 /* Files what `vxstall run` and `vxstall micro run` wrote. Refuses results that fail their checks.
  */
-bool history_add(const char *folder, const char *results, GError **err);
+bool history_add(const struct assignment *assignment, const char *folder, const char *results,
+                 GError **err);
 
 /* Reads a folder, one of its files, or a table in the handout's form. */
-struct history *history_load(const char *path, GError **err);
+struct history *history_load(const struct assignment *assignment, const char *path, GError **err);
 void history_free(struct history *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(history_t, history_free)
 

@@ -13,11 +13,12 @@ static bool has_any_suffix(const char *path, const char *const *suffixes)
     return false;
 }
 
-static void gather_file(const char *path, bool must_hold_run, GPtrArray *runs, GPtrArray *unread)
+static void gather_file(const struct assignment *assignment, const char *path, bool must_hold_run,
+                        GPtrArray *runs, GPtrArray *unread)
 {
     g_autoptr(GError) error = NULL;
     guint before = runs->len;
-    bool read = log_read(path, runs, &error);
+    bool read = log_read(assignment, path, runs, &error);
     if (runs->len > before || (!must_hold_run && (read || error_is_refusal(error))))
         return;
     g_ptr_array_add(unread, read ? g_strdup_printf("%s: holds no Vortex run", path)
@@ -29,7 +30,8 @@ static int by_number(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **err)
+bool log_gather(const struct assignment *assignment, const char *path, GPtrArray *runs,
+                GPtrArray *unread, GError **err)
 {
     static const char *const tables[] = {".csv", ".tsv", ".csv.gz", NULL};
     static const char *const logs[] = {".log", ".log.gz", NULL};
@@ -40,8 +42,8 @@ bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **e
     if (g_str_equal(path, "-") || !file_is_folder(path)) {
         guint before = runs->len;
         bool table = has_any_suffix(path, tables);
-        gather_file(path, !table, runs, unread);
-        return runs->len > before || !table || table_read(path, runs, err);
+        gather_file(assignment, path, !table, runs, unread);
+        return runs->len > before || !table || table_read(assignment, path, runs, err);
     }
     g_autoptr(GPtrArray) names = file_walk(path, err);
     if (names)
@@ -51,7 +53,7 @@ bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **e
         /* An experiment belongs to the log beside its folder, and is no run of its own. */
         if (!has_any_suffix(file, others) &&
             !text_matches("(^|/)" PROFILE_EXPERIMENTS "/[^/]+/[^/]+$", names->pdata[i]))
-            gather_file(file, has_any_suffix(file, logs), runs, unread);
+            gather_file(assignment, file, has_any_suffix(file, logs), runs, unread);
     }
     return names != NULL;
 }

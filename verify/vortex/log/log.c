@@ -22,6 +22,7 @@ enum stage { STAGE_NONE, STAGE_CONFIGURED, STAGE_DRIVER, STAGE_APP, STAGE_STARTE
 
 struct parser {
     struct scanner scanner; /* first, so that the scanner's address is the parser's */
+    const struct assignment *assignment;
     GPtrArray *runs;
     struct run *run;
     char *source;
@@ -66,7 +67,7 @@ static struct run *current_run(struct parser *parser, long number, bool fresh)
     if (fresh)
         finish_run(parser);
     if (!parser->run) {
-        parser->run = run_new(parser->scanner.path, number);
+        parser->run = run_new(parser->assignment, parser->scanner.path, number);
         parser->run->source = g_strdup(parser->source);
         parser->stage = STAGE_NONE;
         parser->launched = false;
@@ -129,7 +130,7 @@ static void read_perf(struct parser *parser, const char *body, long number)
 {
     struct run *run = current_run(parser, number, false);
     const struct report *report = run_report(run);
-    if (perf_opens_report(report, body)) {
+    if (perf_opens_report(parser->assignment, report, body)) {
         bool judged = report && parser->verdict_line > report->first_line;
         if (report && !parser->launched && (judged || !has_other_text(parser)))
             run = current_run(parser, number, true);
@@ -300,16 +301,19 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
                   MAX_PROFILE_LINES);
 }
 
-bool log_read(const char *path, GPtrArray *runs, GError **err)
+bool log_read(const struct assignment *assignment, const char *path, GPtrArray *runs, GError **err)
 {
     g_autoptr(input_t) input = input_open(path, err);
-    return input && log_read_within(input, path, runs, &(size_t){SIZE_MAX}, err);
+    return input && log_read_within(assignment, input, path, runs, &(size_t){SIZE_MAX}, err);
 }
 
-bool log_read_within(struct input *input, const char *path, GPtrArray *runs, size_t *room,
-                     GError **err)
+bool log_read_within(const struct assignment *assignment, struct input *input, const char *path,
+                     GPtrArray *runs, size_t *room, GError **err)
 {
-    struct parser parser = {.scanner = {path, keywords, true, visit}, .runs = runs, .room = *room};
+    struct parser parser = {.scanner = {path, keywords, true, visit},
+                            .assignment = assignment,
+                            .runs = runs,
+                            .room = *room};
     guint before = runs->len;
     bool read = scanner_read(&parser.scanner, input, err);
     finish_run(&parser);

@@ -16,17 +16,18 @@
 #define LOG_LABEL "vxstall: label "
 
 /* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */
-bool log_read(const char *path, GPtrArray *runs, GError **err);
+bool log_read(const struct assignment *assignment, const char *path, GPtrArray *runs, GError **err);
 
 /* The same, less any profile, unless the runs need more than *room bytes. They are taken from it.
  */
-bool log_read_within(struct input *input, const char *path, GPtrArray *runs, size_t *room,
-                     GError **err);
+bool log_read_within(const struct assignment *assignment, struct input *input, const char *path,
+                     GPtrArray *runs, size_t *room, GError **err);
 
 /*
  * Adds the runs of a log, of a table (.csv) or of all logs below a folder. A file that is named
  * directly or ends in .log, and holds no run, goes into unread with the reason.
  */
-bool log_gather(const char *path, GPtrArray *runs, GPtrArray *unread, GError **err);
+bool log_gather(const struct assignment *assignment, const char *path, GPtrArray *runs,
+                GPtrArray *unread, GError **err);
 
 #endif

@@ -64,7 +64,8 @@ static void note_misworded(const struct reader *reader, const char *text, struct
         section->misworded = figures;
 }
 
-static bool read_exactly(struct reader *reader, struct section *read)
+static bool read_exactly(const struct assignment *assignment, struct reader *reader,
+                         struct section *read)
 {
     const struct line_template *line = &assignment->line;
     bool exact = field(reader, line->texts[0], &read->stalls);
@@ -73,18 +74,19 @@ static bool read_exactly(struct reader *reader, struct section *read)
     return exact && g_str_equal(reader->cursor, line->texts[UNIT_COUNT + 1]);
 }
 
-bool perf_is_attribution(const char *text)
+bool perf_is_attribution(const struct assignment *assignment, const char *text)
 {
-    return read_exactly(&(struct reader){.cursor = text}, &(struct section){0});
+    return read_exactly(assignment, &(struct reader){.cursor = text}, &(struct section){0});
 }
 
-static void read_attribution(struct reader *reader, struct section *section, long previous)
+static void read_attribution(const struct assignment *assignment, struct reader *reader,
+                             struct section *section, long previous)
 {
     const char *text = reader->cursor;
     struct section read = *section;
     if (!section->stalls_line && text_matches(VORTEX_2_LINE, text)) {
         fault(reader, FAULT_V2);
-    } else if (!read_exactly(reader, &read)) {
+    } else if (!read_exactly(assignment, reader, &read)) {
         fault(reader, FAULT_FORM);
         note_misworded(reader, text, section, previous, false);
     } else if (section->line) {
@@ -129,13 +131,14 @@ static void read_counts(struct reader *reader, struct section *section)
         fault(reader, FAULT_FORM);
 }
 
-bool perf_begins_like_attribution(const char *text)
+bool perf_begins_like_attribution(const struct assignment *assignment, const char *text)
 {
     return g_ascii_strncasecmp(text, assignment->line.word, strlen(assignment->line.word)) == 0 ||
            g_ascii_strncasecmp(text, "scrb", 4) == 0;
 }
 
-bool perf_opens_report(const struct report *report, const char *body)
+bool perf_opens_report(const struct assignment *assignment, const struct report *report,
+                       const char *body)
 {
     if (!report)
         return true;
@@ -148,6 +151,7 @@ bool perf_opens_report(const struct report *report, const char *body)
 
 void perf_read_line(struct run *run, const char *body, long number, long previous)
 {
+    const struct assignment *assignment = run->assignment;
     struct reader reader = {run, body, body, number, false};
     struct report *report = run_report(run);
     struct section *section = &report->total;
@@ -178,8 +182,8 @@ void perf_read_line(struct run *run, const char *body, long number, long previou
         fault(&reader, FAULT_V2);
     else if (line_form_of(reader.cursor) >= 0 || g_str_has_prefix(reader.cursor, "breakdown "))
         read_counts(&reader, section);
-    else if (perf_begins_like_attribution(reader.cursor))
-        read_attribution(&reader, section, previous);
+    else if (perf_begins_like_attribution(assignment, reader.cursor))
+        read_attribution(assignment, &reader, section, previous);
     else if (!section->line && !g_str_has_prefix(reader.cursor, "inst_mix:"))
         note_misworded(&reader, reader.cursor, section, previous, true);
 }

@@ -5,12 +5,13 @@
 #include "vortex/log/run.h"
 
 /* Whether a line with this text after "PERF: " cannot belong to the report any more. */
-bool perf_opens_report(const struct report *report, const char *body);
+bool perf_opens_report(const struct assignment *assignment, const struct report *report,
+                       const char *body);
 
 /* Whether the text after "PERF: " and a core's name is in the line's exact form, or begins as it
  * might. */
-bool perf_is_attribution(const char *text);
-bool perf_begins_like_attribution(const char *text);
+bool perf_is_attribution(const struct assignment *assignment, const char *text);
+bool perf_begins_like_attribution(const struct assignment *assignment, const char *text);
 
 /* Whether a line has a count and a figure for each unit, however it is worded. */
 bool perf_resembles_attribution(const char *text);

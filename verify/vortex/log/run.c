@@ -12,7 +12,7 @@ bool app_is_of_handout(const char *app)
     return app && g_strv_contains(handout_apps, app);
 }
 
-enum unit unit_of_cause(enum cause cause)
+enum unit unit_of_cause(const struct assignment *assignment, enum cause cause)
 {
     return cause <= CAUSE_SFU ? (enum unit)cause : assignment->remainder;
 }
@@ -35,9 +35,10 @@ static void report_clear(void *data)
     g_string_free(report->text, true);
 }
 
-struct run *run_new(const char *path, long line)
+struct run *run_new(const struct assignment *assignment, const char *path, long line)
 {
     struct run *run = g_new0(struct run, 1);
+    run->assignment = assignment;
     run->path = g_strdup(path);
     run->first_line = run->last_line = line;
     run->variant = g_strdup("");
@@ -207,7 +208,7 @@ enum unit section_top_unit(const struct section *section)
     return top;
 }
 
-bool section_is_uncounted(const struct section *section)
+bool section_is_uncounted(const struct assignment *assignment, const struct section *section)
 {
-    return !section->share[UNIT_FPU] && !section->share[unit_in(UNIT_LSU)];
+    return !section->share[UNIT_FPU] && !section->share[unit_in(assignment, UNIT_LSU)];
 }

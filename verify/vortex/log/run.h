@@ -13,7 +13,7 @@
 #define RUN_MAX_COUNT 100000 /* runs and reports in one file */
 
 /* The rule leaves every other cause to the remainder. */
-enum unit unit_of_cause(enum cause cause);
+enum unit unit_of_cause(const struct assignment *assignment, enum cause cause);
 
 #define APP_COUNT 3
 extern const char *const handout_apps[APP_COUNT + 1]; /* NULL ends them */
@@ -90,6 +90,7 @@ enum origin {
 };
 
 struct run {
+    const struct assignment *assignment; /* under which it is read */
     char *path;
     char *source; /* the name that grep put before its lines, or NULL */
     long first_line;
@@ -113,7 +114,7 @@ struct run {
     GPtrArray *profiles; /* of struct core_profile, by launch and core */
 };
 
-struct run *run_new(const char *path, long line);
+struct run *run_new(const struct assignment *assignment, const char *path, long line);
 void run_free(struct run *run);
 
 /* An empty array that owns its runs. */
@@ -184,6 +185,6 @@ struct section *report_core(const struct report *report, guint core);
 enum unit section_top_unit(const struct section *section);
 
 /* Whether neither of the two counters that every app moves has a share. */
-bool section_is_uncounted(const struct section *section);
+bool section_is_uncounted(const struct assignment *assignment, const struct section *section);
 
 #endif

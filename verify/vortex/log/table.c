@@ -63,14 +63,15 @@ static bool read_row(const struct csv *csv, guint row, struct run *run, GError *
     return true;
 }
 
-bool table_parse(const char *path, const char *text, GPtrArray *runs, GError **err)
+bool table_parse(const struct assignment *assignment, const char *path, const char *text,
+                 GPtrArray *runs, GError **err)
 {
     g_autoptr(csv_t) csv = csv_parse(path, text, columns, err);
     if (!csv)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint row = 0; row < csv->rows->len; row++) {
-        struct run *run = run_new(path, csv_line(csv, row));
+        struct run *run = run_new(assignment, path, csv_line(csv, row));
         g_ptr_array_add(runs, run);
         if (!read_row(csv, row, run, err))
             return false;
@@ -81,10 +82,11 @@ bool table_parse(const char *path, const char *text, GPtrArray *runs, GError **e
     return csv->rows->len || REFUSE(err, "%s: the table has no rows", path);
 }
 
-bool table_read(const char *path, GPtrArray *runs, GError **err)
+bool table_read(const struct assignment *assignment, const char *path, GPtrArray *runs,
+                GError **err)
 {
     g_autofree char *text = tidy_read(path, err);
-    return text && table_parse(path, text, runs, err);
+    return text && table_parse(assignment, path, text, runs, err);
 }
 
 char *table_format(const GPtrArray *runs)

@@ -20,8 +20,10 @@ const char *table_column(enum cell cell);
 bool table_cell(const struct section *section, enum cell cell, uint64_t *value);
 
 /* Each adds a run for every row. */
-bool table_parse(const char *path, const char *text, GPtrArray *runs, GError **err);
-bool table_read(const char *path, GPtrArray *runs, GError **err);
+bool table_parse(const struct assignment *assignment, const char *path, const char *text,
+                 GPtrArray *runs, GError **err);
+bool table_read(const struct assignment *assignment, const char *path, GPtrArray *runs,
+                GError **err);
 
 /* The CSV of those runs that have figures. */
 char *table_format(const GPtrArray *runs);

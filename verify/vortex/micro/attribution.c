@@ -100,6 +100,7 @@ static bool reaches(enum cause unit, enum operand operand, bool fp)
 
 static void operand_tests(struct suite *suite, const char *config, bool fp)
 {
+    const struct assignment *assignment = suite->assignment;
     const char *file = fp ? "fp" : "int";
     for (int first = 0; first < OPERAND_COUNT * UNITS; first++) {
         struct wait a = {assignment->operands[first / UNITS], (enum cause)(first % UNITS), 6};
@@ -183,7 +184,7 @@ static void lone_warp_tests(struct suite *suite, const char *place, const struct
                             int core, int warp)
 {
     for (enum unit counted = UNIT_FPU; config && counted < UNIT_COUNT; counted++) {
-        enum cause unit = (enum cause)unit_in(counted);
+        enum cause unit = (enum cause)unit_in(suite->assignment, counted);
         add_scene(suite,
                   suite_add(suite, config->name, "attribution/%s=%s", place, cause_names[unit]),
                   &(struct scene){core, warp, .count = 1, .waits = {{OPERAND_RS1, unit, 6}}});
@@ -272,7 +273,7 @@ static void random_scene_test(struct suite *suite, const struct config *config, 
     do {
         for (int i = 0; i < 2; i++) {
             ranks[i] = g_rand_int_range(random, 0, OPERAND_COUNT);
-            waits[i].operand = assignment->operands[ranks[i]];
+            waits[i].operand = suite->assignment->operands[ranks[i]];
             waits[i].unit = (enum cause)g_rand_int_range(random, 0, UNITS);
             waits[i].reg = g_rand_int_range(random, 10, 18);
         }
@@ -284,6 +285,7 @@ static void random_scene_test(struct suite *suite, const struct config *config, 
 
 void attribution_tests(struct suite *suite)
 {
+    const struct assignment *assignment = suite->assignment;
     const struct config *plain = suite_home(suite, 1, 1);
     const struct config *sliced = suite_home(suite, 1, 2);
     const struct config *cores = suite_home(suite, 2, 1);

@@ -2,8 +2,8 @@
 #ifndef VXSTALL_VORTEX_MICRO_EXTENDED_H
 #define VXSTALL_VORTEX_MICRO_EXTENDED_H
 
-#include "vortex/check/verdict.h"
 #include "vortex/micro/test.h"
+#include "vortex/verify/verdict.h"
 
 /* What is wrong with them in a stepped test, to be freed; NULL if nothing is, or they were not
  * read. */

@@ -93,7 +93,7 @@ enum counter counter_find(const char *name)
     return counter;
 }
 
-int counter_address(enum counter counter)
+int counter_address(const struct assignment *assignment, enum counter counter)
 {
     if (counter >= COUNTER_FPU && counter <= COUNTER_SFU)
         return assignment->counters[counter - COUNTER_STALLS].address;

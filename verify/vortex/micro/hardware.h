@@ -2,6 +2,7 @@
 #ifndef VXSTALL_VORTEX_MICRO_HARDWARE_H
 #define VXSTALL_VORTEX_MICRO_HARDWARE_H
 
+#include "assignment/assignment.h"
 #include "vortex/log/profile.h"
 
 #include <glib.h>
@@ -77,7 +78,7 @@ struct counter_place {
     int address;    /* 0 where the assignment or log/lines.h has it */
 };
 extern const struct counter_place counters[COUNTER_COUNT];
-int counter_address(enum counter counter);
+int counter_address(const struct assignment *assignment, enum counter counter);
 
 /* COUNTER_COUNT for an unknown name. */
 enum counter counter_find(const char *name);

@@ -69,14 +69,15 @@ static double stalls_an_iteration(const struct test *test)
 
 static bool check_attribution(const struct test *test, int margin, struct judgement *judgement)
 {
+    const struct assignment *assignment = test->assignment;
     int cores = test_program(test, -1)->cores;
     judgement->value = stalls_an_iteration(test);
     for (int core = 0; core < cores; core++) {
         if (charges_fit(steps_charges(test, -1, core), steps_answer(test, core),
                         margin * steps_waits(test, core)))
             continue;
-        g_autofree char *got = charges_text(steps_charges(test, -1, ALL_CORES));
-        g_autofree char *wanted = charges_text(steps_answer(test, ALL_CORES));
+        g_autofree char *got = charges_text(assignment, steps_charges(test, -1, ALL_CORES));
+        g_autofree char *wanted = charges_text(assignment, steps_answer(test, ALL_CORES));
         return VERDICT(judgement, STATUS_FAILED, "charged %s; the rule gives %s%s", got, wanted,
                        cores > 1 ? " (sums over the cores)" : "");
     }

@@ -2,8 +2,8 @@
 #ifndef VXSTALL_VORTEX_MICRO_JUDGE_H
 #define VXSTALL_VORTEX_MICRO_JUDGE_H
 
-#include "vortex/check/verdict.h"
 #include "vortex/micro/test.h"
+#include "vortex/verify/verdict.h"
 
 typedef struct judgement {
     enum status status;

@@ -188,7 +188,7 @@ void oracle_tests(struct suite *suite)
     }
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
         if (config->slices == 1 && config->units != UNITS_NO_FPU)
-            long_test(suite, config, unit_in(place));
+            long_test(suite, config, unit_in(suite->assignment, place));
     if (config->units == UNITS_TENSOR) {
         struct test *test = suite_add(suite, config->name, "oracle/%s/tensor", config->name);
         test->oracle = test->dump = true;

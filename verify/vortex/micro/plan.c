@@ -55,8 +55,9 @@ static bool copy_harness(const char *folder, GError **err)
 int plan_address(const struct plan *plan, enum counter counter)
 {
     bool movable = counter >= COUNTER_FPU && counter <= COUNTER_SFU;
-    return movable && plan->moved[counter - COUNTER_FPU] ? plan->moved[counter - COUNTER_FPU]
-                                                         : counter_address(counter);
+    return movable && plan->moved[counter - COUNTER_FPU]
+               ? plan->moved[counter - COUNTER_FPU]
+               : counter_address(plan->suite->assignment, counter);
 }
 
 static char *plan_line(const struct plan *plan, const struct test *test, guint index,

@@ -22,7 +22,8 @@ static const struct {
     {"report", offsetof(struct test, report)},
 };
 
-struct results *results_new(const char *driver, guint32 seed, json_t *origin, const char *source)
+struct results *results_new(const struct assignment *assignment, const char *driver, guint32 seed,
+                            json_t *origin, const char *source)
 {
     g_autofree char *types = file_read_in(source, VORTEX_TYPES);
     /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
@@ -248,9 +249,10 @@ static bool claims_from_json(struct test *test, const json_t *object)
     return true;
 }
 
-static struct test *test_from_json(const json_t *object)
+static struct test *test_from_json(const struct assignment *assignment, const json_t *object)
 {
-    struct test *test = test_new(json_get_text(object, "name"), json_get_text(object, "config"));
+    struct test *test =
+        test_new(assignment, json_get_text(object, "name"), json_get_text(object, "config"));
     for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
         G_STRUCT_MEMBER(bool, test, switches[i].offset) = json_object_get(object, switches[i].name);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -270,7 +272,7 @@ static struct test *test_from_json(const json_t *object)
     return test;
 }
 
-struct results *results_from_json(json_t *record)
+struct results *results_from_json(const struct assignment *assignment, json_t *record)
 {
     struct results *results = g_new0(struct results, 1);
     *results =
@@ -280,11 +282,11 @@ struct results *results_from_json(json_t *record)
     json_object_del(results->origin, "tests");
     const json_t *tests = json_object_get(record, "tests");
     for (size_t i = 0; i < json_array_size(tests); i++)
-        g_ptr_array_add(results->tests, test_from_json(json_array_get(tests, i)));
+        g_ptr_array_add(results->tests, test_from_json(assignment, json_array_get(tests, i)));
     return results;
 }
 
-struct results *results_load(const char *path, GError **err)
+struct results *results_load(const struct assignment *assignment, const char *path, GError **err)
 {
     g_autoptr(json_t) record = stored_load(path, MICRO_STORED.format, MICRO_STORED.version, err);
     if (record && !g_str_equal(json_get_text(record, "assignment"), assignment->id)) {
@@ -292,5 +294,5 @@ struct results *results_load(const char *path, GError **err)
                   path);
         return NULL;
     }
-    return record ? results_from_json(record) : NULL;
+    return record ? results_from_json(assignment, record) : NULL;
 }

@@ -2,8 +2,8 @@
 #ifndef VXSTALL_VORTEX_MICRO_RESULTS_H
 #define VXSTALL_VORTEX_MICRO_RESULTS_H
 
+#include "vortex/job/resume.h"
 #include "vortex/micro/test.h"
-#include "vortex/run/resume.h"
 
 #define MICRO_STORED ((struct stored_kind){"vxstall-micro", 1})
 
@@ -16,15 +16,16 @@ typedef struct results {
 } results_t;
 
 /* No tests yet, and what the checkout's source says about its counters. */
-struct results *results_new(const char *driver, guint32 seed, json_t *origin, const char *source);
+struct results *results_new(const struct assignment *assignment, const char *driver, guint32 seed,
+                            json_t *origin, const char *source);
 void results_free(struct results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_t, results_free)
 
 char *results_path(const char *folder, const char *driver);
-struct results *results_load(const char *path, GError **err);
+struct results *results_load(const struct assignment *assignment, const char *path, GError **err);
 
 /* Any JSON is safe to pass. What cannot be understood has not run. */
-struct results *results_from_json(json_t *record);
+struct results *results_from_json(const struct assignment *assignment, json_t *record);
 json_t *results_to_json(const struct results *results);
 
 /* Names tests by all that they run and claim. */

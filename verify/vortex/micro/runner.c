@@ -13,7 +13,8 @@ void launched_clear(struct launched *launched)
 }
 
 /* A kernel's crash is its own, so of the log's faults only those of the build count. */
-static void judge_launch(const char *log, const struct process_end *end, struct launched *launched)
+static void judge_launch(const struct assignment *assignment, const char *log,
+                         const struct process_end *end, struct launched *launched)
 {
     static const char *const unbuilt[] = {
         [FAULT_DRIVER_BUILD] = "the simulator did not build",
@@ -22,7 +23,7 @@ static void judge_launch(const char *log, const struct process_end *end, struct 
     };
     g_autoptr(GPtrArray) runs = run_array_new();
     if (end->ending == ENDING_EXITED)
-        log_read(log, runs, NULL);
+        log_read(assignment, log, runs, NULL);
     launched->outcome = outcome_of_process(end);
     for (guint i = 0; i < runs->len; i++) {
         for (enum fault fault = FAULT_DRIVER_BUILD; fault <= FAULT_COMPILE; fault++) {
@@ -41,14 +42,15 @@ static void judge_launch(const char *log, const struct process_end *end, struct 
                                                             : "the output passed its limit");
 }
 
-bool runner_call(const struct context *context, const struct launch *launch, const char *log,
-                 struct launched *launched, GError **err)
+bool runner_call(const struct assignment *assignment, const struct context *context,
+                 const struct launch *launch, const char *log, struct launched *launched,
+                 GError **err)
 {
     struct process_end end;
     if (!command_launch(context, launch, log, &end, err) ||
         !(launched->text = command_log(log, err)))
         return false;
-    judge_launch(log, &end, launched);
+    judge_launch(assignment, log, &end, launched);
     return true;
 }
 
@@ -57,7 +59,7 @@ bool runner_launch(const struct plan *plan, const struct context *context, const
 {
     const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
     struct launch launch = {driver, MICRO_APP, config->cores, config->defines, .arguments = NULL};
-    if (!runner_call(context, &launch, log, launched, err))
+    if (!runner_call(plan->suite->assignment, context, &launch, log, launched, err))
         return false;
     struct plan_summary summary =
         plan_read(plan, launched->outcome == OUTCOME_PASSED ? launched->text : "");
@@ -80,7 +82,8 @@ static bool same_programs(const struct test *a, const struct test *b)
     return g_str_equal(a->config, b->config);
 }
 
-static bool resume(struct results *results, const char *path, GError **err)
+static bool resume(const struct assignment *assignment, struct results *results, const char *path,
+                   GError **err)
 {
     g_autoptr(json_t) identity = json_copy(results->origin);
     json_object_del(identity, "date");
@@ -91,7 +94,7 @@ static bool resume(struct results *results, const char *path, GError **err)
         return false;
     if (earlier.currency == RESUME_NOTHING)
         return true;
-    g_autoptr(results_t) stored = results_from_json(earlier.record);
+    g_autoptr(results_t) stored = results_from_json(assignment, earlier.record);
     bool measured = false;
     for (guint i = 0; i < stored->tests->len; i++)
         measured = measured || test_outcome(stored->tests->pdata[i]) == OUTCOME_PASSED;
@@ -158,7 +161,8 @@ static bool run_config(const struct runner *runner, const struct plan *plan,
         !rebuild_begin(&rebuild, err) || !plan_write(plan, app_folder, err) ||
         !runner_launch(plan, &context, driver, log, &launched, err) || !rebuild_end(&rebuild, err))
         return false;
-    g_autofree char *failure = launched.reason ? command_failure(log) : NULL;
+    g_autofree char *failure =
+        launched.reason ? command_failure(plan->suite->assignment, log) : NULL;
     if (failure)
         progress("    %s: %s\n    see %s", launched.reason, failure, log);
     return true;
@@ -174,11 +178,11 @@ bool runner_run(const struct runner *runner, const struct suite *suite, const ch
                 GError **err)
 {
     g_autoptr(json_t) provenance = build_provenance(runner->general, runner->launcher);
-    g_autoptr(results_t) results =
-        results_new(driver, suite->options.seed, provenance, runner->general->source);
+    g_autoptr(results_t) results = results_new(suite->assignment, driver, suite->options.seed,
+                                               provenance, runner->general->source);
     g_autofree char *path = results_path(runner->out, driver);
     results->margin = runner->margin >= 0 ? runner->margin : results->margin;
-    if (!runner->fresh && !resume(results, path, err))
+    if (!runner->fresh && !resume(suite->assignment, results, path, err))
         return false;
     g_autoptr(GPtrArray) open = enter_tests(results, suite);
     for (const struct config *config = configs; config->name; config++) {

@@ -2,10 +2,10 @@
 #ifndef VXSTALL_VORTEX_MICRO_RUNNER_H
 #define VXSTALL_VORTEX_MICRO_RUNNER_H
 
+#include "vortex/job/command.h"
+#include "vortex/job/provenance.h"
 #include "vortex/micro/plan.h"
 #include "vortex/micro/results.h"
-#include "vortex/run/command.h"
-#include "vortex/run/provenance.h"
 
 #define MICRO_APP "vxstall-micro" /* the folder, in the build folder, that the kernels go to */
 #define MICRO_KERNEL_SECONDS 120
@@ -22,8 +22,9 @@ void launched_clear(struct launched *launched);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launched_t, launched_clear)
 
 /* Calls the launcher, and appends to log. False only for a fault of this machine. */
-bool runner_call(const struct context *context, const struct launch *launch, const char *log,
-                 struct launched *launched, GError **err);
+bool runner_call(const struct assignment *assignment, const struct context *context,
+                 const struct launch *launch, const char *log, struct launched *launched,
+                 GError **err);
 
 /*
  * Runs a plan that is written to MICRO_APP, appends to log, and fills the tests in. False only for

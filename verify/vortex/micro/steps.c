@@ -16,11 +16,12 @@ void steps_causes(const struct test *test, int core, enum counter total, double 
 
 struct charges steps_answer(const struct test *test, int core)
 {
+    const struct assignment *assignment = test->assignment;
     double causes[CAUSE_COUNT];
     struct charges charges = {0};
     steps_causes(test, core, COUNTER_STALLS, causes);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        charges.of[place_of(unit_of_cause(cause))] += causes[cause];
+        charges.of[place_of(assignment, unit_of_cause(assignment, cause))] += causes[cause];
     return charges;
 }
 
@@ -51,9 +52,10 @@ bool charges_fit(struct charges got, struct charges wanted, double slack)
     return lacking <= slack;
 }
 
-char *charges_text(struct charges charges)
+char *charges_text(const struct assignment *assignment, struct charges charges)
 {
     const double *of = charges.of;
-    return g_strdup_printf("alu=%.0f fpu=%.0f lsu=%.0f sfu=%.0f", of[place_of(UNIT_ALU)],
-                           of[UNIT_FPU], of[place_of(UNIT_LSU)], of[place_of(UNIT_SFU)]);
+    return g_strdup_printf("alu=%.0f fpu=%.0f lsu=%.0f sfu=%.0f",
+                           of[place_of(assignment, UNIT_ALU)], of[UNIT_FPU],
+                           of[place_of(assignment, UNIT_LSU)], of[place_of(assignment, UNIT_SFU)]);
 }

@@ -26,6 +26,6 @@ double steps_waits(const struct test *test, int core);
 bool charges_fit(struct charges got, struct charges wanted, double slack);
 
 /* "alu=1 fpu=2 lsu=3 sfu=4" */
-char *charges_text(struct charges charges);
+char *charges_text(const struct assignment *assignment, struct charges charges);
 
 #endif

@@ -16,7 +16,7 @@ struct test *suite_add(struct suite *suite, const char *config, const char *name
     va_start(args, name_format);
     g_autofree char *name = g_strdup_vprintf(name_format, args);
     va_end(args);
-    struct test *test = test_new(name, config);
+    struct test *test = test_new(suite->assignment, name, config);
     g_ptr_array_add(suite->tests, test);
     return test;
 }
@@ -83,12 +83,13 @@ static bool is_selected(const struct suite *suite, const struct test *test)
     return !patterns || !*patterns;
 }
 
-struct suite *suite_new(struct suite_options options)
+struct suite *suite_new(const struct assignment *assignment, struct suite_options options)
 {
     static void (*const families[])(struct suite *) = {
         attribution_tests, fpu_tests,       fetch_tests,   memory_tests, copy_tests,
         random_tests,      breakdown_tests, profile_tests, charge_tests};
     struct suite *suite = g_new0(struct suite, 1);
+    suite->assignment = assignment;
     suite->options = options;
     suite->tests = tests_new();
     suite->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -15,12 +15,13 @@ struct suite_options {
 };
 
 typedef struct suite {
+    const struct assignment *assignment;
     struct suite_options options;
     GPtrArray *tests;
     GHashTable *sources; /* a program's digest -> its assembly */
 } suite_t;
 
-struct suite *suite_new(struct suite_options options);
+struct suite *suite_new(const struct assignment *assignment, struct suite_options options);
 void suite_free(struct suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 

@@ -26,7 +26,8 @@ static void add_row(struct micro_table *table, const struct test *test)
     g_array_append_val(table->rows, row);
 }
 
-struct micro_table *micro_table_load(const char *folder, GError **err)
+struct micro_table *micro_table_load(const struct assignment *assignment, const char *folder,
+                                     GError **err)
 {
     struct micro_table *table = g_new0(struct micro_table, 1);
     table->rows = g_array_new(false, false, sizeof(struct micro_row));
@@ -34,7 +35,7 @@ struct micro_table *micro_table_load(const char *folder, GError **err)
     for (enum model model = 0; model < MODEL_COUNT; model++) {
         g_autofree char *path = results_path(folder, model_names[model]);
         if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-            !(table->results[model] = results_load(path, err))) {
+            !(table->results[model] = results_load(assignment, path, err))) {
             micro_table_free(table);
             return NULL;
         }

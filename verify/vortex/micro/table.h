@@ -20,7 +20,8 @@ typedef struct micro_table {
 } micro_table_t;
 
 /* Reads and judges micro-simx.json and micro-rtlsim.json in a folder. One of them must exist. */
-struct micro_table *micro_table_load(const char *folder, GError **err);
+struct micro_table *micro_table_load(const struct assignment *assignment, const char *folder,
+                                     GError **err);
 void micro_table_free(struct micro_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(micro_table_t, micro_table_free)
 

@@ -18,9 +18,10 @@ static void program_clear(void *program)
     g_free(((struct program *)program)->failure);
 }
 
-struct test *test_new(const char *name, const char *config)
+struct test *test_new(const struct assignment *assignment, const char *name, const char *config)
 {
     struct test *test = g_new0(struct test, 1);
+    test->assignment = assignment;
     test->name = g_strdup(name);
     test->config = g_strdup(config);
     test->programs = g_array_new(false, true, sizeof(struct program));
@@ -58,7 +59,7 @@ struct test *tests_find(const GPtrArray *tests, const char *name)
 
 struct test *test_copy(const struct test *test)
 {
-    struct test *copy = test_new(test->name, test->config);
+    struct test *copy = test_new(test->assignment, test->name, test->config);
     const struct test own = *copy;
     *copy = *test;
     copy->name = own.name;

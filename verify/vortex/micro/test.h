@@ -2,8 +2,8 @@
 #ifndef VXSTALL_VORTEX_MICRO_TEST_H
 #define VXSTALL_VORTEX_MICRO_TEST_H
 
+#include "vortex/job/outcome.h"
 #include "vortex/micro/hardware.h"
-#include "vortex/run/outcome.h"
 
 /* A program runs with N and with 2N iterations, so that its set-up cancels. */
 enum length { LENGTH_SHORT, LENGTH_LONG, LENGTH_COUNT };
@@ -56,6 +56,7 @@ enum metric {
 extern const char *const metric_names[METRIC_COUNT];
 
 typedef struct test {
+    const struct assignment *assignment;
     char *name;
     char *config;
     GArray *programs; /* the last is the one under test */
@@ -77,7 +78,7 @@ typedef struct test {
     char *skipped;      /* why it did not run, or NULL */
 } test_t;
 
-struct test *test_new(const char *name, const char *config);
+struct test *test_new(const struct assignment *assignment, const char *name, const char *config);
 void test_destroy(struct test *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(test_t, test_destroy)
 

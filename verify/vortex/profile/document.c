@@ -55,7 +55,8 @@ static void write_opening(const struct chapter *chapter, enum view view)
                                      "'vxstall apply --profile' and profile the app again.");
 }
 
-static void write_chapter(const struct chapter *chapter, enum view view)
+static void write_chapter(const struct assignment *assignment, const struct chapter *chapter,
+                          enum view view)
 {
     const struct summary *summary = chapter->subject->summary;
     bool html = chapter->document->markup == MARKUP_HTML;
@@ -76,7 +77,7 @@ static void write_chapter(const struct chapter *chapter, enum view view)
             write_slots(chapter);
         write_waits(chapter);
     }
-    experiments_write(chapter->document, summary);
+    experiments_write(assignment, chapter->document, summary);
     document_html(chapter->document,
                   html ? profile_panes(chapter->subject, chapter->number) : NULL);
 }
@@ -88,7 +89,8 @@ static char *work_of(const struct summary *summary)
                            summary->launch, run->variant);
 }
 
-char *profile_document(const GArray *subjects, enum view view, enum markup markup, guint top)
+char *profile_document(const struct assignment *assignment, const GArray *subjects, enum view view,
+                       enum markup markup, guint top)
 {
     g_autoptr(document_t) document = document_new(markup, markup == MARKUP_TEXT ? NULL : "Profile");
     g_autoptr(GHashTable) on_rtl = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -96,7 +98,7 @@ char *profile_document(const GArray *subjects, enum view view, enum markup marku
     document_html(document, g_strdup(profile_style));
     for (guint i = 0; i < subjects->len; i++) {
         const struct run *run = all[i].summary->run;
-        write_chapter(&(struct chapter){document, &all[i], i, top}, view);
+        write_chapter(assignment, &(struct chapter){document, &all[i], i, top}, view);
         if (i + 1 == subjects->len || run != all[i + 1].summary->run)
             write_launches(document, run);
         if (run->app && run_model(run) == MODEL_RTL)

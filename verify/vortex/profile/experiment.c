@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "vortex/check/verdict.h"
 #include "vortex/log/log.h"
 #include "vortex/profile/costs.h"
 #include "vortex/run/matrix.h"
 #include "vortex/source/types.h"
+#include "vortex/verify/verdict.h"
 
 #include <math.h>
 
@@ -82,8 +82,8 @@ static json_t *inputs_of(const char *log, const struct experiment *experiment)
 
 enum finding { FOUND_NOTHING, FOUND_RESULT, FOUND_STALE, FOUND_FAILED, FOUND_OTHER_WORK };
 
-static enum finding measure(const struct summary *summary, const struct experiment *experiment,
-                            double *cycles)
+static enum finding measure(const struct assignment *assignment, const struct summary *summary,
+                            const struct experiment *experiment, double *cycles)
 {
     const struct run *base = summary->run;
     g_autofree char *folder = g_path_get_dirname(base->path);
@@ -96,8 +96,9 @@ static enum finding measure(const struct summary *summary, const struct experime
     if (!json_equal(wanted, had))
         return FOUND_STALE;
     g_autoptr(GPtrArray) runs = run_array_new();
-    g_autoptr(verdict_t) verdict =
-        log_read(log, runs, NULL) && runs->len == 1 ? verdict_new(runs, NULL, NULL) : NULL;
+    g_autoptr(verdict_t) verdict = log_read(assignment, log, runs, NULL) && runs->len == 1
+                                       ? verdict_new(runs, NULL, NULL)
+                                       : NULL;
     const struct run *run = verdict && !verdict_first_broken_law(verdict) ? runs->pdata[0] : NULL;
     if (!run || !run->profiles->len ||
         g_strcmp0(((const struct core_profile *)run->profiles->pdata[0])->ideal,
@@ -112,7 +113,8 @@ static enum finding measure(const struct summary *summary, const struct experime
     return FOUND_RESULT;
 }
 
-void experiments_write(struct document *document, const struct summary *summary)
+void experiments_write(const struct assignment *assignment, struct document *document,
+                       const struct summary *summary)
 {
     static const char *const remarks[] = {
         [FOUND_RESULT] = "",
@@ -123,7 +125,7 @@ void experiments_write(struct document *document, const struct summary *summary)
     bool opened = false;
     for (const struct experiment *experiment = experiments; experiment->name; experiment++) {
         double cycles = NAN;
-        enum finding finding = measure(summary, experiment, &cycles);
+        enum finding finding = measure(assignment, summary, experiment, &cycles);
         if (finding == FOUND_NOTHING)
             continue;
         if (!opened)

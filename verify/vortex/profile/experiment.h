@@ -3,8 +3,8 @@
 #define VXSTALL_VORTEX_PROFILE_EXPERIMENT_H
 
 #include "doc/document.h"
+#include "vortex/job/build.h"
 #include "vortex/profile/summary.h"
-#include "vortex/run/build.h"
 
 struct experiment {
     const char *name;
@@ -25,6 +25,7 @@ char *experiment_defines(const struct experiment *experiment, const struct build
                          const char *defines, GError **err);
 
 /* A table of the cycles that each saved in a launch, if any was made on that run's inputs. */
-void experiments_write(struct document *document, const struct summary *summary);
+void experiments_write(const struct assignment *assignment, struct document *document,
+                       const struct summary *summary);
 
 #endif

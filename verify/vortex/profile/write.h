@@ -14,7 +14,8 @@ struct chapter {
 };
 
 /* subjects holds struct subject. */
-char *profile_document(const GArray *subjects, enum view view, enum markup markup, guint top);
+char *profile_document(const struct assignment *assignment, const GArray *subjects, enum view view,
+                       enum markup markup, guint top);
 
 /* The parts of that document. */
 void write_picture(const struct chapter *chapter, const GArray *costs, enum view view);

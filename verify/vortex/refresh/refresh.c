@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "patch/apply.h"
-#include "patch/placing.h"
+#include "patch/place.h"
 #include "vortex/history/store.h"
 #include "vortex/log/log.h"
 #include "vortex/log/table.h"
@@ -131,12 +131,12 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
     g_autoptr(json_t) provenance = (side->build = build_open(build, err))
                                        ? build_provenance(side->build, refresh->mirror->launcher)
                                        : NULL;
-    if (!provenance || !matrix_run(&refresh->matrix, &context, side->build, provenance,
-                                   side->folder, KEEP_NONE, logs, err))
+    if (!provenance || !matrix_run(refresh->assignment, &refresh->matrix, &context, side->build,
+                                   provenance, side->folder, KEEP_NONE, logs, err))
         return false;
     for (guint i = 0; i < logs->len; i++) {
         guint before = side->runs->len;
-        if (!log_read(logs->pdata[i], side->runs, err))
+        if (!log_read(refresh->assignment, logs->pdata[i], side->runs, err))
             return false;
         if (side->runs->len == before && !side->problem)
             side->problem = g_strdup_printf("%s holds no run.", (char *)logs->pdata[i]);
@@ -172,7 +172,7 @@ static bool run_microtests(const struct refresh *refresh, const struct side *sid
     for (char **model = refresh->models; *model; model++)
         if (!runner_run(&runner, refresh->suite, *model, err))
             return false;
-    g_autoptr(micro_table_t) table = micro_table_load(side->folder, err);
+    g_autoptr(micro_table_t) table = micro_table_load(refresh->assignment, side->folder, err);
     for (guint i = 0; table && i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);
         for (enum model model = 0; model < MODEL_COUNT; model++) {
@@ -203,7 +203,7 @@ static enum refreshed record(const struct refresh *refresh, const char *commit,
     bool replace = moved && refresh->update;
     g_autofree char *listed = document_finish(changes);
     g_autofree char *page = g_strconcat(markdown, moved ? "\nWhat changed:\n\n" : "", listed, NULL);
-    if (!history_add(refresh->history, side->folder, err) ||
+    if (!history_add(refresh->assignment, refresh->history, side->folder, err) ||
         !file_write_in(refresh->out, "scoreboard_attribution.csv", csv, err) ||
         !file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
         return REFRESH_TROUBLE;
@@ -276,7 +276,7 @@ enum refreshed refresh_run(const struct refresh *refresh, GError **err)
     g_autoptr(GPtrArray) expected = run_array_new();
     bool recorded = !refresh->place_only && !refresh->users_own;
     if (recorded && g_file_test(refresh->table, G_FILE_TEST_EXISTS) &&
-        !table_read(refresh->table, expected, err))
+        !table_read(refresh->assignment, refresh->table, expected, err))
         return REFRESH_TROUBLE;
     g_autofree char *commit = upstream_resolve(&refresh->upstream, refresh->ref, err);
     if (!commit)

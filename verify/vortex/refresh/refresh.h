@@ -5,9 +5,9 @@
 #include "doc/document.h"
 #include "doc/junit.h"
 #include "patch/series.h"
+#include "vortex/job/checkout.h"
 #include "vortex/micro/suite.h"
 #include "vortex/refresh/upstream.h"
-#include "vortex/run/checkout.h"
 #include "vortex/run/matrix.h"
 
 /* These are the exit codes. */
@@ -23,6 +23,7 @@ enum refreshed {
 };
 
 struct refresh {
+    const struct assignment *assignment;
     struct upstream upstream;
     const char *ref;
     const char *out;

@@ -3,9 +3,9 @@
 #include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "patch/placing.h"
+#include "patch/place.h"
 #include "patch/resolve.h"
-#include "vortex/run/command.h"
+#include "vortex/job/command.h"
 
 #define SECONDS 600
 

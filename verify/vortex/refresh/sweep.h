@@ -2,7 +2,7 @@
 #ifndef VXSTALL_VORTEX_REFRESH_SWEEP_H
 #define VXSTALL_VORTEX_REFRESH_SWEEP_H
 
-#include "vortex/run/checkout.h"
+#include "vortex/job/checkout.h"
 
 struct sweep {
     const char *clone;

@@ -35,7 +35,8 @@ struct figures figures_of_report(const struct run *run, const struct report *rep
             total->line ? round((double)total->stalls * (double)total->share[unit] / 100) : NAN;
     for (enum cause cause = 0; cause < CAUSE_COUNT && first; cause++)
         if (first->figures[cause].standing == STANDING_PART)
-            amounts[AMOUNT_UNITS + unit_of_cause(cause)] += (double)first->figures[cause].count;
+            amounts[AMOUNT_UNITS + unit_of_cause(run->assignment, cause)] +=
+                (double)first->figures[cause].count;
     if (run->reports->len > 1)
         g_snprintf(figures.part, sizeof figures.part, "report %td",
                    report - &g_array_index(run->reports, struct report, 0) + 1);
@@ -52,7 +53,8 @@ static struct figures figures_of_launch(const struct run *run, uint64_t launch)
     amounts[AMOUNT_IPC] = totals.cycles ? amounts[AMOUNT_INSTRS] / amounts[AMOUNT_CYCLES] : NAN;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         amounts[AMOUNT_STALLS] += (double)totals.waits[COUNTING_FIRST][cause];
-        amounts[AMOUNT_UNITS + unit_of_cause(cause)] += (double)totals.waits[COUNTING_FIRST][cause];
+        amounts[AMOUNT_UNITS + unit_of_cause(run->assignment, cause)] +=
+            (double)totals.waits[COUNTING_FIRST][cause];
     }
     if (launch != ALL_LAUNCHES)
         g_snprintf(figures.part, sizeof figures.part, "launch %" PRIu64, launch);

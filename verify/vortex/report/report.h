@@ -4,7 +4,7 @@
 
 #include "doc/document.h"
 #include "doc/junit.h"
-#include "vortex/check/verdict.h"
+#include "vortex/verify/verdict.h"
 
 typedef char *report_writer(const struct verdict *verdict);
 

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/job/outcome.h"
+#include "vortex/job/resume.h"
 #include "vortex/log/log.h"
-#include "vortex/run/outcome.h"
-#include "vortex/run/resume.h"
 #include "vortex/run/sweep.h"
 
 #include <stdio.h>
@@ -125,9 +125,9 @@ bool matrix_check(const struct matrix *matrix, const struct build *build, GError
 }
 
 /* Whether the log's run came to its end, whatever its figures are worth. */
-static bool read_whole(const char *path, GPtrArray *runs)
+static bool read_whole(const struct assignment *assignment, const char *path, GPtrArray *runs)
 {
-    return log_read(path, runs, NULL) && runs->len == 1 &&
+    return log_read(assignment, path, runs, NULL) && runs->len == 1 &&
            outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
 
@@ -159,8 +159,8 @@ static struct earlier log_standing(const struct session *session, const struct e
 }
 
 /* Enters the logs of an earlier record that stand, and removes those that are replaced. */
-static bool clear_way(const struct session *session, const GArray *jobs, enum keeping keeping,
-                      GError **err)
+static bool clear_way(const struct assignment *assignment, const struct session *session,
+                      const GArray *jobs, enum keeping keeping, GError **err)
 {
     g_autofree char *path = g_build_filename(session->folder, MATRIX_RECORD, NULL);
     g_autoptr(json_t) identity = json_copy(session->record);
@@ -185,7 +185,7 @@ static bool clear_way(const struct session *session, const GArray *jobs, enum ke
         struct earlier standing = log_standing(session, &earlier, entry, find_job(jobs, name));
         g_autoptr(GPtrArray) runs = run_array_new();
         bool current = standing.currency == RESUME_CURRENT && keeping != KEEP_NONE;
-        bool whole = read_whole(log, runs);
+        bool whole = read_whole(assignment, log, runs);
         if (whole && keeping == KEEP_ALL && !resume_allow(&standing, log, err))
             return false;
         if (!current)
@@ -197,12 +197,12 @@ static bool clear_way(const struct session *session, const GArray *jobs, enum ke
 }
 
 /* A log without a verdict could have been cut short, so it is told that the app came to its end. */
-static bool annotate(const char *log, const char *label, const struct process_end *end,
-                     GError **err)
+static bool annotate(const struct assignment *assignment, const char *log, const char *label,
+                     const struct process_end *end, GError **err)
 {
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autofree char *note = g_strconcat(LOG_LABEL, label, NULL);
-    bool silent = command_succeeded(end) && log_read(log, runs, NULL) && runs->len &&
+    bool silent = command_succeeded(end) && log_read(assignment, log, runs, NULL) && runs->len &&
                   !((struct run *)runs->pdata[runs->len - 1])->passed_line;
     return (!silent || command_note(log, LOG_ENDED, err)) &&
            (!label || command_note(log, note, err));
@@ -222,8 +222,8 @@ static GStrv list_variables(const struct matrix *matrix)
 }
 
 /* Returns the log's entry for the record. */
-static json_t *run_job(const struct session *session, const struct job *job, const char *log,
-                       GError **err)
+static json_t *run_job(const struct assignment *assignment, const struct session *session,
+                       const struct job *job, const char *log, GError **err)
 {
     const struct matrix *matrix = session->matrix;
     g_autofree char *part = g_strconcat(log, ".part", NULL);
@@ -238,9 +238,9 @@ static json_t *run_job(const struct session *session, const struct job *job, con
     unlink(part);
     if (!provenance_holds(session->record, rebuild.inputs, err) || !rebuild_begin(&rebuild, err) ||
         !command_launch(session->context, &launch, part, &end, err) ||
-        !rebuild_end(&rebuild, err) || !annotate(part, matrix->label, &end, err))
+        !rebuild_end(&rebuild, err) || !annotate(assignment, part, matrix->label, &end, err))
         return NULL;
-    bool whole = read_whole(part, runs);
+    bool whole = read_whole(assignment, part, runs);
     if ((whole && matrix->sweeps &&
          !sweep_check_log(part, matrix->defines, matrix->arguments, err)) ||
         (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
@@ -248,7 +248,7 @@ static json_t *run_job(const struct session *session, const struct job *job, con
     if (whole) {
         text_replace(&((struct run *)runs->pdata[0])->path, g_strdup(log));
     } else {
-        g_autofree char *reason = command_failure(log);
+        g_autofree char *reason = command_failure(assignment, log);
         progress("        failed after %.0f s: %s", end.seconds, reason);
     }
     if (whole && matrix->finish && !matrix->finish(runs->pdata[0], matrix->data, err))
@@ -259,9 +259,9 @@ static json_t *run_job(const struct session *session, const struct job *job, con
     return entry;
 }
 
-bool matrix_run(const struct matrix *matrix, const struct context *context,
-                const struct build *build, json_t *provenance, const char *folder,
-                enum keeping keeping, GPtrArray *logs, GError **err)
+bool matrix_run(const struct assignment *assignment, const struct matrix *matrix,
+                const struct context *context, const struct build *build, json_t *provenance,
+                const char *folder, enum keeping keeping, GPtrArray *logs, GError **err)
 {
     g_autoptr(GArray) jobs = list_jobs(matrix, err);
     g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
@@ -277,7 +277,8 @@ bool matrix_run(const struct matrix *matrix, const struct context *context,
     g_auto(rebuild_t) rebuild;
     rebuild_init(&rebuild, build, NULL, NULL);
     if (!jobs || !rebuild_check_configured(&rebuild, err) ||
-        !clear_way(&session, jobs, keeping, err) || !stored_save(record_path, record, err))
+        !clear_way(assignment, &session, jobs, keeping, err) ||
+        !stored_save(record_path, record, err))
         return false;
     for (guint i = 0; i < jobs->len; i++) {
         const struct job *job = &g_array_index(jobs, struct job, i);
@@ -285,7 +286,8 @@ bool matrix_run(const struct matrix *matrix, const struct context *context,
         g_ptr_array_add(logs, log);
         bool kept = json_object_get(done, job->log);
         progress("[%u/%u] %s%s", i + 1, jobs->len, job->log, kept ? " is already done" : "");
-        if (!kept && (json_object_set_new(done, job->log, run_job(&session, job, log, err)) != 0 ||
+        if (!kept && (json_object_set_new(done, job->log,
+                                          run_job(assignment, &session, job, log, err)) != 0 ||
                       !stored_save(record_path, record, err)))
             return false;
     }

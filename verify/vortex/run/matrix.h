@@ -2,9 +2,9 @@
 #ifndef VXSTALL_VORTEX_RUN_MATRIX_H
 #define VXSTALL_VORTEX_RUN_MATRIX_H
 
+#include "vortex/job/command.h"
+#include "vortex/job/provenance.h"
 #include "vortex/log/run.h"
-#include "vortex/run/command.h"
-#include "vortex/run/provenance.h"
 
 #define MATRIX_RECORD "run.json"
 #define MATRIX_FORMAT "vxstall-run"
@@ -41,8 +41,8 @@ GStrv matrix_names(const char *option, const char *list, GError **err);
 bool matrix_check(const struct matrix *matrix, const struct build *build, GError **err);
 
 /* Writes a log for each run into folder, and the record beside them. logs gets their paths. */
-bool matrix_run(const struct matrix *matrix, const struct context *context,
-                const struct build *build, json_t *provenance, const char *folder,
-                enum keeping keeping, GPtrArray *logs, GError **err);
+bool matrix_run(const struct assignment *assignment, const struct matrix *matrix,
+                const struct context *context, const struct build *build, json_t *provenance,
+                const char *folder, enum keeping keeping, GPtrArray *logs, GError **err);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/job/command.h"
+#include "vortex/job/inputs.h"
 #include "vortex/log/run.h"
-#include "vortex/run/command.h"
-#include "vortex/run/inputs.h"
 
 #define SETTINGS "VX_config.toml"
 #define PREFIX "VX_CFG_"

@@ -3,7 +3,7 @@
 #ifndef VXSTALL_VORTEX_RUN_SWEEP_H
 #define VXSTALL_VORTEX_RUN_SWEEP_H
 
-#include "vortex/run/build.h"
+#include "vortex/job/build.h"
 
 struct sweep_point {
     char *folder;

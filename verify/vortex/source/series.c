@@ -97,12 +97,17 @@ static char *read_own(const char *folder, const char *name, GError **err)
     return folder ? input_read_all(path, err) : data_read(name, err);
 }
 
-struct series *series_load(const char *folder, GError **err)
+struct series *series_load_folder(const char *folder, GError **err)
 {
-    static const struct patch_hooks any = {NULL, prepare};
+    static const struct patch_hooks hooks = {.prepare = prepare};
+    return series_open(folder, &hooks, err);
+}
+
+struct series *series_load(const struct assignment *assignment, const char *folder, GError **err)
+{
     static const struct patch_hooks own = {admit, prepare};
     if (folder)
-        return series_open(folder, &any, err);
+        return series_load_folder(folder, err);
     /* A folder that only changes the handout's criteria needs no series of its own. */
     folder = assignment->folder;
     bool shipped = !folder || (!*assignment->id && !file_exists_in(folder, SERIES_LIST));

@@ -2,6 +2,7 @@
 #ifndef VXSTALL_VORTEX_SOURCE_SERIES_H
 #define VXSTALL_VORTEX_SOURCE_SERIES_H
 
+#include "assignment/assignment.h"
 #include "patch/series.h"
 
 /* Each has the patches of the one before it. */
@@ -14,12 +15,14 @@ static inline struct selection series_selection(bool part_a_only, bool extended,
                                                       : DEPTH_HANDOUT};
 }
 
+/* A user's own series. Its patches refuse a counter slot that is taken. */
+struct series *series_load_folder(const char *folder, GError **err);
+
 /*
- * The series in a folder, or with NULL the one of the assignment in force. Either refuses a counter
- * slot that is taken. The assignment's also refuses what is not Vortex 3.0, and a change that was
- * already made by hand.
+ * The same, or with no folder the assignment's series. That also refuses what is not Vortex 3.0,
+ * and a change that was already made by hand.
  */
-struct series *series_load(const char *folder, GError **err);
+struct series *series_load(const struct assignment *assignment, const char *folder, GError **err);
 
 /* Refuses a depth that would add no patch, as in a variant, which has only the first. */
 bool series_has_depth(const struct series *series, int depth, GError **err);

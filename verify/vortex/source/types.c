@@ -37,7 +37,7 @@ int64_t vortex_lookup(const char *types, const char *section, const char *name)
     return value ? *value : -1;
 }
 
-bool vortex_has_counters(const char *types)
+bool vortex_has_counters(const struct assignment *assignment, const char *types)
 {
     return types && vortex_lookup(types, NULL, assignment->counters[UNIT_FPU].name) >= 0;
 }

@@ -8,7 +8,7 @@
 #define VORTEX_PRINTER "sw/runtime/common/perf.cpp"
 
 /* Whether the types file, which may be NULL, has the handout's counters. */
-bool vortex_has_counters(const char *types);
+bool vortex_has_counters(const struct assignment *assignment, const char *types);
 
 #define VORTEX_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
 

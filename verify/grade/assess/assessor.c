@@ -1,0 +1,241 @@
+#include "grade/assess/assessor.h"
+
+#include "base/data.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "grade/build/job.h"
+#include "grade/build/reference_runs.h"
+#include "grade/evidence/logs.h"
+#include "vortex/job/checkout.h"
+#include "vortex/job/command.h"
+#include "vortex/source/types.h"
+
+#include <stdlib.h>
+
+/* A folder that the grader may write is left to be made if it is not whole. */
+static bool open_reference(struct assessor *assessor, GError **err)
+{
+    const struct assignment *assignment = assessor->request.assignment;
+    const struct assessor_request *request = &assessor->request;
+    g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
+    const char *folder = request->reference || request->from ? request->reference : usual;
+    bool ours = request->checkout && folder && reference_runs_are_ours(folder);
+    g_autoptr(reference_t) reference = reference_load(assignment, folder, ours ? NULL : err);
+    g_autofree char *second = ours ? g_build_filename(folder, REFERENCE_HANDOUT, NULL) : NULL;
+    g_autofree char *lacking = reference ? logs_lacking(reference->runs, request->parts) : NULL;
+    g_autofree char *lacking_second =
+        reference && second && file_is_folder(second) ? logs_lacking(reference->handout, 1) : NULL;
+    if (ours && (!reference || lacking || lacking_second)) {
+        assessor->reference_to_make = g_strdup(folder);
+        assessor->reference = reference_load(assignment, NULL, NULL);
+        return true;
+    }
+    if (folder && lacking && request->logs_count)
+        return FAIL(err, "the reference in %s lacks %s, so logs cannot be graded against it%s",
+                    folder, lacking,
+                    strstr(lacking, model_names[MODEL_SIMX]) ? ""
+                                                             : "; for Part A alone, add --part a");
+    assessor->reference = g_steal_pointer(&reference);
+    return assessor->reference != NULL;
+}
+
+static void add_existing(GPtrArray *list, const char *path)
+{
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real)
+        g_ptr_array_add(list, real);
+}
+
+static struct store *open_store(const struct assessor_request *request, const struct base *base,
+                                GError **err)
+{
+    g_auto(mirror_t) mirror = {0};
+    const struct mirror_request wanted = {.checkout = request->checkout,
+                                          .build = request->build,
+                                          .prepare = request->prepare,
+                                          .launcher = request->launcher};
+    if (!mirror_init(&mirror, wanted, err))
+        return NULL;
+    for (char *const *path = request->exposed; path && *path; path++) {
+        if (!g_file_test(*path, G_FILE_TEST_EXISTS)) {
+            error_set(err, ERROR_OTHER, "--expose %s: no such file or folder", *path);
+            return NULL;
+        }
+        g_ptr_array_add(mirror.needs, g_canonicalize_filename(*path, NULL));
+    }
+    g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(free);
+    g_autofree char *data = data_home();
+    const char *const secrets[] = {data,           request->reference, request->out,
+                                   request->build, request->checkout,  request->assignment->folder};
+    for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
+        add_existing(hidden, secrets[i]);
+    for (guint i = 0; request->secrets && i < request->secrets->len; i++)
+        add_existing(hidden, request->secrets->pdata[i]);
+    const struct setup setup = {.base = base->digest,
+                                .revision = base->revision,
+                                .prepare = mirror.prepare,
+                                .launcher = mirror.launcher,
+                                .source = mirror.source,
+                                .build = mirror.build,
+                                .tooldir = mirror.tooldir,
+                                .sandbox = request->sandbox,
+                                .exposed = mirror.needs,
+                                .hidden = hidden,
+                                .jobs = request->slurm ? 1 : request->jobs,
+                                .timeout = request->timeout,
+                                .memory = request->memory,
+                                .seed = request->seed};
+    return store_create(request->assignment, request->out, &setup, err);
+}
+
+static bool open_checkout(struct assessor *assessor, GError **err)
+{
+    const struct assessor_request *request = &assessor->request;
+    g_autofree char *work = g_build_filename(request->out, "work", NULL);
+    const struct base *base = assessor->base =
+        base_open(assessor->request.assignment, request->checkout, request->from, work, err);
+    if (!base)
+        return false;
+    const char *wanted = assessor->reference->revision;
+    if (wanted && !g_str_equal(base->revision, "unknown") && !g_str_equal(base->revision, wanted))
+        return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
+                    request->checkout, base->revision);
+    struct store *store = open_store(request, base, err);
+    assessor->queue.pool =
+        (struct pool){.store = store, .jobs = request->jobs, .slurm = request->slurm};
+    if (!store || (!request->slurm && !job_probe(store, err)))
+        return false;
+    if (request->reference && !assessor->reference_to_make && !assessor->reference->handout->len &&
+        vortex_reads_freed_owner(base->folder))
+        progress(
+            "On this revision, logs made in the handout's way differ from those in %s. Without "
+            "--reference, the grader makes both kinds, and accepts either.",
+            request->reference);
+    return baseline_plan(&assessor->baseline, store, base->folder, request->parts, !request->from,
+                         err);
+}
+
+struct assessor *assessor_open(const struct assessor_request *request, GError **err)
+{
+    g_autoptr(assessor_t) assessor = g_new0(struct assessor, 1);
+    assessor->request = *request;
+    assessor->scratch = g_build_filename(request->out, "work/uploads", NULL);
+    queue_init(&assessor->queue, &assessor->baseline);
+    if (!open_reference(assessor, err))
+        return NULL;
+    if (request->checkout && !open_checkout(assessor, err))
+        return NULL;
+    return g_steal_pointer(&assessor);
+}
+
+void assessor_free(struct assessor *assessor)
+{
+    file_remove_tree(assessor->scratch);
+    g_free(assessor->scratch);
+    g_free(assessor->reference_to_make);
+    queue_clear(&assessor->queue);
+    baseline_clear(&assessor->baseline);
+    g_clear_pointer(&assessor->queue.pool.store, store_free);
+    g_clear_pointer(&assessor->base, base_free);
+    g_clear_pointer(&assessor->reference, reference_free);
+    g_free(assessor);
+}
+
+struct change *assessor_read(const struct assessor *assessor, const struct handin *handin,
+                             GError **err)
+{
+    return change_read(handin, assessor->base, assessor->request.parts, err);
+}
+
+struct entry *assessor_take(struct assessor *assessor, struct change *change,
+                            struct assess_choices choices, GError **err)
+{
+    const struct assess_policy policy = {.parts = assessor->request.parts,
+                                         .logs_count = assessor->request.logs_count,
+                                         .as_is = choices.as_is};
+    g_autoptr(assessment_t) assessment = assess_change(change, assessor->base, policy, err);
+    if (!assessment)
+        return NULL;
+    g_autoptr(entry_t) entry = entry_new(assessment, change);
+    if (assessment->refusal == REFUSAL_EMPTY && assessor->request.from)
+        text_add_once(assessment->notes, "--from takes the commit that you started from, and not "
+                                         "one that holds your change");
+    if (!assessment->refusal && assessment->basis == BASIS_LOGS && !assessor->reference_to_make)
+        assess_logs(assessment, &entry->subject, assessor->reference);
+    if (assessment->basis == BASIS_SOURCE &&
+        !queue_plan(&assessor->queue, entry, change->tree, choices.again, err))
+        return NULL;
+    return g_steal_pointer(&entry);
+}
+
+struct assessment *assessor_fault(const struct assessor *assessor)
+{
+    struct assessment *assessment =
+        assessment_new(assessor->request.assignment, assessor->request.parts);
+    assessment_refuse(assessment, REFUSAL_MACHINE_FAULT, NULL);
+    return assessment;
+}
+
+void assessor_add(struct assessor *assessor, struct entry *entry)
+{
+    queue_add(&assessor->queue, entry);
+}
+
+/* Unless --reference asks for them, the logs are made only for a hand-in that has logs. */
+static bool lacks_reference(const struct assessor *assessor)
+{
+    const GPtrArray *entries = assessor->queue.entries;
+    bool wanted = assessor->request.reference;
+    for (guint i = 0; i < entries->len; i++)
+        wanted |= ((struct entry *)entries->pdata[i])->subject.runs->len > 0;
+    return assessor->reference_to_make && wanted;
+}
+
+char *assessor_estimate(const struct assessor *assessor)
+{
+    g_autofree char *builds = queue_estimate(&assessor->queue);
+    return g_strconcat(builds,
+                       lacks_reference(assessor)
+                           ? "The reference's logs are missing, and will be made first.\n"
+                           : NULL,
+                       NULL);
+}
+
+static bool make_reference(struct assessor *assessor, GError **err)
+{
+    const struct queue *queue = &assessor->queue;
+    if (!reference_runs_make(queue->pool.store, assessor->request.parts,
+                             assessor->reference_to_make, err))
+        return false;
+    struct reference *made =
+        reference_load(assessor->request.assignment, assessor->reference_to_make, err);
+    if (!made)
+        return false;
+    reference_free(assessor->reference);
+    assessor->reference = made;
+    for (guint i = 0; i < queue->entries->len; i++) {
+        struct entry *entry = queue->entries->pdata[i];
+        if (entry->assessment->basis != BASIS_LOGS)
+            continue;
+        assess_logs(entry->assessment, &entry->subject, made);
+        if (!queue->listener(entry, queue->data, err))
+            return false;
+    }
+    return true;
+}
+
+bool assessor_run(struct assessor *assessor, bool warming, queue_listener *listener, void *data,
+                  GError **err)
+{
+    assessor->queue.listener = listener;
+    assessor->queue.data = data;
+    if (lacks_reference(assessor) && !make_reference(assessor, err))
+        return false;
+    assessor->queue.reference = assessor->reference;
+    for (enum part part = 0; part < PART_COUNT; part++)
+        assessor->baseline.standard.excluded[part] = assessor->reference->excluded[part];
+    for (enum part part = 0; (int)part < assessor->request.parts && assessor->base; part++)
+        if (!queue_run(&assessor->queue, part, warming, err))
+            return false;
+    return true;
+}

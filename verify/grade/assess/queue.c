@@ -1,0 +1,208 @@
+#include "grade/assess/queue.h"
+
+#include "base/text.h"
+
+#define BASELINE_BUILDS 4 /* the unpatched tree, with its empty cache, counts for three */
+
+static const long guessed_seconds[PART_COUNT] = {20, 90};
+
+struct entry *entry_new(struct assessment *assessment, struct change *change)
+{
+    struct entry *entry = g_new(struct entry, 1);
+    *entry = (struct entry){.work = g_strdup(change->digest),
+                            .assessment = assessment_ref(assessment),
+                            .subject = subject_of(change)};
+    return entry;
+}
+
+void entry_free(struct entry *entry)
+{
+    g_free(entry->work);
+    assessment_unref(entry->assessment);
+    subject_clear(&entry->subject);
+    g_free(entry);
+}
+
+bool entry_waits(const struct entry *entry)
+{
+    return !entry->assessment->refusal && assessment_is_pending(entry->assessment);
+}
+
+void queue_init(struct queue *queue, struct baseline *baseline)
+{
+    *queue = (struct queue){.baseline = baseline,
+                            .entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
+                            .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                            (GDestroyNotify)g_ptr_array_unref)};
+}
+
+void queue_clear(struct queue *queue)
+{
+    g_hash_table_unref(queue->by_key);
+    g_ptr_array_unref(queue->entries);
+}
+
+void queue_add(struct queue *queue, struct entry *entry)
+{
+    g_ptr_array_add(queue->entries, entry);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        const char *key = entry->keys[testbench];
+        if (key && !g_hash_table_contains(queue->by_key, key))
+            g_hash_table_insert(queue->by_key, (void *)key, g_ptr_array_new());
+        if (key)
+            g_ptr_array_add(g_hash_table_lookup(queue->by_key, key), entry);
+    }
+}
+
+bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
+                GError **err)
+{
+    const struct baseline *baseline = queue->baseline;
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        enum part part = testbenches[testbench].part;
+        struct part_assessment *own = &entry->assessment->parts[part];
+        if (!own->pending || !baseline->unpatched[testbench] ||
+            (testbenches[testbench].on_signs && !entry->subject.has_signs))
+            continue;
+        const char *control = baseline->reference[testbench];
+        const struct action *action =
+            store_action(queue->pool.store, testbench, tree,
+                         control ? control : baseline->unpatched[testbench], err);
+        if (!action)
+            return false;
+        entry->keys[testbench] = action->key;
+        g_ptr_array_add(entry->assessment->measurements, g_strdup(action->key));
+        if (again)
+            store_forget(queue->pool.store, action->key);
+        own->is_reference = control && g_str_equal(own->likeness, baseline->likeness[part]);
+        if (own->is_reference)
+            text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);
+    }
+    return true;
+}
+
+/* From the reference's own times, or before it has any, from those of a small machine. */
+char *queue_estimate(const struct queue *queue)
+{
+    struct store *store = queue->pool.store;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    long builds = 0;
+    long seconds = 0;
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT && store; testbench++) {
+        const char *control = queue->baseline->reference[testbench];
+        g_autoptr(measurement_t) known = control ? store_result(store, control) : NULL;
+        long own = 0;
+        for (guint i = 0; i < queue->entries->len; i++) {
+            const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];
+            own += key && g_hash_table_add(seen, (void *)key) && !store_has_result(store, key);
+        }
+        builds += own;
+        seconds += known ? own * known->seconds
+                         : (own ? own + BASELINE_BUILDS : 0) *
+                               guessed_seconds[testbenches[testbench].part];
+    }
+    long minutes = seconds / MAX(queue->pool.jobs, 1) / 60 + 1;
+    return builds ? g_strdup_printf("The work handed in needs at most %ld build%s. Grading will "
+                                    "take about %ld minute%s.\n",
+                                    builds, text_plural((double)builds), minutes,
+                                    text_plural((double)minutes))
+                  : g_strdup("Nothing needs building.\n");
+}
+
+static bool waits(const struct queue *queue, const struct entry *entry)
+{
+    return entry->assessment->parts[queue->part].pending && !entry->assessment->refusal;
+}
+
+/* With no key, all of them. */
+static const GPtrArray *entries_with(const struct queue *queue, const char *key)
+{
+    return key ? g_hash_table_lookup(queue->by_key, key) : queue->entries;
+}
+
+static bool is_wanted(const char *key, void *queue)
+{
+    const GPtrArray *entries = entries_with(queue, key);
+    for (guint i = 0; i < entries->len; i++)
+        if (waits(queue, entries->pdata[i]))
+            return true;
+    return false;
+}
+
+static void examine(const struct queue *queue, struct entry *entry)
+{
+    struct measurement *found[TESTBENCH_COUNT] = {0};
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        if (testbenches[testbench].part == queue->part && entry->keys[testbench])
+            found[testbench] = store_result(queue->pool.store, entry->keys[testbench]);
+    assess_source(entry->assessment, queue->part, &entry->subject, &queue->baseline->standard,
+                  found, queue->reference);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        g_clear_pointer(&found[testbench], measurement_free);
+    const GPtrArray *gaps = queue->baseline->gaps[queue->part];
+    for (guint i = 0; i < gaps->len; i++) {
+        g_autofree char *text =
+            g_strdup_printf("Part %c was not tested on %s, where the reference fails here",
+                            'A' + queue->part, (char *)gaps->pdata[i]);
+        text_add_once(entry->assessment->flags, "%s", text);
+        text_add_once(entry->assessment->notes, "%s", text);
+    }
+}
+
+/* With no key, for all who wait. */
+static bool on_measured(const char *key, void *data, GError **err)
+{
+    const struct queue *queue = data;
+    const GPtrArray *entries = entries_with(queue, key);
+    for (guint i = 0; i < entries->len; i++) {
+        struct entry *entry = entries->pdata[i];
+        if (!waits(queue, entry))
+            continue;
+        examine(queue, entry);
+        if (!queue->listener(entry, queue->data, err))
+            return false;
+    }
+    return true;
+}
+
+/* Testbench by testbench, since the first one's result often makes the later ones pointless. */
+static bool measure(struct queue *queue, GError **err)
+{
+    struct pool pool = queue->pool;
+    pool.wanted = is_wanted;
+    pool.done = on_measured;
+    pool.data = queue;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        for (guint i = 0; i < queue->entries->len && testbenches[testbench].part == queue->part;
+             i++) {
+            const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];
+            if (key && queue->baseline->standard.unpatched[testbench])
+                g_ptr_array_add(keys, (void *)key);
+        }
+    }
+    return on_measured(NULL, queue, err) && pool_run(&pool, keys, err);
+}
+
+bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
+{
+    queue->part = part;
+    if (!warming && !is_wanted(NULL, queue))
+        return true;
+    enum refusal refusal = REFUSAL_NONE;
+    if (!baseline_measure(queue->baseline, &queue->pool, part, &refusal, err))
+        return false;
+    if (refusal && warming)
+        return FAIL(err, "%s", refusal_reasons[refusal]);
+    if (!refusal && !measure(queue, err))
+        return false;
+    for (guint i = 0; i < queue->entries->len; i++) {
+        struct entry *entry = queue->entries->pdata[i];
+        if (!waits(queue, entry))
+            continue;
+        assessment_refuse(entry->assessment, refusal ? refusal : REFUSAL_MACHINE_FAULT, NULL);
+        if (!queue->listener(entry, queue->data, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,49 @@
+/* All that one build of one change showed, and its stored form. */
+#ifndef VXSTALL_GRADE_TESTBENCH_MEASUREMENT_H
+#define VXSTALL_GRADE_TESTBENCH_MEASUREMENT_H
+
+#include "vortex/micro/results.h"
+
+/* What the runtime printed for a scenario or an app. */
+struct printout {
+    char *name;
+    enum outcome outcome;
+    GPtrArray *lines;
+};
+
+typedef struct measurement {
+    enum outcome outcome; /* of the build and the launch; each test has its own too */
+    char *errors;         /* the particulars of any other than OUTCOME_PASSED */
+    struct results *results;
+    GPtrArray *printouts;
+    int seconds;
+    int cpu_seconds;
+    int peak_mb;    /* of its largest process */
+    int slowest_ms; /* of the kernels */
+} measurement_t;
+
+/* Takes over results. */
+struct measurement *measurement_new(struct results *results);
+void measurement_free(struct measurement *measurement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(measurement_t, measurement_free)
+
+struct printout *measurement_add_printout(struct measurement *measurement, const char *name,
+                                          enum outcome outcome);
+
+/* NULL if it has none of that name. */
+const struct printout *measurement_printout(const struct measurement *measurement,
+                                            const char *name);
+
+/* The worst outcome of the build, of a test and of a printout. */
+enum outcome measurement_worst(const struct measurement *measurement);
+
+/* Whether the build or a printout has that outcome. */
+bool measurement_has(const struct measurement *measurement, enum outcome outcome);
+
+json_t *measurement_to_json(const struct measurement *measurement);
+struct measurement *measurement_from_json(const struct assignment *assignment, json_t *record);
+
+/* The lines as a run with one report, whose attribution lines are read however they are worded. */
+struct run *printout_read(const struct assignment *assignment, const struct printout *printout);
+
+#endif

@@ -1,0 +1,57 @@
+/* The two parts, and the builds and runs that test each. */
+#ifndef VXSTALL_GRADE_TESTBENCH_TESTBENCH_H
+#define VXSTALL_GRADE_TESTBENCH_TESTBENCH_H
+
+#include "vortex/log/run.h"
+
+/* In the order of enum model: Part A runs on SimX, and Part B on rtlsim. */
+enum part { PART_A, PART_B, PART_COUNT };
+extern const char *const part_names[PART_COUNT]; /* "a" */
+
+/* A testbench is one build of a submission. Each part's first has the stepped tests, and always
+ * runs.
+ */
+enum testbench_id {
+    TESTBENCH_A_WIDE,
+    TESTBENCH_A_HANDOUT,
+    TESTBENCH_A_LARGE,
+    TESTBENCH_A_NO_PERF,
+    TESTBENCH_B_SLICES,
+    TESTBENCH_B_DEBUG,
+    TESTBENCH_B_NO_PERF,
+    TESTBENCH_B_HANDOUT,
+    TESTBENCH_B_NO_F,
+    TESTBENCH_B_WIDE,
+    TESTBENCH_COUNT
+};
+
+struct testbench {
+    const char *name;
+    const char *config;
+    const char *files; /* a regular expression for the changed files that it takes */
+    enum part part;
+    bool first;
+    bool printer;       /* it has the runtime print chosen counts */
+    bool apps;          /* it runs the handout's apps */
+    bool optional;      /* not every revision of Vortex builds in this configuration */
+    bool debug;         /* with assertions and the code that traces */
+    bool without_perf;  /* as the launcher builds when it is not asked for counters */
+    bool only_compiled; /* nothing is linked or run */
+    bool on_signs;      /* it is made only for a change that code_has_signs() */
+};
+extern const struct testbench testbenches[TESTBENCH_COUNT];
+
+enum testbench_id testbench_first(enum part part);
+
+/* Whether lines that are added to a file could act otherwise in a debug build or with more warps.
+ */
+bool code_has_signs(const char *path, const char *added);
+
+/* The arguments with which a part's build runs one of the handout's apps; NULL for the handout's.
+ */
+const char *app_arguments(enum part part, const char *app);
+
+/* Whether it is one of the four runs that students make for a part. */
+bool run_is_asked_for(const struct run *run, enum part part);
+
+#endif

@@ -1,0 +1,169 @@
+#include "grade/variant/criteria_check.h"
+
+#include "base/text.h"
+#include "grade/testbench/scenario.h"
+#include "vortex/micro/suite.h"
+
+#define FILE_NAME "criteria.ini"
+
+/* A test's name, and the properties that its results can have. */
+struct known_test {
+    char *name;
+    enum property first;
+    enum property last;
+};
+
+static void known_test_clear(void *test)
+{
+    g_free(((struct known_test *)test)->name);
+}
+
+G_GNUC_PRINTF(4, 5)
+static void add(GArray *tests, enum property first, enum property last, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct known_test test = {.name = g_strdup_vprintf(format, args), .first = first, .last = last};
+    va_end(args);
+    g_array_append_val(tests, test);
+}
+
+static void add_testbench(const struct assignment *assignment, GArray *tests, enum testbench_id id)
+{
+    const struct testbench *testbench = &testbenches[id];
+    add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "build/%s", testbench->name);
+    add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "printer/%s", testbench->name);
+    if (testbench->only_compiled)
+        return;
+    g_autoptr(suite_t) suite =
+        suite_new(assignment, (struct suite_options){1, testbench->first ? NULL : ARGV("oracle"),
+                                                     config_find(testbench->config), true});
+    enum property last = testbench->first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT;
+    for (guint i = 0; i < suite->tests->len; i++) {
+        const struct test *test = suite->tests->pdata[i];
+        add(tests, test->stepped ? PROPERTY_ONCE : PROPERTY_EXACT, last, "%s", test->name);
+        if (test->dump)
+            add(tests, PROPERTY_EXACT, PROPERTY_STALL_TOTAL, "figures/%s", test->name);
+    }
+}
+
+static void add_logs(GArray *tests, enum part part)
+{
+    add(tests, PROPERTY_WORDING, PROPERTY_STALL_TOTAL, "log/%s_sgemm_c4", model_names[part]);
+    for (size_t i = 0; i < APP_COUNT; i++)
+        add(tests, PROPERTY_WORDING, PROPERTY_STALL_TOTAL, "log/%s_%s_c1", model_names[part],
+            handout_apps[i]);
+}
+
+static GArray *no_tests(void)
+{
+    GArray *tests = g_array_new(false, false, sizeof(struct known_test));
+    g_array_set_clear_func(tests, known_test_clear);
+    return tests;
+}
+
+static GArray *list_tests(const struct assignment *assignment)
+{
+    GArray *tests = no_tests();
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
+        for (const char *const *half = ARGV("", "_H"); *half; half++)
+            add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s%s",
+                assignment->counters[place].name, *half);
+    for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
+        add(tests, PROPERTY_WORDING, PROPERTY_TOTAL_LINE, "printer/%s", scenario->name);
+        add(tests, PROPERTY_CORE_LINES, PROPERTY_TOTAL_LINE, "printer/%s,figures", scenario->name);
+        add(tests, PROPERTY_EXACT, PROPERTY_STALL_TOTAL, "figures/%s", scenario->name);
+    }
+    for (size_t i = 0; i < APP_COUNT; i++) {
+        add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "app/%s", handout_apps[i]);
+        add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "figures/%s", handout_apps[i]);
+    }
+    for (enum part part = 0; part < PART_COUNT; part++)
+        add_logs(tests, part);
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        add_testbench(assignment, tests, testbench);
+    return tests;
+}
+
+static bool names_a_test(const GArray *tests, const char *pattern, enum property property)
+{
+    for (guint i = 0; i < tests->len; i++) {
+        const struct known_test *test = &g_array_index(tests, struct known_test, i);
+        if (property >= test->first && property <= test->last && globs_match(pattern, test->name))
+            return true;
+    }
+    return false;
+}
+
+bool criteria_check_patterns(const struct assignment *assignment, GError **err)
+{
+    if (!assignment->folder)
+        return true;
+    g_autoptr(GArray) tests = list_tests(assignment);
+    for (int c = 0; c < assignment->criterion_count; c++) {
+        g_auto(GStrv) patterns = g_strsplit(assignment->criteria[c].tests, " ", -1);
+        if (!*patterns)
+            return FAIL(err, "%s/" FILE_NAME ": [%s] names no tests", assignment->folder,
+                        assignment->criteria[c].id);
+        for (char **pattern = patterns; *pattern; pattern++)
+            if (**pattern && !names_a_test(tests, *pattern, assignment->criteria[c].property))
+                return FAIL(err,
+                            "%s/" FILE_NAME ": [%s]: '%.60s' names no test of that property; "
+                            "patterns have only blanks between them",
+                            assignment->folder, assignment->criteria[c].id, *pattern);
+    }
+    return true;
+}
+
+static bool refuse_item(const struct assignment *assignment, enum part part, int item, GError **err)
+{
+    return FAIL(err, "%s/" FILE_NAME ": work that passes every test would not earn %s.%s",
+                assignment->folder, part_names[part], assignment->items[item].name);
+}
+
+static bool is_due(const struct assignment *assignment, enum part part, int item, enum basis basis)
+{
+    return (part == PART_A || assignment->items[item].in_both_parts) &&
+           (basis == BASIS_SOURCE || assignment->items[item].in_logs);
+}
+
+bool criteria_check_logs(const struct assignment *assignment, int parts, GError **err)
+{
+    for (enum part part = 0; (int)part < parts && assignment->folder; part++) {
+        g_autoptr(GArray) tests = no_tests();
+        add_logs(tests, part);
+        for (int item = 0; item < assignment->item_count; item++) {
+            bool tested = false;
+            for (int c = 0; c < assignment->criterion_count; c++)
+                tested |= assignment->criteria[c].item == item &&
+                          names_a_test(tests, assignment->criteria[c].tests,
+                                       assignment->criteria[c].property);
+            if (!tested && is_due(assignment, part, item, BASIS_LOGS))
+                return refuse_item(assignment, part, item, err);
+        }
+    }
+    return true;
+}
+
+static bool passed_everything(const struct evidence *evidence)
+{
+    for (guint i = 0; i < evidence->results->len; i++)
+        if (evidence_result(evidence, i)->outcome != OUTCOME_PASSED)
+            return false;
+    return evidence->results->len && !evidence->findings->len;
+}
+
+bool criteria_check_earned(const struct assessment *assessment, GError **err)
+{
+    const struct assignment *assignment = assessment->assignment;
+    if (!assignment->folder || !assessment_is_scored(assessment))
+        return true;
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        const struct evidence *evidence = assessment->parts[part].evidence;
+        for (int item = 0; item < assignment->item_count; item++)
+            if (is_due(assignment, part, item, assessment->basis) &&
+                evidence_item_credit(evidence, item, 0) < 1 - 1e-9 && passed_everything(evidence))
+                return refuse_item(assignment, part, item, err);
+    }
+    return true;
+}

@@ -1,0 +1,182 @@
+#include "vortex/job/rebuild.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECORD ".vxstall-built.json"
+#define RECORD_FORMAT "vxstall-built"
+#define RECORD_VERSION 1
+
+/* How much must be built again. Each includes those before it. */
+enum staleness {
+    STALE_NOTHING,
+    STALE_MODELS,   /* their libraries; the compilers' own lists tell which objects */
+    STALE_SOFTWARE, /* the runtime, the kernel library and all programs */
+    STALE_OBJECTS   /* a source came with an old date, which make would believe */
+};
+
+struct times {
+    int64_t modified; /* in nanoseconds */
+    int64_t changed;  /* which no program can set back */
+};
+
+static struct times times_of(const struct build *build, const char *key)
+{
+    g_autofree char *path = input_path(build, key);
+    struct stat info = {0};
+    (void)stat(path, &info);
+    return (struct times){info.st_mtim.tv_sec * 1000000000LL + info.st_mtim.tv_nsec,
+                          info.st_ctim.tv_sec * 1000000000LL + info.st_ctim.tv_nsec};
+}
+
+static json_t *list_inputs(const struct rebuild *rebuild)
+{
+    json_t *inputs = inputs_of_build(rebuild->build);
+    if (rebuild->app)
+        inputs_add_app(inputs, rebuild->build, rebuild->app, rebuild->arguments);
+    const char *key;
+    json_t *digest;
+    json_object_foreach (json_object_get(rebuild->record, "written"), key, digest)
+        if (json_equal(digest, json_object_get(inputs, key)))
+            json_object_del(inputs, key);
+    return inputs;
+}
+
+void rebuild_init(struct rebuild *rebuild, const struct build *build, const char *app,
+                  const char *arguments)
+{
+    g_autofree char *path = g_build_filename(build->folder, RECORD, NULL);
+    *rebuild = (struct rebuild){build, app, arguments,
+                                .record = stored_load(path, RECORD_FORMAT, RECORD_VERSION, NULL)};
+    if (!json_is_object(json_object_get(rebuild->record, "written"))) {
+        json_decref(rebuild->record);
+        rebuild->record = stored_new(RECORD_FORMAT, RECORD_VERSION);
+        json_object_set_new(rebuild->record, "written", json_object());
+    }
+    rebuild->inputs = list_inputs(rebuild);
+}
+
+void rebuild_clear(struct rebuild *rebuild)
+{
+    json_decref(rebuild->record);
+    json_decref(rebuild->inputs);
+}
+
+static bool save(const struct rebuild *rebuild, GError **err)
+{
+    g_autofree char *path = g_build_filename(rebuild->build->folder, RECORD, NULL);
+    return stored_save(path, rebuild->record, err);
+}
+
+bool rebuild_check_configured(const struct rebuild *rebuild, GError **err)
+{
+    const struct build *build = rebuild->build;
+    const char *key;
+    json_t *digest;
+    json_object_foreach (rebuild->inputs, key, digest) {
+        g_autofree char *origin = *key == '@' ? input_origin(rebuild->inputs, key) : NULL;
+        if (origin && !json_equal(digest, json_object_get(rebuild->inputs, origin)) &&
+            times_of(build, origin).modified > times_of(build, key).modified)
+            return FAIL(err, "%s/%s is older than the checkout's %s; run configure in %s again",
+                        build->folder, key + 1, origin, build->folder);
+    }
+    return true;
+}
+
+static enum staleness find_staleness(struct rebuild *rebuild)
+{
+    int64_t before = json_get_int(rebuild->record, "newest");
+    int64_t newest = before;
+    enum staleness staleness = before ? STALE_NOTHING : STALE_SOFTWARE;
+    const char *key;
+    json_t *digest;
+    json_object_foreach (rebuild->inputs, key, digest) {
+        struct times times = times_of(rebuild->build, key);
+        if (input_scope(key) == SCOPE_APPS || times.changed <= before)
+            continue;
+        bool backdated = before && *key != '@' && times.modified + 2000000000LL < times.changed;
+        newest = MAX(newest, times.changed);
+        staleness = MAX(staleness, backdated                           ? STALE_OBJECTS
+                                   : text_matches("^@?(sim|hw)/", key) ? STALE_MODELS
+                                                                       : STALE_SOFTWARE);
+    }
+    json_object_set_new(rebuild->record, "newest", json_integer(newest));
+    return staleness;
+}
+
+/* At which staleness a file of the build folder is built again; STALE_NOTHING if it is no product.
+ */
+static enum staleness staleness_of(const char *name, const char *path)
+{
+    if (g_str_has_prefix(name, "third_party/") || name[0] == '.')
+        return STALE_NOTHING;
+    if (text_matches("^s(w|im)/.*\\.so$", name))
+        return g_str_has_suffix(name, "/libvortex.so") ? STALE_SOFTWARE : STALE_MODELS;
+    return !input_is_compiled(path)                  ? STALE_NOTHING
+           : text_matches("/obj/|\\.obj_dir/", name) ? STALE_OBJECTS
+                                                     : STALE_SOFTWARE;
+}
+
+static bool date_back(const char *folder, enum staleness staleness, GError **err)
+{
+    static const struct timespec long_ago[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = 86400}};
+    g_autoptr(GPtrArray) names = file_walk_all(folder);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        enum staleness own = staleness_of(names->pdata[i], path);
+        bool stale = own && own <= staleness;
+        /* An app's Makefile only looks whether this library is there. */
+        if (text_matches("^sw/kernel/[^/]+\\.a$", names->pdata[i]) && staleness >= STALE_SOFTWARE)
+            unlink(path);
+        else if ((stale || g_str_equal(names->pdata[i], ".depend")) &&
+                 utimensat(AT_FDCWD, path, long_ago, AT_SYMLINK_NOFOLLOW) != 0)
+            return FAIL_ERRNO(err, path);
+    }
+    return true;
+}
+
+/* An app takes seconds to build and may include anything, so it is built for every launch. */
+bool rebuild_begin(struct rebuild *rebuild, GError **err)
+{
+    if (!rebuild_check_configured(rebuild, err))
+        return false;
+    g_autoptr(GPtrArray) folders =
+        rebuild->app ? build_app_folders(rebuild->build, rebuild->app) : NULL;
+    for (guint i = 0; folders && i < folders->len; i++)
+        if (!date_back(folders->pdata[i], STALE_OBJECTS, err))
+            return false;
+    enum staleness staleness = find_staleness(rebuild);
+    return !staleness || (date_back(rebuild->build->folder, staleness, err) && save(rebuild, err));
+}
+
+/* What a launch writes is no input for as long as it stays as the launch left it. */
+bool rebuild_end(struct rebuild *rebuild, GError **err)
+{
+    g_autoptr(json_t) after = list_inputs(rebuild);
+    g_autoptr(GPtrArray) folders =
+        rebuild->app ? build_app_folders(rebuild->build, rebuild->app) : g_ptr_array_new();
+    json_t *written = json_object_get(rebuild->record, "written");
+    const char *key;
+    json_t *digest;
+    json_object_foreach (after, key, digest) {
+        const json_t *before = json_object_get(rebuild->inputs, key);
+        bool outside = *key == '/';
+        for (guint i = 0; i < folders->len; i++)
+            outside = outside && !file_below(key, folders->pdata[i]);
+        /* A header outside may only be known now that the compiler has named it. */
+        if (json_equal(before, digest) || (!before && outside && input_is_source(key)))
+            continue;
+        if (before && input_is_source(key) && !json_object_get(written, key))
+            return FAIL(err, "%s was changed during a run, whose figures are therefore dropped",
+                        key + (*key == '@'));
+        if (g_utf8_validate(key, -1, NULL))
+            json_object_set(written, key, digest);
+    }
+    json_decref(rebuild->inputs);
+    rebuild->inputs = list_inputs(rebuild);
+    return save(rebuild, err);
+}

@@ -1,0 +1,83 @@
+#include "vortex/verify/rounding.h"
+
+#define ALL_UNITS ((1U << UNIT_COUNT) - 1)
+
+uint64_t capped_add(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+uint64_t capped_multiply(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return g_uint64_checked_mul(&product, a, b) ? product : UINT64_MAX;
+}
+
+/* (halves * total + bias) / 200 for halves below 200, without overflow. */
+static uint64_t scale(uint64_t halves, uint64_t total, uint64_t bias)
+{
+    return halves * (total / 200) + (halves * (total % 200) + bias) / 200;
+}
+
+struct range rounding_range(uint64_t percent, uint64_t total)
+{
+    if (percent > 100 || (percent && !total))
+        return (struct range){1, 0};
+    return (struct range){percent ? scale(2 * percent - 1, total, 199) : 0,
+                          percent < 100 ? scale(2 * percent + 1, total, 0) : total};
+}
+
+bool rounding_allows(uint64_t percent, uint64_t count, uint64_t total)
+{
+    struct range range = rounding_range(percent, total);
+    return range.low <= count && count <= range.high;
+}
+
+/* For each set of units (a bit mask), the sums of its units' least and greatest counts. */
+static bool sum_ranges(const struct section *section, struct range sums[ALL_UNITS + 1])
+{
+    sums[0] = (struct range){0, 0};
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) {
+        struct range range = rounding_range(section->share[unit], section->stalls);
+        if (range.low > range.high)
+            return false;
+        for (unsigned set = 0; set < 1U << unit; set++) {
+            struct range *sum = &sums[set | 1U << unit];
+            sum->high = capped_add(sums[set].high, range.high);
+            if (!g_uint64_checked_add(&sum->low, sums[set].low, range.low))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool rounding_partitions(const struct section *section)
+{
+    struct range sums[ALL_UNITS + 1];
+    return sum_ranges(section, sums) && sums[ALL_UNITS].low <= section->stalls &&
+           section->stalls <= sums[ALL_UNITS].high;
+}
+
+/*
+ * This is a flow from cores to units with bounds on every edge. By Hoffman's theorem it exists,
+ * in whole numbers, unless some set of units needs more, or can take less, than the cores give it.
+ */
+bool rounding_combines(const struct report *report)
+{
+    uint64_t most[ALL_UNITS + 1] = {0};
+    struct range sums[ALL_UNITS + 1];
+    for (guint i = 0; i < report->cores->len; i++) {
+        const struct section *core = report_core(report, i);
+        if (!sum_ranges(core, sums))
+            return false;
+        for (unsigned set = 0; set <= ALL_UNITS; set++)
+            most[set] += MIN(sums[set].high, core->stalls - sums[ALL_UNITS ^ set].low);
+    }
+    if (!sum_ranges(&report->total, sums))
+        return false;
+    for (unsigned set = 0; set <= ALL_UNITS; set++)
+        if (sums[set].low > most[set] ||
+            report->total.stalls - most[ALL_UNITS ^ set] > sums[set].high)
+            return false;
+    return true;
+}

@@ -1,0 +1,123 @@
+/* Did the run take place, whole, and is it what it claims to be? */
+#include "vortex/verify/rule.h"
+
+static const struct {
+    const char *what;
+    const char *hint;
+} faults[FAULT_COUNT] = {
+    [FAULT_TIME_LIMIT] = {"the run did not end in time",
+                          "a hang, or a time limit too short for a cold build"},
+    [FAULT_DRIVER_BUILD] = {"the simulator did not build",
+                            "the compiler's errors are on standard error; keep them with 2>&1"},
+    [FAULT_RUNTIME_BUILD] = {"the runtime did not compile",
+                             "the launcher carries on with a stale runtime, so any figures come "
+                             "from an older library; fix the error and run again"},
+    [FAULT_COMPILE] = {"something did not compile",
+                       "any figures come from a stale build; fix the error and run again"},
+    [FAULT_ASSERTION] = {"the model aborted on an assertion",
+                         "the change must only observe; see that it drives no existing signal"},
+    [FAULT_APP] = {"the app failed", "a failed app still prints counters, and can still exit 0"},
+    [FAULT_COMMAND] = {"a command of the run failed", NULL},
+    [FAULT_V1] = {"this is a Vortex 1.x report", "check out Vortex v3.0"},
+    [FAULT_V2] = {"this is a Vortex 2.x report", "check out Vortex v3.0"},
+    [FAULT_NUMBER] = {"a number is negative or out of range",
+                      "a counter was never initialised, or a subtraction wrapped"},
+    [FAULT_FORM] = {"a line is not in its exact form",
+                    "the form is: PERF: {line}, with 'coreN: ' after 'PERF: ' for a core"},
+    [FAULT_REPEATED] = {"a line is printed twice", "print one line for each core and one in total"},
+    [FAULT_MISPLACED] = {"the attribution line is misplaced",
+                         "it belongs directly after its stalls: line"},
+    [FAULT_IDENTITY] = {"a contradiction", "the log was renamed, or written by another command"},
+};
+
+static enum ruling first_fault(struct trial *trial, enum fault first, enum fault last)
+{
+    for (enum fault fault = first; fault <= last; fault++) {
+        const struct fault_line *evidence = &trial->run->faults[fault];
+        if (evidence->text)
+            return trial_fail(trial, evidence->line, faults[fault].hint, "%s: %s",
+                              faults[fault].what, evidence->text);
+    }
+    return trial->run->origin == ORIGIN_TABLE ? RULING_IRRELEVANT : RULING_PASSED;
+}
+
+static enum ruling ran(struct trial *trial)
+{
+    enum ruling ruling = first_fault(trial, FAULT_TIME_LIMIT, FAULT_V2);
+    if (ruling == RULING_PASSED && trial->run->origin == ORIGIN_EXTRACT)
+        return trial_skip(trial, "an extract does not show build errors or crashes");
+    return ruling;
+}
+
+static enum ruling complete(struct trial *trial)
+{
+    const struct run *run = trial->run;
+    const struct report *report = run_report(run);
+    if (run->origin != ORIGIN_LOG || run->faults[FAULT_NUMBER].text)
+        return RULING_IRRELEVANT;
+    if (!report && run->redirected)
+        return trial_fail(trial, run->last_line, "--debug sends it to run.log; verify that file",
+                          "the app's output is not in this log");
+    if (!report && (run->ended || run->passed_line) && !app_is_of_handout(run->app))
+        return trial_fail(trial, run->last_line, NULL,
+                          "the app never asks for the counter report; call "
+                          "vx_device_dump_perf(device, stdout) after its last launch");
+    if (!report)
+        return trial_fail(trial, run->last_line,
+                          "the run was interrupted or crashed, or lacks --perf=1",
+                          "the log ends before any counter report");
+    if (!report->total.summary_line)
+        return trial_fail(trial, run->last_line,
+                          "the run was interrupted, or the copy is cut short",
+                          "the log ends inside the report");
+    return RULING_PASSED;
+}
+
+static enum ruling passed(struct trial *trial)
+{
+    const struct run *run = trial->run;
+    if (run->origin == ORIGIN_TABLE)
+        return RULING_IRRELEVANT;
+    if (run->passed_line)
+        return RULING_PASSED;
+    if (run_is_unchecked(run))
+        return trial_skip(trial, "the app gives no verdict, so its result was not checked");
+    if (run->origin == ORIGIN_EXTRACT)
+        return trial_skip(trial, "the extract has no PASSED! line");
+    return trial_fail(trial, run->last_line, "the log is cut short; the exit code proves nothing",
+                      "PASSED! is never printed");
+}
+
+static enum ruling identity(struct trial *trial)
+{
+    return first_fault(trial, FAULT_IDENTITY, FAULT_IDENTITY);
+}
+
+static enum ruling form(struct trial *trial)
+{
+    return first_fault(trial, FAULT_NUMBER, FAULT_REPEATED);
+}
+
+static enum ruling place(struct trial *trial)
+{
+    const struct section *figures = run_figures(trial->run);
+    enum ruling ruling = first_fault(trial, FAULT_MISPLACED, FAULT_MISPLACED);
+    if (ruling != RULING_PASSED || (figures && figures->stalls_line))
+        return ruling;
+    if (!figures)
+        return RULING_IRRELEVANT;
+    if (trial->run->origin == ORIGIN_EXTRACT)
+        return trial_skip(trial, "the extract has no stalls: line");
+    return trial_fail(trial, figures->line, faults[FAULT_MISPLACED].hint,
+                      "the report has no stalls: line");
+}
+
+const struct rule run_rules[] = {
+    {"ran", "Vortex v3.0 built, and the app ran without a fault", ran, RULE_FATAL},
+    {"complete", "the log holds a whole counter report", complete, RULE_FATAL},
+    {"passed", "the app printed PASSED!", passed, RULE_FATAL},
+    {"identity", "the log and its name agree on driver, app and cores", identity, RULE_LAW},
+    {"form", "each attribution line has the exact form, once", form, RULE_FATAL},
+    {"place", "each attribution line directly follows its stalls: line", place, RULE_LAW},
+    {0},
+};
