@@ -12,7 +12,8 @@ static struct assignment *assignment;
 
 __attribute__((constructor)) static void use_handout(void)
 {
-    assignment = assignment_load_marking(NULL, NULL);
+    GError *error = NULL;
+    assignment = assignment_load_marking(NULL, &error);
     if (!assignment)
         abort();
 }

@@ -25,7 +25,7 @@ static void examine(json_t *record)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(json_t) record =
-        stored_load(memory_file(data, size), MICRO_STORED.format, MICRO_STORED.version, NULL);
+        stored_load(memory_file(data, size), results_schema.format, results_schema.version, NULL);
     if (record)
         examine(record);
 

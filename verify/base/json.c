@@ -83,3 +83,9 @@ int64_t json_get_int(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
 }
+
+char *json_digest(const json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    return text_digest(text);
+}

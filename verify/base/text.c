@@ -149,3 +149,25 @@ char *text_digest(const char *text)
     digest[16] = '\0';
     return digest;
 }
+
+GHashTable *text_table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+GPtrArray *text_table_keys(GHashTable *table)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, table);
+    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);)
+        g_ptr_array_add(keys, key);
+    text_sort(keys);
+    return keys;
+}
+
+void text_add_all(GPtrArray *strings, const char *const *texts)
+{
+    for (; *texts; texts++)
+        g_ptr_array_add(strings, g_strdup(*texts));
+}

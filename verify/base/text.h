@@ -38,8 +38,16 @@ static inline const char *text_plural(double count)
     return count == 1 ? "" : "s";
 }
 
+static inline const char *text_or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 /* Frees *slot and stores value, which it then owns. */
 void text_replace(char **slot, char *value);
+
+/* Adds a copy of each text. NULL ends them. */
+void text_add_all(GPtrArray *strings, const char *const *texts);
 
 /* Adds a copy of a text, unless strings has it. */
 void text_add_once(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -62,6 +70,12 @@ int text_index(const char *const *names, int count, const char *name);
 void text_sort(GPtrArray *strings);
 bool text_in(const GPtrArray *strings, const char *text);
 char *text_join(const GPtrArray *strings, const char *separator);
+
+/* An empty table from strings to strings, which owns both. */
+GHashTable *text_table_new(void);
+
+/* The keys of a table, sorted. They still belong to it. */
+GPtrArray *text_table_keys(GHashTable *table);
 
 /* The first 16 hex digits of the SHA-256 of text. */
 char *text_digest(const char *text);

@@ -91,7 +91,7 @@ int cmd_check(int argc, char **argv, GError **err)
                                              .launcher = launcher,
                                              .sandbox = SANDBOX_NONE,
                                              .parts = part ? 1 : PART_COUNT,
-                                             .jobs = 1,
+                                             .size = POOL_OF_ONE,
                                              .memory = DEFAULT_MEMORY_MB,
                                              .seed = 1};
     return check(&request, err);

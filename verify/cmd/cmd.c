@@ -21,6 +21,13 @@ void cmd_free_options(const GOptionEntry *options)
     }
 }
 
+bool cmd_check_pool(struct pool_size size, GError **err)
+{
+    if (size.jobs < 1 || size.cpus < 1)
+        return FAIL(err, "--jobs and --cpus take a whole number above 0");
+    return true;
+}
+
 GStrv cmd_models(const char *list, GError **err)
 {
     g_auto(GStrv) names = g_strsplit(list ? list : BOTH_MODELS, ",", -1);

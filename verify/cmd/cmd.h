@@ -3,6 +3,7 @@
 #define VXSTALL_CMD_CMD_H
 
 #include "assignment/assignment.h"
+#include "process/pool.h"
 
 enum { EXIT_HOLDS, EXIT_FINDING, EXIT_TROUBLE };
 
@@ -33,6 +34,9 @@ bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *
 
 /* Frees the values that cmd_parse() stored. */
 void cmd_free_options(const GOptionEntry *options);
+
+/* Refuses what OPTIONS_OF_POOL do not take. */
+bool cmd_check_pool(struct pool_size size, GError **err);
 
 /* The models in a --drivers list; NULL is both. */
 GStrv cmd_models(const char *list, GError **err);
@@ -101,6 +105,13 @@ int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
 #define HELP_BUILD "Your build folder (default: the one in the checkout)"
 #define HELP_PREPARE "Configures an empty build folder (default: as yours was)"
 #define HELP_LAUNCHER "Default: the build folder's ./ci/blackbox.sh"
+#define HELP_JOBS "Builds at a time (default: 1)"
+#define HELP_SLURM "Build in a Slurm job array"
+#define HELP_CPUS "For each task of the array (default: 1)"
+#define OPTIONS_OF_POOL(size)                                         \
+    {"jobs", 'j', 0, G_OPTION_ARG_INT, &(size).jobs, HELP_JOBS, "N"}, \
+        OPTION_FLAG("slurm", &(size).slurm, HELP_SLURM),              \
+        OPTION_INT("cpus", &(size).cpus, HELP_CPUS, "N")
 #define OPTION_VARIANT(target) OPTION_TEXT("variant", target, HELP_VARIANT, "DIR")
 #define OPTION_SERIES(target) OPTION_TEXT("series", target, "Your own anchored series", "DIR")
 #define OPTION_BUILD(target) OPTION_TEXT("build", target, HELP_BUILD, "DIR")

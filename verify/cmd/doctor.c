@@ -114,16 +114,14 @@ static void look_at_build(struct visit *visit, const char *place, const char *ch
         lacks(visit, NEED_APPLIED, "build", "%s", error->message);
     else
         found(visit, "build", build->folder);
-    const char *name;
-    json_t *path;
-    json_object_foreach (build->tools, name, path) {
-        const char *tool = json_get_text(build->tools, name);
-        g_autofree char *program = g_find_program_in_path(tool);
+    for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
+        const char *path = build->tools.of[tool];
+        g_autofree char *program = g_find_program_in_path(path);
         if (program)
-            found(visit, name, json_get_text(build->toolchain, name));
+            found(visit, tool_name(tool), build->toolchain.of[tool]);
         else
-            lacks(visit, g_str_equal(name, "verilator") ? NEED_VERILATOR : NEED_BUILD, name,
-                  "no %s: install it, or configure with the right --tooldir", tool);
+            lacks(visit, tool == TOOL_VERILATOR ? NEED_VERILATOR : NEED_BUILD, tool_name(tool),
+                  "no %s: install it, or configure with the right --tooldir", path);
     }
 }
 

@@ -51,8 +51,9 @@ struct assessor *grade_assessor(const struct options *options, const struct rule
         .secrets = secrets,
         .parts = rules->parts,
         .logs_count = rules->logs_count,
-        .jobs = option_number(options, OPT_JOBS, 1),
-        .slurm = option_flag(options, OPT_SLURM) ? option_number(options, OPT_CPUS, 1) : 0,
+        .size = {.jobs = option_number(options, OPT_JOBS, 1),
+                 .slurm = option_flag(options, OPT_SLURM),
+                 .cpus = option_number(options, OPT_CPUS, 1)},
         .timeout = option_number(options, OPT_TIMEOUT, 0),
         .memory = option_number(options, OPT_MEMORY, DEFAULT_MEMORY_MB),
         .seed = (guint32)option_number(options, OPT_SEED, 0)};

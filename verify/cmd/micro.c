@@ -5,7 +5,6 @@
 #include "vortex/job/checkout.h"
 #include "vortex/micro/runner.h"
 #include "vortex/micro/table.h"
-#include "vortex/run/matrix.h"
 
 struct request {
     char *launcher;
@@ -19,6 +18,7 @@ struct request {
     int seconds;
     int margin;
     gboolean fresh;
+    struct pool_size size;
 };
 
 struct suite *cmd_suite(const struct assignment *assignment, char **patterns, const char *on,
@@ -123,23 +123,30 @@ static int run(const struct request *request, const struct suite *suite, GError 
 {
     if (!request->out || request->seconds < 1)
         return USAGE(err, "micro run needs --out, and a time limit above 0");
+    if (!cmd_check_pool(request->size, err))
+        return EXIT_TROUBLE;
     g_auto(GStrv) drivers = cmd_models(request->drivers, err);
     g_autoptr(GHashTable) builds =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)build_free);
     if (!drivers || !open_builds(builds, request->builds, err) ||
         lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
-    struct runner runner = {request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
-                            request->seconds,
-                            request->out,
-                            request->fresh,
-                            request->margin,
-                            g_hash_table_lookup(builds, ""),
-                            builds};
+    const struct runner runner = {.out = request->out,
+                                  .fresh = request->fresh,
+                                  .margin = request->margin,
+                                  .general = g_hash_table_lookup(builds, ""),
+                                  .special = builds};
     process_catch_signals();
+    g_autoptr(job_list_t) jobs = job_list_new(
+        request->out,
+        (struct job_options){.launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
+                             .seconds = request->seconds,
+                             .size = request->size});
     for (char **driver = drivers; *driver; driver++)
-        if (!runner_run(&runner, suite, *driver, err))
+        if (!runner_plan(&runner, suite, *driver, jobs, err))
             return EXIT_TROUBLE;
+    if (!job_list_run(jobs, err))
+        return EXIT_TROUBLE;
     return report(suite->assignment, request, request->out, true, err);
 }
 
@@ -165,8 +172,10 @@ static int act(const struct assignment *assignment, const struct request *reques
 int cmd_micro(int argc, char **argv, GError **err)
 {
     g_autoptr(assignment_t) assignment = NULL;
-    struct request request = {
-        .seed = SUITE_DEFAULT_SEED, .seconds = CMD_DEFAULT_SECONDS, .margin = -1};
+    struct request request = {.seed = SUITE_DEFAULT_SEED,
+                              .seconds = CMD_DEFAULT_SECONDS,
+                              .margin = -1,
+                              .size = POOL_OF_ONE};
     const GOptionEntry options[] = {
         OPTION_LAUNCHER(&request.launcher),
         OPTION_LIST("build", &request.builds, "The build folder; or one for a configuration",
@@ -180,6 +189,7 @@ int cmd_micro(int argc, char **argv, GError **err)
                    "SECONDS"),
         OPTION_INT("margin", &request.margin, "Cycles of each wait that may go to the ALU", "N"),
         OPTION_FLAG("fresh", &request.fresh, "Drop the results that are in the folder"),
+        OPTIONS_OF_POOL(request.size),
         OPTION_TEXT("format", &request.format, "text (the default), markdown, trac, csv or html",
                     "FORMAT"),
         OPTION_TEXT("output", &request.output, "Write the report here", "FILE"),

@@ -219,7 +219,7 @@ static int act(const struct assignment *assignment, struct request *request, cha
 int cmd_profile(int argc, char **argv, GError **err)
 {
     g_autoptr(assignment_t) assignment = NULL;
-    struct request request = {.runs.seconds = CMD_DEFAULT_SECONDS, .top = DEFAULT_TOP};
+    struct request request = {.runs = RUNS_DEFAULTS, .top = DEFAULT_TOP};
     const GOptionEntry options[] = {
         OPTION_TEXT("apps", &request.runs.apps, "Run these, given by name or by folder", "LIST"),
         OPTION_TEXT("drivers", &request.runs.drivers, "Default: simx", "LIST"),

@@ -23,6 +23,7 @@ struct request {
     char *sweep;
     GStrv micro;
     int seconds;
+    struct pool_size size;
     gboolean update;
     gboolean force;
     gboolean extended;
@@ -47,8 +48,9 @@ static int sweep(const struct request *request, const char *clone, const GPtrArr
     struct swept counts;
     if (request->elaborate)
         process_catch_signals();
-    if (!sweep_run(&(struct sweep){clone, request->sweep, patches, out ? &mirror : NULL, scratch},
-                   lines, &counts, err))
+    if (!sweep_run(
+            &(struct sweep){clone, request->sweep, patches, out ? &mirror.layout : NULL, scratch},
+            lines, &counts, err))
         return EXIT_TROUBLE;
     g_autofree char *text = text_printable(lines->str);
     return !cmd_output(NULL, text, err) ? EXIT_TROUBLE
@@ -110,6 +112,8 @@ static int act(const struct assignment *assignment, const struct request *reques
     if (!request->out || request->seconds < 1 ||
         !(request->place_only || request->history || request->series))
         return USAGE(err, "refresh needs --out, and --place-only or --history");
+    if (!cmd_check_pool(request->size, err))
+        return EXIT_TROUBLE;
     g_auto(mirror_t) mirror = {0};
     struct mirror_request given = {clone, request->build,
                                    request->place_only ? "" : request->prepare, request->launcher};
@@ -117,7 +121,10 @@ static int act(const struct assignment *assignment, const struct request *reques
         return EXIT_TROUBLE;
     if (request->table && !request->update && !g_file_test(request->table, G_FILE_TEST_EXISTS))
         return USAGE(err, "%s: no such table; --update would make it", request->table);
-    struct matrix matrix = {request->drivers, request->cores, .apps = request->apps};
+    struct matrix matrix = {.drivers = request->drivers,
+                            .cores = request->cores,
+                            .apps = request->apps,
+                            .keeping = KEEP_NONE};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
         models && matrix_check(&matrix, NULL, err) ? choose_tests(assignment, request, err) : NULL;
@@ -125,48 +132,51 @@ static int act(const struct assignment *assignment, const struct request *reques
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
     g_autofree char *top = g_build_filename(out, "vxstall-scratch", NULL);
-    g_autofree char *scratch = g_canonicalize_filename(mirror.source, top);
-    g_autofree char *build = g_canonicalize_filename(mirror.build, top);
+    g_autoptr(workspace_t) workspace = workspace_below(&mirror.layout, top);
     g_autofree char *table = request->table
                                  ? g_strdup(request->table)
                                  : g_build_filename(request->history, "expected.csv", NULL);
     g_autoptr(document_t) text = document_new(MARKUP_TEXT, NULL);
     g_autoptr(document_t) summary = document_new(MARKUP_MARKDOWN, "vxstall refresh");
     g_autoptr(junit_t) junit = junit_new();
-    struct refresh refresh = {assignment,
-                              {clone, request->remote ? request->remote : "origin", scratch},
-                              argv[2],
-                              out,
-                              series,
-                              selection,
-                              patches,
-                              request->series != NULL,
-                              request->place_only,
-                              &mirror,
-                              build,
-                              request->seconds,
-                              matrix,
-                              models,
-                              suite,
-                              request->history,
-                              table,
-                              request->update,
-                              request->force,
-                              {text, summary},
-                              junit};
+    const struct refresh refresh = {
+        .assignment = assignment,
+        .upstream = {.clone = clone,
+                     .remote = request->remote ? request->remote : "origin",
+                     .scratch = workspace->source},
+        .ref = argv[2],
+        .out = out,
+        .series = series,
+        .selection = selection,
+        .patches = patches,
+        .users_own = request->series != NULL,
+        .place_only = request->place_only,
+        .workspace = workspace,
+        .seconds = request->seconds,
+        .size = request->size,
+        .matrix = matrix,
+        .models = models,
+        .suite = suite,
+        .history = request->history,
+        .table = table,
+        .update = request->update,
+        .force = request->force,
+        .documents = {text, summary},
+        .junit = junit};
     return report(&refresh, err);
 }
 
 int cmd_refresh(int argc, char **argv, GError **err)
 {
     g_autoptr(assignment_t) assignment = NULL;
-    struct request request = {.seconds = CMD_DEFAULT_SECONDS};
+    struct request request = {.seconds = CMD_DEFAULT_SECONDS, .size = POOL_OF_ONE};
     const GOptionEntry options[] = {
         OPTION_TEXT("out", &request.out, "For the scratch copy, the logs and the reports", "DIR"),
         OPTION_SERIES(&request.series),
         OPTION_BUILD(&request.build),
         OPTION_PREPARE(&request.prepare),
         OPTION_LAUNCHER(&request.launcher),
+        OPTIONS_OF_POOL(request.size),
         OPTION_TEXT("history", &request.history, "Where verified results are recorded", "DIR"),
         OPTION_TEXT("expect", &request.table, "Default: expected.csv in the history", "TABLE.csv"),
         OPTION_FLAG("update", &request.update, "Replace that table if the figures moved"),

@@ -10,8 +10,15 @@ static int act(const struct assignment *assignment, const struct runs_request *r
     if ((table && !expectation) || !runs_check(request, err))
         return EXIT_TROUBLE;
     g_autoptr(build_t) build = checkout_open_build(request->build, err);
+    if (!build)
+        return EXIT_TROUBLE;
+    g_autoptr(job_list_t) jobs = runs_start(request, build, err);
+    if (!jobs)
+        return EXIT_TROUBLE;
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    if (!build || !runs_perform(assignment, request, build, (struct matrix){0}, logs, err))
+    if (!runs_plan(assignment, request, build, (struct matrix){0}, jobs, logs, err))
+        return EXIT_TROUBLE;
+    if (!job_list_run(jobs, err))
         return EXIT_TROUBLE;
     g_ptr_array_add(logs, NULL);
     return cmd_verify_paths(assignment, (char **)logs->pdata,
@@ -21,7 +28,7 @@ static int act(const struct assignment *assignment, const struct runs_request *r
 int cmd_run(int argc, char **argv, GError **err)
 {
     g_autoptr(assignment_t) assignment = NULL;
-    struct runs_request request = {.seconds = CMD_DEFAULT_SECONDS};
+    struct runs_request request = RUNS_DEFAULTS;
     char *table = NULL;
     const GOptionEntry options[] = {
         OPTION_DRIVERS(&request.drivers),

@@ -4,13 +4,16 @@
 #include "vortex/job/checkout.h"
 #include "vortex/run/sweep.h"
 
-#include <unistd.h>
-
 static struct matrix matrix_of(const struct runs_request *request, const struct sweep_point *point)
 {
-    return (struct matrix){request->drivers,         request->cores,   request->apps,
-                           point->defines,           point->arguments, request->label,
-                           .sweeps = request->sweeps};
+    return (struct matrix){.drivers = request->drivers,
+                           .cores = request->cores,
+                           .apps = request->apps,
+                           .defines = point->defines,
+                           .arguments = point->arguments,
+                           .label = request->label,
+                           .sweeps = request->sweeps,
+                           .keeping = request->fresh ? KEEP_NONE : KEEP_ALL};
 }
 
 static GArray *list_points(const struct runs_request *request, const struct build *build,
@@ -29,37 +32,43 @@ static GArray *list_points(const struct runs_request *request, const struct buil
 
 bool runs_check(const struct runs_request *request, GError **err)
 {
+    if (!cmd_check_pool(request->size, err))
+        return false;
     g_autoptr(GArray) points = list_points(request, NULL, err);
     return points != NULL;
 }
 
-bool runs_perform(const struct assignment *assignment, const struct runs_request *request,
-                  const struct build *build, struct matrix hooks, GPtrArray *logs, GError **err)
+struct job_list *runs_start(const struct runs_request *request, const struct build *build,
+                            GError **err)
 {
-    const char *launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER;
     g_autoptr(GArray) points = list_points(request, build, err);
-    int lock = points ? lock_folder(request->out, err) : -1;
-    if (lock < 0)
-        return false;
-    g_autoptr(json_t) provenance = build_provenance(build, launcher);
-    struct context context = {.launcher = launcher,
-                              .source = build->source,
-                              .build = build->folder,
-                              .seconds = request->seconds};
+    if (!points)
+        return NULL;
+    if (lock_folder(request->out, err) < 0)
+        return NULL;
     process_catch_signals();
-    bool done = true;
-    for (guint i = 0; i < points->len && done; i++) {
+    return job_list_new(
+        request->out,
+        (struct job_options){.launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
+                             .seconds = request->seconds,
+                             .size = request->size});
+}
+
+bool runs_plan(const struct assignment *assignment, const struct runs_request *request,
+               const struct build *build, struct matrix extras, struct job_list *jobs,
+               GPtrArray *logs, GError **err)
+{
+    g_autoptr(GArray) points = list_points(request, NULL, err);
+    if (!points)
+        return false;
+    for (guint i = 0; i < points->len; i++) {
         const struct sweep_point *point = &g_array_index(points, struct sweep_point, i);
         struct matrix matrix = matrix_of(request, point);
-        matrix.finish = hooks.finish;
-        matrix.data = hooks.data;
-        matrix.window = hooks.window;
-        matrix.variables = hooks.variables;
-        if (request->sweeps)
-            progress("%s:", point->folder);
-        done = matrix_run(assignment, &matrix, &context, build, provenance, point->folder,
-                          request->fresh ? KEEP_NONE : KEEP_ALL, logs, err);
+        matrix.finish = extras.finish;
+        matrix.window = extras.window;
+        matrix.variables = extras.variables;
+        if (!matrix_plan(assignment, &matrix, build, point->folder, jobs, logs, err))
+            return false;
     }
-    lock_release(lock);
-    return done;
+    return true;
 }

@@ -18,7 +18,13 @@ struct runs_request {
     char **sweeps;
     int seconds;
     gboolean fresh;
+    struct pool_size size;
 };
+
+#define RUNS_DEFAULTS                                       \
+    {                                                       \
+        .seconds = CMD_DEFAULT_SECONDS, .size = POOL_OF_ONE \
+    }
 
 #define OPTIONS_OF_RUNS(request)                                                              \
     OPTION_LAUNCHER(&(request).launcher), OPTION_BUILD(&(request).build),                     \
@@ -31,14 +37,20 @@ struct runs_request {
         OPTION_LABEL(&(request).label),                                                       \
         OPTION_INT("timeout", &(request).seconds,                                             \
                    "The limit for each run, with its build (default: 3600)", "SECONDS"),      \
-        OPTION_FLAG("fresh", &(request).fresh, "Run again what is already done")
+        OPTION_FLAG("fresh", &(request).fresh, "Run again what is already done"),             \
+        OPTIONS_OF_POOL((request).size)
+
+/* Takes the output folder until the program ends. */
+struct job_list *runs_start(const struct runs_request *request, const struct build *build,
+                            GError **err);
 
 /*
- * Makes the runs, each value of a sweep in a folder of its own, and fills logs with their paths.
- * Of hooks, the finisher with its data, the window and the variables count.
+ * Adds the runs to jobs, each value of a sweep in a folder of its own, and fills logs with their
+ * paths. Of extras, the finisher, the window and the variables count.
  */
-bool runs_perform(const struct assignment *assignment, const struct runs_request *request,
-                  const struct build *build, struct matrix hooks, GPtrArray *logs, GError **err);
+bool runs_plan(const struct assignment *assignment, const struct runs_request *request,
+               const struct build *build, struct matrix extras, struct job_list *jobs,
+               GPtrArray *logs, GError **err);
 
 /* Refuses what does not parse, before anything is built. */
 bool runs_check(const struct runs_request *request, GError **err);

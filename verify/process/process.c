@@ -1,8 +1,11 @@
 #include "process/process.h"
 
+#include "base/text.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -34,6 +37,23 @@ void process_catch_signals(void)
 int process_interruption(void)
 {
     return caught;
+}
+
+bool process_goes_on(GError **err)
+{
+    if (caught)
+        return FAIL(err, "interrupted; the same command resumes");
+    return true;
+}
+
+void progress(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *line = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *printable = text_printable(line);
+    (void)fprintf(stderr, "%s\n", printable);
 }
 
 static void detach(void *unused G_GNUC_UNUSED)
@@ -157,7 +177,12 @@ bool process_run(const struct process *process, const char *log, struct process_
     end->seconds = g_timer_elapsed(timer, NULL);
     close(pipe_ends[0]);
     close(file);
-    return fine && (!caught || FAIL(err, "interrupted; the same command resumes"));
+    return fine && process_goes_on(err);
+}
+
+bool process_succeeded(const struct process_end *end)
+{
+    return end->ending == ENDING_EXITED && end->status == 0;
 }
 
 /* With no folder to enter and no descriptors to close, GLib need not fork a large process. */
@@ -185,6 +210,12 @@ char *process_output(const char *folder, const char *const *argv, GError **err)
 {
     char *output = exact_output(folder, argv, err);
     return output ? g_strchomp(output) : NULL;
+}
+
+bool process_call(const char *folder, const char *const *argv, GError **err)
+{
+    g_autofree char *output = exact_output(folder, argv, err);
+    return output != NULL;
 }
 
 char *git_read_file(const char *repository, const char *commit, const char *path)

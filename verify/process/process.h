@@ -30,6 +30,11 @@ struct process_end {
 bool process_run(const struct process *process, const char *log, struct process_end *end,
                  GError **err);
 
+bool process_succeeded(const struct process_end *end);
+
+/* Runs a short command. Fails with its standard error. */
+bool process_call(const char *folder, const char *const *argv, GError **err);
+
 /* The standard output of a short command, less trailing blanks. Fails with its standard error. */
 char *process_output(const char *folder, const char *const *argv, GError **err);
 
@@ -42,7 +47,13 @@ void process_catch_signals(void);
 /* The signal that was caught, or 0. */
 int process_interruption(void);
 
-/* Acts as if it had been. A signal handler may call this. */
+/* Fails once one has been. */
+bool process_goes_on(GError **err);
+
+/* Acts as if one had been. A signal handler may call this. */
 void process_interrupt(int number);
+
+/* Prints a line of progress on standard error. */
+void progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

@@ -3,8 +3,8 @@
 #include "base/data.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/build/job.h"
-#include "grade/build/reference_runs.h"
+#include "grade/build/private.h"
+#include "grade/build/reference.h"
 #include "grade/evidence/logs.h"
 #include "vortex/job/checkout.h"
 #include "vortex/job/command.h"
@@ -19,7 +19,7 @@ static bool open_reference(struct assessor *assessor, GError **err)
     const struct assessor_request *request = &assessor->request;
     g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
     const char *folder = request->reference || request->from ? request->reference : usual;
-    bool ours = request->checkout && folder && reference_runs_are_ours(folder);
+    bool ours = request->checkout && folder && reference_logs_are_ours(folder);
     g_autoptr(reference_t) reference = reference_load(assignment, folder, ours ? NULL : err);
     g_autofree char *second = ours ? g_build_filename(folder, REFERENCE_HANDOUT, NULL) : NULL;
     g_autofree char *lacking = reference ? logs_lacking(reference->runs, request->parts) : NULL;
@@ -71,20 +71,15 @@ static struct store *open_store(const struct assessor_request *request, const st
         add_existing(hidden, secrets[i]);
     for (guint i = 0; request->secrets && i < request->secrets->len; i++)
         add_existing(hidden, request->secrets->pdata[i]);
-    const struct setup setup = {.base = base->digest,
-                                .revision = base->revision,
-                                .prepare = mirror.prepare,
-                                .launcher = mirror.launcher,
-                                .source = mirror.source,
-                                .build = mirror.build,
-                                .tooldir = mirror.tooldir,
-                                .sandbox = request->sandbox,
-                                .exposed = mirror.needs,
-                                .hidden = hidden,
-                                .jobs = request->slurm ? 1 : request->jobs,
-                                .timeout = request->timeout,
-                                .memory = request->memory,
-                                .seed = request->seed};
+    const struct setup setup = {
+        .base = base->digest,
+        .revision = base->revision,
+        .layout = mirror.layout,
+        .sandbox = request->sandbox,
+        .limits = {.timeout = request->timeout, .memory = request->memory, .exposed = mirror.needs},
+        .hidden = hidden,
+        .jobs = request->size.slurm ? 1 : request->size.jobs,
+        .seed = request->seed};
     return store_create(request->assignment, request->out, &setup, err);
 }
 
@@ -101,9 +96,9 @@ static bool open_checkout(struct assessor *assessor, GError **err)
         return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
                     request->checkout, base->revision);
     struct store *store = open_store(request, base, err);
-    assessor->queue.pool =
-        (struct pool){.store = store, .jobs = request->jobs, .slurm = request->slurm};
-    if (!store || (!request->slurm && !job_probe(store, err)))
+    assessor->queue.store = store;
+    assessor->queue.size = request->size;
+    if (!store || (!request->size.slurm && !private_probe(store, err)))
         return false;
     if (request->reference && !assessor->reference_to_make && !assessor->reference->handout->len &&
         vortex_reads_freed_owner(base->folder))
@@ -111,8 +106,7 @@ static bool open_checkout(struct assessor *assessor, GError **err)
             "On this revision, logs made in the handout's way differ from those in %s. Without "
             "--reference, the grader makes both kinds, and accepts either.",
             request->reference);
-    return baseline_plan(&assessor->baseline, store, base->folder, request->parts, !request->from,
-                         err);
+    return baseline_plan(&assessor->baseline, store, request->parts, !request->from, err);
 }
 
 struct assessor *assessor_open(const struct assessor_request *request, GError **err)
@@ -120,6 +114,7 @@ struct assessor *assessor_open(const struct assessor_request *request, GError **
     g_autoptr(assessor_t) assessor = g_new0(struct assessor, 1);
     assessor->request = *request;
     assessor->scratch = g_build_filename(request->out, "work/uploads", NULL);
+    assessor->baseline.assignment = request->assignment;
     queue_init(&assessor->queue, &assessor->baseline);
     if (!open_reference(assessor, err))
         return NULL;
@@ -135,7 +130,7 @@ void assessor_free(struct assessor *assessor)
     g_free(assessor->reference_to_make);
     queue_clear(&assessor->queue);
     baseline_clear(&assessor->baseline);
-    g_clear_pointer(&assessor->queue.pool.store, store_free);
+    g_clear_pointer(&assessor->queue.store, store_free);
     g_clear_pointer(&assessor->base, base_free);
     g_clear_pointer(&assessor->reference, reference_free);
     g_free(assessor);
@@ -204,7 +199,7 @@ char *assessor_estimate(const struct assessor *assessor)
 static bool make_reference(struct assessor *assessor, GError **err)
 {
     const struct queue *queue = &assessor->queue;
-    if (!reference_runs_make(queue->pool.store, assessor->request.parts,
+    if (!reference_logs_make(queue->store, queue->size, assessor->request.parts,
                              assessor->reference_to_make, err))
         return false;
     struct reference *made =

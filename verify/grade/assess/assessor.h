@@ -25,8 +25,7 @@ struct assessor_request {
     const GPtrArray *secrets; /* paths that they may not, beside those above; may be NULL */
     int parts;
     bool logs_count;
-    int jobs;
-    int slurm;   /* as in struct pool */
+    struct pool_size size;
     int timeout; /* as in struct setup; so are the next two */
     int memory;
     guint32 seed;

@@ -1,12 +1,10 @@
 #include "grade/assess/baseline.h"
 
 #include "base/file.h"
-#include "grade/build/reference_runs.h"
+#include "grade/build/reference.h"
 #include "grade/intake/change.h"
-#include "patch/resolve.h"
 #include "vortex/job/checkout.h"
 #include "vortex/job/command.h"
-#include "vortex/source/series.h"
 #include "vortex/source/types.h"
 
 static void drop_testbench(struct baseline *baseline, enum testbench_id testbench)
@@ -27,53 +25,51 @@ void baseline_clear(struct baseline *baseline)
     g_free(baseline->types);
 }
 
-static bool place_series(const struct assignment *assignment, struct tree *tree, int parts,
-                         GError **err)
+/* Sets a tree's builds aside for the planned testbenches of the first parts. */
+static bool plan_tree(const struct baseline *baseline, struct store *store, struct tree *tree,
+                      int parts, const char *const *controls, const char **keys, GError **err)
 {
-    g_autoptr(series_t) series = series_load(assignment, NULL, err);
-    g_autoptr(GPtrArray) patches =
-        series ? series_select(series->patches, (struct selection){parts == 1, DEPTH_HANDOUT})
-               : NULL;
-    g_autoptr(GPtrArray) texts = patches ? resolve_series(patches, tree, err) : NULL;
-    return texts != NULL;
+    for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++) {
+        if (!baseline->unpatched[id] || (int)testbenches[id].part >= parts)
+            continue;
+        const struct action *action = store_action(store, id, tree, controls[id], err);
+        if (!action)
+            return false;
+        keys[id] = action->key;
+    }
+    return true;
 }
 
-bool baseline_plan(struct baseline *baseline, struct store *store, const char *base, int parts,
-                   bool with_series, GError **err)
+static bool plan_references(struct baseline *baseline, struct store *store, int parts, GError **err)
 {
-    const struct assignment *assignment = baseline->assignment;
-    baseline->assignment = store->assignment;
-    g_autoptr(tree_t) tree = tree_new(file_read_in, base);
-    if (with_series && !place_series(assignment, tree, parts, err))
+    g_autoptr(tree_t) tree = reference_tree(store, parts, REFERENCE_OF_SERIES, err);
+    if (!tree)
         return false;
     baseline->types = g_strdup(tree_get(tree, VORTEX_TYPES));
     for (enum part part = 0; (int)part < parts; part++)
         baseline->likeness[part] = change_likeness(tree, part);
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        if ((int)testbenches[testbench].part >= parts ||
-            (!with_series && !testbenches[testbench].first))
-            continue;
-        const struct action *unpatched = store_action(store, testbench, NULL, NULL, err);
-        const struct action *reference =
-            unpatched && with_series ? store_action(store, testbench, tree, unpatched->key, err)
-                                     : unpatched;
-        if (!reference)
-            return false;
-        baseline->unpatched[testbench] = unpatched->key;
-        baseline->reference[testbench] = with_series ? reference->key : NULL;
-    }
-    if (!with_series || !vortex_reads_freed_owner(base))
-        return true;
-    if (!reference_runs_follow_handout(assignment, tree, err))
+    if (!plan_tree(baseline, store, tree, parts, baseline->unpatched, baseline->reference, err))
         return false;
-    for (enum testbench_id testbench = 0; testbenches[testbench].part == PART_A; testbench++) {
-        const struct action *action =
-            store_action(store, testbench, tree, baseline->reference[testbench], err);
-        if (!action)
+    if (!vortex_reads_freed_owner(store->base_folder))
+        return true;
+    g_autoptr(tree_t) second = reference_tree(store, parts, REFERENCE_OF_HANDOUT, err);
+    if (!second)
+        return false;
+    return plan_tree(baseline, store, second, 1, baseline->reference, baseline->handout, err);
+}
+
+bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bool with_series,
+                   GError **err)
+{
+    for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++) {
+        if ((int)testbenches[id].part >= parts || (!with_series && !testbenches[id].first))
+            continue;
+        const struct action *unpatched = store_action(store, id, NULL, NULL, err);
+        if (!unpatched)
             return false;
-        baseline->handout[testbench] = action->key;
+        baseline->unpatched[id] = unpatched->key;
     }
-    return true;
+    return !with_series || plan_references(baseline, store, parts, err);
 }
 
 /* The measurement if its build and all its kernels ran. Otherwise it is forgotten, for another try.
@@ -88,7 +84,7 @@ static struct measurement *take(struct store *store, const char *key, const char
         failure = test_failure(measurement->results->tests->pdata[i]);
     if (!failure)
         return g_steal_pointer(&measurement);
-    g_autofree char *base = store_path(store, "work", "base", "");
+    const char *base = store->base_folder;
     g_autofree char *libraries = checkout_missing_libraries(base);
     progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. %s%s.",
              what, failure, store->out, key, libraries ? "In the checkout, " : "",
@@ -98,36 +94,28 @@ static struct measurement *take(struct store *store, const char *key, const char
     return NULL;
 }
 
-/* Measures some of a part's testbenches into found. Those that have a place in skip are left out.
- */
-static bool measure_testbenches(const struct pool *pool, enum part part, const char *const *keys,
-                                unsigned testbench_set, const char *what,
-                                struct measurement **found, GError **err)
+/* Measures the keys of a part's testbenches into found, where those are wanted. */
+static bool measure_keys(const struct measuring *measuring, enum part part, const char *const *keys,
+                         unsigned wanted, struct measurement **found, GError **err)
 {
     g_autoptr(GPtrArray) list = g_ptr_array_new();
-    bool building = false;
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        if (testbenches[testbench].part != part || !keys[testbench] ||
-            !(testbench_set >> testbench & 1))
-            continue;
-        g_ptr_array_add(list, (void *)keys[testbench]);
-        building = building || !store_has_result(pool->store, keys[testbench]);
-    }
-    if (building)
-        progress("Part %c: building %s", 'A' + part, what);
-    if (!pool_run(&(struct pool){pool->store, pool->jobs, pool->slurm, .data = NULL}, list, err))
+    for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++)
+        if (testbenches[id].part == part && keys[id] && wanted >> id & 1)
+            g_ptr_array_add(list, (void *)keys[id]);
+    if (!measure_all(measuring, list, err))
         return false;
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
-        if (g_ptr_array_find(list, keys[testbench], NULL))
-            found[testbench] = take(pool->store, keys[testbench], what);
+    for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++)
+        if (g_ptr_array_find(list, keys[id], NULL))
+            found[id] = take(measuring->store, keys[id], measuring->what);
     return true;
 }
 
 static unsigned testbenches_found(struct measurement *const *found)
 {
     unsigned set = 0;
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
-        set |= found[testbench] ? 1U << testbench : 0;
+    for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++)
+        if (found[id])
+            set |= 1U << id;
     return set;
 }
 
@@ -202,24 +190,33 @@ static enum refusal inspect(struct baseline *baseline, enum part part)
                                                             : REFUSAL_REFERENCE_FAILS;
 }
 
-bool baseline_measure(struct baseline *baseline, const struct pool *pool, enum part part,
-                      enum refusal *refusal, GError **err)
+static bool measure_part(struct baseline *baseline, struct measuring measuring, enum part part,
+                         GError **err)
 {
     struct standard *standard = &baseline->standard;
-    const char *what = "the unpatched tree";
     enum testbench_id first = testbench_first(part);
     /* The first build may add to the base, so it runs alone. */
-    if (!measure_testbenches(pool, part, baseline->unpatched, 1U << first, what,
-                             standard->unpatched, err))
+    measuring.what = "the unpatched tree";
+    if (!measure_keys(&measuring, part, baseline->unpatched, 1U << first, standard->unpatched, err))
         return false;
-    if (standard->unpatched[first] &&
-        (!measure_testbenches(pool, part, baseline->unpatched, ~(1U << first), what,
-                              standard->unpatched, err) ||
-         !measure_testbenches(pool, part, baseline->reference,
-                              testbenches_found(standard->unpatched), "the reference",
-                              standard->reference, err) ||
-         !measure_testbenches(pool, part, baseline->handout, testbenches_found(standard->reference),
-                              "the reference in the handout's way", standard->handout, err)))
+    if (!standard->unpatched[first])
+        return true;
+    if (!measure_keys(&measuring, part, baseline->unpatched, ~(1U << first), standard->unpatched,
+                      err))
+        return false;
+    measuring.what = "the reference";
+    if (!measure_keys(&measuring, part, baseline->reference, testbenches_found(standard->unpatched),
+                      standard->reference, err))
+        return false;
+    measuring.what = "the reference in the handout's way";
+    return measure_keys(&measuring, part, baseline->handout, testbenches_found(standard->reference),
+                        standard->handout, err);
+}
+
+bool baseline_measure(struct baseline *baseline, struct store *store, struct pool_size size,
+                      enum part part, enum refusal *refusal, GError **err)
+{
+    if (!measure_part(baseline, (struct measuring){.store = store, .size = size}, part, err))
         return false;
     *refusal = inspect(baseline, part);
     return true;

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_GRADE_ASSESS_BASELINE_H
 #define VXSTALL_GRADE_ASSESS_BASELINE_H
 
-#include "grade/build/pool.h"
+#include "grade/build/measure.h"
 #include "grade/evidence/source.h"
 #include "grade/intake/refusal.h"
 
@@ -23,11 +23,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(baseline_t, baseline_clear)
 /* Plans the builds of the first parts. A student's own check has no series, and one testbench a
  * part.
  */
-bool baseline_plan(struct baseline *baseline, struct store *store, const char *base, int parts,
-                   bool with_series, GError **err);
+bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bool with_series,
+                   GError **err);
 
 /* Measures them for a part. *refusal is why they cannot be had, which is nobody's mistake. */
-bool baseline_measure(struct baseline *baseline, const struct pool *pool, enum part part,
-                      enum refusal *refusal, GError **err);
+bool baseline_measure(struct baseline *baseline, struct store *store, struct pool_size size,
+                      enum part part, enum refusal *refusal, GError **err);
 
 #endif

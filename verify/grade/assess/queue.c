@@ -65,15 +65,14 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
             (testbenches[testbench].on_signs && !entry->subject.has_signs))
             continue;
         const char *control = baseline->reference[testbench];
-        const struct action *action =
-            store_action(queue->pool.store, testbench, tree,
-                         control ? control : baseline->unpatched[testbench], err);
+        const struct action *action = store_action(
+            queue->store, testbench, tree, control ? control : baseline->unpatched[testbench], err);
         if (!action)
             return false;
         entry->keys[testbench] = action->key;
         g_ptr_array_add(entry->assessment->measurements, g_strdup(action->key));
         if (again)
-            store_forget(queue->pool.store, action->key);
+            store_forget(queue->store, action->key);
         own->is_reference = control && g_str_equal(own->likeness, baseline->likeness[part]);
         if (own->is_reference)
             text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);
@@ -84,7 +83,7 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
 /* From the reference's own times, or before it has any, from those of a small machine. */
 char *queue_estimate(const struct queue *queue)
 {
-    struct store *store = queue->pool.store;
+    struct store *store = queue->store;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     long builds = 0;
     long seconds = 0;
@@ -101,7 +100,7 @@ char *queue_estimate(const struct queue *queue)
                          : (own ? own + BASELINE_BUILDS : 0) *
                                guessed_seconds[testbenches[testbench].part];
     }
-    long minutes = seconds / MAX(queue->pool.jobs, 1) / 60 + 1;
+    long minutes = seconds / MAX(queue->size.jobs, 1) / 60 + 1;
     return builds ? g_strdup_printf("The work handed in needs at most %ld build%s. Grading will "
                                     "take about %ld minute%s.\n",
                                     builds, text_plural((double)builds), minutes,
@@ -134,7 +133,7 @@ static void examine(const struct queue *queue, struct entry *entry)
     struct measurement *found[TESTBENCH_COUNT] = {0};
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         if (testbenches[testbench].part == queue->part && entry->keys[testbench])
-            found[testbench] = store_result(queue->pool.store, entry->keys[testbench]);
+            found[testbench] = store_result(queue->store, entry->keys[testbench]);
     assess_source(entry->assessment, queue->part, &entry->subject, &queue->baseline->standard,
                   found, queue->reference);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
@@ -168,10 +167,12 @@ static bool on_measured(const char *key, void *data, GError **err)
 /* Testbench by testbench, since the first one's result often makes the later ones pointless. */
 static bool measure(struct queue *queue, GError **err)
 {
-    struct pool pool = queue->pool;
-    pool.wanted = is_wanted;
-    pool.done = on_measured;
-    pool.data = queue;
+    const struct measuring measuring = {.store = queue->store,
+                                        .size = queue->size,
+                                        .what = "a hand-in",
+                                        .wanted = is_wanted,
+                                        .done = on_measured,
+                                        .data = queue};
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         for (guint i = 0; i < queue->entries->len && testbenches[testbench].part == queue->part;
@@ -181,7 +182,7 @@ static bool measure(struct queue *queue, GError **err)
                 g_ptr_array_add(keys, (void *)key);
         }
     }
-    return on_measured(NULL, queue, err) && pool_run(&pool, keys, err);
+    return on_measured(NULL, queue, err) && measure_all(&measuring, keys, err);
 }
 
 bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
@@ -190,7 +191,7 @@ bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
     if (!warming && !is_wanted(NULL, queue))
         return true;
     enum refusal refusal = REFUSAL_NONE;
-    if (!baseline_measure(queue->baseline, &queue->pool, part, &refusal, err))
+    if (!baseline_measure(queue->baseline, queue->store, queue->size, part, &refusal, err))
         return false;
     if (refusal && warming)
         return FAIL(err, "%s", refusal_reasons[refusal]);

@@ -26,7 +26,8 @@ bool entry_waits(const struct entry *entry);
 typedef bool queue_listener(const struct entry *entry, void *data, GError **err);
 
 struct queue {
-    struct pool pool;
+    struct store *store; /* NULL if only logs can be graded */
+    struct pool_size size;
     struct baseline *baseline;
     const struct reference *reference;
     GPtrArray *entries;

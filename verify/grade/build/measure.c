@@ -1,8 +1,8 @@
 #include "grade/build/measure.h"
 
-#include "grade/build/job.h"
 #include "grade/build/offline.h"
-#include "process/lock.h"
+#include "grade/build/private.h"
+#include "grade/variant/keep.h"
 #include "vortex/micro/runner.h"
 
 #define MIN_COMMAND_SECONDS 120
@@ -20,8 +20,8 @@ static struct time_limits limits_from(const struct setup *setup,
     int seconds = unpatched->seconds + (control ? control->seconds : 0);
     int slowest_ms = MAX(unpatched->slowest_ms, control ? control->slowest_ms : 0);
     return (struct time_limits){
-        setup->timeout ? setup->timeout
-                       : MAX(MIN_COMMAND_SECONDS, COMMAND_FACTOR * setup->jobs * seconds),
+        setup->limits.timeout ? setup->limits.timeout
+                              : MAX(MIN_COMMAND_SECONDS, COMMAND_FACTOR * setup->jobs * seconds),
         MAX(MIN_KERNEL_SECONDS, KERNEL_FACTOR * slowest_ms / 1000)};
 }
 
@@ -40,15 +40,19 @@ static bool broke_down(const struct measurement *measurement, const struct measu
     return outcome_is_breakdown(worst);
 }
 
-static bool control_works(struct store *store, const struct action *action,
+static bool check_control(struct store *store, const struct action *action,
                           struct time_limits limits, const struct measurement *stored, GError **err)
 {
     const struct action *control = store_find(store, action->control, err);
+    if (!control)
+        return false;
     g_autofree char *log = store_path(store, "measured", action->key, ".control.launch");
-    g_autoptr(measurement_t) again =
-        control ? job_run(store, control, limits, log, NULL, err) : NULL;
-    return again && (!broke_down(again, stored) ||
-                     FAIL(err, "a build failed, and so did the reference beside it; see %s", log));
+    g_autoptr(measurement_t) again = private_measure(store, control, false, limits, log, err);
+    if (!again)
+        return false;
+    if (broke_down(again, stored))
+        return FAIL(err, "a build failed, and so did the reference beside it; see %s", log);
+    return true;
 }
 
 static bool measure(struct store *store, const struct action *action, GError **err)
@@ -62,41 +66,96 @@ static bool measure(struct store *store, const struct action *action, GError **e
         return FAIL(err, "the unpatched tree has no measurement with this machine's toolchain");
     struct time_limits limits = limits_from(&store->setup, unpatched, control);
     g_autofree char *log = store_path(store, "measured", action->key, ".launch");
-    g_autoptr(json_t) tools =
-        unpatched ? json_incref(json_object_get(unpatched->results->origin, "tools")) : NULL;
     g_autoptr(measurement_t) measurement =
-        job_run(store, action, limits, log, action->unpatched ? &tools : NULL, err);
+        private_measure(store, action, action->unpatched, limits, log, err);
     if (measurement && action->control && broke_down(measurement, control)) {
-        measurement_free(measurement);
-        measurement = control_works(store, action, limits, control, err)
-                          ? job_run(store, action, limits, log, NULL, err)
-                          : NULL;
+        g_clear_pointer(&measurement, measurement_free);
+        if (!check_control(store, action, limits, control, err))
+            return false;
+        measurement = private_measure(store, action, false, limits, log, err);
     }
-    return measurement && store_save(store, action, measurement, tools, err);
+    if (!measurement)
+        return false;
+    if (unpatched)
+        record_copy(&tools_schema, &measurement->tools, &unpatched->tools);
+    return store_save(store, action, measurement, err);
 }
 
-static char *lock_path(const struct store *store, const char *key)
+static bool perform(const char *key, void *data, GError **err)
 {
-    return store_path(store, "work/changes", key, ".lock");
-}
-
-void measure_free_key(const struct store *store, const char *key)
-{
-    g_autofree char *path = lock_path(store, key);
-    lock_break(path);
-}
-
-enum outcome measure_action(struct store *store, const char *key, GError **err)
-{
-    /* A requeued task, or one left by a killed run, may be at the same key. */
-    g_autofree char *path = lock_path(store, key);
+    struct store *store = ((const struct measuring *)data)->store;
     const struct action *action = store_find(store, key, err);
-    int lock = action && (store->setup.sandbox != SANDBOX_USER || offline_start(err))
-                   ? lock_take(path, (struct lock_request){.seconds = G_MAXINT}, err)
-                   : -1;
-    if (lock < 0)
-        return OUTCOME_MACHINE_FAULT;
-    bool measured = store_has_result(store, key) || measure(store, action, err);
-    lock_release(lock);
-    return measured ? OUTCOME_PASSED : OUTCOME_MACHINE_FAULT;
+    if (!action)
+        return false;
+    if (store->setup.sandbox == SANDBOX_USER && !offline_start(err))
+        return false;
+    return store_has_result(store, key) || measure(store, action, err);
+}
+
+static char *describe(const char *key, void *data)
+{
+    const struct measuring *measuring = data;
+    const struct testbench *testbench =
+        &testbenches[store_find(measuring->store, key, NULL)->testbench];
+    return g_strdup_printf("Part %c of %s (%s)", 'A' + testbench->part, measuring->what,
+                           testbench->name);
+}
+
+static enum job_state collect(const char *key, void *data, GError **err)
+{
+    const struct measuring *measuring = data;
+    if (!store_has_result(measuring->store, key))
+        return JOB_OPEN;
+    if (measuring->done && !measuring->done(key, measuring->data, err))
+        return JOB_STOP;
+    return JOB_DONE;
+}
+
+static bool is_wanted(const char *key, void *data)
+{
+    const struct measuring *measuring = data;
+    return !measuring->wanted || measuring->wanted(key, measuring->data);
+}
+
+bool measure_all(const struct measuring *measuring, const GPtrArray *keys, GError **err)
+{
+    struct store *store = measuring->store;
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < keys->len; i++) {
+        char *key = keys->pdata[i];
+        if (g_hash_table_add(seen, key) && is_wanted(key, (void *)measuring) &&
+            !store_has_result(store, key))
+            g_ptr_array_add(open, key);
+    }
+    g_autofree char *folder = g_build_filename(store->out, MEASURE_POOL, NULL);
+    g_autofree char *results = g_build_filename(store->out, "measured", NULL);
+    g_autofree char *copy = variant_copy(store->out);
+    g_autofree char *variant =
+        store->assignment->folder ? g_strconcat("--variant=", copy, NULL) : NULL;
+    const struct pool pool = {.size = measuring->size,
+                              .folder = folder,
+                              .results = results,
+                              .task = ARGV("grade", store->out, variant),
+                              .perform = perform,
+                              .describe = describe,
+                              .collect = collect,
+                              .wanted = is_wanted,
+                              .data = (void *)measuring};
+    return pool_run(&pool, open, err);
+}
+
+bool measure_task(const struct assignment *assignment, const char *out, char *const *keys,
+                  GError **err)
+{
+    g_autoptr(store_t) store = store_open(assignment, out, err);
+    if (!store)
+        return false;
+    /* On a node where no sandbox starts, every build would look like a student's failure. */
+    if (!private_probe(store, err))
+        return false;
+    g_autofree char *folder = g_build_filename(out, MEASURE_POOL, NULL);
+    const struct pool pool = {
+        .folder = folder, .perform = perform, .data = &(struct measuring){.store = store}};
+    return pool_task(&pool, keys, err);
 }

@@ -115,18 +115,12 @@ static long own_user(void)
     return 50000 + getpid() % 10000;
 }
 
-static void add(GPtrArray *words, const char *const *more)
-{
-    for (; *more; more++)
-        g_ptr_array_add(words, g_strdup(*more));
-}
-
 /* bubblewrap would make the folders above a path closed to other users. */
 static void add_parents(GPtrArray *words, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
         g_autofree char *parent = g_strndup(path, (size_t)(slash - path));
-        add(words, ARGV("--dir", parent));
+        text_add_all(words, ARGV("--dir", parent));
     }
 }
 
@@ -135,19 +129,19 @@ static void add_link(GPtrArray *words, const char *link)
     g_autofree char *text = g_file_read_link(link, NULL);
     add_parents(words, link);
     if (text)
-        add(words, ARGV("--symlink", text, link));
+        text_add_all(words, ARGV("--symlink", text, link));
 }
 
 static void add_mount(GPtrArray *words, const struct mount *mount, const GPtrArray *hidden)
 {
     add_parents(words, mount->inner);
-    add(words, ARGV(mount->access == ACCESS_WRITE ? "--bind" : "--ro-bind-try", mount->outer,
-                    mount->inner));
+    text_add_all(words, ARGV(mount->access == ACCESS_WRITE ? "--bind" : "--ro-bind-try",
+                             mount->outer, mount->inner));
     for (guint i = 0; i < hidden->len; i++) {
         const char *secret = hidden->pdata[i];
         if (file_below(secret, mount->outer))
-            add(words, file_is_folder(secret) ? ARGV("--tmpfs", secret)
-                                              : ARGV("--ro-bind", "/dev/null", secret));
+            text_add_all(words, file_is_folder(secret) ? ARGV("--tmpfs", secret)
+                                                       : ARGV("--ro-bind", "/dev/null", secret));
     }
 }
 
@@ -155,8 +149,9 @@ GPtrArray *sandbox_words(const struct sandbox *sandbox, const char *folder)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     if (sandbox->kind == SANDBOX_BWRAP) {
-        add(words, ARGV("bwrap", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
-                        "--die-with-parent", "--proc", "/proc", "--dev", "/dev"));
+        text_add_all(words, ARGV("bwrap", "--unshare-net", "--unshare-pid", "--unshare-ipc",
+                                 "--unshare-uts", "--die-with-parent", "--proc", "/proc", "--dev",
+                                 "/dev"));
         for (guint i = 0, link = 0; i < sandbox->mounts->len; i++) {
             const struct mount *mount = &g_array_index(sandbox->mounts, struct mount, i);
             /* The links follow /tmp, and come before the folders that may cover them. */
@@ -164,19 +159,19 @@ GPtrArray *sandbox_words(const struct sandbox *sandbox, const char *folder)
                 add_link(words, sandbox->links->pdata[link++]);
             add_mount(words, mount, sandbox->hidden);
         }
-        add(words, ARGV("--remount-ro", "/", "--"));
+        text_add_all(words, ARGV("--remount-ro", "/", "--"));
     }
     if (sandbox->own_user) {
-        add(words, ARGV("setpriv", "--clear-groups", "--no-new-privs"));
+        text_add_all(words, ARGV("setpriv", "--clear-groups", "--no-new-privs"));
         g_ptr_array_add(words, g_strdup_printf("--reuid=%ld", own_user()));
         g_ptr_array_add(words, g_strdup_printf("--regid=%ld", own_user()));
     }
-    add(words, ARGV("prlimit", "--core=0"));
+    text_add_all(words, ARGV("prlimit", "--core=0"));
     g_ptr_array_add(words, g_strdup_printf("--fsize=%lld", SANDBOX_FILE_BYTES));
     g_ptr_array_add(words, g_strdup_printf("--data=%lld", (long long)sandbox->memory << 20));
     if (sandbox->kind != SANDBOX_NONE)
         g_ptr_array_add(words, g_strdup_printf("--nproc=%d", SANDBOX_PROCESSES));
-    add(words, ARGV("env", "-C", folder));
+    text_add_all(words, ARGV("env", "-C", folder));
     return words;
 }
 
@@ -235,9 +230,9 @@ bool sandbox_probe(const struct sandbox *sandbox, const char *folder, GError **e
     g_autoptr(GPtrArray) words = sandbox_words(sandbox, folder);
     const char *script = "for p; do { [ -d \"$p\" ] && ls -A \"$p\" || head -c 1 \"$p\"; } "
                          "2>/dev/null | grep -q '' && echo \"$p\"; done; true";
-    add(words, ARGV("sh", "-c", script, "sh"));
+    text_add_all(words, ARGV("sh", "-c", script, "sh"));
     for (guint i = 0; i < sandbox->hidden->len; i++)
-        add(words, ARGV(sandbox->hidden->pdata[i]));
+        text_add_all(words, ARGV(sandbox->hidden->pdata[i]));
     g_ptr_array_add(words, NULL);
     g_autofree char *visible = process_output(NULL, (const char *const *)words->pdata, err);
     if (!visible) {

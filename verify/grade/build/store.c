@@ -10,10 +10,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SETUP_STORED ((struct stored_kind){"vxstall-workshop", 2})
+#define SETUP_FILE "measured/setup.json"
 #define COMPILER_WRAPPER "grading/compiler.sh"
 #define NO_CHANGE "none"
-#define ACTION_STORED ((struct stored_kind){"vxstall-order", 2})
+
+static const struct field setup_fields[] = {
+    {"seed", FIELD_INTEGER, MEMBER(struct setup, seed), .most = G_MAXUINT32},
+    {"base", FIELD_TEXT, MEMBER(struct setup, base), .required = true},
+    {"revision", FIELD_TEXT, MEMBER(struct setup, revision), .required = true},
+    {"layout", FIELD_INLINE, MEMBER(struct setup, layout), .schema = &workspace_schema},
+    {"commands", FIELD_TEXT, MEMBER(struct setup, commands), .required = true},
+    {"sandbox", FIELD_NAME, MEMBER(struct setup, sandbox), NAMES(sandbox_names)},
+    {"limits", FIELD_INLINE, MEMBER(struct setup, limits), .schema = &build_limits_schema},
+    {"hide", FIELD_TEXTS, MEMBER(struct setup, hidden)},
+    {"jobs", FIELD_INTEGER, MEMBER(struct setup, jobs)},
+};
+static const struct schema setup_schema = {FIELDS(struct setup, setup_fields),
+                                           .format = "vxstall-workshop", .version = 2};
+
+static const struct field action_fields[] = {
+    {"stage", FIELD_INTEGER, MEMBER(struct action, testbench), .most = TESTBENCH_COUNT - 1},
+    {"unpatched", FIELD_FLAG, MEMBER(struct action, unpatched)},
+    {"change", FIELD_TEXT, MEMBER(struct action, change), .required = true},
+    {"control", FIELD_TEXT, MEMBER(struct action, control)},
+};
+static const struct schema action_schema = {FIELDS(struct action, action_fields),
+                                            .format = "vxstall-order", .version = 2};
 
 char *store_path(const struct store *store, const char *folder, const char *name,
                  const char *suffix)
@@ -25,9 +47,7 @@ static void action_free(void *data)
 {
     struct action *action = data;
     g_free(action->key);
-    g_free(action->change);
-    g_free(action->control);
-    g_free(action);
+    record_free(&action_schema, action);
 }
 
 static char *digest_of_tests(const struct suite *suite, enum testbench_id testbench)
@@ -39,7 +59,7 @@ static char *digest_of_tests(const struct suite *suite, enum testbench_id testbe
     g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
                                       config_find(testbenches[testbench].config)->defines);
     g_autofree char *figures =
-        testbenches[testbench].printer ? output_figures(&(struct plan){0}) : NULL;
+        testbenches[testbench].printer ? output_figures(&(struct plan){.suite = suite}) : NULL;
     json_array_append_new(all, json_pack("[sbbbo]", testbenches[testbench].name,
                                          testbenches[testbench].debug,
                                          testbenches[testbench].without_perf,
@@ -51,34 +71,19 @@ static char *digest_of_tests(const struct suite *suite, enum testbench_id testbe
     }
     if (*assignment->id)
         json_array_append_new(all, json_string(assignment->id));
-    return identity_digest(all);
+    return json_digest(all);
 }
 
-/* Takes over record. */
-static struct store *store_new(const struct assignment *assignment, const char *out, json_t *record)
+static struct store *store_new(const struct assignment *assignment, const char *out,
+                               const struct setup *setup)
 {
     struct store *store = g_new0(struct store, 1);
     store->assignment = assignment;
     store->out = g_canonicalize_filename(out, NULL);
-    store->record = record;
+    store->base_folder = g_build_filename(store->out, "work/base", NULL);
     store->actions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, action_free);
-    struct setup *setup = &store->setup;
-    *setup = (struct setup){json_get_text(record, "base"),
-                            json_get_text(record, "revision"),
-                            json_get_text(record, "prepare"),
-                            json_get_text(record, "launcher"),
-                            json_get_text(record, "source"),
-                            json_get_text(record, "build"),
-                            json_get_text(record, "tooldir"),
-                            sandbox_find(json_get_text(record, "sandbox")) % SANDBOX_KINDS,
-                            g_ptr_array_new_with_free_func(g_free),
-                            g_ptr_array_new_with_free_func(g_free),
-                            (int)MAX(json_get_int(record, "jobs"), 1),
-                            (int)json_get_int(record, "timeout"),
-                            (int)json_get_int(record, "memory"),
-                            (guint32)json_get_int(record, "seed")};
-    json_get_texts(record, "expose", setup->exposed);
-    json_get_texts(record, "hide", setup->hidden);
+    record_copy(&setup_schema, &store->setup, setup);
+    store->setup.jobs = MAX(setup->jobs, 1);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         store->suites[testbench] = suite_new(
             assignment, (struct suite_options){setup->seed,
@@ -91,16 +96,14 @@ static struct store *store_new(const struct assignment *assignment, const char *
     return store;
 }
 
-static json_t *load_setup(const char *out, GError **err)
-{
-    g_autofree char *path = g_build_filename(out, "measured/setup.json", NULL);
-    return stored_load(path, SETUP_STORED.format, SETUP_STORED.version, err);
-}
-
 struct store *store_open(const struct assignment *assignment, const char *out, GError **err)
 {
-    json_t *record = load_setup(out, err);
-    return record ? store_new(assignment, out, record) : NULL;
+    g_autofree char *path = g_build_filename(out, SETUP_FILE, NULL);
+    struct setup setup = {0};
+    bool loaded = record_load(&setup_schema, &setup, path, err);
+    struct store *store = loaded ? store_new(assignment, out, &setup) : NULL;
+    record_clear(&setup_schema, &setup);
+    return store;
 }
 
 void store_free(struct store *store)
@@ -109,10 +112,9 @@ void store_free(struct store *store)
         suite_free(store->suites[testbench]);
         g_free(store->tests[testbench]);
     }
-    g_ptr_array_unref(store->setup.exposed);
-    g_ptr_array_unref(store->setup.hidden);
+    record_clear(&setup_schema, &store->setup);
     g_hash_table_unref(store->actions);
-    json_decref(store->record);
+    g_free(store->base_folder);
     g_free(store->out);
     g_free(store);
 }
@@ -136,52 +138,60 @@ static bool make_folders(const struct store *store, GError **err)
            (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
 }
 
+/* A folder keeps the seed that it was last given, or else draws a secret one. */
+static bool find_seed(const char *path, guint32 *seed, GError **err)
+{
+    struct setup earlier = {.seed = (guint32)g_random_int_range(2, G_MAXINT32)};
+    bool found = !file_exists_in(path, NULL) || record_load(&setup_schema, &earlier, path, err);
+    if (!*seed)
+        *seed = earlier.seed;
+    record_clear(&setup_schema, &earlier);
+    return found;
+}
+
+/* A script that is named from the build folder is the base's, or a copy of it. */
+static char *digest_of_commands(const char *out, const struct workspace *layout)
+{
+    g_autofree char *base = g_build_filename(out, "work/base", NULL);
+    g_autofree char *inside = g_build_filename(base, layout->build, NULL);
+    const char *tooldir = layout->tooldir && *layout->tooldir ? layout->tooldir : NULL;
+    return commands_digest(ARGV(layout->prepare, layout->launcher, tooldir), ARGV(base, inside));
+}
+
 struct store *store_create(const struct assignment *assignment, const char *out,
                            const struct setup *setup, GError **err)
 {
-    json_int_t seed = g_random_int_range(2, G_MAXINT32);
-    if (file_exists_in(out, "measured/setup.json")) {
-        g_autoptr(json_t) earlier = load_setup(out, err);
-        if (!earlier)
-            return NULL;
-        seed = json_get_int(earlier, "seed");
-    }
-    /* A script that is named from the build folder is the base's, or a copy of it. */
-    g_autofree char *base = g_build_filename(out, "work/base", NULL);
-    g_autofree char *inside = g_build_filename(base, setup->build, NULL);
-    const char *tooldir = setup->tooldir && *setup->tooldir ? setup->tooldir : NULL;
-    json_t *record = stored_new(SETUP_STORED.format, SETUP_STORED.version);
-    json_object_update_new(
-        record, json_pack("{sI ss ss so so so ss so so si si si}", "seed",
-                          setup->seed ? (json_int_t)setup->seed : seed, "base", setup->base,
-                          "revision", setup->revision, "prepare", json_text(setup->prepare),
-                          "launcher", json_text(setup->launcher), "commands",
-                          identity_of_commands(ARGV(setup->prepare, setup->launcher, tooldir),
-                                               ARGV(base, inside)),
-                          "sandbox", sandbox_names[setup->sandbox], "expose",
-                          json_texts(setup->exposed), "hide", json_texts(setup->hidden), "jobs",
-                          setup->jobs, "timeout", setup->timeout, "memory", setup->memory));
-    json_object_update_new(record, json_pack("{so so so}", "source", json_text(setup->source),
-                                             "build", json_text(setup->build), "tooldir",
-                                             json_text(tooldir ? tooldir : "")));
-    g_autoptr(store_t) store = store_new(assignment, out, record);
-    g_autofree char *path = store_path(store, "measured", "setup", ".json");
-    return make_folders(store, err) && stored_save(path, record, err) ? g_steal_pointer(&store)
-                                                                      : NULL;
+    g_autofree char *path = g_build_filename(out, SETUP_FILE, NULL);
+    g_autofree char *commands = digest_of_commands(out, &setup->layout);
+    struct setup whole = *setup;
+    whole.commands = commands;
+    if (!find_seed(path, &whole.seed, err))
+        return NULL;
+    g_autoptr(store_t) store = store_new(assignment, out, &whole);
+    if (!make_folders(store, err))
+        return NULL;
+    if (!record_save(&setup_schema, &store->setup, path, err))
+        return NULL;
+    return g_steal_pointer(&store);
 }
 
-static json_t *identity_of(const struct store *store, const struct action *action)
+/* It points into the store and the action. */
+static struct measurement_identity identity_of(const struct store *store,
+                                               const struct action *action)
 {
-    return json_pack("{ss ss ss ss sI}", "base", store->setup.base, "change", action->change,
-                     "commands", json_get_text(store->record, "commands"), "test_set",
-                     store->tests[action->testbench], "seed", (json_int_t)store->setup.seed);
+    return (struct measurement_identity){.base = store->setup.base,
+                                         .change = action->change,
+                                         .commands = store->setup.commands,
+                                         .test_set = store->tests[action->testbench],
+                                         .seed = store->setup.seed};
 }
 
 static char *key_of(const struct store *store, const struct action *action)
 {
     const struct testbench *testbench = &testbenches[action->testbench];
-    g_autoptr(json_t) identity = identity_of(store, action);
-    g_autofree char *digest = identity_digest(identity);
+    const struct measurement_identity identity = identity_of(store, action);
+    g_autoptr(json_t) json = record_write(&measurement_identity_schema, &identity);
+    g_autofree char *digest = json_digest(json);
     return g_strjoin("-", part_names[testbench->part], testbench->name, digest, NULL);
 }
 
@@ -224,10 +234,7 @@ const struct action *store_action(struct store *store, enum testbench_id testben
     g_hash_table_insert(store->actions, action->key, action);
     g_autofree char *folder = store_path(store, "work/changes", action->key, "");
     g_autofree char *path = g_strconcat(folder, ".json", NULL);
-    g_autoptr(json_t) record = stored_new(ACTION_STORED.format, ACTION_STORED.version);
-    json_object_update_new(record, json_pack("{si sb ss ss?}", "stage", testbench, "unpatched",
-                                             action->unpatched, "change", action->change, "control",
-                                             action->control));
+    g_autoptr(json_t) record = record_write(&action_schema, action);
     g_autofree char *text = stored_text(record);
     /* The record is written last, so a folder that has one is whole. */
     bool kept = file_exists_in(path, NULL) ||
@@ -241,23 +248,31 @@ const struct action *store_find(struct store *store, const char *key, GError **e
     if (action)
         return action;
     g_autofree char *path = store_path(store, "work/changes", key, ".json");
-    g_autoptr(json_t) record = stored_load(path, ACTION_STORED.format, ACTION_STORED.version, err);
-    if (!record)
+    action = g_new0(struct action, 1);
+    if (!record_load(&action_schema, action, path, err)) {
+        action_free(action);
         return NULL;
-    action = g_new(struct action, 1);
-    *action = (struct action){g_strdup(key),
-                              (enum testbench_id)json_get_int(record, "stage") % TESTBENCH_COUNT,
-                              json_is_true(json_object_get(record, "unpatched")),
-                              g_strdup(json_get_text(record, "change")),
-                              g_strdup(json_string_value(json_object_get(record, "control")))};
+    }
+    action->key = g_strdup(key);
     g_hash_table_insert(store->actions, action->key, action);
     return action;
 }
 
-static json_t *limits_of(const struct store *store)
+static bool still_stands(const struct store *store, const struct action *action,
+                         const struct measurement *measurement)
 {
-    return json_pack("[iio]", store->setup.timeout, store->setup.memory,
-                     json_texts(store->setup.exposed));
+    const struct measurement_identity identity = identity_of(store, action);
+    if (record_difference(&measurement_identity_schema, &measurement->identity, &identity).field)
+        return false;
+    if (!toolchain_is_current(&measurement->tools, &measurement->results->provenance.toolchain))
+        return false;
+    /* What failed under other limits gets another try. */
+    if (measurement_worst(measurement) != OUTCOME_PASSED &&
+        record_difference(&build_limits_schema, &measurement->limits, &store->setup.limits).field)
+        return false;
+    /* What the unpatched build leaves behind for the others is part of its result. */
+    g_autofree char *kernels = store_path(store, "work/kernels", action->key, "");
+    return !action->unpatched || measurement->outcome != OUTCOME_PASSED || file_is_folder(kernels);
 }
 
 struct measurement *store_result(struct store *store, const char *key)
@@ -265,20 +280,9 @@ struct measurement *store_result(struct store *store, const char *key)
     const struct action *action = store_find(store, key, NULL);
     if (!action)
         return NULL;
-    /* What the unpatched build leaves behind for the others is part of its result. */
-    g_autofree char *kernels = store_path(store, "work/kernels", key, "");
     g_autofree char *path = store_path(store, "measured", key, ".json");
-    g_autoptr(json_t) identity = identity_of(store, action);
-    g_auto(earlier_t) earlier = {0};
-    resume_read(path, MICRO_STORED, identity, &earlier, NULL);
-    if (earlier.currency != RESUME_CURRENT)
-        return NULL;
-    g_autoptr(measurement_t) measurement = measurement_from_json(store->assignment, earlier.record);
-    g_autoptr(json_t) limits = limits_of(store);
-    /* What failed under other limits gets another try. */
-    if ((measurement_worst(measurement) != OUTCOME_PASSED &&
-         !json_equal(limits, json_object_get(earlier.record, "limits"))) ||
-        (action->unpatched && measurement->outcome == OUTCOME_PASSED && !file_is_folder(kernels)))
+    g_autoptr(measurement_t) measurement = measurement_load(store->assignment, path);
+    if (!measurement || !still_stands(store, action, measurement))
         return NULL;
     return g_steal_pointer(&measurement);
 }
@@ -296,16 +300,15 @@ void store_forget(const struct store *store, const char *key)
 }
 
 bool store_save(const struct store *store, const struct action *action,
-                struct measurement *measurement, json_t *tools, GError **err)
+                struct measurement *measurement, GError **err)
 {
-    json_t *origin = measurement->results->origin;
-    json_object_update_new(origin, identity_of(store, action));
-    json_object_update_new(origin, json_pack("{ss so}", "revision", store->setup.revision, "limits",
-                                             limits_of(store)));
-    if (tools)
-        json_object_update_new(
-            origin, json_pack("{sO so}", "tools", tools, "toolchain", toolchain_versions(tools)));
-    g_autoptr(json_t) record = measurement_to_json(measurement);
+    const struct measurement_identity identity = identity_of(store, action);
+    record_copy(&measurement_identity_schema, &measurement->identity, &identity);
+    record_clear(&build_limits_schema, &measurement->limits);
+    record_copy(&build_limits_schema, &measurement->limits, &store->setup.limits);
+    struct provenance *provenance = &measurement->results->provenance;
+    provenance->revision = g_strdup(store->setup.revision);
+    provenance->toolchain = toolchain_versions(&measurement->tools);
     g_autofree char *path = store_path(store, "measured", action->key, ".json");
-    return stored_save_compact(path, record, err);
+    return measurement_save(measurement, path, err);
 }

@@ -10,23 +10,19 @@
 #include "grade/testbench/measurement.h"
 #include "grade/testbench/testbench.h"
 #include "patch/tree.h"
+#include "vortex/job/job.h"
 #include "vortex/micro/suite.h"
 
 /* All that a worker on another machine must know. */
 struct setup {
-    const char *base; /* a digest of the unpatched source */
-    const char *revision;
-    const char *prepare;
-    const char *launcher;
-    const char *source; /* as in struct mirror; so are the next two */
-    const char *build;
-    const char *tooldir;
+    char *base; /* a digest of the unpatched source */
+    char *revision;
+    struct workspace layout; /* as in struct mirror */
+    char *commands;          /* the store sets this digest of them */
     enum sandbox_kind sandbox;
-    GPtrArray *exposed;
+    struct build_limits limits;
     GPtrArray *hidden;
     int jobs;
-    int timeout; /* 0 to take it from the reference's times */
-    int memory;
     guint32 seed; /* 0 for the output folder's own secret one */
 };
 
@@ -42,8 +38,8 @@ struct action {
 typedef struct store {
     const struct assignment *assignment;
     char *out;
+    char *base_folder; /* the unpatched source */
     struct setup setup;
-    json_t *record; /* the setup as stored, which owns its strings */
     struct suite *suites[TESTBENCH_COUNT];
     char *tests[TESTBENCH_COUNT]; /* a digest of all that each testbench runs */
     GHashTable *actions;
@@ -76,8 +72,8 @@ struct measurement *store_result(struct store *store, const char *key);
 bool store_has_result(struct store *store, const char *key);
 void store_forget(const struct store *store, const char *key);
 
-/* tools are the paths of the toolchain that it was made with. */
+/* Adds what it was measured on to the measurement, which has its tools already. */
 bool store_save(const struct store *store, const struct action *action,
-                struct measurement *measurement, json_t *tools, GError **err);
+                struct measurement *measurement, GError **err);
 
 #endif

@@ -52,8 +52,8 @@ static bool on_handin(const struct batch *batch G_GNUC_UNUSED, const struct hand
     g_autoptr(change_t) change = error ? NULL : assessor_read(assessor, handin, &error);
     g_autoptr(entry_t) entry =
         change ? assessor_take(assessor, change, single->request->choices, &error) : NULL;
-    if (process_interruption())
-        return FAIL(err, "interrupted; the same command resumes");
+    if (!process_goes_on(err))
+        return false;
     if (!entry) {
         g_autoptr(assessment_t) assessment = assessor_fault(assessor);
         progress("vxstall: %s was not graded: %s", single->label, error->message);

@@ -195,8 +195,8 @@ static bool on_handin(const struct batch *batch, const struct handin *handin, co
         else if (!process_interruption())
             take_unread(receiving, student, &upload, error->message);
     }
-    if (process_interruption())
-        return FAIL(err, "interrupted; the same command resumes");
+    if (!process_goes_on(err))
+        return false;
     return database_check(reception->course->database, err);
 }
 

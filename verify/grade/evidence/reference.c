@@ -5,7 +5,7 @@
 #include "vortex/log/log.h"
 #include "vortex/micro/judge.h"
 #include "vortex/micro/results.h"
-#include "vortex/run/matrix.h"
+#include "vortex/run/record.h"
 
 /* Returns whether the results pass any test. */
 static bool exclude_failures(struct reference *reference, enum part part,
@@ -22,9 +22,9 @@ static bool exclude_failures(struct reference *reference, enum part part,
     return passed;
 }
 
-static void note_revision(struct reference *reference, const json_t *record)
+static void note_revision(struct reference *reference, const struct provenance *provenance)
 {
-    const char *revision = json_get_text(record, "revision");
+    const char *revision = text_or_empty(provenance->revision);
     if (*revision && !g_str_equal(revision, "unknown"))
         text_replace(&reference->revision, g_strdup(revision));
 }
@@ -56,9 +56,9 @@ static bool read_logs(const struct assignment *assignment, struct reference *ref
 static bool read_folder(const struct assignment *assignment, struct reference *reference,
                         const char *folder, GError **err)
 {
-    g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
-    g_autoptr(json_t) record = stored_load(record_path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
-    note_revision(reference, record);
+    g_auto(run_record_t) record = {0};
+    run_record_load(&record, folder, NULL);
+    note_revision(reference, &record.provenance);
     bool measured = false;
     for (enum part part = 0; part < PART_COUNT; part++) {
         g_autofree char *path = results_path(folder, model_names[part]);
@@ -67,7 +67,7 @@ static bool read_folder(const struct assignment *assignment, struct reference *r
         g_autoptr(results_t) results = results_load(assignment, path, err);
         if (!results)
             return false;
-        note_revision(reference, results->origin);
+        note_revision(reference, &results->provenance);
         measured = exclude_failures(reference, part, results) || measured;
     }
     return read_logs(assignment, reference, folder, err) &&

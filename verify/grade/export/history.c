@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/course/facts.h"
-#include "vortex/job/resume.h"
 
 #include <math.h>
 
@@ -25,7 +24,7 @@ char *history_file(const struct student *student, guint entry)
 static json_t *digest_of(json_t *taken)
 {
     g_autoptr(json_t) value = taken;
-    g_autofree char *digest = identity_digest(value);
+    g_autofree char *digest = json_digest(value);
     return json_string(digest);
 }
 

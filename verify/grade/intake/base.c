@@ -5,6 +5,7 @@
 #include "grade/intake/kind.h"
 #include "patch/apply.h"
 #include "vortex/job/command.h"
+#include "vortex/job/copy.h"
 #include "vortex/job/provenance.h"
 #include "vortex/source/series.h"
 
@@ -12,12 +13,6 @@
 
 #define SHORT_NAME 7 /* digits of a commit */
 #define MAX_VERSIONS "--max-count=40"
-
-static bool succeeds(const char *folder, const char *const *argv, GError **err)
-{
-    g_autofree char *output = process_output(folder, argv, err);
-    return output != NULL;
-}
 
 /* Leaves out history, build folders, and whatever holds our own output. */
 static bool copy_checkout(const char *checkout, const char *work, const char *copy, GError **err)
@@ -32,12 +27,11 @@ static bool copy_checkout(const char *checkout, const char *work, const char *co
         if (g_str_equal(name, ".git") || file_exists_in(path, "config.mk") ||
             g_str_has_prefix(work, inside))
             continue;
-        if (!succeeds(NULL,
-                      ARGV("cp", "-RP", "--preserve=mode,timestamps", "--reflink=auto", path, copy),
-                      err))
+        g_autofree char *target = g_build_filename(copy, name, NULL);
+        if (!copy_tree(path, target, COPY_FILES, err))
             return false;
     }
-    return succeeds(NULL, ARGV("chmod", "-R", "u+w,go+rX,go-w", copy), err);
+    return process_call(NULL, ARGV("chmod", "-R", "u+w,go+rX,go-w", copy), err);
 }
 
 static bool revert_to(const char *checkout, const char *ref, const char *copy, GError **err)
@@ -121,7 +115,7 @@ static bool name_base(struct base *base, const char *work, GError **err)
 {
     if ((base->digest = file_read_in(work, "base.digest")))
         return true;
-    g_autoptr(json_t) inputs = inputs_of_checkout(base->folder);
+    g_autoptr(GHashTable) inputs = inputs_of_checkout(base->folder);
     base->digest = inputs_digest(inputs, SCOPE_SOURCES | SCOPE_APPS);
     return file_write_in(work, "base.digest", base->digest, err);
 }

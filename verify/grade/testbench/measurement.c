@@ -3,35 +3,71 @@
 #include "base/text.h"
 #include "vortex/log/perf.h"
 
-static void printout_free(void *data)
-{
-    struct printout *printout = data;
-    g_free(printout->name);
-    g_ptr_array_unref(printout->lines);
-    g_free(printout);
-}
+#define MAX_FIGURE 10000000
+
+static const struct field identity_fields[] = {
+    {"base", FIELD_TEXT, MEMBER(struct measurement_identity, base)},
+    {"change", FIELD_TEXT, MEMBER(struct measurement_identity, change)},
+    {"commands", FIELD_TEXT, MEMBER(struct measurement_identity, commands)},
+    {"test_set", FIELD_TEXT, MEMBER(struct measurement_identity, test_set)},
+    {"seed", FIELD_INTEGER, MEMBER(struct measurement_identity, seed), .most = G_MAXUINT32},
+};
+const struct schema measurement_identity_schema = {
+    FIELDS(struct measurement_identity, identity_fields)};
+
+static const struct field limit_fields[] = {
+    {"timeout", FIELD_INTEGER, MEMBER(struct build_limits, timeout)},
+    {"memory", FIELD_INTEGER, MEMBER(struct build_limits, memory)},
+    {"expose", FIELD_TEXTS, MEMBER(struct build_limits, exposed)},
+};
+const struct schema build_limits_schema = {FIELDS(struct build_limits, limit_fields)};
+const struct schema build_limits_list_schema = {FIELDS(struct build_limits, limit_fields),
+                                                .as_array = true};
+
+static const struct field printout_fields[] = {
+    {"name", FIELD_TEXT, MEMBER(struct printout, name), .required = true},
+    {"outcome", FIELD_NAME, MEMBER(struct printout, outcome), NAMES(outcome_names)},
+    {"lines", FIELD_TEXTS, MEMBER(struct printout, lines)},
+};
+static const struct schema printout_schema = {FIELDS(struct printout, printout_fields)};
+
+/* These are stored beside the members of its results. */
+static const struct field measurement_fields[] = {
+    {"identity", FIELD_INLINE, MEMBER(struct measurement, identity),
+     .schema = &measurement_identity_schema},
+    {"limits", FIELD_RECORD, MEMBER(struct measurement, limits),
+     .schema = &build_limits_list_schema},
+    {"tools", FIELD_RECORD, MEMBER(struct measurement, tools), .optional = true,
+     .schema = &tools_schema},
+    {"outcome", FIELD_NAME, MEMBER(struct measurement, outcome), NAMES(outcome_names)},
+    {"errors", FIELD_TEXT, MEMBER(struct measurement, errors), .required = true},
+    {"seconds", FIELD_INTEGER, MEMBER(struct measurement, seconds), .most = MAX_FIGURE},
+    {"cpu_seconds", FIELD_INTEGER, MEMBER(struct measurement, cpu_seconds), .most = MAX_FIGURE},
+    {"peak_mb", FIELD_INTEGER, MEMBER(struct measurement, peak_mb), .most = MAX_FIGURE},
+    {"slowest_ms", FIELD_INTEGER, MEMBER(struct measurement, slowest_ms), .most = MAX_FIGURE},
+    {"printouts", FIELD_LIST, MEMBER(struct measurement, printouts), .schema = &printout_schema},
+};
+static const struct schema measurement_schema = {FIELDS(struct measurement, measurement_fields)};
 
 struct measurement *measurement_new(struct results *results)
 {
-    struct measurement *measurement = g_new0(struct measurement, 1);
+    struct measurement *measurement = record_new(&measurement_schema, NULL);
     measurement->results = results;
-    measurement->printouts = g_ptr_array_new_with_free_func(printout_free);
     return measurement;
 }
 
 void measurement_free(struct measurement *measurement)
 {
-    g_free(measurement->errors);
     results_free(measurement->results);
-    g_ptr_array_unref(measurement->printouts);
-    g_free(measurement);
+    record_free(&measurement_schema, measurement);
 }
 
 struct printout *measurement_add_printout(struct measurement *measurement, const char *name,
                                           enum outcome outcome)
 {
-    struct printout *printout = g_new(struct printout, 1);
-    *printout = (struct printout){g_strdup(name), outcome, g_ptr_array_new_with_free_func(g_free)};
+    struct printout *printout = record_new(&printout_schema, NULL);
+    text_replace(&printout->name, g_strdup(name));
+    printout->outcome = outcome;
     g_ptr_array_add(measurement->printouts, printout);
     return printout;
 }
@@ -64,40 +100,29 @@ bool measurement_has(const struct measurement *measurement, enum outcome outcome
 
 json_t *measurement_to_json(const struct measurement *measurement)
 {
-    json_t *printouts = json_array();
-    for (guint i = 0; i < measurement->printouts->len; i++) {
-        const struct printout *printout = measurement->printouts->pdata[i];
-        json_array_append_new(printouts, json_pack("{ss ss so}", "name", printout->name, "outcome",
-                                                   outcome_names[printout->outcome], "lines",
-                                                   json_texts(printout->lines)));
-    }
-    json_t *record = results_to_json(measurement->results);
-    json_object_update_new(
-        record, json_pack("{ss so si si si si so}", "outcome", outcome_names[measurement->outcome],
-                          "errors", json_text(measurement->errors), "seconds", measurement->seconds,
-                          "cpu_seconds", measurement->cpu_seconds, "peak_mb", measurement->peak_mb,
-                          "slowest_ms", measurement->slowest_ms, "printouts", printouts));
+    json_t *record = record_write(&results_schema, measurement->results);
+    json_object_update_new(record, record_write(&measurement_schema, measurement));
     return record;
 }
 
-struct measurement *measurement_from_json(const struct assignment *assignment, json_t *record)
+struct measurement *measurement_from_json(const struct assignment *assignment, const json_t *record)
 {
-    struct measurement *measurement = measurement_new(results_from_json(assignment, record));
-    measurement->outcome = outcome_find(json_get_text(record, "outcome"));
-    measurement->errors = g_strdup(json_get_text(record, "errors"));
-    measurement->seconds = (int)CLAMP(json_get_int(record, "seconds"), 0, 1000000);
-    measurement->cpu_seconds = (int)CLAMP(json_get_int(record, "cpu_seconds"), 0, 1000000);
-    measurement->peak_mb = (int)CLAMP(json_get_int(record, "peak_mb"), 0, 1000000);
-    measurement->slowest_ms = (int)CLAMP(json_get_int(record, "slowest_ms"), 0, 10000000);
-    const json_t *printouts = json_object_get(record, "printouts");
-    for (size_t i = 0; i < json_array_size(printouts); i++) {
-        const json_t *given = json_array_get(printouts, i);
-        struct printout *printout =
-            measurement_add_printout(measurement, json_get_text(given, "name"),
-                                     outcome_find(json_get_text(given, "outcome")));
-        json_get_texts(given, "lines", printout->lines);
-    }
+    struct measurement *measurement = record_new(&measurement_schema, record);
+    measurement->results = results_from_json(assignment, record);
     return measurement;
+}
+
+struct measurement *measurement_load(const struct assignment *assignment, const char *path)
+{
+    g_autoptr(json_t) record =
+        stored_load(path, results_schema.format, results_schema.version, NULL);
+    return record ? measurement_from_json(assignment, record) : NULL;
+}
+
+bool measurement_save(const struct measurement *measurement, const char *path, GError **err)
+{
+    g_autoptr(json_t) record = measurement_to_json(measurement);
+    return stored_save_compact(path, record, err);
 }
 
 /* A line that could be taken for the attribution line, and is not in its form. */

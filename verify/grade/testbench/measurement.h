@@ -11,7 +11,30 @@ struct printout {
     GPtrArray *lines;
 };
 
+/* All that a measurement depends on, but for the toolchain. */
+struct measurement_identity {
+    char *base;
+    char *change;
+    char *commands;
+    char *test_set;
+    guint32 seed;
+};
+extern const struct schema measurement_identity_schema;
+
+/* What a build is allowed. */
+struct build_limits {
+    int timeout;        /* for each command; 0 to take it from the reference's times */
+    int memory;         /* in MB, for each process */
+    GPtrArray *exposed; /* what its sandbox shows */
+};
+/* The first has each under its name, and the second has them as a list. */
+extern const struct schema build_limits_schema;
+extern const struct schema build_limits_list_schema;
+
 typedef struct measurement {
+    struct measurement_identity identity;
+    struct build_limits limits;
+    struct tools tools;   /* their paths, where the results have their versions */
     enum outcome outcome; /* of the build and the launch; each test has its own too */
     char *errors;         /* the particulars of any other than OUTCOME_PASSED */
     struct results *results;
@@ -41,7 +64,12 @@ enum outcome measurement_worst(const struct measurement *measurement);
 bool measurement_has(const struct measurement *measurement, enum outcome outcome);
 
 json_t *measurement_to_json(const struct measurement *measurement);
-struct measurement *measurement_from_json(const struct assignment *assignment, json_t *record);
+struct measurement *measurement_from_json(const struct assignment *assignment,
+                                          const json_t *record);
+
+/* NULL if there is no such file, or it cannot be read. */
+struct measurement *measurement_load(const struct assignment *assignment, const char *path);
+bool measurement_save(const struct measurement *measurement, const char *path, GError **err);
 
 /* The lines as a run with one report, whose attribution lines are read however they are worded. */
 struct run *printout_read(const struct assignment *assignment, const struct printout *printout);

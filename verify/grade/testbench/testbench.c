@@ -47,8 +47,13 @@ const char *app_arguments(enum part part, const char *app)
     return part == PART_A && g_str_equal(app, "sgemm") ? "-n32" : NULL;
 }
 
+bool students_run(const char *app, int cores)
+{
+    return cores == 1 || (cores == 4 && g_str_equal(app, "sgemm"));
+}
+
 bool run_is_asked_for(const struct run *run, enum part part)
 {
     return run_model(run) == (enum model)part && app_is_of_handout(run->app) && !*run->variant &&
-           (run->cores == 1 || (run->cores == 4 && g_str_equal(run->app, "sgemm")));
+           students_run(run->app, (int)MIN(run->cores, RUN_MAX_CORES));
 }

@@ -51,6 +51,9 @@ bool code_has_signs(const char *path, const char *added);
  */
 const char *app_arguments(enum part part, const char *app);
 
+/* Whether students run one of the handout's apps on so many cores. */
+bool students_run(const char *app, int cores);
+
 /* Whether it is one of the four runs that students make for a part. */
 bool run_is_asked_for(const struct run *run, enum part part);
 

@@ -3,10 +3,6 @@
 #define VXSTALL_VORTEX_HISTORY_STORE_H
 
 #include "assignment/assignment.h"
-#include "base/json.h"
-
-#define HISTORY_FORMAT "vxstall-history"
-#define HISTORY_VERSION 2
 
 /* One figure of one test. The strings belong to the history. */
 struct entry {
@@ -22,7 +18,7 @@ struct entry {
 };
 
 typedef struct history {
-    json_t *records;
+    GPtrArray *records;
     GArray *entries; /* oldest revision first */
 } history_t;
 

@@ -6,21 +6,46 @@
 
 #include <stdlib.h>
 
-json_t *toolchain_versions(json_t *tools)
+static const struct field tool_fields[TOOL_COUNT] = {
+    {"host", FIELD_TEXT, MEMBER(struct tools, of[TOOL_HOST])},
+    {"kernel", FIELD_TEXT, MEMBER(struct tools, of[TOOL_KERNEL])},
+    {"riscv", FIELD_TEXT, MEMBER(struct tools, of[TOOL_RISCV])},
+    {"verilator", FIELD_TEXT, MEMBER(struct tools, of[TOOL_VERILATOR])},
+};
+const struct schema tools_schema = {FIELDS(struct tools, tool_fields)};
+
+const char *tool_name(enum tool tool)
 {
-    json_t *versions = json_object();
-    const char *name;
-    json_t *path;
-    json_object_foreach (tools, name, path) {
-        g_autofree char *text =
-            process_output(NULL, ARGV(json_get_text(tools, name), "--version"), NULL);
-        json_object_set_new(versions, name,
-                            json_text(text ? g_strdelimit(text, "\n", '\0') : "absent"));
+    return tool_fields[tool].name;
+}
+
+struct tools toolchain_versions(const struct tools *tools)
+{
+    struct tools versions = {0};
+    for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
+        if (!tools->of[tool])
+            continue;
+        g_autofree char *text = process_output(NULL, ARGV(tools->of[tool], "--version"), NULL);
+        versions.of[tool] = text ? g_strndup(text, strcspn(text, "\n")) : g_strdup("absent");
     }
     return versions;
 }
 
-static const char *const tool_names[] = {"host", "kernel", "riscv", "verilator"};
+/* A class has hundreds of records with the same tools, which are asked once. */
+bool toolchain_is_current(const struct tools *tools, const struct tools *recorded)
+{
+    static struct tools asked;
+    static struct tools versions;
+    if (!tools->of[TOOL_HOST])
+        return true;
+    if (record_difference(&tools_schema, &asked, tools).field) {
+        record_clear(&tools_schema, &asked);
+        record_clear(&tools_schema, &versions);
+        record_copy(&tools_schema, &asked, tools);
+        versions = toolchain_versions(tools);
+    }
+    return !record_difference(&tools_schema, recorded, &versions).field;
+}
 
 enum { VALUE_SOURCE, VALUE_XLEN, VALUE_TOOLDIR, VALUE_SYSTEM, VALUE_TOOLS };
 
@@ -41,25 +66,30 @@ static GStrv read_config(const char *folder, GError **err)
         folder,
         ARGV("env", "MAKEFLAGS=", "MAKELEVEL=", "make", "-s", "-f", "config.mk", query, "vxstall"),
         err);
-    g_auto(GStrv) values = answer ? g_strsplit(answer, "\n", -1) : NULL;
-    if (!values || g_strv_length(values) == VALUE_TOOLS + G_N_ELEMENTS(tool_names))
+    if (!answer)
+        return NULL;
+    g_auto(GStrv) values = g_strsplit(answer, "\n", -1);
+    if (g_strv_length(values) == VALUE_TOOLS + TOOL_COUNT)
         return g_steal_pointer(&values);
     error_set(err, ERROR_OTHER, "%s/config.mk is not Vortex's", folder);
     return NULL;
 }
 
-static json_t *tools_of(char *const *values)
+static struct tools tools_of(char *const *values)
 {
-    json_t *tools = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(tool_names); i++)
-        json_object_set_new(tools, tool_names[i], json_text(values[VALUE_TOOLS + i]));
+    struct tools tools;
+    for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
+        tools.of[tool] = g_strdup(values[VALUE_TOOLS + tool]);
     return tools;
 }
 
-json_t *build_tools(const char *folder, GError **err)
+bool build_tools(const char *folder, struct tools *tools, GError **err)
 {
     g_auto(GStrv) values = read_config(folder, err);
-    return values ? tools_of(values) : NULL;
+    if (!values)
+        return false;
+    *tools = tools_of(values);
+    return true;
 }
 
 struct build *build_open(const char *folder, GError **err)
@@ -78,7 +108,7 @@ struct build *build_open(const char *folder, GError **err)
     build->tooldir = g_strdup(values[VALUE_TOOLDIR]);
     build->system = g_strdup(values[VALUE_SYSTEM]);
     build->tools = tools_of(values);
-    build->toolchain = toolchain_versions(build->tools);
+    build->toolchain = toolchain_versions(&build->tools);
     return build;
 }
 
@@ -88,23 +118,28 @@ void build_free(struct build *build)
     free(build->source);
     g_free(build->tooldir);
     g_free(build->system);
-    json_decref(build->tools);
-    json_decref(build->toolchain);
+    record_clear(&tools_schema, &build->tools);
+    record_clear(&tools_schema, &build->toolchain);
     g_free(build);
+}
+
+static void add_app_folder(GPtrArray *folders, const char *parent, const char *app)
+{
+    g_autofree char *folder = g_canonicalize_filename(app, parent);
+    if (file_exists_in(folder, "Makefile"))
+        text_add_once(folders, "%s", folder);
 }
 
 GPtrArray *build_app_folders(const struct build *build, const char *app)
 {
     GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *tests = g_build_filename(build->folder, "tests", NULL);
+    add_app_folder(folders, build->folder, app);
+    add_app_folder(folders, tests, app);
     g_autoptr(GPtrArray) kinds = file_list(tests, NULL);
-    for (int i = -2; i < (kinds ? (int)kinds->len : 0); i++) {
-        g_autofree char *parent =
-            i == -2 ? g_strdup(build->folder)
-                    : g_build_filename(tests, i < 0 ? NULL : kinds->pdata[i], NULL);
-        g_autofree char *folder = g_canonicalize_filename(app, parent);
-        if (file_exists_in(folder, "Makefile"))
-            text_add_once(folders, "%s", folder);
+    for (guint i = 0; kinds && i < kinds->len; i++) {
+        g_autofree char *kind = g_build_filename(tests, kinds->pdata[i], NULL);
+        add_app_folder(folders, kind, app);
     }
     return folders;
 }

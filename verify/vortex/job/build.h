@@ -2,16 +2,26 @@
 #ifndef VXSTALL_VORTEX_JOB_BUILD_H
 #define VXSTALL_VORTEX_JOB_BUILD_H
 
-#include "base/json.h"
+#include "base/record.h"
+
+enum tool { TOOL_HOST, TOOL_KERNEL, TOOL_RISCV, TOOL_VERILATOR, TOOL_COUNT };
+
+/* For each tool its path, or the first line of its --version. All are NULL if they are unknown. */
+struct tools {
+    char *of[TOOL_COUNT];
+};
+extern const struct schema tools_schema;
+
+const char *tool_name(enum tool tool);
 
 typedef struct build {
     char *folder; /* absolute, without links; so is source */
     char *source;
     int xlen;
     char *tooldir;
-    char *system;      /* the OSVERSION that it was configured for */
-    json_t *tools;     /* tool -> its path */
-    json_t *toolchain; /* tool -> the first line of its --version */
+    char *system; /* the OSVERSION that it was configured for */
+    struct tools tools;
+    struct tools toolchain; /* their versions */
 } build_t;
 
 /* Reads the config.mk of a configured build folder. */
@@ -19,10 +29,13 @@ struct build *build_open(const char *folder, GError **err);
 void build_free(struct build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_t, build_free)
 
-/* The tools that the config.mk in a folder names, wherever its source is. */
-json_t *build_tools(const char *folder, GError **err);
+/* Fills tools with those that the config.mk in a folder names, wherever its source is. */
+bool build_tools(const char *folder, struct tools *tools, GError **err);
 
-json_t *toolchain_versions(json_t *tools);
+struct tools toolchain_versions(const struct tools *tools);
+
+/* Whether tools, if they are known, still have the versions that were recorded. */
+bool toolchain_is_current(const struct tools *tools, const struct tools *recorded);
 
 /* The folders in which the launcher may find an app, which is a name or an absolute folder. */
 GPtrArray *build_app_folders(const struct build *build, const char *app);

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "vortex/job/command.h"
-#include "vortex/job/resume.h"
 #include "vortex/source/types.h"
 
 #define HANDOUT_BUILD "build32"
@@ -75,8 +74,8 @@ static void lay_out(struct mirror *mirror, const char *checkout, const char *fol
     g_autofree char *top = g_strdup(source);
     while (!file_below(build, top))
         text_replace(&top, g_path_get_dirname(top));
-    mirror->source = g_strdup(g_str_equal(source, top) ? "." : file_below(source, top));
-    mirror->build = g_strdup(file_below(build, top));
+    mirror->layout.source = g_strdup(g_str_equal(source, top) ? "." : file_below(source, top));
+    mirror->layout.build = g_strdup(file_below(build, top));
 }
 
 /* A program needs the folder above its bin, but a whole home is never shown for its sake. */
@@ -133,18 +132,16 @@ static char *tooldir_in(const char *prepare)
 static void list_needs(struct mirror *mirror, const struct build *build, const char *checkout)
 {
     g_autofree char *usual = g_build_filename(g_get_home_dir(), "tools", NULL);
-    g_autofree char *given = tooldir_in(mirror->prepare);
-    const char *const folders[] = {usual, given, mirror->tooldir};
+    g_autofree char *given = tooldir_in(mirror->layout.prepare);
+    const char *const folders[] = {usual, given, mirror->layout.tooldir};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (folders[i])
             need_toolchain(mirror->needs, folders[i]);
-    const char *name;
-    json_t *path;
-    json_object_foreach (build ? build->tools : NULL, name, path)
-        need(mirror->needs, json_string_value(path));
+    for (enum tool tool = 0; build && tool < TOOL_COUNT; tool++)
+        need(mirror->needs, build->tools.of[tool]);
     g_autofree char *source = file_real_path(checkout);
-    g_autoptr(GPtrArray) scripts =
-        command_scripts(ARGV(mirror->prepare, mirror->launcher), ARGV("/nonexistent"));
+    g_autoptr(GPtrArray) scripts = command_scripts(
+        ARGV(mirror->layout.prepare, mirror->layout.launcher), ARGV("/nonexistent"));
     for (guint i = 0; i < scripts->len; i++)
         if (!file_below(scripts->pdata[i], source) && !text_in(mirror->needs, scripts->pdata[i]))
             g_ptr_array_add(mirror->needs, g_strdup(scripts->pdata[i]));
@@ -175,9 +172,11 @@ bool mirror_init(struct mirror *mirror, struct mirror_request request, GError **
                              request.checkout);
     const char *tooldir = g_getenv("TOOLDIR");
     lay_out(mirror, request.checkout, folder);
-    mirror->prepare = request.prepare ? g_strdup(request.prepare) : repeat_configure(build);
-    mirror->launcher = g_strdup(request.launcher ? request.launcher : CHECKOUT_LAUNCHER);
-    mirror->tooldir = g_strdup(tooldir && *tooldir ? tooldir : build ? build->tooldir : NULL);
+    mirror->layout.prepare = request.prepare ? g_strdup(request.prepare) : repeat_configure(build);
+    mirror->layout.launcher = g_strdup(request.launcher ? request.launcher : CHECKOUT_LAUNCHER);
+    mirror->layout.tooldir = g_strdup(tooldir && *tooldir ? tooldir
+                                      : build             ? build->tooldir
+                                                          : NULL);
     mirror->needs = g_ptr_array_new_with_free_func(g_free);
     list_needs(mirror, build, request.checkout);
     return true;
@@ -185,10 +184,6 @@ bool mirror_init(struct mirror *mirror, struct mirror_request request, GError **
 
 void mirror_clear(struct mirror *mirror)
 {
-    g_free(mirror->source);
-    g_free(mirror->build);
-    g_free(mirror->prepare);
-    g_free(mirror->launcher);
-    g_free(mirror->tooldir);
+    record_clear(&workspace_schema, &mirror->layout);
     g_clear_pointer(&mirror->needs, g_ptr_array_unref);
 }

@@ -2,7 +2,7 @@
 #ifndef VXSTALL_VORTEX_JOB_CHECKOUT_H
 #define VXSTALL_VORTEX_JOB_CHECKOUT_H
 
-#include "vortex/job/provenance.h"
+#include "vortex/job/job.h"
 
 #define CHECKOUT_LAUNCHER "./ci/blackbox.sh"
 
@@ -21,11 +21,8 @@ char *checkout_missing_libraries(const char *checkout);
 
 /* How to build a private copy of a checkout in the way that its user builds the original. */
 typedef struct mirror {
-    char *source; /* both relative to a private folder; source is "." when it holds build */
-    char *build;
-    char *prepare;
-    char *launcher;
-    char *tooldir;    /* NULL if it is not known */
+    /* Its folders are relative to a private one. The source is "." when it holds the build. */
+    struct workspace layout;
     GPtrArray *needs; /* the toolchain and the commands' scripts, as absolute paths */
 } mirror_t;
 

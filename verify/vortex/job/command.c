@@ -1,6 +1,7 @@
 #include "vortex/job/command.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "vortex/log/log.h"
 
@@ -9,14 +10,52 @@
 #define LAST_LINES 8
 #define MAX_REASON 300 /* characters */
 
-void progress(const char *format, ...)
+static char *find_script(const char *word, const char *const *folders)
 {
-    va_list args;
-    va_start(args, format);
-    g_autofree char *line = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_autofree char *printable = text_printable(line);
-    (void)fprintf(stderr, "%s\n", printable);
+    for (const char *const *folder = folders; *folder; folder++) {
+        const char *rest = word;
+        g_autofree char *typed = text_skip(&rest, "$HOME/") ? g_strconcat("~/", rest, NULL) : NULL;
+        g_autofree char *path = file_expand(typed ? typed : word, *folder);
+        if (!strchr(word, '/') && !g_file_test(path, G_FILE_TEST_EXISTS))
+            text_replace(&path, g_find_program_in_path(word));
+        g_autofree char *text =
+            path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_in(path, NULL) : NULL;
+        /* A file that is no script may be the command's own output, such as a log. */
+        if (text && (g_str_has_prefix(text, "#!") || g_str_has_suffix(word, ".sh") ||
+                     g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+GPtrArray *command_scripts(const char *const *commands, const char *const *folders)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *command = commands; *command; command++) {
+        g_autofree char *spaced = g_strdelimit(g_strdup(*command), ";&|()\n", ' ');
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(spaced, NULL, &words, NULL);
+        for (char **word = words; word && *word; word++) {
+            char *path = find_script(*word, folders);
+            if (path)
+                g_ptr_array_add(paths, path);
+        }
+    }
+    return paths;
+}
+
+char *commands_digest(const char *const *commands, const char *const *folders)
+{
+    g_autoptr(json_t) parts = json_array();
+    for (const char *const *command = commands; *command; command++) {
+        json_array_append_new(parts, json_text(*command));
+        g_autoptr(GPtrArray) paths = command_scripts(ARGV(*command), folders);
+        for (guint i = 0; i < paths->len; i++) {
+            g_autofree char *text = file_read_in(paths->pdata[i], NULL);
+            json_array_append_new(parts, json_text(text));
+        }
+    }
+    return json_digest(parts);
 }
 
 char *command_log(const char *log, GError **err)
@@ -58,11 +97,6 @@ char *command_failure(const struct assignment *assignment, const char *log)
     return text_shorten(printable, MAX_REASON);
 }
 
-bool command_succeeded(const struct process_end *end)
-{
-    return end->ending == ENDING_EXITED && end->status == 0;
-}
-
 bool command_note(const char *log, const char *note, GError **err)
 {
     FILE *file = fopen(log, "ae");
@@ -70,75 +104,6 @@ bool command_note(const char *log, const char *note, GError **err)
         return FAIL_ERRNO(err, log);
     (void)fprintf(file, "\n%s\n", note);
     return fclose(file) == 0 || FAIL_ERRNO(err, log);
-}
-
-static bool note_ending(const struct context *context, const char *log,
-                        const struct process_end *end, GError **err)
-{
-    if (command_succeeded(end))
-        return true;
-    g_autofree char *note =
-        end->ending == ENDING_TIME_LIMIT
-            ? g_strdup_printf(LOG_TIME_LIMIT " of %d s", context->seconds)
-        : end->ending == ENDING_OUTPUT_LIMIT
-            ? g_strdup_printf(LOG_COMMAND_FAILED " wrote more than %zu bytes", context->max_output)
-            : g_strdup_printf(LOG_COMMAND_FAILED " exited with %d", end->status);
-    return command_note(log, note, err);
-}
-
-static GStrv with_variables(GStrv environment, const char *const *variables)
-{
-    for (; variables && *variables; variables++) {
-        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
-        environment = g_environ_setenv(environment, parts[0], parts[1], true);
-    }
-    return environment;
-}
-
-/* Takes over environment. The arguments reach the command as words, never as shell text. */
-static bool run_shell(const struct context *context, const char *script,
-                      const char *const *arguments, GStrv environment, const char *log,
-                      struct process_end *end, GError **err)
-{
-    g_auto(GStrv) all = g_environ_setenv(environment, "VXSTALL_SOURCE", context->source, true);
-    all = g_environ_setenv(all, "VXSTALL_BUILD", context->build, true);
-    all = g_environ_setenv(all, "PWD", context->build, true);
-    all = g_environ_setenv(all, "LC_ALL", "C", true);
-    if (context->tooldir && *context->tooldir)
-        all = g_environ_setenv(all, "TOOLDIR", context->tooldir, true);
-    all = with_variables(all, context->settings);
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    if (context->wrapper)
-        g_ptr_array_extend(argv, (GPtrArray *)context->wrapper, NULL, NULL);
-    for (const char *const *word = ARGV("sh", "-c", script, "sh"); *word; word++)
-        g_ptr_array_add(argv, (void *)*word);
-    for (; *arguments; arguments++)
-        g_ptr_array_add(argv, (void *)*arguments);
-    g_ptr_array_add(argv, NULL);
-    struct process process = {(const char *const *)argv->pdata,
-                              context->wrapper ? "/" : context->build,
-                              all,
-                              context->seconds,
-                              context->max_output,
-                              context->is_noise};
-    return process_run(&process, log, end, err) && note_ending(context, log, end, err);
-}
-
-/* Our environment, less what would silently change the run. */
-static GStrv base_environment(const struct context *context)
-{
-    static const char *const dropped[] = {"CONFIGS", "OPTS", "DEBUG", "PERF", "DESTDIR"};
-    GStrv environment = context->settings ? NULL : g_get_environ();
-    for (size_t i = 0; environment && i < G_N_ELEMENTS(dropped); i++)
-        environment = g_environ_unsetenv(environment, dropped[i]);
-    return environment;
-}
-
-bool command_prepare(const struct context *context, const char *log, struct process_end *end,
-                     GError **err)
-{
-    return run_shell(context, context->prepare, (const char *const[]){NULL},
-                     base_environment(context), log, end, err);
 }
 
 char *command_last_lines(const char *text)
@@ -149,41 +114,4 @@ char *command_last_lines(const char *text)
         if (*(char *)lines->pdata[i])
             g_string_append_printf(out, "\n%.300s", (char *)lines->pdata[i]);
     return g_string_free(out, false);
-}
-
-bool command_prepare_or_fail(const struct context *context, const char *log, GError **err)
-{
-    struct process_end end;
-    if (!command_prepare(context, log, &end, err))
-        return false;
-    bool configured = file_exists_in(context->build, "config.mk");
-    if (command_succeeded(&end) && configured)
-        return true;
-    g_autofree char *text = command_log(log, err);
-    g_autofree char *last = text ? command_last_lines(text) : NULL;
-    return last &&
-           REFUSE(err, "the prepare command %s: %s%s",
-                  command_succeeded(&end) ? "left no config.mk in the build folder" : "failed",
-                  context->prepare, last);
-}
-
-bool command_launch(const struct context *context, const struct launch *launch, const char *log,
-                    struct process_end *end, GError **err)
-{
-    g_autofree char *command = g_strchomp(g_strdup(context->launcher));
-    g_autofree char *script = g_strconcat(command, " \"$@\"", NULL);
-    g_autofree char *driver = g_strconcat("--driver=", launch->driver, NULL);
-    g_autofree char *app = g_strconcat("--app=", launch->app, NULL);
-    g_autofree char *cores = g_strdup_printf("--cores=%d", launch->cores);
-    g_autofree char *arguments =
-        launch->arguments ? g_strconcat("--args=", launch->arguments, NULL) : NULL;
-    /* Vortex spells this folder in two ways, and recompiles SimX each time the spelling changes. */
-    g_autofree char *libraries = g_build_filename(context->build, "sw", "runtime", NULL);
-    GStrv environment = g_environ_setenv(base_environment(context), "DESTDIR", libraries, true);
-    environment =
-        g_environ_setenv(environment, "CONFIGS", launch->defines ? launch->defines : "", true);
-    return run_shell(context, script,
-                     launch->without_perf ? ARGV(driver, app, cores, arguments)
-                                          : ARGV(driver, app, cores, "--perf=1", arguments),
-                     with_variables(environment, launch->variables), log, end, err);
 }

@@ -26,9 +26,9 @@
 enum scope input_scope(const char *key)
 {
     bool built = text_skip(&key, "@");
-    return *key == '/' || g_str_has_prefix(key, "tests/") ? SCOPE_APPS
-           : built                                        ? SCOPE_BUILD
-                                                          : SCOPE_SOURCES;
+    if (*key == '/' || g_str_has_prefix(key, "tests/"))
+        return SCOPE_APPS;
+    return built ? SCOPE_BUILD : SCOPE_SOURCES;
 }
 
 char *input_path(const struct build *build, const char *key)
@@ -65,7 +65,8 @@ bool input_is_compiled(const char *path)
 static const char *digest_of(const char *path, const struct stat *info)
 {
     static GHashTable *known;
-    known = known ? known : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!known)
+        known = text_table_new();
     char *state = g_strdup_printf("%s %jd %jd.%ld", path, (intmax_t)info->st_size,
                                   (intmax_t)info->st_ctim.tv_sec, info->st_ctim.tv_nsec);
     const char *digest = g_hash_table_lookup(known, state);
@@ -84,12 +85,18 @@ static const char *digest_of(const char *path, const struct stat *info)
     return g_hash_table_lookup(known, state);
 }
 
-static bool add_file(json_t *inputs, const char *key, const char *path)
+static bool add_file(GHashTable *inputs, const char *key, const char *path)
 {
     struct stat info;
-    if (json_object_get(inputs, key) || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+    if (g_hash_table_lookup(inputs, key) || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
         return false;
-    return json_object_set_new_nocheck(inputs, key, json_string(digest_of(path, &info))) == 0;
+    g_hash_table_insert(inputs, g_strdup(key), g_strdup(digest_of(path, &info)));
+    return true;
+}
+
+void inputs_add_file(GHashTable *inputs, const char *path)
+{
+    add_file(inputs, path, path);
 }
 
 /* A link may lead to a folder that holds it. */
@@ -102,7 +109,7 @@ static bool is_loop(const char *folder, const char *child)
     return file_below(outer, target) != NULL;
 }
 
-static void add_folder(json_t *inputs, const char *prefix, const char *folder, int depth)
+static void add_folder(GHashTable *inputs, const char *prefix, const char *folder, int depth)
 {
     g_autoptr(GPtrArray) names = depth < MAX_DEPTH ? file_list(folder, NULL) : NULL;
     for (guint i = 0; names && i < names->len; i++) {
@@ -122,21 +129,21 @@ static void add_folder(json_t *inputs, const char *prefix, const char *folder, i
     }
 }
 
-json_t *inputs_of_checkout(const char *source)
+GHashTable *inputs_of_checkout(const char *source)
 {
-    json_t *inputs = json_object();
+    GHashTable *inputs = text_table_new();
     add_folder(inputs, "", source, 0);
     return inputs;
 }
 
-char *input_origin(const json_t *inputs, const char *key)
+char *input_origin(GHashTable *inputs, const char *key)
 {
     g_autofree char *stem = text_capture("^@[sh]w/(\\w+)\\.v?h$", key);
     char *const candidates[] = {g_strconcat(key + 1, ".in", NULL), g_strdup(key + 1),
                                 g_strconcat(stem ? stem : "/", ".toml", NULL)};
     char *origin = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
-        if (*key == '@' && !origin && json_object_get(inputs, candidates[i]))
+        if (*key == '@' && !origin && g_hash_table_lookup(inputs, candidates[i]))
             origin = candidates[i];
         else
             g_free(candidates[i]);
@@ -145,7 +152,7 @@ char *input_origin(const json_t *inputs, const char *key)
 }
 
 /* configure writes the two folders into such a file, and where they lie changes no result. */
-static void add_configured(json_t *inputs, const char *key, const char *path,
+static void add_configured(GHashTable *inputs, const char *key, const char *path,
                            const struct build *build)
 {
     g_autofree char *written = file_read_in(path, NULL);
@@ -154,19 +161,17 @@ static void add_configured(json_t *inputs, const char *key, const char *path,
     g_autoptr(GString) text = g_string_new(written);
     g_string_replace(text, build->folder, "@", 0);
     g_string_replace(text, build->source, "$", 0);
-    g_autofree char *digest = text_digest(text->str);
-    json_object_set_new_nocheck(inputs, key, json_string(digest));
+    g_hash_table_insert(inputs, g_strdup(key), text_digest(text->str));
 }
 
-json_t *inputs_of_build(const struct build *build)
+GHashTable *inputs_of_build(const struct build *build)
 {
-    g_autoptr(json_t) sources = inputs_of_checkout(build->source);
-    json_t *inputs = json_copy(sources);
+    GHashTable *inputs = inputs_of_checkout(build->source);
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(made, g_strdup("@config.mk"));
-    const char *key;
-    json_t *digest;
-    json_object_foreach (sources, key, digest) {
+    g_autoptr(GPtrArray) keys = text_table_keys(inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         g_autofree char *stem = text_capture("^(\\w+)\\.toml$", key);
         bool template = g_str_has_suffix(key, ".in");
         if (template || !g_str_equal(build->folder, build->source))
@@ -185,14 +190,14 @@ json_t *inputs_of_build(const struct build *build)
     return inputs;
 }
 
-static bool is_listed_elsewhere(const struct build *build, const char *path)
+bool inputs_cover(const struct build *build, const char *path)
 {
     return file_below(path, build->source) || file_below(path, build->folder) ||
            file_below(path, "/usr") || (*build->tooldir && file_below(path, build->tooldir));
 }
 
 /* Follows a file's includes, or the names in the list of dependencies that a compiler wrote. */
-static void add_named(json_t *inputs, const struct build *build, const char *path)
+static void add_named(GHashTable *inputs, const struct build *build, const char *path)
 {
     bool is_list = text_matches("\\.d$|/\\.depend$", path);
     g_autofree char *text = is_list || input_is_source(path) ? file_read_in(path, NULL) : NULL;
@@ -203,13 +208,13 @@ static void add_named(json_t *inputs, const struct build *build, const char *pat
         text ? text : "");
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *named = g_canonicalize_filename(names->pdata[i], folder);
-        if (!is_listed_elsewhere(build, named) && !input_is_compiled(named) &&
+        if (!inputs_cover(build, named) && !input_is_compiled(named) &&
             add_file(inputs, named, named))
             add_named(inputs, build, named);
     }
 }
 
-void inputs_add_app(json_t *inputs, const struct build *build, const char *app,
+void inputs_add_app(GHashTable *inputs, const struct build *build, const char *app,
                     const char *arguments)
 {
     g_autoptr(GPtrArray) folders = build_app_folders(build, app);
@@ -231,25 +236,26 @@ void inputs_add_app(json_t *inputs, const struct build *build, const char *app,
     }
 }
 
-char *inputs_digest(json_t *inputs, unsigned scopes)
+char *inputs_digest(GHashTable *inputs, unsigned scopes)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    const char *key;
-    json_t *digest;
-    json_object_foreach (inputs, key, digest)
+    g_autoptr(GPtrArray) keys = text_table_keys(inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         if (input_scope(key) & scopes)
-            g_ptr_array_add(lines, g_strjoin(" ", key, json_string_value(digest), NULL));
+            g_ptr_array_add(lines, g_strjoin(" ", key, g_hash_table_lookup(inputs, key), NULL));
+    }
     text_sort(lines);
     g_autofree char *text = text_join(lines, "\n");
     return text_digest(text);
 }
 
-char *inputs_environment(json_t *inputs, const struct build *build)
+char *inputs_environment(GHashTable *inputs, const struct build *build)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
-    const char *key;
-    json_t *digest;
-    json_object_foreach (inputs, key, digest) {
+    g_autoptr(GPtrArray) keys = text_table_keys(inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         bool makefile = text_matches(MAKEFILE, key);
         if (g_str_has_prefix(key, "third_party/") || !(makefile || input_is_source(key)))
             continue;

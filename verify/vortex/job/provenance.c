@@ -4,7 +4,21 @@
 #include "base/text.h"
 #include "patch/apply.h"
 #include "process/process.h"
-#include "vortex/job/resume.h"
+#include "vortex/job/command.h"
+
+static const struct field provenance_fields[] = {
+    {"revision", FIELD_TEXT, MEMBER(struct provenance, revision)},
+    {"date", FIELD_INTEGER, MEMBER(struct provenance, date), .optional = true, .incidental = true},
+    {"series", FIELD_TEXT, MEMBER(struct provenance, series)},
+    {"sources", FIELD_TEXT, MEMBER(struct provenance, sources)},
+    {"build", FIELD_TEXT, MEMBER(struct provenance, build)},
+    {"environment", FIELD_TEXT, MEMBER(struct provenance, environment)},
+    {"toolchain", FIELD_RECORD, MEMBER(struct provenance, toolchain), .optional = true,
+     .schema = &tools_schema},
+    {"commands", FIELD_TEXT, MEMBER(struct provenance, commands)},
+    {"edits", FIELD_TEXTS, MEMBER(struct provenance, edits), .incidental = true},
+};
+const struct schema provenance_schema = {FIELDS(struct provenance, provenance_fields)};
 
 char *source_revision(const char *source)
 {
@@ -48,7 +62,7 @@ static bool differs_by_series(struct tree *now, struct tree *committed, const ch
 
 /* The inputs and submodules that git tracks, and that differ from the commit by more than the
  * series. */
-static json_t *list_edits(const char *source, const json_t *inputs)
+static GPtrArray *list_edits(const char *source, GHashTable *inputs)
 {
     g_autofree char *listed =
         file_exists_in(source, ".git")
@@ -61,48 +75,67 @@ static json_t *list_edits(const char *source, const json_t *inputs)
     g_autoptr(GPtrArray) paths = text_lines(listed ? listed : "");
     g_autoptr(tree_t) now = apply_unpatched(file_read_in, source);
     g_autoptr(tree_t) committed = paths->len ? apply_unpatched(read_committed, source) : NULL;
-    json_t *edits = json_array();
+    GPtrArray *edits = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_autofree char *records = g_build_filename(path, ".git", NULL);
-        if ((json_object_get(inputs, path) || file_exists_in(source, records)) &&
+        if ((g_hash_table_lookup(inputs, path) || file_exists_in(source, records)) &&
             !differs_by_series(now, committed, path))
-            json_array_append_new(edits, json_text(path));
+            g_ptr_array_add(edits, g_strdup(path));
     }
     return edits;
 }
 
-static json_t *digests_of(json_t *inputs)
-{
-    g_autofree char *sources = inputs_digest(inputs, SCOPE_SOURCES);
-    g_autofree char *build = inputs_digest(inputs, SCOPE_BUILD);
-    return json_pack("{ss ss}", "sources", sources, "build", build);
-}
-
-json_t *build_provenance(const struct build *build, const char *launcher)
+struct provenance *provenance_new(const struct build *build, const char *launcher)
 {
     g_auto(rebuild_t) rebuild;
     rebuild_init(&rebuild, build, NULL, NULL);
-    g_autofree char *revision = source_revision(build->source);
-    g_autofree char *series = apply_digest(build->source);
-    g_autofree char *environment = inputs_environment(rebuild.inputs, build);
+    char *revision = source_revision(build->source);
+    char *series = apply_digest(build->source);
     g_autofree char *date = process_output(
         build->source, ARGV("git", "show", "-s", "--format=%ct", revision, "--"), NULL);
-    json_t *provenance = json_pack("{so sI so}", "revision", json_text(revision), "date",
-                                   (json_int_t)(date ? g_ascii_strtoll(date, NULL, 10) : 0),
-                                   "series", json_text(series ? series : "none"));
-    json_object_update_new(provenance, digests_of(rebuild.inputs));
-    json_object_update_new(provenance,
-                           json_pack("{ss sO so so}", "environment", environment, "toolchain",
-                                     build->toolchain, "commands",
-                                     identity_of_commands(ARGV(launcher), ARGV(build->folder)),
-                                     "edits", list_edits(build->source, rebuild.inputs)));
+    struct provenance *provenance = g_new(struct provenance, 1);
+    *provenance = (struct provenance){
+        .revision = revision,
+        .date = date ? g_ascii_strtoll(date, NULL, 10) : 0,
+        .series = series ? series : g_strdup("none"),
+        .sources = inputs_digest(rebuild.inputs, SCOPE_SOURCES),
+        .build = inputs_digest(rebuild.inputs, SCOPE_BUILD),
+        .environment = inputs_environment(rebuild.inputs, build),
+        .commands = commands_digest(ARGV(launcher), ARGV(build->folder)),
+        .edits = list_edits(build->source, rebuild.inputs),
+    };
+    record_copy(&tools_schema, &provenance->toolchain, &build->toolchain);
     return provenance;
 }
 
-bool provenance_holds(const json_t *provenance, json_t *inputs, GError **err)
+bool provenance_holds(const struct provenance *provenance, const struct rebuild *now, GError **err)
 {
-    g_autoptr(json_t) now = digests_of(inputs);
-    return resume_compare(provenance, now).currency == RESUME_CURRENT ||
-           FAIL(err, "the checkout or its build folder was changed between two runs");
+    g_autofree char *sources = inputs_digest(now->inputs, SCOPE_SOURCES);
+    g_autofree char *build = inputs_digest(now->inputs, SCOPE_BUILD);
+    if (g_strcmp0(provenance->sources, sources) != 0 || g_strcmp0(provenance->build, build) != 0)
+        return FAIL(err, "the checkout or its build folder was changed between two runs");
+    const char *tool =
+        record_difference(&tools_schema, &provenance->toolchain, &now->build->toolchain).field;
+    if (tool)
+        return FAIL(err,
+                    "the %s tool on %s has another version than the one that the runs began with",
+                    tool, g_get_host_name());
+    return true;
+}
+
+bool provenance_allow_replacing(struct difference difference, const char *place, GError **err)
+{
+    if (!difference.field)
+        return true;
+    if (difference.absent)
+        return FAIL(err,
+                    "%s does not record all that it was measured on; name another folder, or "
+                    "replace it with --fresh",
+                    place);
+    bool option =
+        g_strv_contains(ARGV("configs", "args", "label", "window", "seed"), difference.field);
+    return FAIL(err,
+                "%s was measured with other %s%s; name another folder, or replace it with --fresh",
+                place, option ? "--" : "", difference.field);
 }

@@ -8,8 +8,13 @@
 #include <unistd.h>
 
 #define RECORD ".vxstall-built.json"
-#define RECORD_FORMAT "vxstall-built"
-#define RECORD_VERSION 1
+
+static const struct field built_fields[] = {
+    {"written", FIELD_TABLE, MEMBER(struct built, written)},
+    {"newest", FIELD_INTEGER, MEMBER(struct built, newest)},
+};
+static const struct schema built_schema = {FIELDS(struct built, built_fields),
+                                           .format = "vxstall-built", .version = 1};
 
 /* How much must be built again. Each includes those before it. */
 enum staleness {
@@ -33,53 +38,52 @@ static struct times times_of(const struct build *build, const char *key)
                           info.st_ctim.tv_sec * 1000000000LL + info.st_ctim.tv_nsec};
 }
 
-static json_t *list_inputs(const struct rebuild *rebuild)
+static GHashTable *list_inputs(const struct rebuild *rebuild)
 {
-    json_t *inputs = inputs_of_build(rebuild->build);
+    GHashTable *inputs = inputs_of_build(rebuild->build);
     if (rebuild->app)
         inputs_add_app(inputs, rebuild->build, rebuild->app, rebuild->arguments);
-    const char *key;
-    json_t *digest;
-    json_object_foreach (json_object_get(rebuild->record, "written"), key, digest)
-        if (json_equal(digest, json_object_get(inputs, key)))
-            json_object_del(inputs, key);
+    g_autoptr(GPtrArray) keys = text_table_keys(rebuild->built.written);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
+        if (!g_strcmp0(g_hash_table_lookup(rebuild->built.written, key),
+                       g_hash_table_lookup(inputs, key)))
+            g_hash_table_remove(inputs, key);
+    }
     return inputs;
 }
 
 void rebuild_init(struct rebuild *rebuild, const struct build *build, const char *app,
                   const char *arguments)
 {
+    *rebuild = (struct rebuild){.build = build, .app = app, .arguments = arguments};
     g_autofree char *path = g_build_filename(build->folder, RECORD, NULL);
-    *rebuild = (struct rebuild){build, app, arguments,
-                                .record = stored_load(path, RECORD_FORMAT, RECORD_VERSION, NULL)};
-    if (!json_is_object(json_object_get(rebuild->record, "written"))) {
-        json_decref(rebuild->record);
-        rebuild->record = stored_new(RECORD_FORMAT, RECORD_VERSION);
-        json_object_set_new(rebuild->record, "written", json_object());
-    }
+    record_load(&built_schema, &rebuild->built, path, NULL);
     rebuild->inputs = list_inputs(rebuild);
 }
 
 void rebuild_clear(struct rebuild *rebuild)
 {
-    json_decref(rebuild->record);
-    json_decref(rebuild->inputs);
+    record_clear(&built_schema, &rebuild->built);
+    g_hash_table_unref(rebuild->inputs);
 }
 
 static bool save(const struct rebuild *rebuild, GError **err)
 {
     g_autofree char *path = g_build_filename(rebuild->build->folder, RECORD, NULL);
-    return stored_save(path, rebuild->record, err);
+    return record_save(&built_schema, &rebuild->built, path, err);
 }
 
 bool rebuild_check_configured(const struct rebuild *rebuild, GError **err)
 {
     const struct build *build = rebuild->build;
-    const char *key;
-    json_t *digest;
-    json_object_foreach (rebuild->inputs, key, digest) {
+    g_autoptr(GPtrArray) keys = text_table_keys(rebuild->inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         g_autofree char *origin = *key == '@' ? input_origin(rebuild->inputs, key) : NULL;
-        if (origin && !json_equal(digest, json_object_get(rebuild->inputs, origin)) &&
+        if (origin &&
+            !g_str_equal(g_hash_table_lookup(rebuild->inputs, key),
+                         g_hash_table_lookup(rebuild->inputs, origin)) &&
             times_of(build, origin).modified > times_of(build, key).modified)
             return FAIL(err, "%s/%s is older than the checkout's %s; run configure in %s again",
                         build->folder, key + 1, origin, build->folder);
@@ -89,12 +93,12 @@ bool rebuild_check_configured(const struct rebuild *rebuild, GError **err)
 
 static enum staleness find_staleness(struct rebuild *rebuild)
 {
-    int64_t before = json_get_int(rebuild->record, "newest");
+    int64_t before = rebuild->built.newest;
     int64_t newest = before;
     enum staleness staleness = before ? STALE_NOTHING : STALE_SOFTWARE;
-    const char *key;
-    json_t *digest;
-    json_object_foreach (rebuild->inputs, key, digest) {
+    g_autoptr(GPtrArray) keys = text_table_keys(rebuild->inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         struct times times = times_of(rebuild->build, key);
         if (input_scope(key) == SCOPE_APPS || times.changed <= before)
             continue;
@@ -104,7 +108,7 @@ static enum staleness find_staleness(struct rebuild *rebuild)
                                    : text_matches("^@?(sim|hw)/", key) ? STALE_MODELS
                                                                        : STALE_SOFTWARE);
     }
-    json_object_set_new(rebuild->record, "newest", json_integer(newest));
+    rebuild->built.newest = newest;
     return staleness;
 }
 
@@ -142,8 +146,6 @@ static bool date_back(const char *folder, enum staleness staleness, GError **err
 /* An app takes seconds to build and may include anything, so it is built for every launch. */
 bool rebuild_begin(struct rebuild *rebuild, GError **err)
 {
-    if (!rebuild_check_configured(rebuild, err))
-        return false;
     g_autoptr(GPtrArray) folders =
         rebuild->app ? build_app_folders(rebuild->build, rebuild->app) : NULL;
     for (guint i = 0; folders && i < folders->len; i++)
@@ -156,27 +158,28 @@ bool rebuild_begin(struct rebuild *rebuild, GError **err)
 /* What a launch writes is no input for as long as it stays as the launch left it. */
 bool rebuild_end(struct rebuild *rebuild, GError **err)
 {
-    g_autoptr(json_t) after = list_inputs(rebuild);
+    g_autoptr(GHashTable) after = list_inputs(rebuild);
     g_autoptr(GPtrArray) folders =
         rebuild->app ? build_app_folders(rebuild->build, rebuild->app) : g_ptr_array_new();
-    json_t *written = json_object_get(rebuild->record, "written");
-    const char *key;
-    json_t *digest;
-    json_object_foreach (after, key, digest) {
-        const json_t *before = json_object_get(rebuild->inputs, key);
+    GHashTable *written = rebuild->built.written;
+    g_autoptr(GPtrArray) keys = text_table_keys(after);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
+        const char *digest = g_hash_table_lookup(after, key);
+        const char *before = g_hash_table_lookup(rebuild->inputs, key);
         bool outside = *key == '/';
         for (guint i = 0; i < folders->len; i++)
             outside = outside && !file_below(key, folders->pdata[i]);
         /* A header outside may only be known now that the compiler has named it. */
-        if (json_equal(before, digest) || (!before && outside && input_is_source(key)))
+        if (!g_strcmp0(before, digest) || (!before && outside && input_is_source(key)))
             continue;
-        if (before && input_is_source(key) && !json_object_get(written, key))
+        if (before && input_is_source(key) && !g_hash_table_contains(written, key))
             return FAIL(err, "%s was changed during a run, whose figures are therefore dropped",
                         key + (*key == '@'));
         if (g_utf8_validate(key, -1, NULL))
-            json_object_set(written, key, digest);
+            g_hash_table_insert(written, g_strdup(key), g_strdup(digest));
     }
-    json_decref(rebuild->inputs);
+    g_hash_table_unref(rebuild->inputs);
     rebuild->inputs = list_inputs(rebuild);
     return save(rebuild, err);
 }

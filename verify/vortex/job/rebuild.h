@@ -7,13 +7,19 @@
 
 #include "vortex/job/inputs.h"
 
+/* What a build folder remembers between launches. */
+struct built {
+    GHashTable *written; /* the inputs that launches have written */
+    int64_t newest;      /* when the newest input was changed, in nanoseconds */
+};
+
 /* One launch. app and arguments may be NULL. */
 typedef struct rebuild {
     const struct build *build;
     const char *app;
     const char *arguments;
-    json_t *record; /* the build folder's */
-    json_t *inputs;
+    struct built built;
+    GHashTable *inputs;
 } rebuild_t;
 
 /* Lists the launch's inputs, less what earlier launches have written. */
@@ -25,7 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rebuild_t, rebuild_clear)
 /* Refuses a build folder that is older than a file which configure copies or reads. */
 bool rebuild_check_configured(const struct rebuild *rebuild, GError **err);
 
-/* Call before the launcher. It makes that check too. */
+/* Call before the launcher. */
 bool rebuild_begin(struct rebuild *rebuild, GError **err);
 
 /* Call after it. Brings the inputs up to date, and refuses if a source was edited meanwhile. */

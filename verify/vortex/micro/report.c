@@ -177,8 +177,8 @@ char *micro_report(const struct micro_table *table, enum markup markup, bool bri
         const struct results *results = table->results[model];
         if (results)
             document_paragraph(document, "%s: revision %.9s, series %s, seed %u, margin %d",
-                               model_names[model], json_get_text(results->origin, "revision"),
-                               json_get_text(results->origin, "series"), results->seed,
+                               model_names[model], text_or_empty(results->provenance.revision),
+                               text_or_empty(results->provenance.series), results->seed,
                                results->margin);
     }
     add_findings(document, table, brief ? MAX_BRIEF_FINDINGS : G_MAXUINT);

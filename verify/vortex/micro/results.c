@@ -10,45 +10,6 @@
 static const char *const length_names[LENGTH_COUNT] = {"short", "long"};
 static const char *const claim_lists[2] = {"total", "each"};
 
-static const struct {
-    const char *name;
-    size_t offset;
-} switches[] = {
-    {"oracle", offsetof(struct test, oracle)},
-    {"probe", offsetof(struct test, probe)},
-    {"dump", offsetof(struct test, dump)},
-    {"no_stall", offsetof(struct test, no_stall)},
-    {"shares_slice", offsetof(struct test, shares_slice)},
-    {"report", offsetof(struct test, report)},
-};
-
-struct results *results_new(const struct assignment *assignment, const char *driver, guint32 seed,
-                            json_t *origin, const char *source)
-{
-    g_autofree char *types = file_read_in(source, VORTEX_TYPES);
-    /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
-    bool late = model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source);
-    int64_t breakdown = types ? vortex_lookup(types, NULL, VORTEX_BREAKDOWN_CLASS) : -1;
-    struct results *results = g_new0(struct results, 1);
-    *results = (struct results){json_copy(origin), seed, late, (int)MAX(breakdown, 0), tests_new()};
-    json_object_set_new(results->origin, "driver", json_string(driver));
-    if (*assignment->id)
-        json_object_set_new(results->origin, "assignment", json_string(assignment->id));
-    return results;
-}
-
-void results_free(struct results *results)
-{
-    json_decref(results->origin);
-    g_ptr_array_unref(results->tests);
-    g_free(results);
-}
-
-char *results_path(const char *folder, const char *driver)
-{
-    return g_strdup_printf("%s/micro-%s.json", folder, driver);
-}
-
 /* The member of that name, which is made with fresh() if object lacks it. */
 static json_t *member(json_t *object, const char *name, json_t *(*fresh)(void))
 {
@@ -110,60 +71,6 @@ static void claims_to_json(const struct test *test, json_t *object)
             json_array_append_new(
                 terms, json_pack("[sii]", counters[term->basis].name, term->from, term->to));
     }
-}
-
-static json_t *test_to_json(const struct test *test)
-{
-    json_t *object =
-        json_pack("{so so}", "name", json_text(test->name), "config", json_text(test->config));
-    for (guint p = 0; p < test->programs->len; p++)
-        json_array_append_new(member(object, "programs", json_array),
-                              program_to_json(test, test_program(test, (int)p)));
-    claims_to_json(test, object);
-    if (test->metric)
-        json_object_update_new(
-            object, json_pack("{ss si}", "metric", metric_names[test->metric], "work", test->work));
-    if (test->must_stall)
-        json_object_set_new(object, "must_stall", json_integer(test->must_stall));
-    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
-        if (G_STRUCT_MEMBER(const bool, test, switches[i].offset))
-            json_object_set_new(object, switches[i].name, json_true());
-    g_autoptr(GString) names = g_string_new("");
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (test->counters >> counter & 1)
-            g_string_append_printf(names, ",%s", counters[counter].name);
-    if (names->len)
-        json_object_set_new(object, "counters", json_string(names->str + 1));
-    if (test->report && names->len)
-        json_object_set_new(object, "printed", json_texts(test->printed));
-    if (test->skipped)
-        json_object_set_new(object, "skipped", json_text(test->skipped));
-    return object;
-}
-
-static json_t *tests_to_json(const GPtrArray *tests)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < tests->len; i++)
-        json_array_append_new(list, test_to_json(tests->pdata[i]));
-    return list;
-}
-
-char *tests_digest(const GPtrArray *tests)
-{
-    g_autoptr(json_t) list = tests_to_json(tests);
-    return identity_digest(list);
-}
-
-json_t *results_to_json(const struct results *results)
-{
-    json_t *record = stored_new(MICRO_STORED.format, MICRO_STORED.version);
-    json_object_update(record, results->origin);
-    json_object_update_new(record,
-                           json_pack("{sI si si so}", "seed", (json_int_t)results->seed, "margin",
-                                     results->margin, "breakdown_class", results->breakdown_class,
-                                     "tests", tests_to_json(results->tests)));
-    return record;
 }
 
 static int small_number(const json_t *value)
@@ -249,19 +156,30 @@ static bool claims_from_json(struct test *test, const json_t *object)
     return true;
 }
 
-static struct test *test_from_json(const struct assignment *assignment, const json_t *object)
+static void write_programs(const void *record, json_t *object)
 {
-    struct test *test =
-        test_new(assignment, json_get_text(object, "name"), json_get_text(object, "config"));
-    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
-        G_STRUCT_MEMBER(bool, test, switches[i].offset) = json_object_get(object, switches[i].name);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (g_str_equal(metric_names[metric], json_get_text(object, "metric")))
-            test->metric = metric;
-    test->work = small_number(json_object_get(object, "work"));
-    test->must_stall = small_number(json_object_get(object, "must_stall"));
-    test->skipped = g_strdup(json_string_value(json_object_get(object, "skipped")));
-    json_get_texts(object, "printed", test->printed);
+    const struct test *test = record;
+    for (guint p = 0; p < test->programs->len; p++)
+        json_array_append_new(member(object, "programs", json_array),
+                              program_to_json(test, test_program(test, (int)p)));
+    claims_to_json(test, object);
+}
+
+static void write_counters(const void *record, json_t *object)
+{
+    const struct test *test = record;
+    g_autoptr(GString) names = g_string_new("");
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (test->counters >> counter & 1)
+            g_string_append_printf(names, ",%s", counters[counter].name);
+    if (names->len)
+        json_object_set_new(object, "counters", json_string(names->str + 1));
+}
+
+/* The programs' counts are in the order of these names, and their lengths depend on the flags. */
+static void read_counters_and_programs(void *record, const json_t *object)
+{
+    struct test *test = record;
     g_auto(GStrv) names = g_strsplit(json_get_text(object, "counters"), ",", -1);
     for (char **name = names; *name; name++)
         test->counters |= (uint64_t)1 << counter_find(*name);
@@ -269,30 +187,135 @@ static struct test *test_from_json(const struct assignment *assignment, const js
     bool understood = claims_from_json(test, object);
     for (size_t p = 0; p < json_array_size(programs) && understood; p++)
         program_from_json(test, json_array_get(programs, p), names);
+}
+
+#define SWITCH(name)                                                   \
+    {                                                                  \
+#name, FIELD_FLAG, MEMBER(struct test, name), .optional = true \
+    }
+
+static const struct field test_fields[] = {
+    {"name", FIELD_TEXT, MEMBER(struct test, name), .required = true},
+    {"config", FIELD_TEXT, MEMBER(struct test, config), .required = true},
+    {"programs", FIELD_CUSTOM, .write = write_programs},
+    {"metric", FIELD_NAME, MEMBER(struct test, metric), .optional = true, NAMES(metric_names)},
+    {"work", FIELD_INTEGER, MEMBER(struct test, work), .optional = true, .most = MAX_NUMBER},
+    {"must_stall", FIELD_INTEGER, MEMBER(struct test, must_stall), .optional = true,
+     .most = MAX_NUMBER},
+    SWITCH(oracle),
+    SWITCH(probe),
+    SWITCH(dump),
+    SWITCH(no_stall),
+    SWITCH(shares_slice),
+    SWITCH(report),
+    {"counters", FIELD_CUSTOM, .read = read_counters_and_programs, .write = write_counters},
+    {"printed", FIELD_TEXTS, MEMBER(struct test, printed), .optional = true},
+    {"skipped", FIELD_TEXT, MEMBER(struct test, skipped)},
+};
+static const struct schema test_schema = {FIELDS(struct test, test_fields)};
+
+static struct test *test_from_json(const struct assignment *assignment, const json_t *object)
+{
+    struct test *test = test_new(assignment, "", "");
+    record_clear(&test_schema, test);
+    record_read(&test_schema, test, object);
     return test;
 }
 
-struct results *results_from_json(const struct assignment *assignment, json_t *record)
+static json_t *tests_to_json(const GPtrArray *tests)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < tests->len; i++)
+        json_array_append_new(list, record_write(&test_schema, tests->pdata[i]));
+    return list;
+}
+
+char *tests_digest(const GPtrArray *tests)
+{
+    g_autoptr(json_t) list = tests_to_json(tests);
+    return json_digest(list);
+}
+
+static void read_tests(void *record, const json_t *object)
+{
+    struct results *results = record;
+    const json_t *tests = json_object_get(object, "tests");
+    results->tests = tests_new();
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        g_ptr_array_add(results->tests,
+                        test_from_json(results->assignment, json_array_get(tests, i)));
+}
+
+static void write_tests(const void *record, json_t *object)
+{
+    json_object_set_new(object, "tests", tests_to_json(((const struct results *)record)->tests));
+}
+
+static const struct field results_fields[] = {
+    {"provenance", FIELD_INLINE, MEMBER(struct results, provenance), .schema = &provenance_schema},
+    {"driver", FIELD_TEXT, MEMBER(struct results, driver)},
+    {"assignment", FIELD_TEXT, MEMBER(struct results, assignment_id)},
+    {"seed", FIELD_INTEGER, MEMBER(struct results, seed), .most = G_MAXUINT32},
+    {"margin", FIELD_INTEGER, MEMBER(struct results, margin), .incidental = true,
+     .most = MAX_MARGIN},
+    {"breakdown_class", FIELD_INTEGER, MEMBER(struct results, breakdown_class), .incidental = true,
+     .most = MAX_NUMBER},
+    {"tests", FIELD_CUSTOM, .incidental = true, .read = read_tests, .write = write_tests},
+};
+const struct schema results_schema = {FIELDS(struct results, results_fields),
+                                      .format = "vxstall-micro", .version = 1};
+
+struct results *results_from_json(const struct assignment *assignment, const json_t *record)
 {
     struct results *results = g_new0(struct results, 1);
-    *results =
-        (struct results){json_copy(record), (guint32)json_get_int(record, "seed"),
-                         (int)CLAMP(json_get_int(record, "margin"), 0, MAX_MARGIN),
-                         small_number(json_object_get(record, "breakdown_class")), tests_new()};
-    json_object_del(results->origin, "tests");
-    const json_t *tests = json_object_get(record, "tests");
-    for (size_t i = 0; i < json_array_size(tests); i++)
-        g_ptr_array_add(results->tests, test_from_json(assignment, json_array_get(tests, i)));
+    results->assignment = assignment;
+    record_read(&results_schema, results, record);
     return results;
+}
+
+struct results *results_new(const struct assignment *assignment, const char *driver, guint32 seed,
+                            const char *source)
+{
+    g_autofree char *types = file_read_in(source, VORTEX_TYPES);
+    int64_t breakdown = types ? vortex_lookup(types, NULL, VORTEX_BREAKDOWN_CLASS) : -1;
+    struct results *results = results_from_json(assignment, NULL);
+    results->driver = g_strdup(driver);
+    results->assignment_id = *assignment->id ? g_strdup(assignment->id) : NULL;
+    results->seed = seed;
+    /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
+    results->margin = model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source);
+    results->breakdown_class = (int)MAX(breakdown, 0);
+    return results;
+}
+
+void results_free(struct results *results)
+{
+    record_clear(&results_schema, results);
+    g_ptr_array_unref(results->tests);
+    g_free(results);
+}
+
+char *results_path(const char *folder, const char *driver)
+{
+    return g_strdup_printf("%s/micro-%s.json", folder, driver);
 }
 
 struct results *results_load(const struct assignment *assignment, const char *path, GError **err)
 {
-    g_autoptr(json_t) record = stored_load(path, MICRO_STORED.format, MICRO_STORED.version, err);
-    if (record && !g_str_equal(json_get_text(record, "assignment"), assignment->id)) {
+    g_autoptr(results_t) results = g_new0(struct results, 1);
+    results->assignment = assignment;
+    if (!record_load(&results_schema, results, path, err))
+        return NULL;
+    if (!g_str_equal(results->assignment_id ? results->assignment_id : "", assignment->id)) {
         error_set(err, ERROR_OTHER, "%s was measured under another assignment; see --variant",
                   path);
         return NULL;
     }
-    return record ? results_from_json(assignment, record) : NULL;
+    return g_steal_pointer(&results);
+}
+
+bool results_save(const struct results *results, const char *path, GError **err)
+{
+    g_autoptr(json_t) record = record_write(&results_schema, results);
+    return stored_save_compact(path, record, err);
 }

@@ -2,19 +2,20 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/job/command.h"
 #include "vortex/log/log.h"
 
-#include <unistd.h>
+#include <stdio.h>
 
-void launched_clear(struct launched *launched)
+void micro_launch_clear(struct micro_launch *launch)
 {
-    g_free(launched->reason);
-    g_free(launched->text);
+    g_free(launch->reason);
+    g_free(launch->text);
 }
 
 /* A kernel's crash is its own, so of the log's faults only those of the build count. */
 static void judge_launch(const struct assignment *assignment, const char *log,
-                         const struct process_end *end, struct launched *launched)
+                         const struct process_end *end, struct micro_launch *launch)
 {
     static const char *const unbuilt[] = {
         [FAULT_DRIVER_BUILD] = "the simulator did not build",
@@ -24,53 +25,58 @@ static void judge_launch(const struct assignment *assignment, const char *log,
     g_autoptr(GPtrArray) runs = run_array_new();
     if (end->ending == ENDING_EXITED)
         log_read(assignment, log, runs, NULL);
-    launched->outcome = outcome_of_process(end);
+    launch->outcome = outcome_of_process(end);
     for (guint i = 0; i < runs->len; i++) {
         for (enum fault fault = FAULT_DRIVER_BUILD; fault <= FAULT_COMPILE; fault++) {
             if (((struct run *)runs->pdata[i])->faults[fault].text) {
-                launched->outcome = OUTCOME_DID_NOT_BUILD;
-                launched->reason = g_strdup(unbuilt[fault]);
+                launch->outcome = OUTCOME_DID_NOT_BUILD;
+                launch->reason = g_strdup(unbuilt[fault]);
                 return;
             }
         }
     }
-    if (launched->outcome == OUTCOME_CRASHED)
-        launched->reason = g_strdup_printf("the launcher exited with %d", end->status);
-    else if (launched->outcome != OUTCOME_PASSED)
-        launched->reason =
-            g_strdup(launched->outcome == OUTCOME_TIMED_OUT ? "the launcher did not end in time"
-                                                            : "the output passed its limit");
+    if (launch->outcome == OUTCOME_CRASHED)
+        launch->reason = g_strdup_printf("the launcher exited with %d", end->status);
+    else if (launch->outcome != OUTCOME_PASSED)
+        launch->reason =
+            g_strdup(launch->outcome == OUTCOME_TIMED_OUT ? "the launcher did not end in time"
+                                                          : "the output passed its limit");
 }
 
-bool runner_call(const struct assignment *assignment, const struct context *context,
-                 const struct launch *launch, const char *log, struct launched *launched,
-                 GError **err)
+bool micro_launch_read(const struct plan *plan, const char *log, const struct process_end *end,
+                       struct micro_launch *launch, GError **err)
 {
-    struct process_end end;
-    if (!command_launch(context, launch, log, &end, err) ||
-        !(launched->text = command_log(log, err)))
+    launch->text = command_log(log, err);
+    if (!launch->text)
         return false;
-    judge_launch(assignment, log, &end, launched);
-    return true;
-}
-
-bool runner_launch(const struct plan *plan, const struct context *context, const char *driver,
-                   const char *log, struct launched *launched, GError **err)
-{
-    const struct config *config = config_find(((struct test *)plan->tests->pdata[0])->config);
-    struct launch launch = {driver, MICRO_APP, config->cores, config->defines, .arguments = NULL};
-    if (!runner_call(plan->suite->assignment, context, &launch, log, launched, err))
-        return false;
+    judge_launch(plan->suite->assignment, log, end, launch);
     struct plan_summary summary =
-        plan_read(plan, launched->outcome == OUTCOME_PASSED ? launched->text : "");
-    launched->slowest_ms = summary.slowest_ms;
-    if (!summary.lines && launched->outcome == OUTCOME_PASSED) {
-        launched->outcome = OUTCOME_CRASHED;
-        launched->reason = g_strdup("the launcher ran no microtest");
+        plan_read(plan, launch->outcome == OUTCOME_PASSED ? launch->text : "");
+    launch->slowest_ms = summary.slowest_ms;
+    if (plan->tests->len && !summary.lines && launch->outcome == OUTCOME_PASSED) {
+        launch->outcome = OUTCOME_CRASHED;
+        launch->reason = g_strdup("the launcher ran no microtest");
     }
-    if (launched->outcome != OUTCOME_PASSED)
-        plan_fail(plan, launched->outcome, launched->reason);
+    if (launch->outcome != OUTCOME_PASSED)
+        plan_fail(plan, launch->outcome, launch->reason);
     return true;
+}
+
+/* The tests of one configuration, while they wait for their launch. */
+struct planned {
+    struct plan plan;
+    const struct results *results; /* which own the tests */
+    char *results_path;
+    char *log;
+};
+
+static void planned_free(void *data)
+{
+    struct planned *planned = data;
+    g_ptr_array_unref(planned->plan.tests);
+    g_free(planned->results_path);
+    g_free(planned->log);
+    g_free(planned);
 }
 
 static bool same_programs(const struct test *a, const struct test *b)
@@ -82,25 +88,21 @@ static bool same_programs(const struct test *a, const struct test *b)
     return g_str_equal(a->config, b->config);
 }
 
-static bool resume(const struct assignment *assignment, struct results *results, const char *path,
-                   GError **err)
+static bool resume(struct results *results, const char *path, GError **err)
 {
-    g_autoptr(json_t) identity = json_copy(results->origin);
-    json_object_del(identity, "date");
-    json_object_del(identity, "edits");
-    json_object_set_new(identity, "seed", json_integer(results->seed));
-    g_auto(earlier_t) earlier = {0};
-    if (!resume_read(path, MICRO_STORED, identity, &earlier, err))
-        return false;
-    if (earlier.currency == RESUME_NOTHING)
+    if (!file_exists_in(path, NULL))
         return true;
-    g_autoptr(results_t) stored = results_from_json(assignment, earlier.record);
+    g_autoptr(results_t) stored = g_new0(struct results, 1);
+    stored->assignment = results->assignment;
+    if (!record_load(&results_schema, stored, path, err))
+        return false;
+    struct difference difference = record_difference(&results_schema, stored, results);
     bool measured = false;
     for (guint i = 0; i < stored->tests->len; i++)
-        measured = measured || test_outcome(stored->tests->pdata[i]) == OUTCOME_PASSED;
-    if (measured && !resume_allow(&earlier, path, err))
+        measured |= test_outcome(stored->tests->pdata[i]) == OUTCOME_PASSED;
+    if (measured && !provenance_allow_replacing(difference, path, err))
         return false;
-    while (earlier.currency == RESUME_CURRENT && stored->tests->len)
+    while (!difference.field && stored->tests->len)
         g_ptr_array_add(results->tests, g_ptr_array_steal_index(stored->tests, 0));
     return true;
 }
@@ -123,77 +125,91 @@ static GPtrArray *enter_tests(struct results *results, const struct suite *suite
     return open;
 }
 
-static bool run_config(const struct runner *runner, const struct plan *plan,
-                       const struct config *config, const char *driver, const json_t *provenance,
-                       GError **err)
+static bool take_log(const struct launch_report *report, void *data, GError **err)
 {
-    const struct build *build =
-        runner->special ? g_hash_table_lookup(runner->special, config->name) : NULL;
-    build = build ? build : runner->general;
-    g_autofree char *lack = build->xlen != config->xlen
-                                ? g_strdup_printf("needs an XLEN %d build folder: --build %s=DIR",
-                                                  config->xlen, config->name)
-                            : g_str_equal(config->defines, PROFILE_DEFINE) &&
-                                    !file_exists_in(build->source, PROFILE_HEADER)
-                                ? g_strdup("needs vxstall apply --profile")
-                                : NULL;
+    const struct planned *planned = data;
+    if (rename(report->log, planned->log) != 0)
+        return FAIL_ERRNO(err, planned->log);
+    g_auto(micro_launch_t) launch = {0};
+    if (!micro_launch_read(&planned->plan, planned->log, &report->launched->end, &launch, err))
+        return false;
+    if (launch.reason) {
+        g_autofree char *failure = command_failure(planned->results->assignment, planned->log);
+        progress("      %s: %s\n      see %s", launch.reason, failure, planned->log);
+    }
+    return results_save(planned->results, planned->results_path, err);
+}
+
+/* Why a configuration's tests cannot run in a build folder, or NULL. */
+static char *find_lack(const struct config *config, const struct build *build)
+{
+    if (build->xlen != config->xlen)
+        return g_strdup_printf("needs an XLEN %d build folder: --build %s=DIR", config->xlen,
+                               config->name);
+    if (g_str_equal(config->defines, PROFILE_DEFINE) &&
+        !file_exists_in(build->source, PROFILE_HEADER))
+        return g_strdup("needs vxstall apply --profile");
+    return NULL;
+}
+
+static bool plan_config(const struct runner *runner, const struct config *config,
+                        struct planned *planned, struct job_list *jobs, GError **err)
+{
+    const GPtrArray *tests = planned->plan.tests;
+    char *driver = planned->results->driver;
+    const struct build *build = runner->general;
+    if (runner->special && g_hash_table_contains(runner->special, config->name))
+        build = g_hash_table_lookup(runner->special, config->name);
+    g_autofree char *lack = find_lack(config, build);
+    progress("%s, %s: %u test%s%s", driver, config->name, tests->len, text_plural(tests->len),
+             lack ? " skipped" : "");
     if (lack) {
-        progress("%s, %s: %u test%s skipped", driver, config->name, plan->tests->len,
-                 text_plural(plan->tests->len));
-        for (guint i = 0; i < plan->tests->len; i++)
-            ((struct test *)plan->tests->pdata[i])->skipped = g_strdup(lack);
+        for (guint i = 0; i < tests->len; i++)
+            ((struct test *)tests->pdata[i])->skipped = g_strdup(lack);
         return true;
     }
-    progress("%s, %s: %u test%s", driver, config->name, plan->tests->len,
-             text_plural(plan->tests->len));
-    struct context context = {.launcher = runner->launcher,
-                              .source = build->source,
-                              .build = build->folder,
-                              .seconds = runner->seconds};
-    g_autofree char *app_folder = g_build_filename(build->folder, MICRO_APP, NULL);
-    g_autofree char *log =
-        g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name);
-    g_auto(launched_t) launched = {0};
-    g_auto(rebuild_t) rebuild;
-    rebuild_init(&rebuild, build, NULL, NULL);
-    unlink(log);
-    if ((build == runner->general && !provenance_holds(provenance, rebuild.inputs, err)) ||
-        !rebuild_begin(&rebuild, err) || !plan_write(plan, app_folder, err) ||
-        !runner_launch(plan, &context, driver, log, &launched, err) || !rebuild_end(&rebuild, err))
+    g_autofree char *files = job_list_new_folder(jobs);
+    if (!plan_write(&planned->plan, files, err))
         return false;
-    g_autofree char *failure =
-        launched.reason ? command_failure(plan->suite->assignment, log) : NULL;
-    if (failure)
-        progress("    %s: %s\n    see %s", launched.reason, failure, log);
+    const struct configuration configuration = {
+        .driver = driver, .cores = config->cores, .defines = (char *)config->defines};
+    const struct launch launch = {.app = MICRO_APP, .files = files};
+    job_list_add(jobs, build, &configuration, &launch, take_log, planned);
     return true;
 }
 
-static bool save(const struct results *results, const char *path, GError **err)
+bool runner_plan(const struct runner *runner, const struct suite *suite, const char *driver,
+                 struct job_list *jobs, GError **err)
 {
-    g_autoptr(json_t) record = results_to_json(results);
-    return stored_save_compact(path, record, err);
-}
-
-bool runner_run(const struct runner *runner, const struct suite *suite, const char *driver,
-                GError **err)
-{
-    g_autoptr(json_t) provenance = build_provenance(runner->general, runner->launcher);
-    g_autoptr(results_t) results = results_new(suite->assignment, driver, suite->options.seed,
-                                               provenance, runner->general->source);
+    struct results *results =
+        results_new(suite->assignment, driver, suite->options.seed, runner->general->source);
+    job_list_keep(jobs, results, (GDestroyNotify)results_free);
+    record_clear(&provenance_schema, &results->provenance);
+    record_copy(&provenance_schema, &results->provenance,
+                job_list_provenance(jobs, runner->general));
+    if (runner->margin >= 0)
+        results->margin = runner->margin;
     g_autofree char *path = results_path(runner->out, driver);
-    results->margin = runner->margin >= 0 ? runner->margin : results->margin;
-    if (!runner->fresh && !resume(suite->assignment, results, path, err))
+    if (!runner->fresh && !resume(results, path, err))
         return false;
+
     g_autoptr(GPtrArray) open = enter_tests(results, suite);
     for (const struct config *config = configs; config->name; config++) {
-        g_autoptr(GPtrArray) tests = g_ptr_array_new();
+        struct planned *planned = g_new(struct planned, 1);
+        *planned = (struct planned){
+            .plan = {.suite = suite,
+                     .tests = g_ptr_array_new(),
+                     .breakdown_class = results->breakdown_class,
+                     .seconds = MICRO_KERNEL_SECONDS},
+            .results = results,
+            .results_path = g_strdup(path),
+            .log = g_strdup_printf("%s/micro-%s-%s.launch", runner->out, driver, config->name)};
+        job_list_keep(jobs, planned, planned_free);
         for (guint i = 0; i < open->len; i++)
             if (g_str_equal(((struct test *)open->pdata[i])->config, config->name))
-                g_ptr_array_add(tests, open->pdata[i]);
-        struct plan plan = {suite, tests, results->breakdown_class, MICRO_KERNEL_SECONDS, {0}};
-        if (tests->len && (!run_config(runner, &plan, config, driver, provenance, err) ||
-                           !save(results, path, err)))
+                g_ptr_array_add(planned->plan.tests, open->pdata[i]);
+        if (planned->plan.tests->len && !plan_config(runner, config, planned, jobs, err))
             return false;
     }
-    return save(results, path, err);
+    return results_save(results, path, err);
 }

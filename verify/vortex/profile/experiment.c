@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "vortex/log/log.h"
 #include "vortex/profile/costs.h"
-#include "vortex/run/matrix.h"
+#include "vortex/run/record.h"
 #include "vortex/source/types.h"
 #include "vortex/verify/verdict.h"
 
@@ -58,26 +58,33 @@ char *experiment_defines(const struct experiment *experiment, const struct build
     return NULL;
 }
 
-/* All that a folder's record says of one log's inputs, less the setting that the experiment
- * changes. */
-static json_t *inputs_of(const char *log, const struct experiment *experiment)
+/* A log's record, less the setting that the experiment changes. Returns its app's digest, or NULL.
+ */
+static const char *load_inputs(struct run_record *record, const char *log,
+                               const struct experiment *experiment)
 {
     g_autofree char *folder = g_path_get_dirname(log);
-    g_autofree char *path = g_build_filename(folder, MATRIX_RECORD, NULL);
-    json_t *record = stored_load(path, MATRIX_FORMAT, MATRIX_VERSION, NULL);
-    g_auto(GStrv) words = text_words(json_get_text(record, "configs"));
-    json_t *defines = json_array();
+    run_record_load(record, folder, NULL);
+    g_auto(GStrv) words = text_words(text_or_empty(record->configs));
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (char **word = words; *word; word++)
         if (!experiment->setting || !strstr(*word, experiment->setting))
-            json_array_append_new(defines, json_string(*word));
-    json_object_set_new(record, "configs", defines);
-    json_object_set(
-        record, "app",
-        json_object_get(json_object_get(json_object_get(record, "logs"), file_base_name(log)),
-                        "app_sources"));
-    json_object_del(record, "logs");
-    json_object_del(record, "window");
-    return record;
+            g_ptr_array_add(kept, *word);
+    text_replace(&record->configs, text_join(kept, " "));
+    g_clear_pointer(&record->window, g_free);
+    const struct log_entry *entry = record_find(record->logs, file_base_name(log));
+    return entry ? entry->app_sources : NULL;
+}
+
+static bool have_same_inputs(const char *base, const char *log, const struct experiment *experiment)
+{
+    g_auto(run_record_t) wanted = {0};
+    g_auto(run_record_t) had = {0};
+    const char *wanted_app = load_inputs(&wanted, base, experiment);
+    const char *had_app = load_inputs(&had, log, experiment);
+    return !g_strcmp0(wanted_app, had_app) &&
+           !record_difference(&run_record_schema, &had, &wanted).field &&
+           !record_difference(&run_record_schema, &wanted, &had).field;
 }
 
 enum finding { FOUND_NOTHING, FOUND_RESULT, FOUND_STALE, FOUND_FAILED, FOUND_OTHER_WORK };
@@ -91,9 +98,7 @@ static enum finding measure(const struct assignment *assignment, const struct su
                                             file_base_name(base->path), NULL);
     if (!file_exists_in(log, NULL))
         return FOUND_NOTHING;
-    g_autoptr(json_t) wanted = inputs_of(base->path, experiment);
-    g_autoptr(json_t) had = inputs_of(log, experiment);
-    if (!json_equal(wanted, had))
+    if (!have_same_inputs(base->path, log, experiment))
         return FOUND_STALE;
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autoptr(verdict_t) verdict = log_read(assignment, log, runs, NULL) && runs->len == 1

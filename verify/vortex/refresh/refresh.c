@@ -5,6 +5,7 @@
 #include "patch/apply.h"
 #include "patch/place.h"
 #include "vortex/history/store.h"
+#include "vortex/job/command.h"
 #include "vortex/log/log.h"
 #include "vortex/log/table.h"
 #include "vortex/micro/runner.h"
@@ -13,7 +14,44 @@
 #include "vortex/report/report.h"
 
 #define STATE_FILE "last-verified.json"
-#define STATE_STORED ((struct stored_kind){"vxstall-verified", 1})
+
+/* The last verdict, and all that it depends on. */
+typedef struct verified {
+    struct verified_inputs {
+        char *revision;
+        char *series;
+        char *request;
+    } inputs;
+    char *commands;
+    struct tools tools;
+    struct tools toolchain;
+    bool moved;
+} verified_t;
+
+static const struct field inputs_fields[] = {
+    {"revision", FIELD_TEXT, MEMBER(struct verified_inputs, revision)},
+    {"series", FIELD_TEXT, MEMBER(struct verified_inputs, series)},
+    {"request", FIELD_TEXT, MEMBER(struct verified_inputs, request)},
+};
+static const struct schema inputs_schema = {FIELDS(struct verified_inputs, inputs_fields)};
+
+static const struct field verified_fields[] = {
+    {"inputs", FIELD_RECORD, MEMBER(struct verified, inputs), .schema = &inputs_schema},
+    {"commands", FIELD_TEXT, MEMBER(struct verified, commands)},
+    {"tools", FIELD_RECORD, MEMBER(struct verified, tools), .incidental = true,
+     .schema = &tools_schema},
+    {"toolchain", FIELD_RECORD, MEMBER(struct verified, toolchain), .incidental = true,
+     .schema = &tools_schema},
+    {"moved", FIELD_FLAG, MEMBER(struct verified, moved), .incidental = true},
+};
+static const struct schema verified_schema = {FIELDS(struct verified, verified_fields),
+                                              .format = "vxstall-verified", .version = 1};
+
+static void verified_clear(struct verified *verified)
+{
+    record_clear(&verified_schema, verified);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(verified_t, verified_clear)
 
 /* One side of the comparison: the tree without the series, or with it. */
 typedef struct side {
@@ -66,73 +104,78 @@ static enum refreshed conclude(const struct refresh *refresh, enum refreshed out
 }
 
 /* All that a verdict depends on, apart from the toolchain. */
-static json_t *identity_of(const struct refresh *refresh, const char *commit)
+static struct verified identity_of(const struct refresh *refresh, const char *commit)
 {
     const struct matrix *matrix = &refresh->matrix;
-    g_autofree char *series = series_digest(refresh->patches);
+    const struct workspace *workspace = refresh->workspace;
     g_autofree char *table = file_read_in(refresh->table, NULL);
     g_autofree char *tests = tests_digest(refresh->suite->tests);
     g_autoptr(json_t) asked =
         json_pack("[oooos]", json_text(matrix->drivers), json_text(matrix->cores),
                   json_text(matrix->apps), json_text(table), tests);
-    g_autofree char *digest = identity_digest(asked);
     /* Scripts inside the checkout are named by its commit. */
-    return json_pack(
-        "{s{ss ss ss} so}", "inputs", "revision", commit, "series", series, "request", digest,
-        "commands",
-        identity_of_commands(ARGV(refresh->mirror->prepare, refresh->mirror->launcher), ARGV("/")));
+    return (struct verified){
+        .inputs = {.revision = g_strdup(commit),
+                   .series = series_digest(refresh->patches),
+                   .request = json_digest(asked)},
+        .commands = commands_digest(ARGV(workspace->prepare, workspace->launcher), ARGV("/"))};
 }
 
 /* The outcome of the last verification if nothing has changed since, or else REFRESH_TROUBLE. */
 static enum refreshed recall(const struct refresh *refresh, const char *commit)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_autoptr(json_t) identity = identity_of(refresh, commit);
-    g_auto(earlier_t) earlier = {0};
-    resume_read(path, STATE_STORED, identity, &earlier, NULL);
-    bool moved = json_is_true(json_object_get(earlier.record, "moved"));
-    if (refresh->force || (moved && refresh->update) || earlier.currency != RESUME_CURRENT)
+    g_auto(verified_t) now = identity_of(refresh, commit);
+    g_auto(verified_t) last = {0};
+    record_load(&verified_schema, &last, path, NULL);
+    if (refresh->force || (last.moved && refresh->update))
         return REFRESH_TROUBLE;
-    return moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
+    if (record_difference(&verified_schema, &last, &now).field ||
+        !toolchain_is_current(&last.tools, &last.toolchain))
+        return REFRESH_TROUBLE;
+    return last.moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
 }
 
 static bool remember(const struct refresh *refresh, const char *commit, const struct build *build,
                      bool moved, GError **err)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_autoptr(json_t) state = stored_new(STATE_STORED.format, STATE_STORED.version);
-    json_object_update_new(state, identity_of(refresh, commit));
-    json_object_update_new(state, json_pack("{sO sO sb}", "tools", build->tools, "toolchain",
-                                            build->toolchain, "moved", moved));
-    return stored_save(path, state, err);
+    g_auto(verified_t) verified = identity_of(refresh, commit);
+    record_copy(&tools_schema, &verified.tools, &build->tools);
+    record_copy(&tools_schema, &verified.toolchain, &build->toolchain);
+    verified.moved = moved;
+    return record_save(&verified_schema, &verified, path, err);
+}
+
+static struct job_list *start_jobs(const struct refresh *refresh, const struct side *side)
+{
+    return job_list_new(side->folder, (struct job_options){.launcher = refresh->workspace->launcher,
+                                                           .tooldir = refresh->workspace->tooldir,
+                                                           .seconds = refresh->seconds,
+                                                           .size = refresh->size});
 }
 
 /* Each side gets an empty build folder, so that no library of the other can stand in. */
 static bool run_side(const struct refresh *refresh, const char *commit, const char *name,
                      struct side *side, GError **err)
 {
-    const char *build = refresh->build;
+    const char *build = refresh->workspace->build;
     side->folder = g_strdup_printf("%s/%.12s/%s", refresh->out, commit, name);
     side->runs = run_array_new();
     g_autofree char *log = g_build_filename(side->folder, "prepare.launch", NULL);
-    struct context context = {.prepare = refresh->mirror->prepare,
-                              .launcher = refresh->mirror->launcher,
-                              .source = refresh->upstream.scratch,
-                              .build = build,
-                              .seconds = refresh->seconds,
-                              .tooldir = refresh->mirror->tooldir};
     progress("preparing the %s tree", name);
-    file_remove_tree(build);
     file_remove_tree(side->folder);
-    if (!file_make_folder(build, err) || !file_make_folder(side->folder, err) ||
-        !command_prepare_or_fail(&context, log, err))
+    if (!file_make_folder(side->folder, err))
+        return false;
+    side->build = workspace_prepare(refresh->workspace, refresh->seconds, log, err);
+    if (!side->build)
         return false;
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(json_t) provenance = (side->build = build_open(build, err))
-                                       ? build_provenance(side->build, refresh->mirror->launcher)
-                                       : NULL;
-    if (!provenance || !matrix_run(refresh->assignment, &refresh->matrix, &context, side->build,
-                                   provenance, side->folder, KEEP_NONE, logs, err))
+    g_autoptr(job_list_t) jobs = start_jobs(refresh, side);
+    if (!matrix_plan(refresh->assignment, &refresh->matrix, side->build, side->folder, jobs, logs,
+                     err))
+        return false;
+    if (!job_list_run(jobs, err))
         return false;
     for (guint i = 0; i < logs->len; i++) {
         guint before = side->runs->len;
@@ -167,11 +210,14 @@ static char *broken_run(const struct side *side, bool only_build)
 static bool run_microtests(const struct refresh *refresh, const struct side *side, char **failure,
                            GError **err)
 {
-    struct runner runner = {
-        refresh->mirror->launcher, refresh->seconds, side->folder, true, -1, side->build, NULL};
+    const struct runner runner = {
+        .out = side->folder, .fresh = true, .margin = -1, .general = side->build};
+    g_autoptr(job_list_t) jobs = start_jobs(refresh, side);
     for (char **model = refresh->models; *model; model++)
-        if (!runner_run(&runner, refresh->suite, *model, err))
+        if (!runner_plan(&runner, refresh->suite, *model, jobs, err))
             return false;
+    if (!job_list_run(jobs, err))
+        return false;
     g_autoptr(micro_table_t) table = micro_table_load(refresh->assignment, side->folder, err);
     for (guint i = 0; table && i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);

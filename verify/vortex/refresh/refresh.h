@@ -33,9 +33,9 @@ struct refresh {
     bool users_own;           /* so only the apps and their timing can be checked */
     bool place_only;
 
-    const struct mirror *mirror;
-    const char *build; /* the scratch checkout's build folder */
+    const struct workspace *workspace; /* of the scratch checkout */
     int seconds;
+    struct pool_size size;
     struct matrix matrix;
     char **models;
     const struct suite *suite;

@@ -39,39 +39,30 @@ static bool extract(const struct sweep *sweep, const char *commit, const char *s
     return output != NULL;
 }
 
-/* Sets *reason to the first error in the files, as they are now in the context's source. */
-static bool elaborate(const struct context *context, const GPtrArray *paths, char **reason,
+/* Sets *reason to the first error in the files, as they are now in the workspace's source. */
+static bool elaborate(const struct workspace *workspace, const GPtrArray *paths, char **reason,
                       GError **err)
 {
-    g_autofree char *log = g_build_filename(context->build, "elaborate.launch", NULL);
-    file_remove_tree(context->build);
+    g_autofree char *log = g_build_filename(workspace->build, "elaborate.launch", NULL);
     g_autofree char *script = data_read("scripts/elaborate.sh", err);
-    g_autoptr(build_t) build = script && file_make_folder(context->build, err) &&
-                                       command_prepare_or_fail(context, log, err)
-                                   ? build_open(context->build, err)
-                                   : NULL;
+    if (!script)
+        return false;
+    g_autoptr(build_t) build = workspace_prepare(workspace, SECONDS, log, err);
     if (!build)
         return false;
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    const char *const fixed[] = {"bash",
-                                 "-c",
-                                 script,
-                                 "bash",
-                                 context->source,
-                                 json_get_text(build->tools, "host"),
-                                 json_get_text(build->tools, "verilator"),
-                                 build->xlen == 64 ? "64" : "32"};
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        g_ptr_array_add(words, g_strdup(fixed[i]));
+    text_add_all(words,
+                 ARGV("bash", "-c", script, "bash", workspace->source, build->tools.of[TOOL_HOST],
+                      build->tools.of[TOOL_VERILATOR], build->xlen == 64 ? "64" : "32"));
     for (guint i = 0; i < paths->len; i++)
-        if (file_exists_in(context->source, paths->pdata[i]))
+        if (file_exists_in(workspace->source, paths->pdata[i]))
             g_ptr_array_add(words, g_strdup(paths->pdata[i]));
     g_ptr_array_add(words, NULL);
-    struct process process = {(const char *const *)words->pdata, context->build,
+    struct process process = {(const char *const *)words->pdata, workspace->build,
                               .seconds = SECONDS};
     struct process_end end;
     g_autofree char *text = process_run(&process, log, &end, err) ? command_log(log, err) : NULL;
-    if (!text || command_succeeded(&end))
+    if (!text || process_succeeded(&end))
         return text != NULL;
     g_autoptr(GPtrArray) lines = text_lines(text);
     guint first = 0;
@@ -79,8 +70,8 @@ static bool elaborate(const struct context *context, const GPtrArray *paths, cha
            !g_regex_match_simple("error: |^%Error", lines->pdata[first], G_REGEX_RAW, 0))
         first++;
     const char *line = lines->len ? lines->pdata[first] : "it ended with no message";
-    const char *inside = strstr(line, context->source);
-    *reason = g_strdup(inside ? inside + strlen(context->source) + 1 : line);
+    const char *inside = strstr(line, workspace->source);
+    *reason = g_strdup(inside ? inside + strlen(workspace->source) + 1 : line);
     return true;
 }
 
@@ -88,10 +79,8 @@ static bool elaborate(const struct context *context, const GPtrArray *paths, cha
 static bool examine(const struct sweep *sweep, const char *commit, struct answer *answer,
                     GError **err)
 {
-    g_autofree char *source = g_canonicalize_filename(sweep->mirror->source, sweep->scratch);
-    g_autofree char *build = g_canonicalize_filename(sweep->mirror->build, sweep->scratch);
-    struct context context = {sweep->mirror->prepare, .source = source, .build = build,
-                              .seconds = SECONDS, .tooldir = sweep->mirror->tooldir};
+    g_autoptr(workspace_t) workspace = workspace_below(sweep->layout, sweep->scratch);
+    const char *source = workspace->source;
     g_autoptr(GPtrArray) paths = series_paths(sweep->patches);
     g_autoptr(tree_t) tree = tree_new(file_read_in, source);
     progress("elaborating %.9s", commit);
@@ -99,12 +88,12 @@ static bool examine(const struct sweep *sweep, const char *commit, struct answer
     g_autoptr(GPtrArray) texts =
         extract(sweep, commit, source, err) ? resolve_series(sweep->patches, tree, err) : NULL;
     if (!texts || !tree_write(tree, source, err) ||
-        !elaborate(&context, paths, &answer->reason, err))
+        !elaborate(workspace, paths, &answer->reason, err))
         return false;
     g_autofree char *own = NULL;
     if (answer->reason) {
         file_remove_tree(sweep->scratch);
-        if (!extract(sweep, commit, source, err) || !elaborate(&context, paths, &own, err))
+        if (!extract(sweep, commit, source, err) || !elaborate(workspace, paths, &own, err))
             return false;
     }
     answer->fit = own ? FIT_UNKNOWN : answer->reason ? FIT_BROKEN : FIT_ELABORATES;
@@ -132,7 +121,7 @@ static const struct answer *answer_for(const struct sweep *sweep, const char *co
     answer->fit = answer->reason ? FIT_REFUSED : FIT_PLACES;
     if (answer->reason)
         g_strdelimit(answer->reason, "\n", '\0');
-    return answer->reason || !sweep->mirror || examine(sweep, commit, answer, err) ? answer : NULL;
+    return answer->reason || !sweep->layout || examine(sweep, commit, answer, err) ? answer : NULL;
 }
 
 bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GError **err)
@@ -156,7 +145,7 @@ bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GE
     }
     g_string_append_printf(out, "%u commits: the series places on %u, and refuses %u\n",
                            commits->len, commits->len - of[FIT_REFUSED], of[FIT_REFUSED]);
-    if (sweep->mirror)
+    if (sweep->layout)
         g_string_append_printf(out, "It elaborates on %u, and not on %u; %u could not be checked\n",
                                of[FIT_ELABORATES], of[FIT_BROKEN], of[FIT_UNKNOWN]);
     *counts = (struct swept){of[FIT_REFUSED], of[FIT_BROKEN], of[FIT_UNKNOWN]};

@@ -9,7 +9,7 @@ struct sweep {
     const char *range;
     const GPtrArray *patches;
     /* With these, the patched files must also parse and elaborate. Otherwise both are NULL. */
-    const struct mirror *mirror;
+    const struct workspace *layout; /* as in struct mirror */
     const char *scratch;
 };
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "process/process.h"
+#include "vortex/job/copy.h"
 
 #define GIT(folder, err, ...) \
     process_output(folder, ARGV("env", "GIT_TERMINAL_PROMPT=0", "git", __VA_ARGS__), err)
@@ -77,7 +78,7 @@ static bool get_submodule(const struct upstream *upstream, const char *commit, c
                went_well(GIT(upstream->scratch, err, "submodule", "-q", "update", "--init",
                              "--recursive", "--force", "--", path));
     g_autofree char *records = g_build_filename(copy, ".git", NULL);
-    bool copied = went_well(process_output(NULL, ARGV("cp", "-a", own, copy), err));
+    bool copied = copy_tree(own, copy, COPY_FILES, err);
     file_remove_tree(records);
     return copied;
 }

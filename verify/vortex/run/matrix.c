@@ -2,294 +2,373 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/job/command.h"
 #include "vortex/job/outcome.h"
-#include "vortex/job/resume.h"
 #include "vortex/log/log.h"
+#include "vortex/run/record.h"
 #include "vortex/run/sweep.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-struct job {
+/* A folder of logs while it is filled. It outlasts the matrix that it was planned from. */
+struct session {
+    const struct assignment *assignment;
+    const struct build *build;
+    char *folder;
+    struct run_record record;
+    GPtrArray *planned;
+    bool swept;
+    matrix_finisher *finish;
+};
+
+/* One run of a matrix. */
+struct planned_run {
     char *driver;
     char *app;
     int cores;
     char *log;
+    struct session *session;
 };
 
-GStrv matrix_names(const char *option, const char *list, GError **err)
+static void planned_free(void *data)
 {
-    if (g_regex_match_simple("^\\w[\\w.-]*(,\\w[\\w.-]*)*$", list, G_REGEX_RAW, 0))
-        return g_strsplit(list, ",", -1);
-    error_set(err, ERROR_OTHER, "--%s takes names with commas between them, not '%s'", option,
-              list);
-    return NULL;
+    struct planned_run *one = data;
+    g_free(one->driver);
+    g_free(one->app);
+    g_free(one->log);
+    g_free(one);
 }
 
-static void job_clear(void *data)
+static void session_free(void *data)
 {
-    struct job *job = data;
-    g_free(job->driver);
-    g_free(job->app);
-    g_free(job->log);
+    struct session *session = data;
+    g_free(session->folder);
+    run_record_clear(&session->record);
+    g_ptr_array_unref(session->planned);
+    g_free(session);
+}
+
+static bool check_names(const char *option, const char *list, GError **err)
+{
+    if (list && !text_matches("^\\w[\\w.-]*(,\\w[\\w.-]*)*\\z", list))
+        return FAIL(err, "--%s takes names with commas between them, not '%s'", option, list);
+    return true;
 }
 
 /* Vortex's launcher hands its arguments to eval. */
-static bool is_plain(const char *option, const char *text, const char *pattern, GError **err)
+static bool check_plain(const char *option, const char *text, const char *pattern, GError **err)
 {
-    return !text || g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
-           FAIL(err, "--%s takes letters, digits and plain punctuation, not '%s'", option, text);
+    if (text && !text_matches(pattern, text))
+        return FAIL(err, "--%s takes letters, digits and plain punctuation, not '%s'", option,
+                    text);
+    return true;
+}
+
+static bool check_texts(const struct matrix *matrix, GError **err)
+{
+    if (!check_names("drivers", matrix->drivers, err))
+        return false;
+    if (!check_names("cores", matrix->cores, err))
+        return false;
+    if (matrix->apps && !strchr(matrix->apps, '/') && !check_names("apps", matrix->apps, err))
+        return false;
+    if (!check_plain("args", matrix->arguments, "^[\\w =.,+/:-]+\\z", err))
+        return false;
+    if (!check_plain("label", matrix->label, "^[\\w.-]{1,80}\\z", err))
+        return false;
+    if (matrix->defines && !text_matches("^ *(-D[\\w=.+-]+ *)*\\z", matrix->defines))
+        return FAIL(err, "--configs takes -DNAME=VALUE words, not '%s'", matrix->defines);
+    return true;
 }
 
 /* Folders become absolute, since the launcher runs in the build folder. */
 static GStrv list_apps(const char *list, GError **err)
 {
-    if (!list || !strchr(list, '/'))
-        return list ? matrix_names("apps", list, err) : g_strdupv((char **)handout_apps);
-    g_auto(GStrv) apps = g_strsplit(list, ",", -1);
+    g_auto(GStrv) apps = list ? g_strsplit(list, ",", -1) : g_strdupv((char **)handout_apps);
     for (char **app = apps; *app; app++) {
         bool is_folder = strchr(*app, '/');
         if (is_folder)
             text_replace(app, file_expand(*app, NULL));
-        if (!is_plain("apps", *app, "^[\\w/][\\w./+-]*$", err) ||
-            (is_folder && !file_exists_in(*app, "Makefile") &&
-             !FAIL(err, "--apps: %s has no Makefile", *app)))
+        if (!check_plain("apps", *app, "^[\\w/][\\w./+-]*\\z", err))
             return NULL;
+        if (is_folder && !file_exists_in(*app, "Makefile")) {
+            error_set(err, ERROR_OTHER, "--apps: %s has no Makefile", *app);
+            return NULL;
+        }
     }
     return g_steal_pointer(&apps);
 }
 
-static const struct job *find_job(const GArray *jobs, const char *log)
+static struct planned_run *find_planned(const GPtrArray *planned, const char *log)
 {
-    for (guint i = 0; i < jobs->len; i++)
-        if (g_str_equal(g_array_index(jobs, struct job, i).log, log))
-            return &g_array_index(jobs, struct job, i);
+    for (guint i = 0; i < planned->len; i++)
+        if (g_str_equal(((struct planned_run *)planned->pdata[i])->log, log))
+            return planned->pdata[i];
     return NULL;
 }
 
-/* Apps vary fastest, so that each configuration is built once. */
-static GArray *list_jobs(const struct matrix *matrix, GError **err)
+static bool add_runs(const struct matrix *matrix, GPtrArray *planned, const char *driver,
+                     const char *count, char *const *apps, GError **err)
 {
-    g_auto(GStrv) drivers =
-        matrix_names("drivers", matrix->drivers ? matrix->drivers : BOTH_MODELS, err);
-    g_auto(GStrv) cores =
-        drivers ? matrix_names("cores", matrix->cores ? matrix->cores : "1,4", err) : NULL;
-    g_auto(GStrv) apps = cores ? list_apps(matrix->apps, err) : NULL;
-    if (!apps || !is_plain("args", matrix->arguments, "^[\\w =.,+/:-]+$", err) ||
-        !is_plain("label", matrix->label, "^[\\w.-]{1,80}$", err))
-        return NULL;
-    /* Vortex's launcher hands CONFIGS to eval. */
-    if (matrix->defines &&
-        !g_regex_match_simple("^ *(-D[\\w=.+-]+ *)*$", matrix->defines, G_REGEX_RAW, 0)) {
-        error_set(err, ERROR_OTHER, "--configs takes -DNAME=VALUE words, not '%s'",
-                  matrix->defines);
-        return NULL;
+    gint64 cores;
+    if (!g_ascii_string_to_signed(count, 10, 1, RUN_MAX_CORES, &cores, err)) {
+        g_prefix_error(err, "--cores: ");
+        return false;
     }
-    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(struct job));
-    g_array_set_clear_func(jobs, job_clear);
-    for (char **driver = drivers; *driver; driver++) {
-        for (char **count = cores; *count; count++) {
-            gint64 number;
-            if (!g_ascii_string_to_signed(*count, 10, 1, RUN_MAX_CORES, &number, err)) {
-                g_prefix_error(err, "--cores: ");
+    for (; *apps; apps++) {
+        g_autofree char *name = g_path_get_basename(*apps);
+        g_autofree char *log = g_strdup_printf("%s_%s_c%d.log", driver, name, (int)cores);
+        const struct planned_run *same = find_planned(planned, log);
+        if (same && !g_str_equal(same->app, *apps))
+            return FAIL(err, "--apps: %s and %s would share a log", same->app, *apps);
+        if (same || (matrix->wanted && !matrix->wanted(*apps, (int)cores)))
+            continue;
+        struct planned_run *one = g_new(struct planned_run, 1);
+        *one = (struct planned_run){.driver = g_strdup(driver),
+                                    .app = g_strdup(*apps),
+                                    .cores = (int)cores,
+                                    .log = g_steal_pointer(&log)};
+        g_ptr_array_add(planned, one);
+    }
+    return true;
+}
+
+static GPtrArray *list_runs(const struct matrix *matrix, GError **err)
+{
+    if (!check_texts(matrix, err))
+        return NULL;
+    g_auto(GStrv) apps = list_apps(matrix->apps, err);
+    if (!apps)
+        return NULL;
+    g_auto(GStrv) drivers = g_strsplit(matrix->drivers ? matrix->drivers : BOTH_MODELS, ",", -1);
+    g_auto(GStrv) cores = g_strsplit(matrix->cores ? matrix->cores : "1,4", ",", -1);
+    g_autoptr(GPtrArray) planned = g_ptr_array_new_with_free_func(planned_free);
+    for (char **driver = drivers; *driver; driver++)
+        for (char **count = cores; *count; count++)
+            if (!add_runs(matrix, planned, *driver, *count, apps, err))
                 return NULL;
-            }
-            for (char **app = apps; *app; app++) {
-                g_autofree char *name = g_path_get_basename(*app);
-                g_autofree char *log = g_strdup_printf("%s_%s_c%d.log", *driver, name, (int)number);
-                const struct job *twin = find_job(jobs, log);
-                if (twin && !g_str_equal(twin->app, *app)) {
-                    error_set(err, ERROR_OTHER, "--apps: %s and %s would share a log", twin->app,
-                              *app);
-                    return NULL;
-                }
-                struct job job = {g_strdup(*driver), g_strdup(*app), (int)number,
-                                  g_steal_pointer(&log)};
-                g_array_append_val(jobs, job);
-            }
-        }
-    }
-    return g_steal_pointer(&jobs);
+    return g_steal_pointer(&planned);
 }
 
 bool matrix_check(const struct matrix *matrix, const struct build *build, GError **err)
 {
-    g_autoptr(GArray) jobs = list_jobs(matrix, err);
-    for (guint i = 0; jobs && build && i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
+    g_autoptr(GPtrArray) planned = list_runs(matrix, err);
+    if (!planned)
+        return false;
+    for (guint i = 0; build && i < planned->len; i++) {
+        const struct planned_run *one = planned->pdata[i];
         if (!sweep_check_names(build, matrix->defines ? matrix->defines : "", matrix->sweeps,
-                               job->driver, job->app, err))
+                               one->driver, one->app, err))
             return false;
     }
-    return jobs != NULL;
+    return true;
 }
 
 /* Whether the log's run came to its end, whatever its figures are worth. */
-static bool read_whole(const struct assignment *assignment, const char *path, GPtrArray *runs)
+static bool read_whole(const struct session *session, const char *path, GPtrArray *runs)
 {
-    return log_read(assignment, path, runs, NULL) && runs->len == 1 &&
+    return log_read(session->assignment, path, runs, NULL) && runs->len == 1 &&
            outcome_of_run(runs->pdata[0]) == OUTCOME_PASSED;
 }
 
-/* A matrix while it is run into one folder. */
-struct session {
-    const struct matrix *matrix;
-    const struct context *context;
-    const struct build *build;
-    const char *folder;
-    json_t *record;
-};
-
-static json_t *identity_of_app(json_t *inputs)
+static const char *arguments_of(const struct session *session)
 {
-    g_autofree char *digest = inputs_digest(inputs, SCOPE_APPS);
-    return json_pack("{ss}", "app_sources", digest);
+    return *session->record.args ? session->record.args : NULL;
 }
 
-/* How an earlier log stands. Its own identity counts once the folder's is known to be ours. */
-static struct earlier log_standing(const struct session *session, const struct earlier *folder,
-                                   const json_t *entry, const struct job *job)
+/* A log that is none of this matrix's cannot be compared, and goes with its folder. */
+static struct difference app_difference(const struct session *session,
+                                        const struct log_entry *entry)
 {
-    if (folder->currency != RESUME_CURRENT || !job)
-        return (struct earlier){folder->currency, NULL, folder->difference};
+    const struct planned_run *one = find_planned(session->planned, entry->name);
+    if (!one)
+        return (struct difference){0};
     g_auto(rebuild_t) rebuild;
-    rebuild_init(&rebuild, session->build, job->app, session->matrix->arguments);
-    g_autoptr(json_t) identity = identity_of_app(rebuild.inputs);
-    return resume_compare(entry, identity);
+    rebuild_init(&rebuild, session->build, one->app, arguments_of(session));
+    for (guint i = 0; i < entry->includes->len; i++)
+        inputs_add_file(rebuild.inputs, entry->includes->pdata[i]);
+    g_autofree char *digest = inputs_digest(rebuild.inputs, SCOPE_APPS);
+    if (!g_strcmp0(entry->app_sources, digest))
+        return (struct difference){0};
+    return (struct difference){.field = "app_sources", .absent = !entry->app_sources};
 }
 
-/* Enters the logs of an earlier record that stand, and removes those that are replaced. */
-static bool clear_way(const struct assignment *assignment, const struct session *session,
-                      const GArray *jobs, enum keeping keeping, GError **err)
+static bool check_no_strange_logs(const struct session *session, GError **err)
 {
-    g_autofree char *path = g_build_filename(session->folder, MATRIX_RECORD, NULL);
-    g_autoptr(json_t) identity = json_copy(session->record);
-    for (const char *const *key = ARGV("date", "edits", "logs"); *key; key++)
-        json_object_del(identity, *key);
-    g_auto(earlier_t) earlier = {0};
-    if (!resume_read(path, (struct stored_kind){MATRIX_FORMAT, MATRIX_VERSION}, identity, &earlier,
-                     err))
-        return false;
-    for (guint i = 0; i < jobs->len && keeping != KEEP_NONE && !earlier.record; i++)
-        if (file_exists_in(session->folder, g_array_index(jobs, struct job, i).log))
+    for (guint i = 0; i < session->planned->len; i++)
+        if (file_exists_in(session->folder,
+                           ((struct planned_run *)session->planned->pdata[i])->log))
             return FAIL(err,
                         "%s holds logs of unknown origin; name another folder, or replace them "
                         "with --fresh",
                         session->folder);
-    const char *name;
-    json_t *entry;
-    json_object_foreach (json_object_get(earlier.record, "logs"), name, entry) {
-        if (strchr(name, '/'))
+    return true;
+}
+
+/* Enters the logs of an earlier record that still stand, and removes those that are replaced. */
+static bool resume(struct session *session, enum keeping keeping, GError **err)
+{
+    if (!file_exists_in(session->folder, RUN_RECORD))
+        return keeping == KEEP_NONE || check_no_strange_logs(session, err);
+    g_auto(run_record_t) earlier = {0};
+    if (!run_record_load(&earlier, session->folder, err))
+        return false;
+    struct difference of_folder = record_difference(&run_record_schema, &earlier, &session->record);
+    for (guint i = 0; i < earlier.logs->len; i++) {
+        const struct log_entry *entry = earlier.logs->pdata[i];
+        if (strchr(entry->name, '/'))
             continue;
-        g_autofree char *log = g_build_filename(session->folder, name, NULL);
-        struct earlier standing = log_standing(session, &earlier, entry, find_job(jobs, name));
+        g_autofree char *log = g_build_filename(session->folder, entry->name, NULL);
+        struct difference difference = of_folder.field ? of_folder : app_difference(session, entry);
         g_autoptr(GPtrArray) runs = run_array_new();
-        bool current = standing.currency == RESUME_CURRENT && keeping != KEEP_NONE;
-        bool whole = read_whole(assignment, log, runs);
-        if (whole && keeping == KEEP_ALL && !resume_allow(&standing, log, err))
+        bool whole = read_whole(session, log, runs);
+        if (whole && keeping == KEEP_ALL && !provenance_allow_replacing(difference, log, err))
             return false;
-        if (!current)
+        if (difference.field || keeping == KEEP_NONE)
             unlink(log);
         else if (whole)
-            json_object_set(json_object_get(session->record, "logs"), name, entry);
+            g_ptr_array_add(session->record.logs, g_steal_pointer(&earlier.logs->pdata[i]));
     }
     return true;
 }
 
 /* A log without a verdict could have been cut short, so it is told that the app came to its end. */
-static bool annotate(const struct assignment *assignment, const char *log, const char *label,
-                     const struct process_end *end, GError **err)
+static bool annotate(const struct session *session, const char *log, const struct process_end *end,
+                     GError **err)
 {
     g_autoptr(GPtrArray) runs = run_array_new();
-    g_autofree char *note = g_strconcat(LOG_LABEL, label, NULL);
-    bool silent = command_succeeded(end) && log_read(assignment, log, runs, NULL) && runs->len &&
-                  !((struct run *)runs->pdata[runs->len - 1])->passed_line;
-    return (!silent || command_note(log, LOG_ENDED, err)) &&
-           (!label || command_note(log, note, err));
+    if (process_succeeded(end))
+        log_read(session->assignment, log, runs, NULL);
+    bool silent = runs->len && !((struct run *)runs->pdata[runs->len - 1])->passed_line;
+    if (silent && !command_note(log, LOG_ENDED, err))
+        return false;
+    if (!*session->record.label)
+        return true;
+    g_autofree char *note = g_strconcat(LOG_LABEL, session->record.label, NULL);
+    return command_note(log, note, err);
+}
+
+static bool enter(struct session *session, const struct planned_run *one,
+                  const struct launched *launched, GError **err)
+{
+    const struct log_entry entry = {.name = one->log,
+                                    .exit = launched->end.status,
+                                    .app_sources = launched->app_sources,
+                                    .includes = launched->includes};
+    struct log_entry *copy = g_new0(struct log_entry, 1);
+    record_copy(&log_entry_schema, copy, &entry);
+    copy->app = source_app_digest(session->build->source, one->app);
+    g_ptr_array_add(session->record.logs, copy);
+    return run_record_save(&session->record, session->folder, err);
+}
+
+/* A log that does not show its settings stays under a name that nothing reads as a result. */
+static bool take_log(const struct launch_report *report, void *data, GError **err)
+{
+    const struct planned_run *one = data;
+    struct session *session = one->session;
+    const struct process_end *end = &report->launched->end;
+    g_autofree char *log = g_build_filename(session->folder, one->log, NULL);
+    g_autofree char *part = g_strconcat(log, ".part", NULL);
+    if (rename(report->log, part) != 0)
+        return FAIL_ERRNO(err, part);
+    if (!annotate(session, part, end, err))
+        return false;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    bool whole = read_whole(session, part, runs);
+    if (whole && session->swept &&
+        !sweep_check_log(part, session->record.configs, arguments_of(session), err))
+        return false;
+    if (rename(part, log) != 0)
+        return FAIL_ERRNO(err, log);
+
+    if (!whole) {
+        g_autofree char *reason = command_failure(session->assignment, log);
+        progress("      %s failed after %.0f s: %s", log, end->seconds, reason);
+        return enter(session, one, report->launched, err);
+    }
+    progress("      %s took %.0f s", log, end->seconds);
+    struct run *run = runs->pdata[0];
+    text_replace(&run->path, g_strdup(log));
+    if (session->finish && !session->finish(run, session->build, report->kernels, err))
+        return false;
+    return enter(session, one, report->launched, err);
 }
 
 /* Vortex's Makefiles add to VX_CFLAGS. A kernel lists its headers, and may get a line table. */
-static GStrv list_variables(const struct matrix *matrix)
+static GPtrArray *list_variables(const struct matrix *matrix)
 {
     bool profiled = matrix->defines && strstr(matrix->defines, PROFILE_DEFINE);
-    g_autofree char *flags =
-        g_strjoin(" ", profiled ? "-g -MMD" : "-MMD", g_getenv("VX_CFLAGS"), NULL);
-    GStrv variables =
-        g_environ_setenv(g_strdupv((char **)matrix->variables), "VX_CFLAGS", flags, true);
-    variables = g_environ_setenv(variables, "VX_SCRB_IDEAL", "none", false);
-    return g_environ_setenv(variables, "VX_SCRB_WINDOW", matrix->window ? matrix->window : "",
-                            true);
+    GPtrArray *variables = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(variables, g_strjoin(" ", profiled ? "VX_CFLAGS=-g -MMD" : "VX_CFLAGS=-MMD",
+                                         g_getenv("VX_CFLAGS"), NULL));
+    g_ptr_array_add(variables, g_strdup("VX_SCRB_IDEAL=none"));
+    g_ptr_array_add(variables, g_strconcat("VX_SCRB_WINDOW=", matrix->window, NULL));
+    if (matrix->variables)
+        text_add_all(variables, matrix->variables);
+    return variables;
 }
 
-/* Returns the log's entry for the record. */
-static json_t *run_job(const struct assignment *assignment, const struct session *session,
-                       const struct job *job, const char *log, GError **err)
+static struct run_record record_of(const struct matrix *matrix, const struct provenance *provenance)
 {
-    const struct matrix *matrix = session->matrix;
-    g_autofree char *part = g_strconcat(log, ".part", NULL);
-    g_auto(GStrv) variables = list_variables(matrix);
-    struct launch launch = {job->driver,       job->app,
-                            job->cores,        matrix->defines,
-                            matrix->arguments, .variables = (const char *const *)variables};
-    struct process_end end;
-    g_autoptr(GPtrArray) runs = run_array_new();
-    g_auto(rebuild_t) rebuild;
-    rebuild_init(&rebuild, session->build, job->app, matrix->arguments);
-    unlink(part);
-    if (!provenance_holds(session->record, rebuild.inputs, err) || !rebuild_begin(&rebuild, err) ||
-        !command_launch(session->context, &launch, part, &end, err) ||
-        !rebuild_end(&rebuild, err) || !annotate(assignment, part, matrix->label, &end, err))
-        return NULL;
-    bool whole = read_whole(assignment, part, runs);
-    if ((whole && matrix->sweeps &&
-         !sweep_check_log(part, matrix->defines, matrix->arguments, err)) ||
-        (rename(part, log) != 0 && !FAIL_ERRNO(err, log)))
-        return NULL;
-    if (whole) {
-        text_replace(&((struct run *)runs->pdata[0])->path, g_strdup(log));
-    } else {
-        g_autofree char *reason = command_failure(assignment, log);
-        progress("        failed after %.0f s: %s", end.seconds, reason);
+    struct run_record record = {.maker = g_strdup(matrix->maker),
+                                .configs = g_strdup(text_or_empty(matrix->defines)),
+                                .args = g_strdup(text_or_empty(matrix->arguments)),
+                                .label = g_strdup(text_or_empty(matrix->label)),
+                                .window = g_strdup(text_or_empty(matrix->window)),
+                                .logs = g_ptr_array_new()};
+    record_copy(&provenance_schema, &record.provenance, provenance);
+    if (matrix->maker) {
+        text_replace(&record.provenance.revision, g_strdup(matrix->revision));
+        text_replace(&record.provenance.series, g_strdup(matrix->series));
     }
-    if (whole && matrix->finish && !matrix->finish(runs->pdata[0], matrix->data, err))
-        return NULL;
-    g_autofree char *app = source_app_digest(session->build->source, job->app);
-    json_t *entry = json_pack("{si ss}", "exit", end.status, "app", app);
-    json_object_update_new(entry, identity_of_app(rebuild.inputs));
-    return entry;
+    return record;
 }
 
-bool matrix_run(const struct assignment *assignment, const struct matrix *matrix,
-                const struct context *context, const struct build *build, json_t *provenance,
-                const char *folder, enum keeping keeping, GPtrArray *logs, GError **err)
+bool matrix_plan(const struct assignment *assignment, const struct matrix *matrix,
+                 const struct build *build, const char *folder, struct job_list *jobs,
+                 GPtrArray *logs, GError **err)
 {
-    g_autoptr(GArray) jobs = list_jobs(matrix, err);
-    g_autofree char *record_path = g_build_filename(folder, MATRIX_RECORD, NULL);
-    g_autoptr(json_t) record = stored_new(MATRIX_FORMAT, MATRIX_VERSION);
-    json_object_update(record, provenance);
-    json_object_set_new(record, "configs", json_text(matrix->defines ? matrix->defines : ""));
-    json_object_set_new(record, "args", json_text(matrix->arguments ? matrix->arguments : ""));
-    json_object_set_new(record, "label", json_text(matrix->label ? matrix->label : ""));
-    json_object_set_new(record, "window", json_text(matrix->window ? matrix->window : ""));
-    json_t *done = json_object();
-    json_object_set_new(record, "logs", done);
-    struct session session = {matrix, context, build, folder, record};
+    GPtrArray *planned = list_runs(matrix, err);
+    if (!planned)
+        return false;
+    struct session *session = g_new(struct session, 1);
+    *session = (struct session){.assignment = assignment,
+                                .build = build,
+                                .folder = g_strdup(folder),
+                                .record = record_of(matrix, job_list_provenance(jobs, build)),
+                                .planned = planned,
+                                .swept = matrix->sweeps != NULL,
+                                .finish = matrix->finish};
+    job_list_keep(jobs, session, session_free);
     g_auto(rebuild_t) rebuild;
     rebuild_init(&rebuild, build, NULL, NULL);
-    if (!jobs || !rebuild_check_configured(&rebuild, err) ||
-        !clear_way(assignment, &session, jobs, keeping, err) ||
-        !stored_save(record_path, record, err))
+    if (!rebuild_check_configured(&rebuild, err))
         return false;
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
-        char *log = g_build_filename(folder, job->log, NULL);
-        g_ptr_array_add(logs, log);
-        bool kept = json_object_get(done, job->log);
-        progress("[%u/%u] %s%s", i + 1, jobs->len, job->log, kept ? " is already done" : "");
-        if (!kept && (json_object_set_new(done, job->log,
-                                          run_job(assignment, &session, job, log, err)) != 0 ||
-                      !stored_save(record_path, record, err)))
-            return false;
+    if (!resume(session, matrix->keeping, err))
+        return false;
+    if (!run_record_save(&session->record, folder, err))
+        return false;
+
+    g_autoptr(GPtrArray) variables = list_variables(matrix);
+    for (guint i = 0; i < planned->len; i++) {
+        struct planned_run *one = planned->pdata[i];
+        g_autofree char *log = g_build_filename(folder, one->log, NULL);
+        if (logs)
+            g_ptr_array_add(logs, g_strdup(log));
+        if (record_find(session->record.logs, one->log)) {
+            progress("%s is already done", log);
+            continue;
+        }
+        const struct configuration configuration = {
+            .driver = one->driver, .cores = one->cores, .defines = session->record.configs};
+        const struct launch launch = {.app = one->app,
+                                      .arguments = (char *)matrix->arguments,
+                                      .variables = variables,
+                                      .keeps_kernels = matrix->finish != NULL};
+        one->session = session;
+        job_list_add(jobs, build, &configuration, &launch, take_log, one);
     }
     return true;
 }

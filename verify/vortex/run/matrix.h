@@ -2,30 +2,8 @@
 #ifndef VXSTALL_VORTEX_RUN_MATRIX_H
 #define VXSTALL_VORTEX_RUN_MATRIX_H
 
-#include "vortex/job/command.h"
-#include "vortex/job/provenance.h"
+#include "vortex/job/list.h"
 #include "vortex/log/run.h"
-
-#define MATRIX_RECORD "run.json"
-#define MATRIX_FORMAT "vxstall-run"
-#define MATRIX_VERSION 1
-
-typedef bool matrix_finisher(const struct run *run, const void *data, GError **err);
-
-/* Any member may be NULL. The first three are lists with commas, and then are the handout's. */
-struct matrix {
-    const char *drivers;
-    const char *cores;
-    const char *apps; /* one with a slash in it is a folder */
-    const char *defines;
-    const char *arguments;
-    const char *label;
-    matrix_finisher *finish; /* is called for each new run that passed */
-    const void *data;
-    const char *window;           /* of cycles, for a profile's timeline */
-    const char *const *variables; /* as in struct launch */
-    char *const *sweeps; /* of which this is one point, whose settings the logs must show */
-};
 
 /* What becomes of the runs that a folder already has. */
 enum keeping {
@@ -34,15 +12,39 @@ enum keeping {
     KEEP_NONE
 };
 
-/* The names in such a list, or NULL if one is not a plain name. */
-GStrv matrix_names(const char *option, const char *list, GError **err);
+/* kernels is a folder with the ELF files that the run may have used. */
+typedef bool matrix_finisher(const struct run *run, const struct build *build, const char *kernels,
+                             GError **err);
+
+/* Any text may be NULL. The first three are lists with commas, and then are the handout's. */
+struct matrix {
+    const char *drivers;
+    const char *cores;
+    const char *apps; /* one with a slash in it is a folder */
+    const char *defines;
+    const char *arguments;
+    const char *label;
+    const char *window;           /* of cycles, for a profile's timeline */
+    const char *const *variables; /* as in struct launch */
+    char *const *sweeps; /* of which this is one point, whose settings the logs must show */
+    bool (*wanted)(const char *app, int cores); /* NULL for every combination */
+    matrix_finisher *finish; /* is called for each new run that passed; may be NULL */
+    enum keeping keeping;
+    /* For the grader's copy of a checkout, which has neither git's records nor quilt's. */
+    const char *maker;
+    const char *revision;
+    const char *series;
+};
 
 /* Refuses a list that does not parse, and with a build, a setting that its checkout lacks. */
 bool matrix_check(const struct matrix *matrix, const struct build *build, GError **err);
 
-/* Writes a log for each run into folder, and the record beside them. logs gets their paths. */
-bool matrix_run(const struct assignment *assignment, const struct matrix *matrix,
-                const struct context *context, const struct build *build, json_t *provenance,
-                const char *folder, enum keeping keeping, GPtrArray *logs, GError **err);
+/*
+ * Adds to jobs the runs that folder still lacks. Each writes its log there, and enters it in the
+ * folder's record. logs gets the paths of all, and may be NULL.
+ */
+bool matrix_plan(const struct assignment *assignment, const struct matrix *matrix,
+                 const struct build *build, const char *folder, struct job_list *jobs,
+                 GPtrArray *logs, GError **err);
 
 #endif

@@ -102,15 +102,15 @@ GArray *sweep_points(struct sweep_point start, char *const *sweeps, GError **err
 static bool is_read(const struct build *build, const char *driver, const char *app,
                     const char *name)
 {
-    g_autoptr(json_t) inputs = inputs_of_checkout(build->source);
+    g_autoptr(GHashTable) inputs = inputs_of_checkout(build->source);
     g_autofree char *folder = g_strconcat("/", file_base_name(app), "/", NULL);
     /* Vortex adds a D to a switch, and the value to a setting that has names. */
     g_autofree char *pattern = g_strconcat("\\b", name, "(D?\\b|_)", NULL);
     g_autoptr(GRegex) use = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     inputs_add_app(inputs, build, app, NULL);
-    const char *key;
-    json_t *digest;
-    json_object_foreach (inputs, key, digest) {
+    g_autoptr(GPtrArray) keys = text_table_keys(inputs);
+    for (guint k = 0; k < keys->len; k++) {
+        const char *key = keys->pdata[k];
         bool own = input_scope(key) == SCOPE_APPS
                        ? *key == '/' || strstr(key, folder) || strstr(key, "/common")
                        : text_matches(model_find(driver) == MODEL_SIMX ? "^(sw/|sim/(simx|common))"

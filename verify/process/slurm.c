@@ -1,12 +1,10 @@
-#include "grade/build/slurm.h"
+#include "process/slurm.h"
 
-#include "assignment/assignment.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "grade/variant/keep.h"
 #include "process/process.h"
 
-#define FOLDER "work/changes/slurm"
+#define FOLDER "slurm"
 #define MAX_TASKS 1000
 
 /* MaxArraySize is one more than the highest index. A site may limit the tasks further. */
@@ -25,49 +23,57 @@ static guint most_tasks(void)
     return (guint)MAX(most, 1);
 }
 
-static bool submit(const struct assignment *assignment, struct array *array, const char *out,
-                   int cpus, GError **err)
+static const char script[] = "#!/bin/sh\n"
+                             "export OMP_NUM_THREADS=\"${SLURM_CPUS_PER_TASK:-1}\"\n"
+                             "exec \"$@\" \"$SLURM_ARRAY_TASK_ID\"\n";
+
+/* A line of keys for each task. */
+static char *list_keys(const struct array *array)
 {
-    const GPtrArray *keys = array->keys;
-    g_autoptr(GString) lines = g_string_new("");
+    GString *lines = g_string_new("");
     for (guint task = 0; task < array->tasks; task++) {
-        for (guint i = task; i < keys->len; i += array->tasks)
-            g_string_append_printf(lines, "%s ", (char *)keys->pdata[i]);
+        for (guint i = task; i < array->keys->len; i += array->tasks)
+            g_string_append_printf(lines, "%s ", (char *)array->keys->pdata[i]);
         g_string_append_c(lines, '\n');
     }
-    g_autofree char *folder = g_build_filename(out, FOLDER, NULL);
-    g_autofree char *list = text_digest(lines->str);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", err);
-    g_autofree char *range = g_strdup_printf("--array=0-%u", array->tasks - 1);
-    g_autofree char *share = g_strdup_printf("--cpus-per-task=%d", cpus);
-    if (!program || !file_write_in(folder, list, lines->str, err) ||
-        !file_write_in(folder, "task.sh",
-                       "#!/bin/sh\nexport OMP_NUM_THREADS=\"${SLURM_CPUS_PER_TASK:-1}\"\n"
-                       "exec \"$@\" \"$SLURM_ARRAY_TASK_ID\"\n",
-                       err))
+    return g_string_free(lines, false);
+}
+
+static bool submit(struct array *array, GError **err)
+{
+    g_autofree char *folder = g_build_filename(array->folder, FOLDER, NULL);
+    g_autofree char *lines = list_keys(array);
+    g_autofree char *list = text_digest(lines);
+    if (!file_write_in(folder, list, lines, err) || !file_write_in(folder, "task.sh", script, err))
         return false;
-    g_autofree char *copy = assignment->folder ? variant_copy(out) : NULL;
-    g_autofree char *variant = copy ? g_strconcat("--variant=", copy, NULL) : NULL;
-    array->id =
-        process_output(folder,
-                       ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", range, share,
-                            "--output=%A_%a.out", "task.sh", program, "task", out, list, variant),
-                       err);
-    return array->id && g_strdelimit(array->id, ";", '\0');
+    g_autofree char *program = g_file_read_link("/proc/self/exe", err);
+    if (!program)
+        return false;
+    g_autofree char *range = g_strdup_printf("--array=0-%u", array->tasks - 1);
+    g_autofree char *share = g_strdup_printf("--cpus-per-task=%d", array->cpus);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    text_add_all(words, ARGV("sbatch", "--parsable", "--requeue", "--job-name=vxstall", range,
+                             share, "--output=%A_%a.out", "task.sh", program, "task"));
+    text_add_all(words, array->task);
+    text_add_all(words, ARGV(list));
+    g_ptr_array_add(words, NULL);
+    array->id = process_output(folder, (const char *const *)words->pdata, err);
+    if (!array->id)
+        return false;
+    g_strdelimit(array->id, ";", '\0');
+    return true;
 }
 
 /* MaxSubmitJobs counts each task, and the user's other jobs too, so only a try shows what is left.
  */
-bool slurm_submit(const struct assignment *assignment, struct array *array, const char *out,
-                  const GPtrArray *keys, int cpus, GError **err)
+bool slurm_submit(struct array *array, const GPtrArray *keys, GError **err)
 {
     guint most = most_tasks();
-    *array =
-        (struct array){NULL, g_ptr_array_copy((GPtrArray *)keys, NULL, NULL), MIN(keys->len, most)};
-    for (; array->tasks > 1; array->tasks /= 2)
-        if (submit(assignment, array, out, cpus, NULL))
+    array->keys = g_ptr_array_copy((GPtrArray *)keys, NULL, NULL);
+    for (array->tasks = MIN(keys->len, most); array->tasks > 1; array->tasks /= 2)
+        if (submit(array, NULL))
             return true;
-    return submit(assignment, array, out, cpus, err);
+    return submit(array, err);
 }
 
 void array_clear(struct array *array)
@@ -107,9 +113,9 @@ bool slurm_may_deliver(const struct array *array, const GPtrArray *keys)
     return false;
 }
 
-GStrv slurm_task_keys(const char *out, const char *list, int task, GError **err)
+GStrv slurm_task_keys(const char *pool_folder, const char *list, int task, GError **err)
 {
-    g_autofree char *folder = g_build_filename(out, FOLDER, NULL);
+    g_autofree char *folder = g_build_filename(pool_folder, FOLDER, NULL);
     g_autofree char *text = NULL;
     for (int waited = 0; !(text = file_read_in(folder, list)) && waited < SLURM_LATE_SECONDS &&
                          !process_interruption();
