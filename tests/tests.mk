@@ -1,13 +1,16 @@
 # The tests and the linters. Included by the Makefile.
-SANITISE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# Other releases of these format and lint differently.
+CLANG_RELEASE ?= -14
+CLANG := clang$(CLANG_RELEASE)
+# The tests are short, so a quick build counts for more than quick code.
+SANITISE_LEVEL ?= -O0
+SANITISE := $(SANITISE_LEVEL) -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
 MODEL := tests/model/scoreboard.c tests/model/report.c
 LIBRARY := $(filter-out %/main.o,$(SOURCES:%.c=build/obj/%.o))
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 SLURM_TEST := tests/cli/slurm.bats
-# Other releases of these format and lint differently.
-CLANG_RELEASE ?= -14
 # How far clang-tidy follows the paths of one function. Its own default, 225000, takes minutes longer.
 ANALYZER_NODES ?= 25000
 # The longest start first, so that no core waits at the end.
@@ -38,12 +41,20 @@ check: build/vxstall build/vxstall-sanitised build/static/vxstall build/static/v
 		build/model build/importer build/mutate build/unit/term_test $(UNIT_TESTS) $(FUZZERS)
 	@tests/run.sh $(TESTS)
 
-build/sanitised/%.o: %.c | libraries
+check test-slurm: WARNINGS += -Werror
+
+# Reading the libraries' headers would take half of each file's time.
+build/sanitised.pch: PCH_FLAGS := $(SANITISE)
+build/sanitised.pch build/lint.pch: tests/libraries.h | libraries
 	@mkdir -p $(@D)
-	$(CC) $(INCLUDES) $(WARNINGS) -Werror $(SANITISE) -MMD -MP -c $< -o $@
+	$(CLANG) $(INCLUDES) $(PCH_FLAGS) -x c-header $< -o $@
+
+build/sanitised/%.o: %.c build/sanitised.pch
+	@mkdir -p $(@D)
+	$(CLANG) $(INCLUDES) $(WARNINGS) $(SANITISE) -include-pch build/sanitised.pch -MMD -MP -c $< -o $@
 
 build/vxstall-sanitised: $(SANITISED)
-	$(CC) $(SANITISE) $^ $(LIBS) -o $@
+	$(CLANG) $(SANITISE) $^ $(LIBS) -o $@
 
 # A program in a folder of build/ looks for the shipped files here, as an installed one would.
 build/share/vxstall:
@@ -54,7 +65,7 @@ $(UNIT_TESTS) $(FUZZERS): | build/share/vxstall
 build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 		$(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
-	$(CC) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
+	$(CLANG) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
 
 # These score every pair of faults, which takes a minute under the sanitisers. The command-line tests
 # run the same code under them.
@@ -75,24 +86,17 @@ build/importer: $(patsubst %.c,build/obj/%.o,$(wildcard tests/importer/*.c))
 build/mutate: build/obj/tests/mutation/mutate.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-# The tests fuzz for seconds, so a quick build counts for more than a quick fuzzer.
-FUZZ_LEVEL ?= -O0
-FUZZ_FLAGS := $(SANITISE) $(FUZZ_LEVEL) -fsanitize=fuzzer-no-link
 FUZZ_SECONDS ?= 600
 
 fuzz: $(FUZZERS)
 	@tests/fuzz/run.sh $(FUZZ_SECONDS)
 
-build/fuzzing/%.o: %.c | libraries
+build/fuzz/%: build/sanitised/tests/fuzz/%.o $(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
-	clang$(CLANG_RELEASE) $(INCLUDES) $(WARNINGS) -Werror $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
-
-build/fuzz/%: build/fuzzing/tests/fuzz/%.o $(filter-out %/main.o,$(SOURCES:%.c=build/fuzzing/%.o))
-	@mkdir -p $(@D)
-	clang$(CLANG_RELEASE) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(CLANG) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
-lint: build/lint/scripts $(patsubst %,build/lint/%,$(filter %.c,$(C_FILES)))
+lint: build/lint/scripts $(addsuffix tidied,$(addprefix build/lint/,$(sort $(dir $(filter %.c,$(C_FILES))))))
 	clang-format$(CLANG_RELEASE) --dry-run --Werror $(C_FILES)
 
 build/lint/scripts: $(SCRIPTS)
@@ -101,11 +105,13 @@ build/lint/scripts: $(SCRIPTS)
 	tests/lint-bats.sh tests/cli/*
 	@touch $@
 
-build/lint/%: % .clang-tidy $(filter %.h,$(C_FILES))
+# One process takes a whole folder.
+.SECONDEXPANSION:
+build/lint/%/tidied: $$(wildcard $$*/*.c) .clang-tidy build/lint.pch $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	clang-tidy$(CLANG_RELEASE) --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include $(WARNINGS) -Werror \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
-		>$@.log 2>&1 || { cat $@.log; exit 1; }
+	clang-tidy$(CLANG_RELEASE) --quiet $(filter %.c,$^) -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include \
+		$(if $(filter verify/% tests/unit tests/term tests/fuzz,$*),-include-pch build/lint.pch) $(WARNINGS) -Werror \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 bench: build/vxstall

@@ -22,11 +22,11 @@ setup() {
     touch "$kit/go"
     wait_for flock -n out true
     run -0 "${grade[@]}" first.diff second.diff
-    says "[3/3] built"
+    says "[3/3]"
     [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 9 ]
     sed -i 's/^addresses = 4/addresses = 14/' out/rubric.ini
     run -0 "${grade[@]}" first.diff second.diff
-    never_says built
+    never_says "] building"
     row second
     says "second,60,60"
     steered second no-build
@@ -75,7 +75,7 @@ setup() {
     run -0 "${grade[@]}" first.diff second.diff
     says "2 with full marks"
     says "This class stays on"
-    never_says "building the unpatched tree"
+    never_says "of the unpatched tree"
 }
 
 @test "another script, toolchain or seed, or a lost work folder, measures again" {
@@ -85,11 +85,11 @@ setup() {
         "sed -i s/1/2/ $kit/compiler" "rm -r out/work" "change grade --seed 2"; do
         eval "$change"
         run -0 "${grade[@]}" right.diff
-        says "building the unpatched tree"
+        says "of the unpatched tree"
         says "1 with full marks"
     done
     run -0 "${grade[@]}" right.diff
-    never_says built
+    never_says "] building"
 }
 
 @test "an output folder of the first release opens whole, and its measurements are made again" {
@@ -101,11 +101,11 @@ setup() {
     steered right nothing
     unset 'grade[8]' 'grade[9]'
     run -0 "${grade[@]}" --marks "$root/tests/released/marks.csv" right.diff
-    says "building the unpatched tree"
+    says "of the unpatched tree"
     [ "$(tail -n +2 out/grades.csv | cut -d , -f 1-4)" = right,61.5,62,graded ]
     [ "$(jq .seed out/measured/setup.json)" = "$(jq .seed "$root/tests/released/graded/measured/setup.json")" ]
     run -0 "${grade[@]}" right.diff
-    never_says built
+    never_says "] building"
 }
 
 @test "a folder of source of the second release opens whole, and keeps its marks when it is measured again" {
@@ -115,7 +115,7 @@ setup() {
     steered right nothing
     unset 'grade[8]' 'grade[9]'
     run -0 "${grade[@]}" right.diff
-    says "building the unpatched tree"
+    says "of the unpatched tree"
     [ "$(tail -n +2 out/grades.csv | cut -d , -f 1-4)" = "$(tail -n +2 "$root/tests/released/source/grades.csv" | cut -d , -f 1-4)" ]
     [ "$(jq .seed out/measured/setup.json)" = 77 ]
 }

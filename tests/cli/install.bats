@@ -17,8 +17,11 @@ works_from() {
     tar -C "$root" --exclude=./build --exclude=./.git -cf - . | tar -C source -xf -
     commit_all source
     git clone -q "file://$PWD/source" clone
-    make -s -j 2 -C clone install CFLAGS=-O0 PREFIX=/opt/x DESTDIR="$PWD/stage"
-    make -s -C clone dist CFLAGS=-O0
+    # It is not compiled again, but every source that the program is linked from must be there.
+    mkdir clone/build
+    (cd "$root/build" && find obj/verify obj/packaging -name '*.o' -exec cp --parents -t "$OLDPWD/clone/build" {} +)
+    make -s -C clone install PREFIX=/opt/x DESTDIR="$PWD/stage"
+    make -s -C clone dist
     local single=(clone/build/vxstall-*-linux-*)
     "${single[0]}" --version
     tar tf clone/build/vxstall-*.tar.gz | grep -q /patches/0001

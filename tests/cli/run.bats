@@ -10,7 +10,7 @@ setup() {
 
 @test "runs the twelve, one configuration after another, records them and verifies" {
     CONFIGS=-DSTRAY run -0 "${command[@]}" --expect "$table"
-    says "[12/12] rtlsim_sgemm_c4.log"
+    says "building rtlsim with 4 cores"
     says " 0 failed, 0 skipped"
     [ "$(head -n 1 calls)" = "--driver=simx --app=demo --cores=1 --perf=1 CONFIGS= in build" ]
     [ "$(cut -d ' ' -f 1,3 calls | uniq | wc -l)" = 4 ]

@@ -3,6 +3,9 @@
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
+# It takes a third of the time that g++ does for Verilator's output.
+cxx=clang++-14
+
 compile_simx() {
     "$standin/headers.sh" tree .
     g++ -std=c++17 -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -I. -Itree/sim/simx \
@@ -24,7 +27,7 @@ simulate_rtl() {
         [[ ! -e $object ]] || { cp "$object" obj_dir && built+=" -o ${object##*/}"; }
     done
     verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $* -I$PWD" \
-        -MAKEFLAGS "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0$built" --top-module rtl_bench \
+        -MAKEFLAGS "CXX=$cxx OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0$built" --top-module rtl_bench \
         "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
     cp obj_dir/verilated*.o "$BATS_FILE_TMPDIR"
     obj_dir/Vrtl_bench

@@ -4,7 +4,7 @@
 
 #include "../unit/memory_file.h"
 
-#include "assignment/assignment.h"
+#include "assignment/marking.h"
 
 #include <stdint.h>
 

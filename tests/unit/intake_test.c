@@ -243,7 +243,7 @@ static struct change *take_in(const GPtrArray *files)
     g_array_append_vals(uploads, &(struct upload){"", .path = folder}, 1);
     g_autoptr(GError) error = NULL;
     struct change *change =
-        change_read(&(struct handin){.uploads = uploads}, base, PART_COUNT, &error);
+        change_read(assignment, &(struct handin){.uploads = uploads}, base, PART_COUNT, &error);
     assert_non_null(change);
     return change;
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "assignment/assignment.h"
+#include "assignment/marking.h"
 
 #include <cmocka.h>
 #include <glib.h>

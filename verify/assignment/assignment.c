@@ -161,18 +161,6 @@ struct assignment *assignment_load(const char *folder, GError **err)
     return loaded;
 }
 
-struct assignment *assignment_load_marking(const char *folder, GError **err)
-{
-    g_autoptr(assignment_t) assignment = assignment_load(folder, err);
-    if (!assignment)
-        return NULL;
-    if (!criteria_load(assignment, err))
-        return NULL;
-    if (!mistakes_load(assignment, err))
-        return NULL;
-    return g_steal_pointer(&assignment);
-}
-
 G_GNUC_PRINTF(4, 5)
 static void fill(GString *text, const char *word, int number, const char *format, ...)
 {

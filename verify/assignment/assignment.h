@@ -2,8 +2,8 @@
 #ifndef VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 #define VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 
+#include "assignment/criteria.h"
 #include "assignment/line.h"
-#include "assignment/mistakes.h"
 #include "base/settings.h"
 
 #define ASSIGNMENT_FILE "assignment.ini"
@@ -50,9 +50,6 @@ typedef struct assignment {
 
 /* The one in a folder, or with NULL the one that ships. */
 struct assignment *assignment_load(const char *folder, GError **err);
-
-/* The same with its criteria and its mistakes, which only grading needs. */
-struct assignment *assignment_load_marking(const char *folder, GError **err);
 
 struct assignment *assignment_parse(const char *path, const char *text, GError **err);
 void assignment_free(struct assignment *parsed);

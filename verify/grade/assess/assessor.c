@@ -139,7 +139,8 @@ void assessor_free(struct assessor *assessor)
 struct change *assessor_read(const struct assessor *assessor, const struct handin *handin,
                              GError **err)
 {
-    return change_read(handin, assessor->base, assessor->request.parts, err);
+    return change_read(assessor->request.assignment, handin, assessor->base,
+                       assessor->request.parts, err);
 }
 
 struct entry *assessor_take(struct assessor *assessor, struct change *change,

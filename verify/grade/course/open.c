@@ -1,5 +1,6 @@
 #include "grade/course/open.h"
 
+#include "assignment/marking.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/course/convert.h"

@@ -49,7 +49,8 @@ static bool on_handin(const struct batch *batch, const struct handin *handin, co
     struct gathering *gathering = data;
     if (fault)
         return FAIL(err, "%s", fault->message);
-    g_autoptr(change_t) change = change_read(handin, gathering->base, PART_COUNT, err);
+    g_autoptr(change_t) change =
+        change_read(gathering->course->assignment, handin, gathering->base, PART_COUNT, err);
     g_autoptr(assessment_t) assessment =
         change ? assess_change(change, gathering->base, (struct assess_policy){.parts = PART_COUNT},
                                err)

@@ -1,5 +1,7 @@
 #include "grade/evidence/evidence.h"
 
+#include "assignment/marking.h"
+
 static void result_clear(void *result)
 {
     g_free(((struct result *)result)->detail);

@@ -1,5 +1,7 @@
 #include "grade/evidence/naming.h"
 
+#include "assignment/marking.h"
+
 const char *naming_breakdown(enum outcome outcome)
 {
     static const char *const ids[OUTCOME_COUNT] = {[OUTCOME_CRASHED] = "crashes",

@@ -1,5 +1,6 @@
 #include "grade/evidence/source.h"
 
+#include "assignment/marking.h"
 #include "base/text.h"
 #include "grade/evidence/figures.h"
 #include "grade/evidence/naming.h"

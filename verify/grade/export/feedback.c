@@ -1,5 +1,6 @@
 #include "grade/export/feedback.h"
 
+#include "assignment/marking.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 #include "grade/export/summary.h"
 
+#include "assignment/marking.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "doc/chart.h"

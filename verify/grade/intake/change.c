@@ -164,14 +164,15 @@ static void read_files(struct change *change, struct intake *intake, const GPtrA
         runs_choose(piles.logs, change->basis == BASIS_SOURCE ? 0 : parts, change->ledger);
 }
 
-struct change *change_read(const struct handin *handin, struct base *base, int parts, GError **err)
+struct change *change_read(const struct assignment *assignment, const struct handin *handin,
+                           struct base *base, int parts, GError **err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free);
     struct change empty = {.ledger = ledger_new(),
                            .unordered = handin->unordered,
                            .tree = base ? tree_new(file_read_in, base->folder) : NULL};
     g_autoptr(change_t) change = g_memdup2(&empty, sizeof empty);
-    if (!(change->digest = unpack_handin(base->assignment, handin, files, change->ledger, err)))
+    if (!(change->digest = unpack_handin(assignment, handin, files, change->ledger, err)))
         return NULL;
     g_auto(intake_t) intake;
     intake_init(&intake, base, change->ledger, change->tree);

@@ -23,7 +23,8 @@ typedef struct change {
 } change_t;
 
 /* base is NULL in a course without a checkout. NULL only for a fault of this machine. */
-struct change *change_read(const struct handin *handin, struct base *base, int parts, GError **err);
+struct change *change_read(const struct assignment *assignment, const struct handin *handin,
+                           struct base *base, int parts, GError **err);
 void change_free(struct change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(change_t, change_free)
 

@@ -1,5 +1,6 @@
 #include "grade/variant/criteria_check.h"
 
+#include "assignment/marking.h"
 #include "base/text.h"
 #include "grade/testbench/scenario.h"
 #include "vortex/micro/suite.h"

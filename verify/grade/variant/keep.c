@@ -1,5 +1,6 @@
 #include "grade/variant/keep.h"
 
+#include "assignment/marking.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "grade/variant/criteria_check.h"
