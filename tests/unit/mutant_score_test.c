@@ -57,7 +57,7 @@ static struct assessment *assess(const json_t *mutant, int parts)
     json_get_texts(mutant, "measurements", keys);
     for (guint i = 0; i < keys->len; i++) {
         g_autoptr(json_t) record = record_of(keys->pdata[i]);
-        signs = signs || testbenches[testbench_of(keys->pdata[i])].on_signs;
+        signs = signs || testbenches[testbench_of(keys->pdata[i])].conditional;
         found[testbench_of(keys->pdata[i])] =
             record ? measurement_from_json(assignment, record) : NULL;
     }

@@ -11,8 +11,8 @@ TEST(code_that_could_depend_on_the_build_or_the_warps_calls_for_the_large_debug_
                   "std::bitset<N> seen;", "if (w < 4) {", "FUType units[32];", "w & 0xf", "w & 3",
                   "FUType units[VX_CFG_NUM_THREADS];");
          *line; line++)
-        assert_true(code_has_signs("sim/simx/core.cpp", *line));
-    assert_true(code_has_signs("sw/runtime/common/perf.cpp", "assert(total);"));
+        assert_true(code_needs_large_build("sim/simx/core.cpp", *line));
+    assert_true(code_needs_large_build("sw/runtime/common/perf.cpp", "assert(total);"));
 }
 
 TEST(plain_code_does_not)
@@ -21,9 +21,9 @@ TEST(plain_code_does_not)
              ARGV("uint64_t scrb_fpu = 0;", "if (first < 0) { // assert at 32 warps",
                   "for (int i = 0; i < 3; ++i)", "FUType units[VX_CFG_NUM_WARPS << ID_BITS];");
          *line; line++)
-        assert_false(code_has_signs("sim/simx/core.cpp", *line));
-    assert_false(code_has_signs("sw/runtime/common/perf.cpp", "char text[100];"));
-    assert_false(code_has_signs("VX_types.toml", "VX_CSR_MPM_SCRB_FPU = 0xB18"));
+        assert_false(code_needs_large_build("sim/simx/core.cpp", *line));
+    assert_false(code_needs_large_build("sw/runtime/common/perf.cpp", "char text[100];"));
+    assert_false(code_needs_large_build("VX_types.toml", "VX_CSR_MPM_SCRB_FPU = 0xB18"));
 }
 
 RUN_TESTS(cmocka_unit_test(

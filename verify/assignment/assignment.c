@@ -93,7 +93,7 @@ struct assignment *assignment_parse(const char *path, const char *text, GError *
     if (!settings)
         return NULL;
     g_autoptr(assignment_t) parsed = g_new0(struct assignment, 1);
-    struct reader reader = {path, settings, .err = err};
+    struct reader reader = {.path = path, .settings = settings, .err = err};
     read_rule(&reader, parsed);
     read_counters(&reader, parsed);
     const char *problem = line_template_parse(&parsed->line, value_of(&reader, "output", "line"));
@@ -103,12 +103,15 @@ struct assignment *assignment_parse(const char *path, const char *text, GError *
     expect(&reader, parsed->top_units || g_str_equal(top, "false"), "true or false");
     parsed->files = text_words(value_of(&reader, "solution", "files"));
     parsed->dictated = text_words(value_of(&reader, "solution", "dictated"));
-    if (*err ||
-        (reader.used != settings->len &&
-         !FAIL(err,
-               "%s has a setting that means nothing; is it misspelt, or the remainder's counter?",
-               path)))
+    if (*err)
         return NULL;
+    if (reader.used != settings->len) {
+        error_set(
+            err, ERROR_OTHER,
+            "%s has a setting that means nothing; is it misspelt, or the remainder's counter?",
+            path);
+        return NULL;
+    }
     g_autofree char *all = assignment_fill(
         parsed,
         "{warp} {operands} {rest} {name1} {address1} {name2} {address2} {name3} {address3} {line}");
@@ -121,7 +124,9 @@ static char *read_in(const char *folder, const char *name, char **path, GError *
     g_autofree char *whole = g_build_filename(folder ? folder : SHIPPED, name, NULL);
     if (path)
         text_replace(path, g_strdup(whole));
-    return folder ? input_read_all(whole, err) : data_read(whole, err);
+    if (folder)
+        return input_read_all(whole, err);
+    return data_read(whole, err);
 }
 
 char *assignment_read(const struct assignment *assignment, const char *name, char **path,
@@ -144,7 +149,9 @@ static struct assignment *load(const char *folder, GError **err)
 {
     g_autofree char *path = NULL;
     g_autofree char *text = read_in(folder, ASSIGNMENT_FILE, &path, err);
-    return text ? assignment_parse(path, text, err) : NULL;
+    if (!text)
+        return NULL;
+    return assignment_parse(path, text, err);
 }
 
 struct assignment *assignment_load(const char *folder, GError **err)

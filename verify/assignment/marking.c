@@ -22,8 +22,12 @@ static bool start_criterion(struct assignment *assignment, const char *id, GErro
         return FAIL(err, "more than %d items or %d criteria", MAX_ITEMS, MAX_CRITERIA);
     if (item == assignment->item_count)
         assignment->items[assignment->item_count++] = (struct item){.name = g_intern_string(name)};
-    assignment->criteria[assignment->criterion_count++] = (struct criterion){
-        g_intern_string(id), item, 1, .property = PROPERTY_COUNT, .mistake = "differs"};
+    assignment->criteria[assignment->criterion_count++] =
+        (struct criterion){.id = g_intern_string(id),
+                           .item = item,
+                           .weight = 1,
+                           .property = PROPERTY_COUNT,
+                           .mistake = "differs"};
     return true;
 }
 
@@ -150,7 +154,9 @@ static bool read_set(const char *text, const char *const *names, int count, unsi
             return FAIL(err, "the grader cannot see '%.40s'", *word);
         *set |= bit < 0 ? 0 : 1U << bit;
     }
-    return *set || FAIL(err, "a list is empty");
+    if (!*set)
+        return FAIL(err, "a list is empty");
+    return true;
 }
 
 static bool read_explains(const struct assignment *assignment, struct mistake *mistake,
@@ -196,9 +202,9 @@ static bool set_mistake(const struct assignment *assignment, struct mistake *mis
     if (g_str_equal(setting->name, "symptoms"))
         return read_set(setting->value, symptom_names, G_N_ELEMENTS(symptom_names),
                         &mistake->symptoms, err);
-    return g_str_equal(setting->name, "signature")
-               ? read_signature(mistake, setting->value, err)
-               : FAIL(err, "a mistake has no '%.40s'", setting->name);
+    if (!g_str_equal(setting->name, "signature"))
+        return FAIL(err, "a mistake has no '%.40s'", setting->name);
+    return read_signature(mistake, setting->value, err);
 }
 
 static const char *find_sentence(const struct assignment *assignment, const char *id)

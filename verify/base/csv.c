@@ -103,14 +103,15 @@ static bool is_comment(const char *line)
     if (*line != '#')
         return false;
     size_t word = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return !g_str_has_prefix(line, "#N/A") &&
-           !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
+    if (g_str_has_prefix(line, "#N/A"))
+        return false;
+    return !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
 }
 
 static bool read_rows(struct csv *csv, const char *text, bool comments, long line, GError **err)
 {
     while (*text) {
-        struct csv_row row = {line, NULL};
+        struct csv_row row = {.line = line, .cells = NULL};
         if (comments && is_comment(text))
             text = strchrnul(text, '\n');
         row.cells = read_row(&text, csv->separator, &line);
@@ -146,8 +147,10 @@ static bool check_unique(const struct csv *csv, const char *const *required, GEr
 /* Takes over header. */
 static struct csv *csv_new(const char *path, char separator, GPtrArray *header)
 {
-    struct csv csv = {g_strdup(path), separator, header,
-                      g_array_new(false, false, sizeof(struct csv_row))};
+    struct csv csv = {.path = g_strdup(path),
+                      .separator = separator,
+                      .header = header,
+                      .rows = g_array_new(false, false, sizeof(struct csv_row))};
     g_array_set_clear_func(csv.rows, row_clear);
     return g_memdup2(&csv, sizeof csv);
 }
@@ -163,9 +166,11 @@ struct csv *csv_parse(const char *path, const char *text, const char *const *req
         return NULL;
     }
     g_autoptr(csv_t) csv = csv_new(path, separator, header);
-    return check_unique(csv, required, err) && read_rows(csv, text, true, line, err)
-               ? g_steal_pointer(&csv)
-               : NULL;
+    if (!check_unique(csv, required, err))
+        return NULL;
+    if (!read_rows(csv, text, true, line, err))
+        return NULL;
+    return g_steal_pointer(&csv);
 }
 
 struct csv *csv_parse_export(const char *path, const char *text, GError **err)

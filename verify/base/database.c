@@ -160,7 +160,9 @@ char *database_text(sqlite3_stmt *rows, int column)
 
 bool database_check(const struct database *database, GError **err)
 {
-    return !database->failure || FAIL(err, "%s: %s", database->path, database->failure);
+    if (database->failure)
+        return FAIL(err, "%s: %s", database->path, database->failure);
+    return true;
 }
 
 bool database_commit(struct database *database, GError **err)

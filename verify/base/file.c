@@ -9,13 +9,17 @@
 
 bool file_make_folder(const char *path, GError **err)
 {
-    return g_mkdir_with_parents(path, 0777) == 0 || FAIL_ERRNO(err, path);
+    if (g_mkdir_with_parents(path, 0777) != 0)
+        return FAIL_ERRNO(err, path);
+    return true;
 }
 
 bool file_write(const char *path, const char *text, GError **err)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    return file_make_folder(folder, err) && g_file_set_contents(path, text, -1, err);
+    if (!file_make_folder(folder, err))
+        return false;
+    return g_file_set_contents(path, text, -1, err);
 }
 
 bool file_write_in(const char *folder, const char *name, const char *text, GError **err)
@@ -34,7 +38,9 @@ char *file_read_in(const char *folder, const char *name)
 bool file_update_in(const char *folder, const char *name, const char *text, GError **err)
 {
     g_autofree char *before = file_read_in(folder, name);
-    return !g_strcmp0(before, text) || file_write_in(folder, name, text, err);
+    if (!g_strcmp0(before, text))
+        return true;
+    return file_write_in(folder, name, text, err);
 }
 
 /* A tool that ran out of room may have removed its last file, so nearly full counts too. */

@@ -19,7 +19,11 @@ static gssize read_bytes(struct input *input, char *buffer, size_t size, GError 
 {
     if (input->reader) {
         gssize count = input->reader(input->data, buffer, size);
-        return count >= 0 || FAIL(err, "%s cannot be read", input->path) ? count : -1;
+        if (count < 0) {
+            error_set(err, ERROR_OTHER, "%s cannot be read", input->path);
+            return -1;
+        }
+        return count;
     }
     int got = gzread(input->file, buffer, (unsigned)size);
     int status = Z_OK;
@@ -143,5 +147,7 @@ char *input_read_text(struct input *input, GError **err)
 char *input_read_all(const char *path, GError **err)
 {
     g_autoptr(input_t) input = input_open(path, err);
-    return input ? input_read_text(input, err) : NULL;
+    if (!input)
+        return NULL;
+    return input_read_text(input, err);
 }

@@ -47,12 +47,16 @@ static long line_of(const GPtrArray *lines, guint *next, const char *name)
 
 static bool check(const GArray *settings, const struct setting *setting, int version, GError **err)
 {
-    if (g_str_equal(setting->name, "format"))
-        return g_ascii_string_to_signed(setting->value, 10, 1, version, NULL, NULL) ||
-               REFUSE(err, "format '%.20s' is not one that this vxstall reads", setting->value);
+    if (g_str_equal(setting->name, "format")) {
+        if (!g_ascii_string_to_signed(setting->value, 10, 1, version, NULL, NULL))
+            return REFUSE(err, "format '%.20s' is not one that this vxstall reads", setting->value);
+        return true;
+    }
     if (settings_find(settings, setting->section, setting->name) != setting)
         return REFUSE(err, "'%.40s' is set twice", setting->name);
-    return settings->len <= MAX_SETTINGS || REFUSE(err, "more than %d settings", MAX_SETTINGS);
+    if (settings->len > MAX_SETTINGS)
+        return REFUSE(err, "more than %d settings", MAX_SETTINGS);
+    return true;
 }
 
 GArray *settings_parse(const char *path, const char *text, int version, GError **err)
@@ -75,8 +79,10 @@ GArray *settings_parse(const char *path, const char *text, int version, GError *
         g_auto(GStrv) names = g_key_file_get_keys(file, *section, NULL, NULL);
         for (char **name = names; *name; name++) {
             char *value = g_key_file_get_value(file, *section, *name, NULL);
-            struct setting setting = {line_of(lines, &next, *name), g_strstrip(g_strdup(*section)),
-                                      g_strdup(*name), value ? g_strstrip(value) : g_strdup("")};
+            struct setting setting = {.line = line_of(lines, &next, *name),
+                                      .section = g_strstrip(g_strdup(*section)),
+                                      .name = g_strdup(*name),
+                                      .value = value ? g_strstrip(value) : g_strdup("")};
             g_array_append_val(settings, setting);
             if (!check(settings, &g_array_index(settings, struct setting, settings->len - 1),
                        version, err)) {

@@ -39,7 +39,9 @@ static char *after_timestamp(char *line)
         return line;
     p += strspn(p, "0123456789:.,Z+-");
     p += *p == ']';
-    return *p == ' ' || *p == '\t' ? p + 1 : *p ? line : p;
+    if (*p == ' ' || *p == '\t')
+        return p + 1;
+    return *p ? line : p;
 }
 
 char *tidy_line(char *line)

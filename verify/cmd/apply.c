@@ -43,7 +43,9 @@ static char *perform(const struct assignment *assignment, const struct request *
     struct selection selection =
         series_selection(request->part != NULL, request->extended, request->profile);
     g_autoptr(series_t) series = series_load(assignment, request->series, err);
-    if (!series || (!request->undo && !series_has_depth(series, selection.depth, err)))
+    if (!series)
+        return NULL;
+    if (!request->undo && !series_has_depth(series, selection.depth, err))
         return NULL;
     if (request->export) {
         g_autofree char *folder = file_real_path(request->export);

@@ -34,8 +34,11 @@ static bool save(const char *folder, const struct patch *patch, GError **err)
     g_autofree char *before = file_read_in(folder, SERIES_LIST);
     g_autofree char *list =
         g_strconcat(before ? g_strchomp(before) : "", before ? "\n" : "", patch->name, "\n", NULL);
-    return (!file_exists_in(path, NULL) || FAIL(err, "%s is there already", path)) &&
-           file_write(path, text, err) && file_write_in(folder, SERIES_LIST, list, err);
+    if (file_exists_in(path, NULL))
+        return FAIL(err, "%s is there already", path);
+    if (!file_write(path, text, err))
+        return false;
+    return file_write_in(folder, SERIES_LIST, list, err);
 }
 
 static int act(const char *folder, const char *message, char **operands, GError **err)
@@ -45,14 +48,19 @@ static int act(const char *folder, const char *message, char **operands, GError 
     if (begun && !earlier)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    struct capture capture = {operands[0], folder, begun ? earlier->patches : none, operands + 1};
+    struct capture capture = {.checkout = operands[0],
+                              .folder = folder,
+                              .earlier = begun ? earlier->patches : none,
+                              .paths = operands + 1};
     g_autofree char *name = name_of(capture.earlier->len + 1, message);
     g_autofree char *header = header_of(operands[0], message);
     g_autoptr(patch_t) patch = capture_edits(&capture, name, header, err);
     if (!patch)
         return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
     g_autoptr(series_t) series = save(folder, patch, err) ? series_load_folder(folder, err) : NULL;
-    g_autofree char *tried = series ? placing_summary(operands[0], series->patches, err) : NULL;
+    if (!series)
+        return EXIT_TROUBLE;
+    g_autofree char *tried = placing_summary(operands[0], series->patches, err);
     if (!tried)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();

@@ -22,7 +22,9 @@ static int check(const struct assessor_request *request, GError **err)
         .assignment = request->assignment, .parts = request->parts, .basis = BASIS_SOURCE};
     g_autofree char *path = NULL;
     g_autofree char *rubric = assignment_read(request->assignment, COURSE_RUBRIC, &path, err);
-    if (!rubric || !rubric_parse(request->assignment, &rules.rubric, path, rubric, err))
+    if (!rubric)
+        return EXIT_TROUBLE;
+    if (!rubric_parse(request->assignment, &rules.rubric, path, rubric, err))
         return EXIT_TROUBLE;
     if (file_exists_in(request->out, FACTS_FILE))
         return USAGE(err, "%s holds a course; give --out another folder", request->out);

@@ -101,7 +101,7 @@ int cmd_compare(int argc, char **argv, GError **err)
         return USAGE(err, "unknown format '%s'; see 'vxstall compare --help'", format);
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autoptr(GPtrArray) sides = g_ptr_array_new_with_free_func(g_free);
-    struct compared compared = {runs, sides, 0};
+    struct compared compared = {.runs = runs, .sides = sides, .baseline = 0};
     int broken = gather_all(assignment, baseline, argv + 1, &compared, err);
     if (broken < 0)
         return EXIT_TROUBLE;
@@ -110,5 +110,7 @@ int cmd_compare(int argc, char **argv, GError **err)
     g_autofree char *text = fields ? comparison_fields(runs, sides)
                             : svg  ? comparison_chart(&compared)
                                    : comparison_document(&compared, markup);
-    return !cmd_output(output, text, err) ? EXIT_TROUBLE : broken ? EXIT_FINDING : EXIT_HOLDS;
+    if (!cmd_output(output, text, err))
+        return EXIT_TROUBLE;
+    return broken ? EXIT_FINDING : EXIT_HOLDS;
 }

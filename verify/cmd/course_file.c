@@ -56,9 +56,9 @@ static bool read_key(struct options *options, const struct setting *setting, con
         return FAIL(err, "that is done once, and so belongs on the command line");
     if (!*setting->value)
         return FAIL(err, "it has no value");
-    return option_kinds[option].traits & TRAIT_LIST
-               ? add_list(options, option, setting->value, folder, err)
-               : add_value(options, option, setting->value, folder, err);
+    if (option_kinds[option].traits & TRAIT_LIST)
+        return add_list(options, option, setting->value, folder, err);
+    return add_value(options, option, setting->value, folder, err);
 }
 
 bool course_file_read(struct options *options, const char *path, GError **err)

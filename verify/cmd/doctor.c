@@ -70,7 +70,9 @@ static bool is_applied(const char *checkout, const struct series *series, bool p
                        int depth)
 {
     return series && series_has_depth(series, depth, NULL) &&
-           apply_check(checkout, series, (struct selection){part_a_only, depth}, NULL) == 0;
+           apply_check(checkout, series,
+                       (struct selection){.first_part_only = part_a_only, .depth = depth},
+                       NULL) == 0;
 }
 
 static void look_at_series(const struct assignment *assignment, struct visit *visit,
@@ -180,7 +182,7 @@ int cmd_doctor(int argc, char **argv, GError **err)
     if (argc > 2 || (argc == 2 && !file_is_folder(argv[1])))
         return USAGE(err, "doctor takes the folder of one checkout, or nothing");
     g_autoptr(GString) out = g_string_new("");
-    struct visit visit = {out, NEED_NOTHING};
+    struct visit visit = {.out = out, .lacking = NEED_NOTHING};
     look_at_checkout(assignment, &visit, argc == 2 ? argv[1] : ".");
     look_for(&visit, "git", NEED_GIT, "install git");
     look_for(&visit, "ccache", NEED_NOTHING,
@@ -190,5 +192,7 @@ int cmd_doctor(int argc, char **argv, GError **err)
     list_uses(&visit, "Ready:    ", true);
     list_uses(&visit, "Not ready:", false);
     g_autofree char *text = text_printable(out->str);
-    return !cmd_output(NULL, text, err) ? EXIT_TROUBLE : visit.lacking ? EXIT_FINDING : EXIT_HOLDS;
+    if (!cmd_output(NULL, text, err))
+        return EXIT_TROUBLE;
+    return visit.lacking ? EXIT_FINDING : EXIT_HOLDS;
 }

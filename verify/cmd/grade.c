@@ -90,7 +90,9 @@ static bool read_course_file(struct options *options, GError **err)
 int cmd_grade(int argc, char **argv, GError **err)
 {
     g_auto(options_t) options = {0};
-    if (!options_parse(&options, &argc, &argv, err) || !read_course_file(&options, err))
+    if (!options_parse(&options, &argc, &argv, err))
+        return EXIT_TROUBLE;
+    if (!read_course_file(&options, err))
         return EXIT_TROUBLE;
     const char *out = option_text(&options, OPT_OUT);
     if (!out || (!option_text(&options, OPT_CHECKOUT) && !option_text(&options, OPT_REFERENCE) &&

@@ -45,12 +45,16 @@ static bool load_course(struct run_state *run, GError **err)
     struct course *course =
         course_open(option_text(options, OPT_OUT), &run->request.converted, err);
     run->request.course = course;
-    if (!course || !memory_recall(options, course, err))
+    if (!course)
+        return false;
+    if (!memory_recall(options, course, err))
         return false;
     grade_close_folder(options);
     run->assignment = variant_load(option_text(options, OPT_VARIANT), err);
     course->assignment = run->assignment;
-    if (!run->assignment || !facts_load_students(course, err))
+    if (!run->assignment)
+        return false;
+    if (!facts_load_students(course, err))
         return false;
     /* A trial of the set-up does not bind the course to its parts. */
     if (!course_has_work(course))
@@ -65,9 +69,11 @@ static bool check_usage(const struct run_state *run, GError **err)
         return FAIL(err, "--metadata goes with --gradescope");
     bool enough = *run->request.operands ? option_text(options, OPT_REFERENCE) != NULL
                                          : course_has_work(run->request.course);
-    return enough || option_text(options, OPT_CHECKOUT) ||
-           FAIL(err, "grade needs submissions, and --reference or --checkout; see 'vxstall grade "
-                     "--help'");
+    if (!enough && !option_text(options, OPT_CHECKOUT))
+        return FAIL(err,
+                    "grade needs submissions, and --reference or --checkout; see 'vxstall grade "
+                    "--help'");
+    return true;
 }
 
 /* Canvas calls an assignment by its title, or by that and its number. */
@@ -147,8 +153,10 @@ static bool read_rubric(struct run_state *run, GError **err)
     const char *path = option_text(run->options, OPT_RUBRIC);
     g_autofree char *text = contents_of(run, OPT_RUBRIC, tidy_read, err);
     const struct rubric_source source = {.path = path ? path : "the last --rubric", .text = text};
-    return !*err && rubric_file_read(run->request.course, source, &run->request.terms.rules.rubric,
-                                     &run->fresh_rubric, err);
+    if (*err)
+        return false;
+    return rubric_file_read(run->request.course, source, &run->request.terms.rules.rubric,
+                            &run->fresh_rubric, err);
 }
 
 static bool read_roster(struct run_state *run, GError **err)
@@ -159,9 +167,13 @@ static bool read_roster(struct run_state *run, GError **err)
         !*run->request.operands && option_layer(run->options, OPT_PATTERN) == LAYER_REMEMBERED;
     const char *pattern = unused ? NULL : option_text(run->options, OPT_PATTERN);
     g_autofree char *text = contents_of(run, OPT_GRADEBOOK, csv_read_text, err);
-    if (!text)
-        return !*err &&
-               (!pattern || FAIL(err, "--pattern needs the students' ids from --gradebook"));
+    if (!text) {
+        if (*err)
+            return false;
+        if (pattern)
+            return FAIL(err, "--pattern needs the students' ids from --gradebook");
+        return true;
+    }
     terms->roster = roster_parse(path ? path : "the last --gradebook", text, terms->title, err);
     if (!terms->roster)
         return false;
@@ -212,20 +224,27 @@ static bool accept_run(const struct run_state *run, GError **err)
         return false;
     if (run->fresh_rubric && !file_update_in(course->folder, COURSE_RUBRIC, run->fresh_rubric, err))
         return false;
-    return facts_commit(course, err) &&
-           (!run->request.converted || convert_put_away(course->folder, err));
+    if (!facts_commit(course, err))
+        return false;
+    if (!run->request.converted)
+        return true;
+    return convert_put_away(course->folder, err);
 }
 
 static int finish(const struct run_state *run, struct grader *grader, GError **err)
 {
     struct course *course = run->request.course;
     struct grader_result result = {0};
-    if (!accept_run(run, err) || !grader_finish(grader, &result, err))
+    if (!accept_run(run, err))
+        return EXIT_TROUBLE;
+    if (!grader_finish(grader, &result, err))
         return EXIT_TROUBLE;
     g_autofree char *report = result.report;
     if (!result.stuck)
         memory_keep(run->options, course, TRAIT_ON_TRIAL);
-    if (!facts_commit(course, err) || !cmd_output(NULL, report, err))
+    if (!facts_commit(course, err))
+        return EXIT_TROUBLE;
+    if (!cmd_output(NULL, report, err))
         return EXIT_TROUBLE;
     return result.incomplete ? EXIT_FINDING : EXIT_HOLDS;
 }
@@ -233,18 +252,29 @@ static int finish(const struct run_state *run, struct grader *grader, GError **e
 int grade_course(struct options *options, char *const *operands, GError **err)
 {
     g_auto(run_state_t) run = {.options = options, .request = {.operands = operands}};
-    if (!load_course(&run, err) || !check_usage(&run, err))
+    if (!load_course(&run, err))
         return EXIT_TROUBLE;
-    if (!settle_title(&run, err) || !settle_task(&run, err))
+    if (!check_usage(&run, err))
+        return EXIT_TROUBLE;
+    if (!settle_title(&run, err))
+        return EXIT_TROUBLE;
+    if (!settle_task(&run, err))
         return EXIT_TROUBLE;
     memory_keep(options, run.request.course, TRAIT_REMEMBERED);
     name_choices(&run);
-    if (!grade_rules(run.assignment, options, &run.request.terms.rules, err) ||
-        !read_rubric(&run, err) || !read_roster(&run, err) || !open_assessor(&run, err))
+    if (!grade_rules(run.assignment, options, &run.request.terms.rules, err))
+        return EXIT_TROUBLE;
+    if (!read_rubric(&run, err))
+        return EXIT_TROUBLE;
+    if (!read_roster(&run, err))
+        return EXIT_TROUBLE;
+    if (!open_assessor(&run, err))
         return EXIT_TROUBLE;
 
     g_autoptr(grader_t) grader = grader_take_in(&run.request, err);
-    if (!grader || !check_criteria(run.request.course, err))
+    if (!grader)
+        return EXIT_TROUBLE;
+    if (!check_criteria(run.request.course, err))
         return EXIT_TROUBLE;
     g_autofree char *announcement = grader_announcement(grader);
     if (option_flag(options, OPT_DRY_RUN))

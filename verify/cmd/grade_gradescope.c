@@ -23,11 +23,15 @@ static bool check_options(const struct options *options, char *const *operands, 
             return FAIL(err, "--%s is for a class, and not for Gradescope's autograder",
                         option_kinds[option].name);
     }
-    if (!option_text(options, OPT_CPU_SHARE))
-        return (operands[0] && !operands[1]) || FAIL(err, "--gradescope takes one submission");
-    return (!*operands && option_text(options, OPT_CHECKOUT) &&
-            option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT)) ||
-           FAIL(err, "--cpu-share takes a checkout, a deadline, and no submission");
+    if (!option_text(options, OPT_CPU_SHARE)) {
+        if (!operands[0] || operands[1])
+            return FAIL(err, "--gradescope takes one submission");
+        return true;
+    }
+    if (*operands || !option_text(options, OPT_CHECKOUT) ||
+        !option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT))
+        return FAIL(err, "--cpu-share takes a checkout, a deadline, and no submission");
+    return true;
 }
 
 static bool start_results(const char *results, bool by_permissions, GError **err)
@@ -49,7 +53,9 @@ static bool read_rubric(const struct assignment *assignment, const struct option
     g_autofree char *path = g_strdup(named || !file_exists_in(own, NULL) ? named : own);
     g_autofree char *text =
         path ? tidy_read(path, err) : assignment_read(assignment, COURSE_RUBRIC, &path, err);
-    return text && rubric_parse(assignment, rubric, path, text, err);
+    if (!text)
+        return false;
+    return rubric_parse(assignment, rubric, path, text, err);
 }
 
 static bool ignore_entry(const struct entry *entry G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
@@ -63,14 +69,17 @@ static bool warm(const struct options *options, struct assessor *assessor, GErro
     struct allowance allowance = {.seconds =
                                       option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT)};
     settings_number(option_text(options, OPT_CPU_SHARE), &allowance.cpus);
-    return assessor_run(assessor, true, ignore_entry, NULL, err) &&
-           deadline_check(allowance, &assessor->baseline, err);
+    if (!assessor_run(assessor, true, ignore_entry, NULL, err))
+        return false;
+    return deadline_check(allowance, &assessor->baseline, err);
 }
 
 static int run(const struct options *options, char *const *operands, GError **err)
 {
     const char *results = option_text(options, OPT_GRADESCOPE);
-    if (!check_options(options, operands, err) || !folder_claim(option_text(options, OPT_OUT), err))
+    if (!check_options(options, operands, err))
+        return EXIT_TROUBLE;
+    if (!folder_claim(option_text(options, OPT_OUT), err))
         return EXIT_TROUBLE;
     bool by_permissions = grade_close_folder(options);
     if (results && !start_results(results, by_permissions, err))
@@ -78,8 +87,11 @@ static int run(const struct options *options, char *const *operands, GError **er
 
     g_autoptr(assignment_t) assignment = variant_load(option_text(options, OPT_VARIANT), err);
     struct rules rules = {0};
-    if (!assignment || !grade_rules(assignment, options, &rules, err) ||
-        !read_rubric(assignment, options, &rules.rubric, err))
+    if (!assignment)
+        return EXIT_TROUBLE;
+    if (!grade_rules(assignment, options, &rules, err))
+        return EXIT_TROUBLE;
+    if (!read_rubric(assignment, options, &rules.rubric, err))
         return EXIT_TROUBLE;
     const char *metadata = option_text(options, OPT_METADATA);
     g_autofree char *time = NULL;

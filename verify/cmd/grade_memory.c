@@ -30,12 +30,15 @@ static bool read_own_file(struct options *options, const struct course *course, 
     if (!stored || option_layer(options, OPT_COURSE) == LAYER_COMMAND)
         return true;
     g_autofree char *path = present_path(course, name, stored);
-    if (!file_exists_in(path, NULL))
-        return options->course_file || !has_moved(course) ||
-               FAIL(err,
-                    "the course's settings were in %s, which is not there; name their file with "
-                    "--course",
-                    stored);
+    if (!file_exists_in(path, NULL)) {
+        if (!options->course_file && has_moved(course))
+            return FAIL(
+                err,
+                "the course's settings were in %s, which is not there; name their file with "
+                "--course",
+                stored);
+        return true;
+    }
     g_autofree char *real = file_real_path(path);
     g_autofree char *here = options->course_file ? file_real_path(options->course_file) : NULL;
     if (!g_strcmp0(real, here))
@@ -72,8 +75,9 @@ bool memory_recall(struct options *options, struct course *course, GError **err)
         if (!recall(options, course, option, err))
             return false;
     g_autofree char *copy = variant_copy(course->folder);
-    return !course_setting(course, option_kinds[OPT_VARIANT].name) ||
-           options_add(options, LAYER_REMEMBERED, OPT_VARIANT, copy, err);
+    if (!course_setting(course, option_kinds[OPT_VARIANT].name))
+        return true;
+    return options_add(options, LAYER_REMEMBERED, OPT_VARIANT, copy, err);
 }
 
 void memory_keep_as(const struct options *options, struct course *course, enum option option,

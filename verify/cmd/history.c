@@ -17,10 +17,12 @@ static int compare(const struct assignment *assignment, const struct request *re
                    const struct history *history, struct document *document, GError **err)
 {
     const char *against = request->against ? request->against : "previous";
-    struct comparison comparison = {history, history_find_revision(history, request->revision, err),
-                                    g_str_equal(against, "previous") ? AGAINST_PREVIOUS
-                                    : g_str_equal(against, "best")   ? AGAINST_BEST
-                                                                     : AGAINST_TARGET,
+    struct comparison comparison = {.history = history,
+                                    .revision =
+                                        history_find_revision(history, request->revision, err),
+                                    .against = g_str_equal(against, "previous") ? AGAINST_PREVIOUS
+                                               : g_str_equal(against, "best")   ? AGAINST_BEST
+                                                                                : AGAINST_TARGET,
                                     .link = request->link};
     if (!comparison.revision)
         return EXIT_TROUBLE;
@@ -34,17 +36,20 @@ static int compare(const struct assignment *assignment, const struct request *re
     comparison.target = target;
     struct changes changes = history_compare(&comparison, document);
     /* A gate that compared nothing has not passed. */
-    return changes.worse ? EXIT_FINDING : changes.compared ? EXIT_HOLDS : EXIT_NOTHING_COMPARED;
+    if (changes.worse)
+        return EXIT_FINDING;
+    return changes.compared ? EXIT_HOLDS : EXIT_NOTHING_COMPARED;
 }
 
 static int act(const struct assignment *assignment, struct request *request, int argc, char **argv,
                GError **err)
 {
     const char *action = argc > 2 ? argv[1] : "";
-    if (g_str_equal(action, "add") && argc == 4)
-        return history_add(assignment, argv[2], argv[3], err) ? EXIT_HOLDS
-               : error_is_refusal(*err)                       ? EXIT_FINDING
-                                                              : EXIT_TROUBLE;
+    if (g_str_equal(action, "add") && argc == 4) {
+        if (history_add(assignment, argv[2], argv[3], err))
+            return EXIT_HOLDS;
+        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+    }
     bool showing = g_str_equal(action, "show");
     if (argc != 3 || (!showing && !g_str_equal(action, "compare")))
         return USAGE(err, "history takes add DIR RESULTS, show DIR or compare DIR");
@@ -63,7 +68,11 @@ static int act(const struct assignment *assignment, struct request *request, int
     else
         status = compare(assignment, request, history, document, err);
     g_autofree char *text = document_finish(document);
-    return !*err && cmd_output(request->output, text, err) ? status : EXIT_TROUBLE;
+    if (*err)
+        return EXIT_TROUBLE;
+    if (!cmd_output(request->output, text, err))
+        return EXIT_TROUBLE;
+    return status;
 }
 
 int cmd_history(int argc, char **argv, GError **err)

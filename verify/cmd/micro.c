@@ -29,8 +29,11 @@ struct suite *cmd_suite(const struct assignment *assignment, char **patterns, co
         error_set(err, ERROR_OTHER, "unknown configuration '%s'", on);
         return NULL;
     }
-    g_autoptr(suite_t) suite = suite_new(
-        assignment, (struct suite_options){seed, (const char *const *)patterns, config, false});
+    g_autoptr(suite_t) suite =
+        suite_new(assignment, (struct suite_options){.seed = seed,
+                                                     .patterns = (const char *const *)patterns,
+                                                     .on = config,
+                                                     .oracle = false});
     for (char **pattern = patterns; *pattern; pattern++) {
         guint i = 0;
         while (i < suite->tests->len && !test_matches(suite->tests->pdata[i], *pattern))
@@ -72,8 +75,9 @@ static int generate(const struct suite *suite, const char *folder, GError **err)
         g_autofree char *path = g_build_filename(folder, test->name, NULL);
         g_autofree char *readme = instructions(test);
         /* No time limit: a run that writes a waveform is slow. */
-        if (!plan_write(&(struct plan){.suite = suite, .tests = tests}, path, err) ||
-            !file_write_in(path, "README", readme, err))
+        if (!plan_write(&(struct plan){.suite = suite, .tests = tests}, path, err))
+            return EXIT_TROUBLE;
+        if (!file_write_in(path, "README", readme, err))
             return EXIT_TROUBLE;
     }
     return EXIT_HOLDS;
@@ -93,7 +97,9 @@ static int report(const struct assignment *assignment, const struct request *req
         return EXIT_TROUBLE;
     if (table->counts[STATUS_FAILED])
         return EXIT_FINDING;
-    return table->counts[STATUS_PASSED] ? EXIT_HOLDS : USAGE(err, "every test was skipped");
+    if (!table->counts[STATUS_PASSED])
+        return USAGE(err, "every test was skipped");
+    return EXIT_HOLDS;
 }
 
 /* Files each --build under its configuration's name, or under "" if it names none. */
@@ -128,8 +134,11 @@ static int run(const struct request *request, const struct suite *suite, GError 
     g_auto(GStrv) drivers = cmd_models(request->drivers, err);
     g_autoptr(GHashTable) builds =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)build_free);
-    if (!drivers || !open_builds(builds, request->builds, err) ||
-        lock_folder(request->out, err) < 0)
+    if (!drivers)
+        return EXIT_TROUBLE;
+    if (!open_builds(builds, request->builds, err))
+        return EXIT_TROUBLE;
+    if (lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
     const struct runner runner = {.out = request->out,
                                   .fresh = request->fresh,
@@ -166,7 +175,9 @@ static int act(const struct assignment *assignment, const struct request *reques
         return EXIT_TROUBLE;
     if (generating)
         return generate(suite, argv[2], err);
-    return g_str_equal(action, "list") ? list(suite, err) : run(request, suite, err);
+    if (g_str_equal(action, "list"))
+        return list(suite, err);
+    return run(request, suite, err);
 }
 
 int cmd_micro(int argc, char **argv, GError **err)

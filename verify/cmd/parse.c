@@ -86,7 +86,9 @@ static bool check_output(const struct assignment *assignment, char *const *opera
                          const GOptionEntry *options, GError **err)
 {
     const GOptionEntry *output = option_named(options, "--output");
-    const char *path = output ? *(char **)output->arg_data : NULL;
+    if (!output)
+        return true;
+    const char *path = *(char **)output->arg_data;
     if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
     bool is_input = holds_results(assignment, path);
@@ -97,7 +99,9 @@ static bool check_output(const struct assignment *assignment, char *const *opera
             option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
         is_input |= value && option != output && is_same_file(value, path);
     }
-    return !is_input || FAIL(err, "--output %s would replace an input; name another file", path);
+    if (is_input)
+        return FAIL(err, "--output %s would replace an input; name another file", path);
+    return true;
 }
 
 /* GLib leaves "--" in place when an operand after it starts with a dash. */
@@ -130,8 +134,9 @@ bool cmd_parse(int *argc, char ***argv, struct usage usage, const GOptionEntry *
         g_autofree char *help = help_text(context, usage.groups);
         exit(cmd_output(NULL, help, NULL) ? EXIT_HOLDS : EXIT_TROUBLE);
     }
-    if (!prepare_words(*argv + 1, options, err) ||
-        (usage.assignment && !prepare_words(*argv + 1, more, err)))
+    if (!prepare_words(*argv + 1, options, err))
+        return false;
+    if (usage.assignment && !prepare_words(*argv + 1, more, err))
         return false;
     if (!g_option_context_parse(context, argc, argv, err))
         return false;

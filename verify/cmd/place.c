@@ -33,7 +33,9 @@ int cmd_place(int argc, char **argv, GError **err)
         return USAGE(err, "--part takes only 'a'");
     struct selection selection = series_selection(part != NULL, extended, profile);
     g_autoptr(series_t) series = series_load(assignment, folder, err);
-    if (!series || !series_has_depth(series, selection.depth, err))
+    if (!series)
+        return EXIT_TROUBLE;
+    if (!series_has_depth(series, selection.depth, err))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
     if (digest) {
@@ -48,5 +50,7 @@ int cmd_place(int argc, char **argv, GError **err)
     if (!texts)
         return EXIT_FINDING;
     g_autoptr(tree_t) files = resolve_as_files(patches, texts);
-    return !out || tree_write(files, out, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    if (out && !tree_write(files, out, err))
+        return EXIT_TROUBLE;
+    return EXIT_HOLDS;
 }

@@ -88,8 +88,9 @@ static bool add_subjects(const struct request *request, const struct run *run,
 static bool load(const struct assignment *assignment, const struct request *request,
                  char *const *paths, struct loaded *loaded, GError **err)
 {
-    *loaded = (struct loaded){run_array_new(), g_ptr_array_new_with_free_func(listing_free),
-                              g_array_new(false, false, sizeof(struct subject))};
+    *loaded = (struct loaded){.runs = run_array_new(),
+                              .listings = g_ptr_array_new_with_free_func(listing_free),
+                              .subjects = g_array_new(false, false, sizeof(struct subject))};
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++)
         if (!log_gather(assignment, *paths, loaded->runs, unread, err))
@@ -102,7 +103,9 @@ static bool load(const struct assignment *assignment, const struct request *requ
     for (guint i = 0; i < loaded->runs->len; i++)
         if (!add_subjects(request, loaded->runs->pdata[i], loaded, err))
             return false;
-    return loaded->runs->len || FAIL(err, "no file holds a Vortex run");
+    if (!loaded->runs->len)
+        return FAIL(err, "no file holds a Vortex run");
+    return true;
 }
 
 static bool check_charged(const GArray *subjects, GError **err)
@@ -122,8 +125,11 @@ static char *write_diff(const struct assignment *assignment, const struct reques
                         const GArray *after, enum markup markup, GError **err)
 {
     g_auto(loaded_t) loaded = {0};
-    if (!load(assignment, request, (char *[]){request->against, NULL}, &loaded, err) ||
-        !check_charged(after, err) || !check_charged(loaded.subjects, err))
+    if (!load(assignment, request, (char *[]){request->against, NULL}, &loaded, err))
+        return NULL;
+    if (!check_charged(after, err))
+        return NULL;
+    if (!check_charged(loaded.subjects, err))
         return NULL;
     g_autoptr(document_t) document =
         document_new(markup, markup == MARKUP_TEXT ? NULL : "Change of profile");

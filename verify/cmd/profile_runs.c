@@ -33,10 +33,10 @@ static bool check_window(const char *window, GError **err)
     const char *rest = window;
     uint64_t from;
     uint64_t to;
-    return !window ||
-           (text_number(&rest, &from) && text_skip(&rest, "-") && text_number(&rest, &to) &&
-            !*rest && from < to && to - from <= MOST_WINDOW) ||
-           FAIL(err, "--window takes FROM-TO, at most %d cycles apart, not '%s'", MOST_WINDOW,
+    if (!window || (text_number(&rest, &from) && text_skip(&rest, "-") && text_number(&rest, &to) &&
+                    !*rest && from < to && to - from <= MOST_WINDOW))
+        return true;
+    return FAIL(err, "--window takes FROM-TO, at most %d cycles apart, not '%s'", MOST_WINDOW,
                 window);
 }
 
@@ -64,7 +64,11 @@ bool profile_runs_make(const struct assignment *assignment, struct runs_request 
     request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
     request->cores = request->cores ? request->cores : g_strdup("1");
     g_auto(GStrv) models = cmd_models(request->drivers, err);
-    if (!models || !check_window(window, err) || !runs_check(request, err))
+    if (!models)
+        return false;
+    if (!check_window(window, err))
+        return false;
+    if (!runs_check(request, err))
         return false;
     if (what_if &&
         (request->sweeps || !g_strv_contains((const char *const *)models, model_names[MODEL_SIMX])))

@@ -37,10 +37,13 @@ static int sweep(const struct request *request, const char *clone, const GPtrArr
     g_auto(mirror_t) mirror = {0};
     if (request->elaborate && !request->out)
         return USAGE(err, "--elaborate needs --out");
-    if (request->elaborate &&
-        (lock_folder(request->out, err) < 0 ||
-         !mirror_init(&mirror,
-                      (struct mirror_request){clone, request->build, request->prepare, NULL}, err)))
+    if (request->elaborate && (lock_folder(request->out, err) < 0 ||
+                               !mirror_init(&mirror,
+                                            (struct mirror_request){.checkout = clone,
+                                                                    .build = request->build,
+                                                                    .prepare = request->prepare,
+                                                                    .launcher = NULL},
+                                            err)))
         return EXIT_TROUBLE;
     g_autofree char *out = request->elaborate ? file_real_path(request->out) : NULL;
     g_autofree char *scratch = out ? g_build_filename(out, "vxstall-sweep", NULL) : NULL;
@@ -48,16 +51,21 @@ static int sweep(const struct request *request, const char *clone, const GPtrArr
     struct swept counts;
     if (request->elaborate)
         process_catch_signals();
-    if (!sweep_run(
-            &(struct sweep){clone, request->sweep, patches, out ? &mirror.layout : NULL, scratch},
-            lines, &counts, err))
+    if (!sweep_run(&(struct sweep){.clone = clone,
+                                   .range = request->sweep,
+                                   .patches = patches,
+                                   .layout = out ? &mirror.layout : NULL,
+                                   .scratch = scratch},
+                   lines, &counts, err))
         return EXIT_TROUBLE;
     g_autofree char *text = text_printable(lines->str);
-    return !cmd_output(NULL, text, err) ? EXIT_TROUBLE
-           : counts.broken              ? REFRESH_DOES_NOT_BUILD
-           : counts.refused             ? REFRESH_DOES_NOT_PLACE
-           : counts.unknown             ? REFRESH_UPSTREAM_BROKEN
-                                        : EXIT_HOLDS;
+    if (!cmd_output(NULL, text, err))
+        return EXIT_TROUBLE;
+    if (counts.broken)
+        return REFRESH_DOES_NOT_BUILD;
+    if (counts.refused)
+        return REFRESH_DOES_NOT_PLACE;
+    return counts.unknown ? REFRESH_UPSTREAM_BROKEN : EXIT_HOLDS;
 }
 
 static int report(const struct refresh *refresh, GError **err)
@@ -100,7 +108,9 @@ static int act(const struct assignment *assignment, const struct request *reques
     g_autofree char *clone = g_canonicalize_filename(argv[1], NULL);
     struct selection selection = series_selection(false, request->extended, false);
     g_autoptr(series_t) series = series_load(assignment, request->series, err);
-    if (!series || !series_has_depth(series, selection.depth, err))
+    if (!series)
+        return EXIT_TROUBLE;
+    if (!series_has_depth(series, selection.depth, err))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
     if (request->sweep)
@@ -115,8 +125,10 @@ static int act(const struct assignment *assignment, const struct request *reques
     if (!cmd_check_pool(request->size, err))
         return EXIT_TROUBLE;
     g_auto(mirror_t) mirror = {0};
-    struct mirror_request given = {clone, request->build,
-                                   request->place_only ? "" : request->prepare, request->launcher};
+    struct mirror_request given = {.checkout = clone,
+                                   .build = request->build,
+                                   .prepare = request->place_only ? "" : request->prepare,
+                                   .launcher = request->launcher};
     if (!mirror_init(&mirror, given, err))
         return EXIT_TROUBLE;
     if (request->table && !request->update && !g_file_test(request->table, G_FILE_TEST_EXISTS))
@@ -128,7 +140,9 @@ static int act(const struct assignment *assignment, const struct request *reques
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     g_autoptr(suite_t) suite =
         models && matrix_check(&matrix, NULL, err) ? choose_tests(assignment, request, err) : NULL;
-    if (!suite || lock_folder(request->out, err) < 0)
+    if (!suite)
+        return EXIT_TROUBLE;
+    if (lock_folder(request->out, err) < 0)
         return EXIT_TROUBLE;
     g_autofree char *out = g_canonicalize_filename(request->out, NULL);
     g_autofree char *top = g_build_filename(out, "vxstall-scratch", NULL);

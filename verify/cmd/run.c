@@ -7,7 +7,9 @@ static int act(const struct assignment *assignment, const struct runs_request *r
 {
     /* A mistyped table should show now, and not after an hour of builds. */
     g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
-    if ((table && !expectation) || !runs_check(request, err))
+    if (table && !expectation)
+        return EXIT_TROUBLE;
+    if (!runs_check(request, err))
         return EXIT_TROUBLE;
     g_autoptr(build_t) build = checkout_open_build(request->build, err);
     if (!build)

@@ -19,7 +19,8 @@ static struct matrix matrix_of(const struct runs_request *request, const struct 
 static GArray *list_points(const struct runs_request *request, const struct build *build,
                            GError **err)
 {
-    struct sweep_point start = {request->out, request->defines, request->arguments};
+    struct sweep_point start = {
+        .folder = request->out, .defines = request->defines, .arguments = request->arguments};
     g_autoptr(GArray) points = sweep_points(start, request->sweeps, err);
     for (guint i = 0; points && i < points->len; i++) {
         struct matrix matrix = matrix_of(request, &g_array_index(points, struct sweep_point, i));

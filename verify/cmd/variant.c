@@ -22,8 +22,15 @@ static int act(struct variant_choices choices, const char *out, GError **err)
     if (!handout)
         return EXIT_TROUBLE;
     g_autoptr(tree_t) files = variant_make(handout, &choices, &summary, err);
-    if (!files || !file_make_folder(out, err) || (chmod(out, 0700) != 0 && !FAIL_ERRNO(err, out)) ||
-        !tree_write(files, out, err))
+    if (!files)
+        return EXIT_TROUBLE;
+    if (!file_make_folder(out, err))
+        return EXIT_TROUBLE;
+    if (chmod(out, 0700) != 0) {
+        (void)FAIL_ERRNO(err, out);
+        return EXIT_TROUBLE;
+    }
+    if (!tree_write(files, out, err))
         return EXIT_TROUBLE;
     g_autofree char *text = g_strdup_printf("%s\nHand out %s/" VARIANT_STUDENT
                                             ", and keep the rest private: it holds the solution.\n",

@@ -58,6 +58,8 @@ int cmd_verify(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (argc < 2)
         return USAGE(err, "verify needs a log, a folder of logs, or - for standard input");
-    return cmd_verify_paths(assignment, argv + 1,
-                            (struct verify_request){table, label, format, output}, err);
+    return cmd_verify_paths(
+        assignment, argv + 1,
+        (struct verify_request){.table = table, .label = label, .format = format, .output = output},
+        err);
 }

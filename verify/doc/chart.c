@@ -29,8 +29,10 @@ static void row_clear(void *data)
 struct chart *chart_new(const char *title, const char *const *series, int series_count)
 {
     struct chart *chart = g_new0(struct chart, 1);
-    *chart = (struct chart){markup_escape(title), series, series_count,
-                            g_array_new(false, false, sizeof(struct chart_row))};
+    *chart = (struct chart){.title = markup_escape(title),
+                            .series = series,
+                            .series_count = series_count,
+                            .rows = g_array_new(false, false, sizeof(struct chart_row))};
     g_array_set_clear_func(chart->rows, row_clear);
     return chart;
 }
@@ -45,7 +47,10 @@ void chart_free(struct chart *chart)
 struct chart_row *chart_add(struct chart *chart, const char *group, const char *label,
                             const double *values)
 {
-    struct chart_row row = {markup_escape(group), markup_escape(label), {0}, false};
+    struct chart_row row = {.group = markup_escape(group),
+                            .label = markup_escape(label),
+                            .values = {0},
+                            .apart = false};
     for (int s = 0; s < chart->series_count; s++)
         row.values[s] = values[s];
     g_array_append_val(chart->rows, row);

@@ -104,10 +104,11 @@ bool anchor_follow(const struct hunk *hunk, const GPtrArray *lines, guint *index
     guint anchor = *index;
     *index += (guint)hunk->offset;
     g_autofree char *digest = *index < lines->len ? anchor_digest(lines, anchor, *index) : NULL;
-    return !g_strcmp0(digest, hunk->between) ||
-           REFUSE(err,
-                  "the lines at anchor '%s', on line %u, are not those that the hunk was made for",
-                  hunk->marker, anchor + 1);
+    if (g_strcmp0(digest, hunk->between))
+        return REFUSE(
+            err, "the lines at anchor '%s', on line %u, are not those that the hunk was made for",
+            hunk->marker, anchor + 1);
+    return true;
 }
 
 char *anchor_capture(const struct hunk *hunk, const char *line)

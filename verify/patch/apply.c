@@ -39,14 +39,17 @@ static bool begin(struct session *session, const char *checkout, const struct se
     session->lock = -1;
     if (!file_is_folder(checkout))
         return FAIL(err, "%s: no such folder", checkout);
-    if ((session->lock = lock_take(checkout, (struct lock_request){LOCK_SECONDS, !writing}, err)) <
-        0)
+    if ((session->lock = lock_take(
+             checkout, (struct lock_request){.seconds = LOCK_SECONDS, .read_only = !writing},
+             err)) < 0)
         return false;
     if (!writing && journal_is_open(checkout))
         return REFUSE(err, "an earlier call was killed; apply or undo again to recover");
-    return (!writing || journal_recover(checkout, err)) &&
-           quilt_read(&session->quilt, session->tree, series->name, err) &&
-           state_read(&session->state, &session->quilt, err);
+    if (writing && !journal_recover(checkout, err))
+        return false;
+    if (!quilt_read(&session->quilt, session->tree, series->name, err))
+        return false;
+    return state_read(&session->state, &session->quilt, err);
 }
 
 static char *digest_of(const struct session *session, struct selection selection)
@@ -114,11 +117,13 @@ static bool check_same_series(const struct session *session, GError **err)
     bool same = !state->names->len || g_str_equal(session->quilt.folder, QUILT_PREFIX "/");
     for (guint i = 0; i < session->series->len; i++)
         same |= text_in(state->names, ((const struct patch *)session->series->pdata[i])->name);
-    return same ||
-           REFUSE(err,
-                  "%s holds another series from a folder of the same name, which begins with %s; "
-                  "give this one's folder another name",
-                  state->folder, (char *)state->names->pdata[0]);
+    if (!same)
+        return REFUSE(
+            err,
+            "%s holds another series from a folder of the same name, which begins with %s; "
+            "give this one's folder another name",
+            state->folder, (char *)state->names->pdata[0]);
+    return true;
 }
 
 /* Takes the series and its backups out of the tree in memory. */
@@ -169,7 +174,7 @@ static void list_covered(struct session *session, const GPtrArray *patches)
         deepest = MAX(deepest, ((const struct patch *)patches->pdata[i])->depth);
     for (int depth = 0; depth <= deepest; depth++) {
         for (int first_only = 0; first_only <= 1; first_only++) {
-            struct selection selection = {first_only, depth};
+            struct selection selection = {.first_part_only = first_only, .depth = depth};
             g_autoptr(GPtrArray) wanted = series_select(session->series, selection);
             g_autoptr(GPtrArray) there = series_select(patches, selection);
             if (there->len == wanted->len)
@@ -227,11 +232,15 @@ static int apply(const char *checkout, const struct series *series, struct selec
     if (is_applied(&session, selection))
         return 0;
     g_autoptr(GPtrArray) patches = widen(&session, selection);
-    return remove_series(&session, err) && push_series(&session, patches, err) &&
-                   journal_check(session.tree, err) &&
-                   (!writing || journal_commit(session.tree, err))
-               ? (int)patches->len
-               : -1;
+    if (!remove_series(&session, err))
+        return -1;
+    if (!push_series(&session, patches, err))
+        return -1;
+    if (!journal_check(session.tree, err))
+        return -1;
+    if (writing && !journal_commit(session.tree, err))
+        return -1;
+    return (int)patches->len;
 }
 
 int apply_series(const char *checkout, const struct series *series, struct selection selection,
@@ -249,7 +258,9 @@ int apply_check(const char *checkout, const struct series *series, struct select
 int apply_undo(const char *checkout, const struct series *series, GError **err)
 {
     g_auto(session_t) session = {0};
-    if (!begin(&session, checkout, series, true, err) || !remove_series(&session, err))
+    if (!begin(&session, checkout, series, true, err))
+        return -1;
+    if (!remove_series(&session, err))
         return -1;
     const GPtrArray *made = session.state.made;
     if (!session.state.exists)
@@ -263,7 +274,9 @@ int apply_undo(const char *checkout, const struct series *series, GError **err)
         tree_set(session.tree, session.quilt.series, NULL);
     if (unused && text_in(made, ".pc"))
         quilt_uninstall(&session.quilt);
-    if (!journal_check(session.tree, err) || !journal_commit(session.tree, err))
+    if (!journal_check(session.tree, err))
+        return -1;
+    if (!journal_commit(session.tree, err))
         return -1;
     for (guint i = 0; i < made->len; i++)
         unlinkat(session.lock, made->pdata[i], AT_REMOVEDIR);
@@ -284,7 +297,7 @@ struct tree *apply_export(const char *checkout, const struct series *series,
 
 struct tree *apply_unpatched(tree_reader *read, const char *checkout)
 {
-    g_auto(session_t) session = {-1, .tree = tree_new(read, checkout)};
+    g_auto(session_t) session = {.lock = -1, .tree = tree_new(read, checkout)};
     if (quilt_read(&session.quilt, session.tree, QUILT_PREFIX, NULL) &&
         state_read(&session.state, &session.quilt, NULL))
         reverse_series(&session, NULL);
@@ -293,7 +306,7 @@ struct tree *apply_unpatched(tree_reader *read, const char *checkout)
 
 char *apply_digest(const char *checkout)
 {
-    g_auto(session_t) session = {-1, .tree = tree_new(file_read_in, checkout)};
+    g_auto(session_t) session = {.lock = -1, .tree = tree_new(file_read_in, checkout)};
     return quilt_read(&session.quilt, session.tree, QUILT_PREFIX, NULL) &&
                    state_read(&session.state, &session.quilt, NULL) && session.state.covers->len
                ? g_strdup(session.state.covers->pdata[0])

@@ -167,7 +167,8 @@ static bool add_file(struct patch *patch, const char *checkout, const char *path
     for (guint i = 0; i < rows->len; i++) {
         struct hunk_header change;
         if (diff_read_header(rows->pdata[i], &change) &&
-            !add_change(patch, path, change, (struct versions){before, earlier}, after, err))
+            !add_change(patch, path, change,
+                        (struct versions){.present = before, .earlier = earlier}, after, err))
             return false;
     }
     return diff != NULL;
@@ -198,8 +199,9 @@ static bool check_expressible(const char *checkout, const char *path, GError **e
     if (!S_ISREG(info.st_mode) || !text || !*text || (off_t)strlen(text) != info.st_size)
         return REFUSE(err, "it is no text file, or an empty one");
     bool same_mode = !(info.st_mode & S_IXUSR) == !(entry && g_str_has_prefix(entry, "100755"));
-    return same_mode || !g_strcmp0(modes, "false") ||
-           REFUSE(err, "an anchored patch cannot set a file's mode");
+    if (!same_mode && g_strcmp0(modes, "false"))
+        return REFUSE(err, "an anchored patch cannot set a file's mode");
+    return true;
 }
 
 /* Otherwise the new patch would take their lines out again. */
@@ -243,7 +245,9 @@ struct patch *capture_edits(const struct capture *capture, const char *name, con
     g_autoptr(tree_t) base = apply_unpatched(read_committed, capture->checkout);
     g_autoptr(tree_t) edited = apply_unpatched(file_read_in, capture->checkout);
     g_autoptr(GPtrArray) texts = paths ? resolve_series(capture->earlier, base, err) : NULL;
-    if (!texts || !check_holds(capture->earlier, edited, err))
+    if (!texts)
+        return NULL;
+    if (!check_holds(capture->earlier, edited, err))
         return NULL;
     g_autoptr(patch_t) draft = patch_new(name, header);
     g_autoptr(GPtrArray) captured = g_ptr_array_new();

@@ -122,7 +122,7 @@ static void add_needs(struct hunk *hunk, const GPtrArray *lines, guint line)
 
 bool choose_anchor(struct hunk *hunk, struct versions versions, guint line)
 {
-    struct search search = {hunk, .versions = versions};
+    struct search search = {.best = hunk, .versions = versions};
     int64_t own = line;
     for (int distance = 0, left = FURTHER; distance <= MAX_DISTANCE && left >= 0; distance++) {
         bool deletes = hunk->action == HUNK_DELETE;

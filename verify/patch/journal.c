@@ -39,10 +39,15 @@ static bool put_file(const char *folder, const char *name, const char *text, con
     g_autofree char *parent = g_path_get_dirname(path);
     struct stat info;
     bool known = stat(like, &info) == 0;
-    return (unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(err, path)) &&
-           file_make_folder(parent, err) &&
-           g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, err) &&
-           (!known || chmod(path, info.st_mode & 07777) == 0 || FAIL_ERRNO(err, path));
+    if (unlink(path) != 0 && errno != ENOENT)
+        return FAIL_ERRNO(err, path);
+    if (!file_make_folder(parent, err))
+        return false;
+    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, err))
+        return false;
+    if (known && chmod(path, info.st_mode & 07777) != 0)
+        return FAIL_ERRNO(err, path);
+    return true;
 }
 
 /* A file that is neither the old nor the new one was edited since, and is kept beside the old. */
@@ -63,8 +68,9 @@ static bool restore(const char *checkout, const char *name, GError **err)
             return false;
         (void)fprintf(stderr, "vxstall: your version of %s is kept as %s\n", name, kept);
     }
-    return old_text ? put_file(checkout, name, old_text, old_path, err)
-                    : remove_file(checkout, name, err);
+    if (old_text)
+        return put_file(checkout, name, old_text, old_path, err);
+    return remove_file(checkout, name, err);
 }
 
 /* Without the journal, what is left of the folder means nothing. */
@@ -131,15 +137,19 @@ static bool stage(struct tree *tree, const char *name, GError **err)
     g_autofree char *like = g_build_filename(checkout, quilt_original_of(name), NULL);
     g_autofree char *old_name = g_build_filename(WORK "/old", name, NULL);
     g_autofree char *new_name = g_build_filename(WORK "/new", name, NULL);
-    return (!now || put_file(checkout, old_name, now, path, err)) &&
-           (!tree_get(tree, name) || put_file(checkout, new_name, tree_get(tree, name), like, err));
+    if (now && !put_file(checkout, old_name, now, path, err))
+        return false;
+    if (!tree_get(tree, name))
+        return true;
+    return put_file(checkout, new_name, tree_get(tree, name), like, err);
 }
 
 static bool install(struct tree *tree, const char *name, GError **err)
 {
     g_autofree char *staged = g_build_filename(tree->source, WORK "/new", name, NULL);
-    return tree_get(tree, name) ? put_file(tree->source, name, tree_get(tree, name), staged, err)
-                                : remove_file(tree->source, name, err);
+    if (tree_get(tree, name))
+        return put_file(tree->source, name, tree_get(tree, name), staged, err);
+    return remove_file(tree->source, name, err);
 }
 
 bool journal_commit(struct tree *tree, GError **err)

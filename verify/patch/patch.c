@@ -152,7 +152,8 @@ struct hunk *patch_add_hunk(struct patch *patch, const char *path)
 struct patch *patch_new(const char *name, const char *header)
 {
     struct patch *patch = g_new(struct patch, 1);
-    *patch = (struct patch){g_strdup(name), g_strdup(header),
+    *patch = (struct patch){.name = g_strdup(name),
+                            .header = g_strdup(header),
                             .hunks = g_ptr_array_new_with_free_func(hunk_free)};
     return patch;
 }
@@ -182,7 +183,7 @@ static bool parse_file(struct parser *parser, struct patch *patch)
 struct patch *patch_parse(const char *name, const char *text, GError **err)
 {
     g_autoptr(GPtrArray) lines = text_lines(text);
-    struct parser parser = {name, lines, 0, err};
+    struct parser parser = {.name = name, .lines = lines, .next = 0, .err = err};
     g_autoptr(GString) header = g_string_new("");
     for (; parser.next < lines->len && !g_str_has_prefix(peek(&parser), "--- "); parser.next++)
         g_string_append_printf(header, "%s\n", peek(&parser));

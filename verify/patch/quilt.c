@@ -37,8 +37,10 @@ bool quilt_read(struct quilt *quilt, struct tree *tree, const char *own, GError 
     const char *series = tree_get(tree, hidden)                             ? hidden
                          : g_path_is_absolute(name) || tree_get(tree, name) ? name
                                                                             : usual;
-    *quilt = (struct quilt){tree, g_strconcat(own, "/", NULL), within(tree->source, patches),
-                            within(tree->source, series),
+    *quilt = (struct quilt){.tree = tree,
+                            .folder = g_strconcat(own, "/", NULL),
+                            .patches = within(tree->source, patches),
+                            .series = within(tree->source, series),
                             .theirs = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GPtrArray) pushed =
         text_lines(tree_get(tree, APPLIED) ? tree_get(tree, APPLIED) : "");
@@ -50,10 +52,11 @@ bool quilt_read(struct quilt *quilt, struct tree *tree, const char *own, GError 
         quilt->covered = quilt->ours > 0;
         g_ptr_array_add(quilt->theirs, g_strdup(pushed->pdata[i]));
     }
-    return (quilt->patches && quilt->series) ||
-           REFUSE(err,
-                  "%s: quilt's series lies outside the checkout; use --export and quilt import",
-                  series);
+    if (!quilt->patches || !quilt->series)
+        return REFUSE(err,
+                      "%s: quilt's series lies outside the checkout; use --export and quilt import",
+                      series);
+    return true;
 }
 
 void quilt_clear(struct quilt *quilt)

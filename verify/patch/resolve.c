@@ -87,15 +87,16 @@ static bool check_needs(const struct target *target, struct place place, GError 
                           hunk->marker, name, place.line + 1);
         }
     }
-    return place.line + 1 < target->lines->len || g_str_has_suffix(target->contents, "\n") ||
-           REFUSE(err, "anchor '%s' is on a last line that has no line ending", hunk->marker);
+    if (place.line + 1 >= target->lines->len && !g_str_has_suffix(target->contents, "\n"))
+        return REFUSE(err, "anchor '%s' is on a last line that has no line ending", hunk->marker);
+    return true;
 }
 
 /* Adds the hunk's places, or none of them. */
 static bool find_places(const struct target *target, const struct hunk *hunk, GError **err)
 {
     guint before = target->places->len;
-    struct place place = {hunk, 0};
+    struct place place = {.hunk = hunk, .line = 0};
     if (!hunk->every && !anchor_locate(hunk, target->lines, &place.line, err))
         return false;
     for (guint line = place.line; line < target->lines->len; line++) {
@@ -234,11 +235,15 @@ static bool resolve_file(GString *out, const char *path, struct hunk *const *hun
         add_hunk(rows, hunks[0], "", names);
         g_string_append(out, "--- /dev/null\n");
     } else {
-        if (!contents)
-            return hunks[0]->optional || REFUSE(err, "the file is missing or cannot be read");
+        if (!contents) {
+            if (!hunks[0]->optional)
+                return REFUSE(err, "the file is missing or cannot be read");
+            return true;
+        }
         g_autoptr(GPtrArray) lines = text_lines(contents);
         g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
-        struct target target = {tree, path, contents, lines, places};
+        struct target target = {
+            .tree = tree, .path = path, .contents = contents, .lines = lines, .places = places};
         if (!place_hunks(&target, hunks, count, err))
             return false;
         if (!places->len)
@@ -296,9 +301,10 @@ bool resolve_admit(const GPtrArray *patches, struct tree *tree, GError **err)
     const struct patch *first = patches->len ? patches->pdata[0] : NULL;
     if (first && first->hooks && first->hooks->admit)
         return first->hooks->admit(patches, tree, err);
-    return !first || !is_in_tree(first, tree) ||
-           REFUSE(err, "the lines of %s are there already; revert them or use a clean checkout",
-                  first->name);
+    if (first && is_in_tree(first, tree))
+        return REFUSE(err, "the lines of %s are there already; revert them or use a clean checkout",
+                      first->name);
+    return true;
 }
 
 GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err)

@@ -65,7 +65,8 @@ static void take_line(struct scan *scan, const char *at)
 
 bool scope_has(const char *path, const GPtrArray *lines, guint index, const char *name)
 {
-    struct scan scan = {name, g_str_has_suffix(path, ".sv"), .seen = NOWHERE, .around = NOWHERE};
+    struct scan scan = {
+        .name = name, .verilog = g_str_has_suffix(path, ".sv"), .seen = NOWHERE, .around = NOWHERE};
     guint line = 0;
     for (; line < index; line++)
         take_line(&scan, lines->pdata[line]);

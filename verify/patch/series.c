@@ -22,7 +22,9 @@ struct series *series_read(const char *name, series_reader *read, const char *fo
     g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
     for (guint i = 0; i < lines->len; i++) {
         g_auto(GStrv) words = text_words(g_strchomp(lines->pdata[i]));
-        if (!words[0] || words[0][0] == '#')
+        if (!words[0])
+            continue;
+        if (words[0][0] == '#')
             continue;
         if (strchr(words[0], '/') || text_in(names, words[0]) || g_str_equal(words[0], "state")) {
             error_set(err, ERROR_OTHER,
@@ -32,7 +34,9 @@ struct series *series_read(const char *name, series_reader *read, const char *fo
         }
         g_autofree char *path = g_build_filename(SERIES_PATCHES, words[0], NULL);
         g_autofree char *text = read(folder, path, err);
-        struct patch *patch = text ? patch_parse(words[0], text, err) : NULL;
+        if (!text)
+            return NULL;
+        struct patch *patch = patch_parse(words[0], text, err);
         if (!patch)
             return NULL;
         patch->tags = g_steal_pointer(&words);
@@ -45,7 +49,7 @@ struct series *series_read(const char *name, series_reader *read, const char *fo
         return NULL;
     }
     struct series *series = g_new(struct series, 1);
-    *series = (struct series){g_strdup(name), g_steal_pointer(&patches)};
+    *series = (struct series){.name = g_strdup(name), .patches = g_steal_pointer(&patches)};
     return series;
 }
 

@@ -27,8 +27,9 @@ bool state_read(struct state *state, const struct quilt *quilt, GError **err)
             g_ptr_array_add(state->names, g_strdup(words[3]));
         }
     }
-    return !text || text_in(lines, VERSION_LINE) ||
-           REFUSE(err, "%s was written by a newer vxstall, or is damaged", state->path);
+    if (text && !text_in(lines, VERSION_LINE))
+        return REFUSE(err, "%s was written by a newer vxstall, or is damaged", state->path);
+    return true;
 }
 
 char *state_text(const struct state *state)

@@ -166,7 +166,11 @@ char *diff_apply(const char *text, const struct diff_section *section, unsigned 
     g_autoptr(GPtrArray) rows = text_lines(section->hunks->str);
     g_autoptr(GString) out = g_string_new("");
     int side = flags & DIFF_REVERSE ? 1 : 0;
-    struct patching patching = {lines, rows, flags & DIFF_IGNORE_BLANKS, "+-"[side], .out = out};
+    struct patching patching = {.lines = lines,
+                                .rows = rows,
+                                .loose = flags & DIFF_IGNORE_BLANKS,
+                                .added = "+-"[side],
+                                .out = out};
     bool open_end = !g_str_has_suffix(text, "\n");
     int64_t offset = 0;
     for (guint row = 0; row < rows->len;) {

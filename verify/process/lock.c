@@ -96,7 +96,9 @@ void lock_release(int descriptor)
 
 int lock_folder(const char *folder, GError **err)
 {
-    return file_make_folder(folder, err) ? lock_take(folder, (struct lock_request){0}, err) : -1;
+    if (!file_make_folder(folder, err))
+        return -1;
+    return lock_take(folder, (struct lock_request){0}, err);
 }
 
 void lock_break(const char *path)

@@ -204,7 +204,9 @@ static bool await_array(struct tally *tally, const struct array *array, GError *
         for (int waited = 0; waited < pause * 5 && !process_interruption(); waited++)
             g_usleep(G_USEC_PER_SEC / 10);
         bool queued = slurm_is_queued(array);
-        if (!collect_all(tally, err) || !process_goes_on(err))
+        if (!collect_all(tally, err))
+            return false;
+        if (!process_goes_on(err))
             return false;
         if (queued)
             last_seen = now(tally);
@@ -253,7 +255,9 @@ bool pool_run(const struct pool *pool, const GPtrArray *keys, GError **err)
     g_ptr_array_extend(open, (GPtrArray *)keys, NULL, NULL);
     g_autoptr(GTimer) timer = g_timer_new();
     struct tally tally = {.pool = pool, .open = open, .total = open->len, .timer = timer};
-    return pool->size.slurm ? run_on_slurm(&tally, err) : run_locally(&tally, err);
+    if (pool->size.slurm)
+        return run_on_slurm(&tally, err);
+    return run_locally(&tally, err);
 }
 
 bool pool_task(const struct pool *pool, char *const *keys, GError **err)

@@ -177,7 +177,9 @@ bool process_run(const struct process *process, const char *log, struct process_
     end->seconds = g_timer_elapsed(timer, NULL);
     close(pipe_ends[0]);
     close(file);
-    return fine && process_goes_on(err);
+    if (!fine)
+        return false;
+    return process_goes_on(err);
 }
 
 bool process_succeeded(const struct process_end *end)

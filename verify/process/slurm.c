@@ -44,7 +44,9 @@ static bool submit(struct array *array, GError **err)
     g_autofree char *folder = g_build_filename(array->folder, FOLDER, NULL);
     g_autofree char *lines = list_keys(array);
     g_autofree char *list = text_digest(lines);
-    if (!file_write_in(folder, list, lines, err) || !file_write_in(folder, "task.sh", script, err))
+    if (!file_write_in(folder, list, lines, err))
+        return false;
+    if (!file_write_in(folder, "task.sh", script, err))
         return false;
     g_autofree char *program = g_file_read_link("/proc/self/exe", err);
     if (!program)

@@ -98,7 +98,9 @@ static bool open_checkout(struct assessor *assessor, GError **err)
     struct store *store = open_store(request, base, err);
     assessor->queue.store = store;
     assessor->queue.size = request->size;
-    if (!store || (!request->size.slurm && !private_probe(store, err)))
+    if (!store)
+        return false;
+    if (!request->size.slurm && !private_probe(store, err))
         return false;
     if (request->reference && !assessor->reference_to_make && !assessor->reference->handout->len &&
         vortex_reads_freed_owner(base->folder))

@@ -19,7 +19,7 @@ void baseline_clear(struct baseline *baseline)
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         drop_testbench(baseline, testbench);
     for (enum part part = 0; part < PART_COUNT; part++) {
-        g_free(baseline->likeness[part]);
+        g_free(baseline->normal_digest[part]);
         g_clear_pointer(&baseline->gaps[part], g_ptr_array_unref);
     }
     g_free(baseline->types);
@@ -47,7 +47,7 @@ static bool plan_references(struct baseline *baseline, struct store *store, int 
         return false;
     baseline->types = g_strdup(tree_get(tree, VORTEX_TYPES));
     for (enum part part = 0; (int)part < parts; part++)
-        baseline->likeness[part] = change_likeness(tree, part);
+        baseline->normal_digest[part] = change_normal_digest(tree, part);
     if (!plan_tree(baseline, store, tree, parts, baseline->unpatched, baseline->reference, err))
         return false;
     if (!vortex_reads_freed_owner(store->base_folder))
@@ -69,7 +69,9 @@ bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bo
             return false;
         baseline->unpatched[id] = unpatched->key;
     }
-    return !with_series || plan_references(baseline, store, parts, err);
+    if (!with_series)
+        return true;
+    return plan_references(baseline, store, parts, err);
 }
 
 /* The measurement if its build and all its kernels ran. Otherwise it is forgotten, for another try.

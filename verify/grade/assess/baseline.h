@@ -11,7 +11,7 @@ typedef struct baseline {
     const char *unpatched[TESTBENCH_COUNT]; /* keys, which belong to the store */
     const char *reference[TESTBENCH_COUNT]; /* NULL in a student's own check */
     const char *handout[TESTBENCH_COUNT];   /* NULL unless the base needs the second reference */
-    char *likeness[PART_COUNT];             /* of the reference */
+    char *normal_digest[PART_COUNT];        /* of the reference */
     char *types;
     struct standard standard;
     GPtrArray *gaps[PART_COUNT]; /* what cannot be tested here, in words */

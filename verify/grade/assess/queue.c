@@ -62,7 +62,7 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
         enum part part = testbenches[testbench].part;
         struct part_assessment *own = &entry->assessment->parts[part];
         if (!own->pending || !baseline->unpatched[testbench] ||
-            (testbenches[testbench].on_signs && !entry->subject.has_signs))
+            (testbenches[testbench].conditional && !entry->subject.needs_large_build))
             continue;
         const char *control = baseline->reference[testbench];
         const struct action *action = store_action(
@@ -73,7 +73,8 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
         g_ptr_array_add(entry->assessment->measurements, g_strdup(action->key));
         if (again)
             store_forget(queue->store, action->key);
-        own->is_reference = control && g_str_equal(own->likeness, baseline->likeness[part]);
+        own->is_reference =
+            control && g_str_equal(own->normal_digest, baseline->normal_digest[part]);
         if (own->is_reference)
             text_add_once(entry->assessment->flags, "Part %c equals the reference", 'A' + part);
     }
@@ -182,7 +183,9 @@ static bool measure(struct queue *queue, GError **err)
                 g_ptr_array_add(keys, (void *)key);
         }
     }
-    return on_measured(NULL, queue, err) && measure_all(&measuring, keys, err);
+    if (!on_measured(NULL, queue, err))
+        return false;
+    return measure_all(&measuring, keys, err);
 }
 
 bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)

@@ -16,13 +16,14 @@ static struct time_limits limits_from(const struct setup *setup,
                                       const struct measurement *control)
 {
     if (!unpatched)
-        return (struct time_limits){0, MICRO_KERNEL_SECONDS};
+        return (struct time_limits){.command = 0, .kernel = MICRO_KERNEL_SECONDS};
     int seconds = unpatched->seconds + (control ? control->seconds : 0);
     int slowest_ms = MAX(unpatched->slowest_ms, control ? control->slowest_ms : 0);
     return (struct time_limits){
-        setup->limits.timeout ? setup->limits.timeout
-                              : MAX(MIN_COMMAND_SECONDS, COMMAND_FACTOR * setup->jobs * seconds),
-        MAX(MIN_KERNEL_SECONDS, KERNEL_FACTOR * slowest_ms / 1000)};
+        .command = setup->limits.timeout
+                       ? setup->limits.timeout
+                       : MAX(MIN_COMMAND_SECONDS, COMMAND_FACTOR * setup->jobs * seconds),
+        .kernel = MAX(MIN_KERNEL_SECONDS, KERNEL_FACTOR * slowest_ms / 1000)};
 }
 
 /* Whether something broke down that works in the control's stored measurement. */
@@ -89,7 +90,9 @@ static bool perform(const char *key, void *data, GError **err)
         return false;
     if (store->setup.sandbox == SANDBOX_USER && !offline_start(err))
         return false;
-    return store_has_result(store, key) || measure(store, action, err);
+    if (store_has_result(store, key))
+        return true;
+    return measure(store, action, err);
 }
 
 static char *describe(const char *key, void *data)

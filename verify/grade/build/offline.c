@@ -31,8 +31,9 @@ bool offline_start(GError **err)
         DENY_IF(BPF_JEQ, SYS_io_uring_setup),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
-    struct sock_fprog program = {G_N_ELEMENTS(rules), rules};
-    return (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0) ||
-           FAIL_ERRNO(err, "students' code cannot be kept off the network");
+    struct sock_fprog program = {.len = G_N_ELEMENTS(rules), .filter = rules};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+        return FAIL_ERRNO(err, "students' code cannot be kept off the network");
+    return true;
 }

@@ -122,7 +122,9 @@ static bool lay_out(const struct private_copy *copy, const struct action *action
     g_autofree char *unpatched = store_unpatched_key(copy->store, action->testbench);
     g_autofree char *kernels = store_path(copy->store, "work/kernels", unpatched, "");
     g_autofree char *app = g_build_filename(copy->build, MICRO_APP, NULL);
-    return !file_is_folder(kernels) || copy_tree(kernels, app, COPY_FILES, err);
+    if (!file_is_folder(kernels))
+        return true;
+    return copy_tree(kernels, app, COPY_FILES, err);
 }
 
 static bool move(const char *from, const char *to, GError **err)
@@ -294,7 +296,9 @@ static bool run_job(const struct job *job, const struct testbench *testbench,
     output_read_counters(measurement, result.text);
     if (testbench->printer)
         output_read_reports(measurement, result.text);
-    return !testbench->apps || run_apps(job, testbench->part, log, measurement, err);
+    if (!testbench->apps)
+        return true;
+    return run_apps(job, testbench->part, log, measurement, err);
 }
 
 /* Nothing is written into the build folder once the student's code has had it. */

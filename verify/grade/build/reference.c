@@ -116,7 +116,9 @@ static bool make_all_logs(const struct making *making, int parts, const char *fo
         return false;
     if (!make_logs(making, REFERENCE_OF_SERIES, parts, folder, err))
         return false;
-    return !both || make_logs(making, REFERENCE_OF_HANDOUT, 1, second, err);
+    if (!both)
+        return true;
+    return make_logs(making, REFERENCE_OF_HANDOUT, 1, second, err);
 }
 
 /* No student's code is in it, so it needs no sandbox. */

@@ -47,12 +47,12 @@ struct sandbox *sandbox_new(enum sandbox_kind kind, int memory, bool own_user,
                             const GPtrArray *hidden)
 {
     struct sandbox *sandbox = g_new(struct sandbox, 1);
-    *sandbox = (struct sandbox){kind,
-                                memory,
-                                own_user && kind != SANDBOX_NONE && geteuid() == 0,
-                                hidden,
-                                g_array_new(false, false, sizeof(struct mount)),
-                                g_ptr_array_new_with_free_func(g_free)};
+    *sandbox = (struct sandbox){.kind = kind,
+                                .memory = memory,
+                                .own_user = own_user && kind != SANDBOX_NONE && geteuid() == 0,
+                                .hidden = hidden,
+                                .mounts = g_array_new(false, false, sizeof(struct mount)),
+                                .links = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(sandbox->mounts, mount_clear);
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
         sandbox_mount(sandbox, system_paths[i], NULL, ACCESS_READ);
@@ -69,8 +69,9 @@ void sandbox_free(struct sandbox *sandbox)
 const char *sandbox_mount(struct sandbox *sandbox, const char *path, const char *inner,
                           enum access access)
 {
-    struct mount mount = {g_strdup(path),
-                          g_strdup(inner && sandbox->kind == SANDBOX_BWRAP ? inner : path), access};
+    struct mount mount = {.outer = g_strdup(path),
+                          .inner = g_strdup(inner && sandbox->kind == SANDBOX_BWRAP ? inner : path),
+                          .access = access};
     g_array_append_val(sandbox->mounts, mount);
     return mount.inner;
 }
@@ -189,7 +190,9 @@ bool sandbox_hand_over(const struct sandbox *sandbox, const char *top, GError **
         if (mount->access == ACCESS_WRITE && !change_owner("-hR", mount->outer, err))
             return false;
     }
-    return !sandbox->own_user || change_owner("-h", top, err);
+    if (!sandbox->own_user)
+        return true;
+    return change_owner("-h", top, err);
 }
 
 const char *sandbox_advice(const char *program, const char *settings)
@@ -245,6 +248,8 @@ bool sandbox_probe(const struct sandbox *sandbox, const char *folder, GError **e
                        cause);
         return false;
     }
-    return !*visible || FAIL(err, "students' code could read %s; close it to other users",
-                             g_strdelimit(visible, "\n", '\0'));
+    if (*visible)
+        return FAIL(err, "students' code could read %s; close it to other users",
+                    g_strdelimit(visible, "\n", '\0'));
+    return true;
 }

@@ -86,9 +86,11 @@ static struct store *store_new(const struct assignment *assignment, const char *
     store->setup.jobs = MAX(setup->jobs, 1);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         store->suites[testbench] = suite_new(
-            assignment, (struct suite_options){setup->seed,
-                                               testbenches[testbench].first ? NULL : ARGV("oracle"),
-                                               config_find(testbenches[testbench].config), true});
+            assignment,
+            (struct suite_options){.seed = setup->seed,
+                                   .patterns = testbenches[testbench].first ? NULL : ARGV("oracle"),
+                                   .on = config_find(testbenches[testbench].config),
+                                   .oracle = true});
         if (testbenches[testbench].only_compiled)
             g_ptr_array_set_size(store->suites[testbench]->tests, 0);
         store->tests[testbench] = digest_of_tests(store->suites[testbench], testbench);
@@ -128,14 +130,20 @@ static bool make_folders(const struct store *store, GError **err)
                    {"work/jobs", 0711}, {"work/cache", 0755}, {"work/wrapper", 0755}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(store->out, folders[i].name, NULL);
-        if (!file_make_folder(path, err) ||
-            (chmod(path, folders[i].mode) != 0 && !FAIL_ERRNO(err, path)))
+        if (!file_make_folder(path, err))
             return false;
+        if (chmod(path, folders[i].mode) != 0)
+            return FAIL_ERRNO(err, path);
     }
     g_autofree char *script = data_read(COMPILER_WRAPPER, err);
     g_autofree char *wrapper = store_path(store, "work/wrapper", "g++", "");
-    return script && file_update_in(wrapper, NULL, script, err) &&
-           (chmod(wrapper, 0755) == 0 || FAIL_ERRNO(err, wrapper));
+    if (!script)
+        return false;
+    if (!file_update_in(wrapper, NULL, script, err))
+        return false;
+    if (chmod(wrapper, 0755) != 0)
+        return FAIL_ERRNO(err, wrapper);
+    return true;
 }
 
 /* A folder keeps the seed that it was last given, or else draws a secret one. */
@@ -222,9 +230,12 @@ const struct action *store_action(struct store *store, enum testbench_id testben
 {
     g_autoptr(tree_t) own = tree_new(NULL, NULL);
     struct action *action = g_new(struct action, 1);
-    *action = (struct action){NULL, testbench, !tree,
-                              tree ? select_files(testbench, tree, own) : g_strdup(NO_CHANGE),
-                              g_strdup(control)};
+    *action =
+        (struct action){.key = NULL,
+                        .testbench = testbench,
+                        .unpatched = !tree,
+                        .change = tree ? select_files(testbench, tree, own) : g_strdup(NO_CHANGE),
+                        .control = g_strdup(control)};
     action->key = key_of(store, action);
     const struct action *known = g_hash_table_lookup(store->actions, action->key);
     if (known) {
@@ -239,7 +250,11 @@ const struct action *store_action(struct store *store, enum testbench_id testben
     /* The record is written last, so a folder that has one is whole. */
     bool kept = file_exists_in(path, NULL) ||
                 (file_make_folder(folder, err) && tree_write(own, folder, err));
-    return kept && file_update_in(path, NULL, text, err) ? action : NULL;
+    if (!kept)
+        return NULL;
+    if (!file_update_in(path, NULL, text, err))
+        return NULL;
+    return action;
 }
 
 const struct action *store_find(struct store *store, const char *key, GError **err)

@@ -49,9 +49,10 @@ bool deadline_check(struct allowance allowance, const struct baseline *baseline,
     if (peak_mb > allowance.cpus * MB_A_CPU)
         return FAIL(err, "a build may need %d MB, and %g CPUs come with %.0f; ask for more CPUs",
                     peak_mb, allowance.cpus, allowance.cpus * MB_A_CPU);
-    return seconds * ROOM <= allowance.seconds ||
-           FAIL(err,
-                "a right solution could not be sure to finish; ask for more CPUs or for %.0f "
-                "minutes, or grade Part A alone",
-                ceil(seconds * ROOM / 60) + 1);
+    if (!(seconds * ROOM <= allowance.seconds))
+        return FAIL(err,
+                    "a right solution could not be sure to finish; ask for more CPUs or for %.0f "
+                    "minutes, or grade Part A alone",
+                    ceil(seconds * ROOM / 60) + 1);
+    return true;
 }

@@ -72,7 +72,9 @@ bool single_grade(struct assessor *assessor, const struct single_request *reques
     struct single single = {.assessor = assessor, .request = request, .result = result};
     g_autoptr(batch_t) batch =
         batch_open(request->path, (struct batch_request){.single = true}, err);
-    if (!batch || !batch_deliver(batch, assessor->scratch, on_handin, &single, err))
+    if (!batch)
+        return false;
+    if (!batch_deliver(batch, assessor->scratch, on_handin, &single, err))
         return false;
     g_autofree char *estimate = assessor_estimate(assessor);
     (void)fputs(estimate, stderr);

@@ -188,14 +188,19 @@ static bool take_names(struct grader *grader, GError **err)
                                              request->assessor ? request->assessor->scratch : NULL};
     grader->enrolment = enrol(request->course, wanted, err);
     grader->reception.enrolment = grader->enrolment;
-    if (!grader->enrolment || !check_assignment(grader, err))
+    if (!grader->enrolment)
         return false;
-    if (!find_arrived(grader, "regrade", request->regrade, reception->regrade, err) ||
-        !find_arrived(grader, "latest", request->latest, reception->latest, err) ||
-        !find_arrived(grader, "as-is", request->as_is, reception->as_is, err))
+    if (!check_assignment(grader, err))
         return false;
-    return grant_extensions(grader, request->filed_extensions, true, err) &&
-           grant_extensions(grader, request->extensions, false, err);
+    if (!find_arrived(grader, "regrade", request->regrade, reception->regrade, err))
+        return false;
+    if (!find_arrived(grader, "latest", request->latest, reception->latest, err))
+        return false;
+    if (!find_arrived(grader, "as-is", request->as_is, reception->as_is, err))
+        return false;
+    if (!grant_extensions(grader, request->filed_extensions, true, err))
+        return false;
+    return grant_extensions(grader, request->extensions, false, err);
 }
 
 static bool take_marks(const struct grader *grader, GError **err)
@@ -218,7 +223,9 @@ static bool take_all(struct grader *grader, GError **err)
 {
     const struct grader_request *request = &grader->request;
     struct course *course = request->course;
-    if (!read_tables(grader, err) || !take_names(grader, err))
+    if (!read_tables(grader, err))
+        return false;
+    if (!take_names(grader, err))
         return false;
     struct base *base = request->assessor ? request->assessor->base : NULL;
     for (char *const *path = request->compare; path && *path; path++)
@@ -228,7 +235,9 @@ static bool take_all(struct grader *grader, GError **err)
         return false;
     if (request->terms.roster)
         receive_times(course, request->terms.roster);
-    return take_marks(grader, err) && database_check(course->database, err);
+    if (!take_marks(grader, err))
+        return false;
+    return database_check(course->database, err);
 }
 
 struct grader *grader_take_in(const struct grader_request *request, GError **err)
@@ -287,7 +296,9 @@ static bool on_progress(const struct entry *entry, void *data, GError **err)
     if (!facts_commit(grader->request.course, err))
         return false;
     bool was_last = ++grader->finished == grader->request.assessor->queue.entries->len;
-    return was_last || write_if_due(grader, err);
+    if (was_last)
+        return true;
+    return write_if_due(grader, err);
 }
 
 static void conclude(const struct grader *grader, const struct gradebook *gradebook,

@@ -33,7 +33,9 @@ static json_t *load_record(const char *folder, const char *name, const char *for
                            GError **err)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return file_exists_in(path, NULL) ? stored_load(path, format, version, err) : NULL;
+    if (!file_exists_in(path, NULL))
+        return NULL;
+    return stored_load(path, format, version, err);
 }
 
 static bool names_format(const char *folder, const char *name, const char *format)
@@ -337,8 +339,12 @@ static struct csv *read_table(const struct course *course, const char *name,
                               const char *const *columns, GError **err)
 {
     g_autofree char *path = g_build_filename(course->folder, name, NULL);
-    g_autofree char *text = file_exists_in(path, NULL) ? input_read_all(path, err) : NULL;
-    return text ? csv_parse(path, text, columns, err) : NULL;
+    if (!file_exists_in(path, NULL))
+        return NULL;
+    g_autofree char *text = input_read_all(path, err);
+    if (!text)
+        return NULL;
+    return csv_parse(path, text, columns, err);
 }
 
 /* The first release kept each item's points, and not the results behind them. */
@@ -533,7 +539,8 @@ static void add_course_record(struct course *course, json_t *record, const json_
         g_autoptr(assessment_t) assessment = assessment_new(assignment, 0);
         read_prints(assessment, solution);
         for (enum part part = 0; part < PART_COUNT; part++)
-            assessment->parts[part].likeness = g_strdup(text_or_null(solution, part_names[part]));
+            assessment->parts[part].normal_digest =
+                g_strdup(text_or_null(solution, part_names[part]));
         facts_add_solution(course, json_get_text(solution, "label"), assessment, true);
     }
 }
@@ -568,13 +575,17 @@ bool convert_course(const struct assignment *assignment, const char *folder,
     g_autofree char *rubric = file_exists_in(home, NULL)
                                   ? tidy_read(home, err)
                                   : assignment_read(assignment, COURSE_RUBRIC, NULL, err);
-    if (!rubric || !add_records(course, json_object_get(record, "tables"), err))
+    if (!rubric)
+        return false;
+    if (!add_records(course, json_object_get(record, "tables"), err))
         return false;
     if (record)
         add_course_record(course, record, known);
     else if (!recover_exports(course, rubric, err))
         return false;
-    return add_files(course, rubric, err) && database_check(database, err);
+    if (!add_files(course, rubric, err))
+        return false;
+    return database_check(database, err);
 }
 
 bool convert_put_away(const char *folder, GError **err)

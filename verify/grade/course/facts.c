@@ -211,8 +211,8 @@ static struct assessment *start_solution(struct course *course, const char *labe
 {
     struct solution_fact solution = {.label = g_strdup(label),
                                      .assessment = assessment_new(course->assignment, 0)};
-    solution.assessment->parts[PART_A].likeness = g_strdup(a);
-    solution.assessment->parts[PART_B].likeness = g_strdup(b);
+    solution.assessment->parts[PART_A].normal_digest = g_strdup(a);
+    solution.assessment->parts[PART_B].normal_digest = g_strdup(b);
     g_ptr_array_add(course->solutions, g_memdup2(&solution, sizeof solution));
     return solution.assessment;
 }
@@ -303,7 +303,9 @@ bool facts_load_settings(struct course *course, GError **err)
     if (version > VERSION)
         return FAIL(err, "%s/" FACTS_FILE ": version %" PRId64 " needs a newer vxstall",
                     course->folder, version);
-    return load(course, &step_kind, NULL, err) && load(course, &setting_kind, NULL, err);
+    if (!load(course, &step_kind, NULL, err))
+        return false;
+    return load(course, &setting_kind, NULL, err);
 }
 
 /* A dropped student leaves before anyone who came later takes their label. */
@@ -504,8 +506,8 @@ void facts_add_solution(struct course *course, const char *label,
                         const struct assessment *assessment, bool stored)
 {
     const GArray *prints = assessment->prints;
-    const char *a = assessment->parts[PART_A].likeness;
-    const char *b = assessment->parts[PART_B].likeness;
+    const char *a = assessment->parts[PART_A].normal_digest;
+    const char *b = assessment->parts[PART_B].normal_digest;
     if (has_solution(course, label, prints))
         return;
     g_array_append_vals(start_solution(course, label, a, b)->prints, prints->data, prints->len);

@@ -145,7 +145,7 @@ static void add_all(GPtrArray *all, const GPtrArray *texts)
 static void add_holds(GPtrArray *all, const struct ledger *ledger)
 {
     for (guint i = 0; i < ledger->entries->len && all->len < MAX_HOLDS; i++)
-        if (((struct ledger_entry *)ledger->entries->pdata[i])->fate == FATE_NOT_UNDERSTOOD)
+        if (((struct ledger_entry *)ledger->entries->pdata[i])->status == FILE_NOT_UNDERSTOOD)
             g_ptr_array_add(all, ledger_describe(ledger->entries->pdata[i]));
 }
 

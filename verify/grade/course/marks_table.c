@@ -31,7 +31,9 @@ struct place {
 struct marks_table *marks_table_read(const struct course *course, const char *path, GError **err)
 {
     g_autofree char *text = csv_read_text(path, err);
-    struct csv *csv = text ? csv_parse(path, text, ARGV("submission"), err) : NULL;
+    if (!text)
+        return NULL;
+    struct csv *csv = csv_parse(path, text, ARGV("submission"), err);
     if (!csv)
         return NULL;
     g_autofree char *own = g_build_filename(course->folder, COURSE_MARKS, NULL);

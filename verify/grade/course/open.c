@@ -40,7 +40,9 @@ static bool lock_own_folder(const char *folder, GError **err)
 
 bool folder_claim(const char *folder, GError **err)
 {
-    return lock_own_folder(folder, err) && file_update_in(folder, BUILDS_MARK, "", err);
+    if (!lock_own_folder(folder, err))
+        return false;
+    return file_update_in(folder, BUILDS_MARK, "", err);
 }
 
 /* Takes over database. */
@@ -91,7 +93,9 @@ struct course *course_read(const struct assignment *assignment, const char *fold
         facts_create(database);
         convert_course(assignment, whole, database, err);
     }
-    struct course *course = database ? load_settings(whole, database, err) : NULL;
+    if (!database)
+        return NULL;
+    struct course *course = load_settings(whole, database, err);
     if (!course)
         return NULL;
     course->assignment = assignment;

@@ -41,8 +41,10 @@ bool rubric_file_read(struct course *course, struct rubric_source source, struct
         bool unchanged = !g_strcmp0(last, noted);
         /* A file that was not edited is replaced unread, since its items may have changed too. */
         g_autofree char *filled = before ? tidy_text(before) : NULL;
-        if (!present || ((unchanged || g_strcmp0(present, filled) != 0) &&
-                         !rubric_parse(assignment, rubric, home, present, err)))
+        if (!present)
+            return false;
+        if ((unchanged || g_strcmp0(present, filled) != 0) &&
+            !rubric_parse(assignment, rubric, home, present, err))
             return false;
         if (unchanged)
             return true;

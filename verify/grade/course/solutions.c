@@ -87,7 +87,11 @@ static bool gather(struct gathering *gathering, const char *path, GError **err)
         return FAIL(err, "that is this course");
     bool read = folder_has_course(path) ? add_course(gathering, path, err)
                                         : add_handins(gathering, path, err);
-    return read && (gathering->count || FAIL(err, "it holds no source"));
+    if (!read)
+        return false;
+    if (!gathering->count)
+        return FAIL(err, "it holds no source");
+    return true;
 }
 
 bool solutions_add(struct course *course, struct base *base, const char *path, bool stored,

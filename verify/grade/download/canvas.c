@@ -67,7 +67,8 @@ void canvas_settle(GPtrArray *labels, GHashTable *users)
     g_autoptr(GHashTable) settled = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    struct clues clues = {users, settled, uses, UINT64_MAX, 0};
+    struct clues clues = {
+        .known = users, .settled = settled, .uses = uses, .least = UINT64_MAX, .most = 0};
     for (guint i = 0; i < labels->len; i++)
         g_ptr_array_add(all, parses_of(g_steal_pointer(&labels->pdata[i]), &clues));
     /* Plain names come first, and each round may settle the other files of a user. */

@@ -25,7 +25,8 @@ static bool is_litter(const char *name)
 /* Takes over name and path. */
 static void add_member(struct download *download, char *name, char *path, int64_t size)
 {
-    g_array_append_vals(download->members, &(struct member){name, path, size}, 1);
+    g_array_append_vals(download->members,
+                        &(struct member){.name = name, .path = path, .size = size}, 1);
 }
 
 /* Goes into so many levels of folders, and into those that are put around a class. */
@@ -191,5 +192,7 @@ bool download_save(struct download *download, guint index, const char *path, GEr
     /* A reader that met damage may not go on. */
     if (got)
         g_clear_pointer(&download->reader, archive_read_free);
-    return !got || REFUSE(err, "it is damaged in the download");
+    if (got)
+        return REFUSE(err, "it is damaged in the download");
+    return true;
 }

@@ -121,7 +121,7 @@ GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GErr
     }
     g_autoptr(GHashTable) submissions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    struct reader reader = {submissions, .times = times};
+    struct reader reader = {.submissions = submissions, .times = times};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_file(&parser, file);

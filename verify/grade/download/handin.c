@@ -73,8 +73,11 @@ static void add_upload(const struct batch *batch, struct handin *handin, const s
 {
     bool typed = batch->layout == LAYOUT_CANVAS && !*label->attachment;
     const char *whole = file_base_name(download_member(batch->download, member)->name);
-    struct upload upload = {g_strdup(*label->file ? label->file : whole), label->order, member,
-                            NULL, typed ? UPLOAD_NO_FILE : UPLOAD_READY};
+    struct upload upload = {.name = g_strdup(*label->file ? label->file : whole),
+                            .order = label->order,
+                            .member = member,
+                            .path = NULL,
+                            .state = typed ? UPLOAD_NO_FILE : UPLOAD_READY};
     g_array_append_val(handin->uploads, upload);
     handin->late |= label->late;
     if (label->time && label->order >= handin->order)
@@ -185,7 +188,9 @@ static bool add_class(struct batch *batch, struct batch_request request, GError 
             continue;
         }
         g_autofree char *path = fetch_member(download, i, request.scratch, err);
-        if (!path || !(submitters = gradescope_read_submitters(path, times, err)))
+        if (!path)
+            return false;
+        if (!(submitters = gradescope_read_submitters(path, times, err)))
             return false;
     }
     if (batch->layout == LAYOUT_CANVAS)
@@ -271,9 +276,11 @@ struct batch *batch_open(const char *operand, struct batch_request request, GErr
         return NULL;
     }
     struct batch *batch = g_new(struct batch, 1);
-    *batch = (struct batch){
-        download_of_one(operand), LAYOUT_NONE, g_ptr_array_new_with_free_func(handin_free),
-        g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    *batch = (struct batch){.download = download_of_one(operand),
+                            .layout = LAYOUT_NONE,
+                            .handins = g_ptr_array_new_with_free_func(handin_free),
+                            .strays = g_ptr_array_new_with_free_func(g_free),
+                            .unsettled = g_ptr_array_new_with_free_func(g_free)};
     if (request.pattern)
         try_pattern(batch, download_open(operand, request.pattern->depth), request);
     if (request.pattern && batch->layout == LAYOUT_NONE)

@@ -43,9 +43,11 @@ struct pattern *pattern_new(const char *text, GError **err)
     g_autofree char *whole = g_strconcat(before->str, "[^/]+", after->str, NULL);
     const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_DUPNAMES | G_REGEX_DOTALL;
     struct pattern *pattern = g_new(struct pattern, 1);
-    *pattern = (struct pattern){g_regex_new(g_string_append_c(before, '$')->str, flags, 0, NULL),
-                                g_regex_new(g_string_prepend_c(after, '^')->str, flags, 0, NULL),
-                                g_regex_new(whole, flags, 0, NULL), 0};
+    *pattern =
+        (struct pattern){.before = g_regex_new(g_string_append_c(before, '$')->str, flags, 0, NULL),
+                         .after = g_regex_new(g_string_prepend_c(after, '^')->str, flags, 0, NULL),
+                         .whole = g_regex_new(whole, flags, 0, NULL),
+                         .depth = 0};
     for (const char *at = own; *at; at++)
         pattern->depth += *at == '/';
     return pattern;

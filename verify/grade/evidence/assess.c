@@ -13,14 +13,17 @@
 struct subject subject_of(struct change *change)
 {
     const char *types = change->basis == BASIS_SOURCE ? tree_get(change->tree, VORTEX_TYPES) : NULL;
-    struct subject subject = {g_strdup(types), g_steal_pointer(&change->runs), change->foreign,
-                              false};
+    struct subject subject = {.types = g_strdup(types),
+                              .runs = g_steal_pointer(&change->runs),
+                              .foreign = change->foreign,
+                              .needs_large_build = false};
     struct tree *tree = change->tree;
     for (guint i = 0; tree && i < tree->changed->len; i++) {
         const char *path = tree->changed->pdata[i];
         g_autofree char *original = tree->read(tree->source, path);
         g_autofree char *added = lines_added(tree_get(tree, path), original ? original : "");
-        subject.has_signs = subject.has_signs || code_has_signs(path, added);
+        subject.needs_large_build =
+            subject.needs_large_build || code_needs_large_build(path, added);
     }
     return subject;
 }
@@ -77,7 +80,7 @@ static enum refusal refusal_of(const struct change *change, const struct ledger 
 struct assessment *assess_change(struct change *change, const struct base *base,
                                  struct assess_policy policy, GError **err)
 {
-    const struct assignment *assignment = base->assignment;
+    const struct assignment *assignment = change->assignment;
     g_autoptr(assessment_t) assessment = assessment_new(assignment, policy.parts);
     ledger_free(assessment->ledger);
     assessment->ledger = g_steal_pointer(&change->ledger);
@@ -89,8 +92,9 @@ struct assessment *assess_change(struct change *change, const struct base *base,
         return NULL;
     for (enum part part = 0; (int)part < policy.parts && !assessment->refusal; part++) {
         struct part_assessment *own = &assessment->parts[part];
-        own->likeness = change->basis == BASIS_SOURCE ? change_likeness(change->tree, part) : NULL;
-        own->pending = change->basis == BASIS_LOGS || own->likeness;
+        own->normal_digest =
+            change->basis == BASIS_SOURCE ? change_normal_digest(change->tree, part) : NULL;
+        own->pending = change->basis == BASIS_LOGS || own->normal_digest;
         if (own->pending)
             continue;
         assessment_finish_part(
@@ -189,7 +193,7 @@ void assess_source(struct assessment *assessment, enum part part, const struct s
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         if (testbenches[testbench].part != part)
             continue;
-        if (testbenches[testbench].on_signs && !subject->has_signs)
+        if (testbenches[testbench].conditional && !subject->needs_large_build)
             own.reference[testbench] = NULL;
         /* Output that was cut off says nothing about the counts, for or against. */
         if (found[testbench] && measurement_has(found[testbench], OUTCOME_FLOODED))

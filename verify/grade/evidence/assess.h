@@ -11,7 +11,7 @@ struct subject {
     char *types;     /* its VX_types.toml */
     GPtrArray *runs; /* its logs */
     bool foreign;
-    bool has_signs; /* that call for a further build */
+    bool needs_large_build; /* that call for a further build */
 };
 
 /* Takes the runs out of change. */

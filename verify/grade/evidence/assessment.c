@@ -12,8 +12,8 @@ struct assessment *assessment_new(const struct assignment *assignment, int parts
     assessment->measurements = g_ptr_array_new_with_free_func(g_free);
     assessment->prints = g_array_new(false, false, sizeof(guint32));
     for (enum part part = 0; part < PART_COUNT; part++)
-        assessment->parts[part] =
-            (struct part_assessment){(int)part < parts, .evidence = evidence_new(assignment)};
+        assessment->parts[part] = (struct part_assessment){.graded = (int)part < parts,
+                                                           .evidence = evidence_new(assignment)};
     return assessment;
 }
 
@@ -33,7 +33,7 @@ static void assessment_clear(void *data)
     g_free(assessment->diff);
     for (enum part part = 0; part < PART_COUNT; part++) {
         evidence_unref(assessment->parts[part].evidence);
-        g_free(assessment->parts[part].likeness);
+        g_free(assessment->parts[part].normal_digest);
     }
 }
 
@@ -73,7 +73,7 @@ void assessment_finish_part(struct assessment *assessment, enum part part,
 static json_t *part_to_json(const struct part_assessment *part)
 {
     return json_pack("{sb sb sb ss?}", "is_reference", part->is_reference, "graded", part->graded,
-                     "pending", part->pending, "likeness", part->likeness);
+                     "pending", part->pending, "likeness", part->normal_digest);
 }
 
 json_t *assessment_to_json(const struct assessment *assessment)
@@ -104,7 +104,7 @@ struct assessment *assessment_from_json(const struct assignment *assignment, con
             .graded = json_is_true(json_object_get(stored, "graded")),
             .pending = json_is_true(json_object_get(stored, "pending")),
             .evidence = evidence_ref(evidence[part]),
-            .likeness = g_strdup(json_string_value(json_object_get(stored, "likeness"))),
+            .normal_digest = g_strdup(json_string_value(json_object_get(stored, "likeness"))),
             .is_reference = json_is_true(json_object_get(stored, "is_reference"))};
     }
     return assessment;

@@ -9,8 +9,8 @@ struct part_assessment {
     bool graded;  /* whether the part counts in max_score */
     bool pending; /* whether it waits for a measurement */
     struct evidence *evidence;
-    char *likeness;    /* a digest of the change that ignores layout, or NULL */
-    bool is_reference; /* its likeness is that of the reference */
+    char *normal_digest; /* a digest of the change that ignores layout, or NULL */
+    bool is_reference;   /* its likeness is that of the reference */
 };
 
 typedef struct assessment {

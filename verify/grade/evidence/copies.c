@@ -95,10 +95,10 @@ static void remark_equals(const GArray *sources, enum part part)
     for (guint i = 0; i < sources->len; i++) {
         const struct source *source = source_at(sources, i);
         const struct part_assessment *own = &source->assessment->parts[part];
-        char *likeness = own->is_reference ? NULL : own->likeness;
-        const struct source *other = likeness ? g_hash_table_lookup(first, likeness) : NULL;
-        if (likeness && !other) {
-            g_hash_table_insert(first, likeness, (void *)source);
+        char *normal_digest = own->is_reference ? NULL : own->normal_digest;
+        const struct source *other = normal_digest ? g_hash_table_lookup(first, likeness) : NULL;
+        if (normal_digest && !other) {
+            g_hash_table_insert(first, normal_digest, (void *)source);
         } else if (other && !are_partners(source, other)) {
             remark_equal(source, part, other);
             remark_equal(other, part, source);
@@ -203,8 +203,8 @@ GArray *copies_find(const GArray *sources)
                                     .share = pair->share};
         if (both[0]->remarks)
             g_array_append_val(found, named);
-        bool equal = !g_strcmp0(both[0]->assessment->parts[PART_A].likeness,
-                                both[1]->assessment->parts[PART_A].likeness);
+        bool equal = !g_strcmp0(both[0]->assessment->parts[PART_A].normal_digest,
+                                both[1]->assessment->parts[PART_A].normal_digest);
         for (int k = 0; k < 2 && !equal; k++)
             if (both[k]->remarks && remarked[pair->numbers[k]]++ < MAX_REMARKS)
                 text_add_once(both[k]->remarks, "is %.0f%% like %s", 100 * pair->share,

@@ -50,8 +50,12 @@ void evidence_add(struct evidence *evidence, const char *test, enum property pro
 {
     const struct assignment *assignment = evidence->assignment;
     bool passed = outcome == OUTCOME_PASSED;
-    struct result result = {
-        g_intern_string(test), property, outcome, proves, passed ? NULL : g_strdup(detail), 0};
+    struct result result = {.test = g_intern_string(test),
+                            .property = property,
+                            .outcome = outcome,
+                            .proves = proves,
+                            .detail = passed ? NULL : g_strdup(detail),
+                            .criteria = 0};
     result.criteria = criteria_of_test(assignment, result.test, property);
     g_array_append_val(evidence->results, result);
     for (int c = 0; c < assignment->criterion_count; c++) {
@@ -77,7 +81,7 @@ const struct finding *evidence_finding(const struct evidence *evidence, guint in
 
 void evidence_name(struct evidence *evidence, const char *id, const char *format, ...)
 {
-    struct finding finding = {g_intern_string(id), NULL};
+    struct finding finding = {.mistake = g_intern_string(id), .proof = NULL};
     for (guint i = 0; i < evidence->findings->len; i++)
         if (evidence_finding(evidence, i)->mistake == finding.mistake)
             return;

@@ -59,7 +59,9 @@ bool logs_agree(const struct run *run, const struct run *other)
 {
     const struct report *a = run_report(run);
     const struct report *b = run_report(other);
-    return a && b && a->total.stalls == b->total.stalls &&
+    if (!a || !b)
+        return false;
+    return a->total.stalls == b->total.stalls &&
            (a->total.line || b->total.line ? distance(&a->total, &b->total) == 0 : true) &&
            (!line_count(a) || !line_count(b) || cores_distance(a, b) == 0);
 }
@@ -344,14 +346,14 @@ static struct comparison compare(const char *test, const struct run *run, const 
     const struct assignment *assignment = run->assignment;
     const struct report *got = run_report(run);
     const struct report *right = run_report(wanted);
-    struct comparison c = {test,
-                           run,
-                           got,
-                           right,
-                           &got->total,
-                           &right->total,
-                           closeness_of(assignment, &got->total, &right->total),
-                           NULL};
+    struct comparison c = {.test = test,
+                           .run = run,
+                           .got = got,
+                           .wanted = right,
+                           .shown = &got->total,
+                           .right = &right->total,
+                           .closeness = closeness_of(assignment, &got->total, &right->total),
+                           .detail = NULL};
     struct comparison worst = c;
     for (guint core = 0; core < MIN(line_count(got), line_count(right)); core++) {
         enum closeness closeness =

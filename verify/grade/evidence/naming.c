@@ -64,9 +64,10 @@ void naming_add_findings(struct evidence *evidence)
         const struct result *shown = first_failure(evidence, explains & open, tests);
         shown = shown ? shown : first_failure(evidence, explains & open, NULL);
         /* A crash is only explained by a mistake whose signature has one. */
-        if (!shown || !has_signature(evidence, mistake) ||
-            outcome_is_breakdown(shown->outcome) !=
-                (mistake->clauses[0].behaviours == BEHAVES_CRASHED))
+        if (!shown || !has_signature(evidence, mistake))
+            continue;
+        if (outcome_is_breakdown(shown->outcome) !=
+            (mistake->clauses[0].behaviours == BEHAVES_CRASHED))
             continue;
         name(evidence, mistake->id, shown);
         open &= ~(explains | (explains & counting ? exact : 0));

@@ -41,9 +41,9 @@ static const struct section *section_of(const struct run *run, int core)
 {
     static const struct section absent;
     const struct report *report = run_report(run);
-    return core == ALL_CORES                  ? &report->total
-           : (guint)core < report->cores->len ? report_core(report, (guint)core)
-                                              : &absent;
+    if (core == ALL_CORES)
+        return &report->total;
+    return (guint)core < report->cores->len ? report_core(report, (guint)core) : &absent;
 }
 
 static bool shows(const struct section *section, struct line line, uint64_t whole)

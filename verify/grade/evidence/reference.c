@@ -70,9 +70,11 @@ static bool read_folder(const struct assignment *assignment, struct reference *r
         note_revision(reference, &results->provenance);
         measured = exclude_failures(reference, part, results) || measured;
     }
-    return read_logs(assignment, reference, folder, err) &&
-           (measured || reference->runs->len ||
-            FAIL(err, "%s holds no log and no microtest result", folder));
+    if (!read_logs(assignment, reference, folder, err))
+        return false;
+    if (!measured && !reference->runs->len)
+        return FAIL(err, "%s holds no log and no microtest result", folder);
+    return true;
 }
 
 struct reference *reference_load(const struct assignment *assignment, const char *folder,
@@ -83,7 +85,9 @@ struct reference *reference_load(const struct assignment *assignment, const char
     reference->handout = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)
         reference->excluded[part] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!folder || read_folder(assignment, reference, folder, err))
+    if (!folder)
+        return reference;
+    if (read_folder(assignment, reference, folder, err))
         return reference;
     reference_free(reference);
     return NULL;

@@ -28,7 +28,10 @@ struct mapping {
 };
 
 static const struct mapping right_mapping = {
-    {true, true, true, true}, {{{0, 0, 0}}, {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, 0, 0};
+    .known = {true, true, true, true},
+    .cycle = {{{0, 0, 0}}, {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}},
+    .late = 0,
+    .margin = 0};
 
 /* a + times * b */
 static struct vector plus(struct vector a, double times, struct vector b)
@@ -45,7 +48,11 @@ static double sum(struct vector a)
 
 static bool equal(struct vector a, struct vector b)
 {
-    return a.of[0] == b.of[0] && a.of[1] == b.of[1] && a.of[2] == b.of[2];
+    if (a.of[0] != b.of[0])
+        return false;
+    if (a.of[1] != b.of[1])
+        return false;
+    return a.of[2] == b.of[2];
 }
 
 static const struct vector zero;
@@ -272,7 +279,9 @@ static unsigned symptoms_of(const struct mapping *mapping)
         return reached == 1U << PLACE_REMAINDER ? 0 : SYMPTOM_ONE_UNIT;
     if (reached == (1U << UNIT_COUNT) - 1)
         return misdirected ? SYMPTOM_UNITS_SWAPPED : 0;
-    return misdirected ? SYMPTOM_UNIT_MISDIRECTED : dropped ? SYMPTOM_UNIT_DROPPED : 0;
+    if (misdirected)
+        return SYMPTOM_UNIT_MISDIRECTED;
+    return dropped ? SYMPTOM_UNIT_DROPPED : 0;
 }
 
 static struct mapping learn(struct evidence *evidence, const GArray *samples, int margin)
@@ -345,7 +354,8 @@ static bool examine_once(struct evidence *evidence, const struct mapping *mappin
     double counted = sum(response(sample, 2, 0));
     struct mapping lenient = *mapping;
     lenient.cycle[UNIT_FPU] = right_mapping.cycle[UNIT_FPU];
-    bool whole = fits(&lenient, sample, (struct vector){{counted}}, (struct vector){{waits}});
+    bool whole =
+        fits(&lenient, sample, (struct vector){.of = {counted}}, (struct vector){.of = {waits}});
     bool telling = cause_of(sample, 1) != (enum cause)PLACE_REMAINDER &&
                    cause_of(sample, 2) != (enum cause)PLACE_REMAINDER;
     bool over = !whole && counted > waits;
@@ -388,8 +398,9 @@ static void examine_choice(struct evidence *evidence, const struct mapping *mapp
 {
     bool ran = test_outcome(sample->test) == OUTCOME_PASSED;
     bool known = is_known(mapping, sample);
-    struct observation seen = {g_intern_string(sample->test->name),
-                               !ran ? BEHAVES_CRASHED : behaviours_of(mapping, sample)};
+    struct observation seen = {.test = g_intern_string(sample->test->name),
+                               .behaviours =
+                                   !ran ? BEHAVES_CRASHED : behaviours_of(mapping, sample)};
     /* Where no lone wait at all is charged, this one's is not overlooked for its place. */
     if (!charges_any(mapping))
         seen.behaviours &= ~(unsigned)BEHAVES_NOTHING;

@@ -160,7 +160,8 @@ static void examine_tests(struct evidence *evidence, const struct standard *stan
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
-        struct sample sample = {tests_find(student->results->tests, test->name), test};
+        struct sample sample = {.test = tests_find(student->results->tests, test->name),
+                                .unpatched = test};
         if (!source_test_counts(standard, testbench, test))
             continue;
         if (!sample.test) {
@@ -245,7 +246,8 @@ static char *changed_figure(const struct assignment *assignment, const struct st
     if (!test)
         return figures_compare_lines(assignment, own, theirs);
     /* With other cycles, every counter differs. */
-    struct sample sample = {test, tests_find(unpatched->results->tests, own->name)};
+    struct sample sample = {.test = test,
+                            .unpatched = tests_find(unpatched->results->tests, own->name)};
     return sample_agrees(&sample, COUNTER_CYCLES)
                ? figures_compare_counters(assignment, own, theirs,
                                           measurement_printout(unpatched, own->name),

@@ -168,9 +168,14 @@ bool comments_write(const struct gradebook *gradebook, GPtrArray *undelivered, G
         count = add_comments(zip, gradebook, undelivered);
     bool written = count >= 0 && archive_write_close(zip) == ARCHIVE_OK;
     archive_write_free(zip);
-    if (written && count)
-        return rename(next, path) == 0 || FAIL_ERRNO(err, path);
+    if (written && count) {
+        if (rename(next, path) != 0)
+            return FAIL_ERRNO(err, path);
+        return true;
+    }
     file_remove_tree(next);
     file_remove_tree(path);
-    return written || FAIL(err, "%s cannot be written", path);
+    if (!written)
+        return FAIL(err, "%s cannot be written", path);
+    return true;
 }

@@ -112,12 +112,12 @@ static void add_ledger(GString *out, const struct ledger *ledger)
 {
     if (ledger->entries->len)
         g_string_append(out, "\nWhat was handed in\n");
-    for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
+    for (enum file_status status = 0; status < FILE_STATUS_COUNT; status++) {
         for (guint i = 0; i < ledger->entries->len; i++) {
             const struct ledger_entry *entry = ledger->entries->pdata[i];
-            g_autofree char *text = entry->fate == fate ? ledger_describe(entry) : NULL;
+            g_autofree char *text = entry->status == status ? ledger_describe(entry) : NULL;
             if (text)
-                g_string_append_printf(out, "  %-14s  %s\n", fate_names[fate], text);
+                g_string_append_printf(out, "  %-14s  %s\n", file_status_names[status], text);
         }
     }
 }

@@ -53,7 +53,9 @@ static bool write_marks(struct output *output, const struct gradebook *gradebook
         return true;
     }
     text_replace(&output->marks_seen, g_steal_pointer(&fingerprint));
-    return rename(next, path) == 0 || FAIL_ERRNO(err, path);
+    if (rename(next, path) != 0)
+        return FAIL_ERRNO(err, path);
+    return true;
 }
 
 static void remove_in(const struct course *course, const char *name)
@@ -111,8 +113,9 @@ static bool write_student(const struct gradebook *gradebook, const struct row *r
     g_autofree char *results = gradescope_results(&row->grade, text, unproven);
     if (alone)
         remove_in(course, results_name);
-    return file_update_in(course->folder, alone ? RESULTS : results_name, results, err) &&
-           file_update_in(course->folder, name, text, err);
+    if (!file_update_in(course->folder, alone ? RESULTS : results_name, results, err))
+        return false;
+    return file_update_in(course->folder, name, text, err);
 }
 
 static bool write_students(const struct gradebook *gradebook, GError **err)
@@ -158,14 +161,22 @@ bool output_writes(const struct course *course, const struct roster *roster, con
 bool output_write(struct output *output, const struct gradebook *gradebook, GError **err)
 {
     struct course *course = gradebook->course;
-    if (!write_students(gradebook, err) || !facts_commit(course, err))
+    if (!write_students(gradebook, err))
+        return false;
+    if (!facts_commit(course, err))
         return false;
     g_autoptr(GPtrArray) undelivered = g_ptr_array_new();
-    if (!write_marks(output, gradebook, err) || !import_write(gradebook, err) ||
-        !comments_write(gradebook, undelivered, err))
+    if (!write_marks(output, gradebook, err))
         return false;
-    return put(course, "grades.csv", tables_grades(gradebook), err) &&
-           put(course, "history.csv", tables_history(gradebook), err) &&
-           put(course, "summary.txt", summary_text(gradebook, undelivered), err) &&
-           put(course, "class.html", summary_html(gradebook, undelivered), err);
+    if (!import_write(gradebook, err))
+        return false;
+    if (!comments_write(gradebook, undelivered, err))
+        return false;
+    if (!put(course, "grades.csv", tables_grades(gradebook), err))
+        return false;
+    if (!put(course, "history.csv", tables_history(gradebook), err))
+        return false;
+    if (!put(course, "summary.txt", summary_text(gradebook, undelivered), err))
+        return false;
+    return put(course, "class.html", summary_html(gradebook, undelivered), err);
 }

@@ -132,7 +132,7 @@ static struct frequency *frequency_of(GArray *rows, const char *mistake)
     while (r < rows->len && g_array_index(rows, struct frequency, r).mistake != mistake)
         r++;
     if (r == rows->len)
-        g_array_append_vals(rows, &(struct frequency){mistake, {0}}, 1);
+        g_array_append_vals(rows, &(struct frequency){.mistake = mistake, .counts = {0}}, 1);
     return &g_array_index(rows, struct frequency, r);
 }
 

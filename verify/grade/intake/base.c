@@ -18,7 +18,9 @@
 static bool copy_checkout(const char *checkout, const char *work, const char *copy, GError **err)
 {
     g_autoptr(GPtrArray) names = file_list(checkout, err);
-    if (!names || !file_make_folder(copy, err))
+    if (!names)
+        return false;
+    if (!file_make_folder(copy, err))
         return false;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -38,12 +40,10 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
 {
     g_autofree char *changed = process_output(
         checkout, ARGV("git", "diff", "--name-only", "--no-renames", ref, "--"), err);
-    g_autofree char *added =
-        changed
-            ? process_output(checkout,
-                             ARGV("git", "ls-files", "-o", "--exclude-standard", "sim", "sw", "hw"),
-                             err)
-            : NULL;
+    if (!changed)
+        return false;
+    g_autofree char *added = process_output(
+        checkout, ARGV("git", "ls-files", "-o", "--exclude-standard", "sim", "sw", "hw"), err);
     if (!added)
         return false;
     g_autofree char *all = g_strconcat(changed, "\n", added, NULL);
@@ -63,7 +63,9 @@ static bool revert_to(const char *checkout, const char *ref, const char *copy, G
 static bool undo_series(const struct assignment *assignment, const char *copy, GError **err)
 {
     g_autoptr(series_t) series = series_load(assignment, NULL, err);
-    return series && apply_undo(copy, series, err) >= 0;
+    if (!series)
+        return false;
+    return apply_undo(copy, series, err) >= 0;
 }
 
 /* Loose patches and notes at the top could hold a solution, and no build needs them. */
@@ -104,10 +106,14 @@ static bool make_base(struct base *base, const char *ref, const char *work, GErr
     file_remove_tree(digest);
     file_remove_tree(kernels);
     file_remove_tree(base->folder);
-    return copy_checkout(base->checkout, work, base->folder, err) &&
-           (ref ? revert_to(base->checkout, now, base->folder, err)
-                : undo_series(base->assignment, base->folder, err)) &&
-           remove_patches(base->folder, err) && file_write_in(work, "base.revision", now, err);
+    if (!copy_checkout(base->checkout, work, base->folder, err))
+        return false;
+    if (!(ref ? revert_to(base->checkout, now, base->folder, err)
+              : undo_series(base->assignment, base->folder, err)))
+        return false;
+    if (!remove_patches(base->folder, err))
+        return false;
+    return file_write_in(work, "base.revision", now, err);
 }
 
 /* Prepare may add to the base later, so it keeps the name of what was copied. */

@@ -49,8 +49,11 @@ char *bundle_to_diff(struct base *base, GBytes *bundle, GError **err)
 {
     g_autofree char *path = g_build_filename(base->scratch, "bundle", NULL);
     file_remove_tree(base->scratch);
-    if (!builds_on_course(base, bundle, err) || !file_make_folder(base->scratch, err) ||
-        !g_file_set_contents(path, g_bytes_get_data(bundle, NULL), (gssize)g_bytes_get_size(bundle),
+    if (!builds_on_course(base, bundle, err))
+        return NULL;
+    if (!file_make_folder(base->scratch, err))
+        return NULL;
+    if (!g_file_set_contents(path, g_bytes_get_data(bundle, NULL), (gssize)g_bytes_get_size(bundle),
                              err))
         return NULL;
     g_autofree char *problem = process_output(
@@ -62,5 +65,7 @@ char *bundle_to_diff(struct base *base, GBytes *bundle, GError **err)
         error_set(err, ERROR_REFUSED, "%s; hand in the output of git diff",
                   *problem == 's' ? "the bundle has several branches and no HEAD"
                                   : "the bundle is damaged, cut short or too large");
-    return problem && !*problem ? input_read_all(path, err) : NULL;
+    if (!problem || *problem)
+        return NULL;
+    return input_read_all(path, err);
 }

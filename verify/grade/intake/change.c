@@ -27,8 +27,10 @@ static void patch_file_clear(void *patch)
 
 static struct piles piles_new(void)
 {
-    struct piles piles = {g_array_new(false, false, sizeof(struct patch_file)), g_ptr_array_new(),
-                          g_ptr_array_new(), g_ptr_array_new()};
+    struct piles piles = {.patches = g_array_new(false, false, sizeof(struct patch_file)),
+                          .texts = g_ptr_array_new(),
+                          .logs = g_ptr_array_new(),
+                          .problems = g_ptr_array_new()};
     g_array_set_clear_func(piles.patches, patch_file_clear);
     return piles;
 }
@@ -74,7 +76,8 @@ static void sort_file(struct intake *intake, struct handed_file *file, struct pi
     if (file->problem)
         g_ptr_array_add(piles->problems, file);
     else if (patch)
-        g_array_append_vals(piles->patches, &(struct patch_file){file, g_steal_pointer(&diff)}, 1);
+        g_array_append_vals(piles->patches,
+                            &(struct patch_file){.file = file, .diff = g_steal_pointer(&diff)}, 1);
     else if (!file->bundle || !intake->base)
         g_ptr_array_add(
             runs_are_in(file) || (!file->text && file->runs) ? piles->logs : piles->texts, file);
@@ -198,7 +201,7 @@ static bool belongs(const char *path, enum part part)
     return g_str_equal(path, VORTEX_TYPES) || g_str_has_prefix(path, "hw/") == (part == PART_B);
 }
 
-char *change_likeness(struct tree *tree, enum part part)
+char *change_normal_digest(struct tree *tree, enum part part)
 {
     g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
     bool has_code = false;

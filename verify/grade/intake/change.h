@@ -11,6 +11,7 @@
 enum basis { BASIS_NONE, BASIS_LOGS, BASIS_SOURCE };
 
 typedef struct change {
+    const struct assignment *assignment;
     char *digest; /* of the files, whatever their names and wrapping */
     struct ledger *ledger;
     enum basis basis;
@@ -29,6 +30,6 @@ void change_free(struct change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(change_t, change_free)
 
 /* Names a part's change, comments and layout aside; NULL if it changes only the types file. */
-char *change_likeness(struct tree *tree, enum part part);
+char *change_normal_digest(struct tree *tree, enum part part);
 
 #endif

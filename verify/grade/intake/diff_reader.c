@@ -53,7 +53,8 @@ static void add_oddity(struct reader *reader, enum oddity_kind kind, char *detai
         g_array_set_size(oddities, MAX_ODDITIES - 1);
         kind = ODDITY_OTHER_FORM;
     }
-    g_array_append_vals(oddities, &(struct oddity){kind, reader->next + 1, detail}, 1);
+    g_array_append_vals(
+        oddities, &(struct oddity){.kind = kind, .line = reader->next + 1, .detail = detail}, 1);
 }
 
 static void close_part(struct reader *reader)
@@ -71,15 +72,15 @@ static void close_part(struct reader *reader)
 static void open_part(struct reader *reader, const char *old, const char *new)
 {
     struct diff_part *part = g_new(struct diff_part, 1);
-    *part =
-        (struct diff_part){diff_section_of(old ? old : "--- ", new ? new : "+++ "),
-                           diff_header_path(old ? old : "--- "),
-                           {g_steal_pointer(&reader->blobs[0]), g_steal_pointer(&reader->blobs[1])},
-                           g_strdup(reader->commit),
-                           reader->next + 1,
-                           reader->next + 2,
-                           .fenced = reader->fenced,
-                           .quoted = reader->fenced || !new};
+    *part = (struct diff_part){
+        .section = diff_section_of(old ? old : "--- ", new ? new : "+++ "),
+        .old_path = diff_header_path(old ? old : "--- "),
+        .blobs = {g_steal_pointer(&reader->blobs[0]), g_steal_pointer(&reader->blobs[1])},
+        .commit = g_strdup(reader->commit),
+        .first_line = reader->next + 1,
+        .last_line = reader->next + 2,
+        .fenced = reader->fenced,
+        .quoted = reader->fenced || !new};
     if (new)
         g_clear_pointer(&reader->announced, g_free);
     close_part(reader);
@@ -194,7 +195,7 @@ struct diff_text *diff_read(const char *text)
     if (!text_matches("(?m)@@|^(diff -|--- |\\*{15}|Only in |[<>] )| differ$", plain))
         return diff;
     g_autoptr(GPtrArray) lines = text_lines(plain);
-    struct reader reader = {diff, lines, .next = 0};
+    struct reader reader = {.diff = diff, .lines = lines, .next = 0};
     while (reader.next < lines->len) {
         const char *line = line_at(&reader, reader.next);
         const char *next = line_at(&reader, reader.next + 1);

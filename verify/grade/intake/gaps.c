@@ -88,7 +88,10 @@ static void check_homeless(const struct assignment *assignment, const struct gra
                     "includes it; hand in whole files or a diff");
     else if (text_matches("(^|/)Makefile[^/]*$|\\.mk$", name) &&
              text_matches("SIM_COMMON_DIR|RT_COMMON_DIR", file->text))
-        check_leftover(graded, &(struct leftover){file->name, file->text, "Makefile", NULL});
+        check_leftover(graded, &(struct leftover){.name = file->name,
+                                                  .lines = file->text,
+                                                  .path = "Makefile",
+                                                  .problem = NULL});
     else if (graded->lacking && has_other_work(assignment, graded, file->text))
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
                     "it has code that is in no source file, and %s is unchanged; hand in whole "
@@ -140,7 +143,7 @@ void gaps_check(struct intake *intake)
     struct tree *tree = intake->tree;
     g_autofree char *added = intake_added(intake, NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct graded graded = {intake, added, lines, NULL};
+    struct graded graded = {.intake = intake, .added = added, .lines = lines, .lacking = NULL};
     for (guint i = 0; i < tree->changed->len; i++) {
         g_autoptr(GPtrArray) own = lines_squeezed(tree_get(tree, tree->changed->pdata[i]));
         for (guint l = 0; l < own->len; l++)

@@ -22,15 +22,16 @@ static void leftover_clear(void *data)
 
 void intake_init(struct intake *intake, struct base *base, struct ledger *ledger, struct tree *tree)
 {
-    *intake = (struct intake){base,
-                              ledger,
-                              tree,
-                              g_ptr_array_new_with_free_func(g_free),
-                              g_array_new(false, false, sizeof(struct version)),
-                              g_array_new(false, false, sizeof(struct leftover)),
-                              g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
-                              g_ptr_array_new(),
-                              .named = g_ptr_array_new_with_free_func(g_free)};
+    *intake =
+        (struct intake){.base = base,
+                        .ledger = ledger,
+                        .tree = tree,
+                        .checkouts = g_ptr_array_new_with_free_func(g_free),
+                        .versions = g_array_new(false, false, sizeof(struct version)),
+                        .leftovers = g_array_new(false, false, sizeof(struct leftover)),
+                        .made = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
+                        .homeless = g_ptr_array_new(),
+                        .named = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(intake->versions, version_clear);
     g_array_set_clear_func(intake->leftovers, leftover_clear);
 }
@@ -80,8 +81,11 @@ void intake_add_version(struct intake *intake, struct version version)
 void intake_add_leftover(struct intake *intake, const char *name, char *lines, const char *path,
                          const char *problem)
 {
-    g_array_append_vals(intake->leftovers,
-                        &(struct leftover){g_strdup(name), lines, g_strdup(path), problem}, 1);
+    g_array_append_vals(
+        intake->leftovers,
+        &(struct leftover){
+            .name = g_strdup(name), .lines = lines, .path = g_strdup(path), .problem = problem},
+        1);
 }
 
 /* Paths stand together, and the version that counts comes first. */

@@ -4,10 +4,10 @@
 
 #define MAX_NAMES 24
 #define MAX_NAME 300    /* bytes */
-#define MAX_ENTRIES 100 /* for each fate */
+#define MAX_ENTRIES 100 /* for each status */
 #define MAX_NOTES 40
 
-const char *const fate_names[FATE_COUNT] = {"not understood", "used", "set aside"};
+const char *const file_status_names[FILE_STATUS_COUNT] = {"not understood", "used", "set aside"};
 
 static void entry_free(void *data)
 {
@@ -20,8 +20,8 @@ static void entry_free(void *data)
 struct ledger *ledger_new(void)
 {
     struct ledger *ledger = g_new(struct ledger, 1);
-    *ledger = (struct ledger){g_ptr_array_new_with_free_func(entry_free),
-                              g_ptr_array_new_with_free_func(g_free)};
+    *ledger = (struct ledger){.entries = g_ptr_array_new_with_free_func(entry_free),
+                              .notes = g_ptr_array_new_with_free_func(g_free)};
     return ledger;
 }
 
@@ -32,31 +32,34 @@ void ledger_free(struct ledger *ledger)
     g_free(ledger);
 }
 
-static struct ledger_entry *entry_for(struct ledger *ledger, enum fate fate, enum refusal refusal,
-                                      const char *reason)
+static struct ledger_entry *entry_for(struct ledger *ledger, enum file_status status,
+                                      enum refusal refusal, const char *reason)
 {
     static const char others[] = "for further reasons";
     guint alike = 0;
     for (guint i = 0; i < ledger->entries->len; i++) {
         struct ledger_entry *entry = ledger->entries->pdata[i];
-        if (entry->fate != fate || entry->refusal != refusal)
+        if (entry->status != status || entry->refusal != refusal)
             continue;
         if (g_str_equal(entry->reason, reason) || ++alike > MAX_ENTRIES)
             return entry;
     }
     struct ledger_entry *entry = g_new(struct ledger_entry, 1);
-    *entry = (struct ledger_entry){fate, refusal, g_strdup(alike == MAX_ENTRIES ? others : reason),
-                                   g_ptr_array_new_with_free_func(g_free), 0};
+    *entry = (struct ledger_entry){.status = status,
+                                   .refusal = refusal,
+                                   .reason = g_strdup(alike == MAX_ENTRIES ? others : reason),
+                                   .names = g_ptr_array_new_with_free_func(g_free),
+                                   .count = 0};
     g_ptr_array_add(ledger->entries, entry);
     return entry;
 }
 
 G_GNUC_PRINTF(5, 0)
-static void add(struct ledger *ledger, enum fate fate, enum refusal refusal, const char *name,
-                const char *format, va_list args)
+static void add(struct ledger *ledger, enum file_status status, enum refusal refusal,
+                const char *name, const char *format, va_list args)
 {
     g_autofree char *reason = g_strdup_vprintf(format, args);
-    struct ledger_entry *entry = entry_for(ledger, fate, refusal, reason);
+    struct ledger_entry *entry = entry_for(ledger, status, refusal, reason);
     if (text_in(entry->names, name))
         return;
     if (entry->count++ < MAX_NAMES)
@@ -67,7 +70,7 @@ void ledger_use(struct ledger *ledger, const char *name, const char *format, ...
 {
     va_list args;
     va_start(args, format);
-    add(ledger, FATE_USED, REFUSAL_NONE, name, format, args);
+    add(ledger, FILE_USED, REFUSAL_NONE, name, format, args);
     va_end(args);
 }
 
@@ -75,7 +78,7 @@ void ledger_set_aside(struct ledger *ledger, const char *name, const char *forma
 {
     va_list args;
     va_start(args, format);
-    add(ledger, FATE_SET_ASIDE, REFUSAL_NONE, name, format, args);
+    add(ledger, FILE_SET_ASIDE, REFUSAL_NONE, name, format, args);
     va_end(args);
 }
 
@@ -84,7 +87,7 @@ void ledger_hold(struct ledger *ledger, enum refusal refusal, const char *name, 
 {
     va_list args;
     va_start(args, format);
-    add(ledger, FATE_NOT_UNDERSTOOD, refusal, name, format, args);
+    add(ledger, FILE_NOT_UNDERSTOOD, refusal, name, format, args);
     va_end(args);
 }
 
@@ -124,10 +127,10 @@ json_t *ledger_to_json(const struct ledger *ledger)
     json_t *entries = json_array();
     for (guint i = 0; i < ledger->entries->len; i++) {
         const struct ledger_entry *entry = ledger->entries->pdata[i];
-        json_array_append_new(entries, json_pack("{ss si so so si}", "fate",
-                                                 fate_names[entry->fate], "refusal", entry->refusal,
-                                                 "reason", json_text(entry->reason), "names",
-                                                 json_texts(entry->names), "count", entry->count));
+        json_array_append_new(
+            entries, json_pack("{ss si so so si}", "fate", file_status_names[entry->status],
+                               "refusal", entry->refusal, "reason", json_text(entry->reason),
+                               "names", json_texts(entry->names), "count", entry->count));
     }
     return json_pack("{so so}", "entries", entries, "notes", json_texts(ledger->notes));
 }
@@ -137,12 +140,13 @@ void ledger_read_json(struct ledger *ledger, const json_t *object)
     const json_t *entries = json_object_get(object, "entries");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *given = json_array_get(entries, i);
-        enum fate fate = FATE_COUNT - 1;
-        while (fate && !g_str_equal(fate_names[fate], json_get_text(given, "fate")))
-            fate--;
-        struct ledger_entry *entry = entry_for(
-            ledger, fate, (enum refusal)CLAMP(json_get_int(given, "refusal"), 0, REFUSAL_COUNT - 1),
-            json_get_text(given, "reason"));
+        enum file_status status = FILE_STATUS_COUNT - 1;
+        while (status && !g_str_equal(file_status_names[status], json_get_text(given, "fate")))
+            status--;
+        struct ledger_entry *entry =
+            entry_for(ledger, status,
+                      (enum refusal)CLAMP(json_get_int(given, "refusal"), 0, REFUSAL_COUNT - 1),
+                      json_get_text(given, "reason"));
         json_get_texts(given, "names", entry->names);
         entry->count = (guint)json_get_int(given, "count");
     }

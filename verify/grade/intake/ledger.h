@@ -5,12 +5,12 @@
 #include "base/json.h"
 #include "grade/intake/refusal.h"
 
-enum fate { FATE_NOT_UNDERSTOOD, FATE_USED, FATE_SET_ASIDE, FATE_COUNT };
-extern const char *const fate_names[FATE_COUNT];
+enum file_status { FILE_NOT_UNDERSTOOD, FILE_USED, FILE_SET_ASIDE, FILE_STATUS_COUNT };
+extern const char *const file_status_names[FILE_STATUS_COUNT];
 
-/* The files that met one fate for one reason. Of a whole checkout's, only the first are named. */
+/* The files that met one status for one reason. Of a whole checkout's, only the first are named. */
 struct ledger_entry {
-    enum fate fate;
+    enum file_status status;
     enum refusal refusal; /* that one which is not understood leads to */
     char *reason;
     GPtrArray *names;

@@ -8,9 +8,11 @@ char *lines_diff(const char *path, const char *old, const char *new, const char 
                  GError **err)
 {
     const char *script = "diff -au --label \"a/$1\" --label \"b/$1\" old new || [ $? = 1 ]";
-    return file_write_in(scratch, "old", old, err) && file_write_in(scratch, "new", new, err)
-               ? process_output(scratch, ARGV("sh", "-c", script, "sh", path), err)
-               : NULL;
+    if (!file_write_in(scratch, "old", old, err))
+        return NULL;
+    if (!file_write_in(scratch, "new", new, err))
+        return NULL;
+    return process_output(scratch, ARGV("sh", "-c", script, "sh", path), err);
 }
 
 static char *squeeze(char *line)

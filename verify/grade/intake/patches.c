@@ -158,7 +158,9 @@ static void end_chain(struct intake *intake, const struct chain *chain)
                                         chain->file->upload, g_strdup(present(chain))));
     else
         intake_add_version(
-            intake, (struct version){g_strdup(chain->path), g_strdup(present(chain)), chain->file,
+            intake, (struct version){.path = g_strdup(chain->path),
+                                     .text = g_strdup(present(chain)),
+                                     .file = chain->file,
                                      .weak = intake_checkout_path(intake, chain->file->name)});
 }
 
@@ -291,8 +293,10 @@ static void apply_part(struct patcher *patcher, const struct patch_file *patch,
     } else {
         if (!chain) {
             chain = g_new(struct chain, 1);
-            *chain = (struct chain){g_strdup(path), g_ptr_array_new_with_free_func(g_free), NULL,
-                                    part->section.creates};
+            *chain = (struct chain){.path = g_strdup(path),
+                                    .texts = g_ptr_array_new_with_free_func(g_free),
+                                    .file = NULL,
+                                    .created = part->section.creates};
             g_ptr_array_add(chain->texts, g_strdup(chain->created || !original ? "" : original));
             g_ptr_array_add(patcher->chains, chain);
             g_hash_table_insert(patcher->by_path, chain->path, chain);
@@ -370,7 +374,7 @@ void patches_apply(struct intake *intake, GArray *patches, bool apply_quoted)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) chains = g_ptr_array_new_with_free_func(chain_free);
-    struct patcher patcher = {intake, by_path, chains, 0};
+    struct patcher patcher = {.intake = intake, .by_path = by_path, .chains = chains, .parts = 0};
     g_array_sort(patches, by_name);
     check_series(intake, patches);
     for (guint i = 0; i < patches->len; i++)
@@ -444,7 +448,7 @@ static void account_for_quoted(struct intake *intake, const struct handed_file *
     g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *name = shown_name(file, part);
     g_autofree char *added = diff_part_lines(part, "+");
-    const char *path = target_of(&(struct patcher){intake, .by_path = none}, part);
+    const char *path = target_of(&(struct patcher){.intake = intake, .by_path = none}, part);
     const char *text =
         path && text_in(intake->tree->changed, path) ? tree_get(intake->tree, path) : NULL;
     g_autofree char *lacking = lines_added(added, text ? text : "");

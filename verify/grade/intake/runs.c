@@ -126,7 +126,7 @@ GPtrArray *runs_choose(const GPtrArray *files, int parts, struct ledger *ledger)
         for (guint r = 0; file->runs && r < file->runs->len; r++) {
             struct run *run = file->runs->pdata[r];
             if (is_wanted(run, parts) && (run->origin == ORIGIN_LOG) == (turn < files->len))
-                offer(chosen, (struct attempt){file, run}, parts, ledger);
+                offer(chosen, (struct attempt){.file = file, .run = run}, parts, ledger);
         }
     }
     for (guint f = 0; f < files->len; f++)

@@ -120,8 +120,12 @@ static void take_version(struct intake *intake, const struct handed_file *file, 
             ledger_hold(ledger, REFUSAL_REVISION, file->name,
                         "the change to %s does not carry over to the course's revision", path);
         else
-            intake_add_version(intake,
-                               (struct version){g_strdup(path), text, file, true, renamed, weak});
+            intake_add_version(intake, (struct version){.path = g_strdup(path),
+                                                        .text = text,
+                                                        .file = file,
+                                                        .whole = true,
+                                                        .renamed = renamed,
+                                                        .weak = weak});
         if (text && origin != current)
             ledger_note(ledger, "rebased %s from another revision", path);
     }

@@ -53,7 +53,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stream_t, stream_clear)
 struct handed_file *handed_file_new(char *name, uint64_t upload, char *text)
 {
     struct handed_file *file = g_new(struct handed_file, 1);
-    *file = (struct handed_file){name, upload, .text = text};
+    *file = (struct handed_file){.name = name, .upload = upload, .text = text};
     return file;
 }
 
@@ -306,11 +306,11 @@ static void add_stream(const struct assignment *assignment, struct unpacker *unp
                                           [KIND_PICTURE] = "a picture",
                                           [KIND_PRODUCT] = "a build product",
                                           [KIND_EMPTY] = "an empty file"};
-    g_auto(stream_t) stream = {unpacker,
-                               name,
-                               fd,
-                               archive,
-                               g_byte_array_new(),
+    g_auto(stream_t) stream = {.unpacker = unpacker,
+                               .name = name,
+                               .fd = fd,
+                               .archive = archive,
+                               .head = g_byte_array_new(),
                                .sum = g_checksum_new(G_CHECKSUM_SHA1),
                                .block = g_malloc(BLOCK)};
     for (gssize got; !stream.large && (got = read_fresh(&stream, stream.block, BLOCK)) > 0;)
@@ -395,7 +395,8 @@ char *unpack_handin(const struct assignment *assignment, const struct handin *ha
 {
     g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) latest = latest_by_name(handin);
-    struct unpacker unpacker = {files, ledger, digests, .room = UNPACK_MAX_RUNS};
+    struct unpacker unpacker = {
+        .files = files, .ledger = ledger, .digests = digests, .room = UNPACK_MAX_RUNS};
     for (guint i = 0; i < handin->uploads->len; i++) {
         const struct upload *upload = &g_array_index(handin->uploads, struct upload, i);
         unpacker.upload = upload->order;

@@ -14,8 +14,9 @@ static int column_of(const struct csv *csv, const char *name, int usual)
 bool blackboard_read_roster(struct roster *roster, const char *path, const char *title,
                             GError **err)
 {
-    if (!text_matches("\\] ?\\|\\d+", roster->text) ||
-        !(roster->csv = csv_parse_export(path, roster->text, err)))
+    if (!text_matches("\\] ?\\|\\d+", roster->text))
+        return false;
+    if (!(roster->csv = csv_parse_export(path, roster->text, err)))
         return false;
     const struct csv *csv = roster->csv;
     const int columns[] = {

@@ -37,8 +37,9 @@ static void add_student(struct roster *roster, guint row)
 bool brightspace_read_roster(struct roster *roster, const char *path, const char *title,
                              GError **err)
 {
-    if (!text_matches("(?i)End.of.Line.Indicator", roster->text) ||
-        !(roster->csv = csv_parse_export(path, roster->text, err)))
+    if (!text_matches("(?i)End.of.Line.Indicator", roster->text))
+        return false;
+    if (!(roster->csv = csv_parse_export(path, roster->text, err)))
         return false;
     const struct csv *csv = roster->csv;
     roster->system = "brightspace";

@@ -22,8 +22,9 @@ bool canvas_read_roster(struct roster *roster, const char *path, const char *tit
 {
     if (!text_matches(
             "(?mi)^(?=.*\\bID\\b)(?=.*\\bSection\\b)(\\W*(Student|LastName)\\b|.* \\(\\d+\\))",
-            roster->text) ||
-        !(roster->csv = csv_parse(path, roster->text, ARGV("ID", "Section"), err)))
+            roster->text))
+        return false;
+    if (!(roster->csv = csv_parse(path, roster->text, ARGV("ID", "Section"), err)))
         return false;
     const struct csv *csv = roster->csv;
     roster->system = "canvas";

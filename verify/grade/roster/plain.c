@@ -29,8 +29,9 @@ bool plain_read_roster(struct roster *roster, const char *path, const char *titl
     const struct csv *csv = roster->csv;
     if (!csv) {
         g_autoptr(csv_t) any = csv_parse_export(path, roster->text, err);
-        return any &&
-               REFUSE(err,
+        if (!any)
+            return false;
+        return REFUSE(err,
                       "%s is no export of Canvas, Blackboard or Brightspace, no worksheet of "
                       "Moodle that is graded in points, and has no column 'id'",
                       path);

@@ -88,14 +88,17 @@ bool roster_find_score(struct roster *roster, const char *title, const char *suf
     }
     roster_keep(roster, (int)roster->column);
     g_autofree char *titles = text_join(all, "', '");
-    return found == 1 || REFUSE(err, "%s has %s column for '%s'; give --assignment one of '%s'",
-                                csv->path, found ? "more than one" : "no", title, titles);
+    if (found != 1)
+        return REFUSE(err, "%s has %s column for '%s'; give --assignment one of '%s'", csv->path,
+                      found ? "more than one" : "no", title, titles);
+    return true;
 }
 
 struct member_row *roster_add(struct roster *roster, guint row, const char *name)
 {
     struct member_row *member = g_new(struct member_row, 1);
-    *member = (struct member_row){row, identity_new(name),
+    *member = (struct member_row){.row = row,
+                                  .identity = identity_new(name),
                                   .tokens = g_ptr_array_new_with_free_func(g_free),
                                   .teams = g_ptr_array_new_with_free_func(g_free)};
     member->identity->name = g_strdup(member->identity->label);

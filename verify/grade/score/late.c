@@ -79,7 +79,9 @@ static bool parse_penalty(struct late_rule *rule, const char *penalty)
         rule->period = g_ascii_tolower(*parts[3]) == 'd' ? PERIOD_DAY : PERIOD_HOUR;
     if (count < 6 || !*parts[4])
         return true;
-    return settings_number(parts[4], &rule->most) && (*parts[5] == '%') == rule->percent;
+    if (!settings_number(parts[4], &rule->most))
+        return false;
+    return (*parts[5] == '%') == rule->percent;
 }
 
 bool late_rule_set_due(struct late_rule *rule, const char *due, GError **err)
@@ -88,7 +90,9 @@ bool late_rule_set_due(struct late_rule *rule, const char *due, GError **err)
     rule->due = due;
     if (!rule->zone)
         rule->zone = g_intern_string(zone);
-    return is_date(rule, due) || FAIL(err, "--due takes " DATE_FORM ", and not '%.60s'", due);
+    if (!is_date(rule, due))
+        return FAIL(err, "--due takes " DATE_FORM ", and not '%.60s'", due);
+    return true;
 }
 
 bool late_rule_parse(struct late_rule *rule, const char *due, const char *penalty, GError **err)

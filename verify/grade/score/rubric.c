@@ -55,5 +55,9 @@ bool rubric_parse(const struct assignment *assignment, struct rubric *rubric, co
         *(fraction ? &rubric->unproven : &rubric->points[line]) = value;
         sum += fraction ? 0 : value;
     }
-    return settings && (sum > 0 || REFUSE(err, "%s: the rubric gives no points", path));
+    if (!settings)
+        return false;
+    if (!(sum > 0))
+        return REFUSE(err, "%s: the rubric gives no points", path);
+    return true;
 }

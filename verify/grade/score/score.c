@@ -7,10 +7,11 @@
 
 const char *mark_name(const struct assignment *assignment, int mark)
 {
-    return mark == MARK_OVERRIDE    ? "override"
-           : mark == MARK_DAYS_LATE ? "days_late"
-           : mark == MARK_COMMENT   ? "comment"
-                                    : rubric_line_name(assignment, mark);
+    if (mark == MARK_OVERRIDE)
+        return "override";
+    if (mark == MARK_DAYS_LATE)
+        return "days_late";
+    return mark == MARK_COMMENT ? "comment" : rubric_line_name(assignment, mark);
 }
 
 static bool counts(const struct rules *rules, int line, const bool graded[PART_COUNT],

@@ -11,13 +11,17 @@ const struct testbench testbenches[TESTBENCH_COUNT] = {
     {"wide-tcu", "wide-tcu", SIMX, .first = true, .printer = true},
     {"default", "default", SIMX, .apps = true},
     {"large-debug", "large", SIMX, .printer = true, .optional = true, .debug = true,
-     .on_signs = true},
+     .conditional = true},
     {"no-perf", "plain-64", SIMX, .optional = true, .without_perf = true, .only_compiled = true},
     {"slices", "slices", RTL, .first = true},
     {"debug", "default", RTL, .optional = true, .debug = true, .only_compiled = true},
     {"no-perf", "default", RTL, .optional = true, .without_perf = true, .only_compiled = true},
     /* The apps print through the student's own runtime. */
-    {"default", "default", "^(?!sim/simx/)", PART_B, .apps = true},
+    {.name = "default",
+     .config = "default",
+     .files = "^(?!sim/simx/)",
+     .part = PART_B,
+     .apps = true},
     {"no-f", "no-f", RTL, .optional = true},
     {"wide-64", "wide-64", RTL, .optional = true},
 };
@@ -33,7 +37,7 @@ enum testbench_id testbench_first(enum part part)
     "\\b1\\w*[)}]?\\s*<<|int(8|16)_t|\\b(short|char|bitset)\\b|\\b([4-9]|\\d\\d|0[xb])|" \
     "(&|<=|>) *3|NUM_(?!WARPS|SRC|REGS)|_SIZE|SIMD"
 
-bool code_has_signs(const char *path, const char *added)
+bool code_needs_large_build(const char *path, const char *added)
 {
     g_autofree char *code = text_substitute("//.*", "", added);
     return g_str_has_prefix(path, "sim/")

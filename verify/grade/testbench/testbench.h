@@ -37,7 +37,7 @@ struct testbench {
     bool debug;         /* with assertions and the code that traces */
     bool without_perf;  /* as the launcher builds when it is not asked for counters */
     bool only_compiled; /* nothing is linked or run */
-    bool on_signs;      /* it is made only for a change that code_has_signs() */
+    bool conditional;   /* it is made only for a change that code_needs_large_build() */
 };
 extern const struct testbench testbenches[TESTBENCH_COUNT];
 
@@ -45,7 +45,7 @@ enum testbench_id testbench_first(enum part part);
 
 /* Whether lines that are added to a file could act otherwise in a debug build or with more warps.
  */
-bool code_has_signs(const char *path, const char *added);
+bool code_needs_large_build(const char *path, const char *added);
 
 /* The arguments with which a part's build runs one of the handout's apps; NULL for the handout's.
  */

@@ -36,9 +36,11 @@ static void add_testbench(const struct assignment *assignment, GArray *tests, en
     add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "printer/%s", testbench->name);
     if (testbench->only_compiled)
         return;
-    g_autoptr(suite_t) suite =
-        suite_new(assignment, (struct suite_options){1, testbench->first ? NULL : ARGV("oracle"),
-                                                     config_find(testbench->config), true});
+    g_autoptr(suite_t) suite = suite_new(
+        assignment, (struct suite_options){.seed = 1,
+                                           .patterns = testbench->first ? NULL : ARGV("oracle"),
+                                           .on = config_find(testbench->config),
+                                           .oracle = true});
     enum property last = testbench->first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT;
     for (guint i = 0; i < suite->tests->len; i++) {
         const struct test *test = suite->tests->pdata[i];

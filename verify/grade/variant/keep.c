@@ -13,7 +13,9 @@
 struct assignment *variant_load(const char *folder, GError **err)
 {
     g_autoptr(assignment_t) assignment = assignment_load_marking(folder, err);
-    if (!assignment || !criteria_check_patterns(assignment, err))
+    if (!assignment)
+        return NULL;
+    if (!criteria_check_patterns(assignment, err))
         return NULL;
     return g_steal_pointer(&assignment);
 }
@@ -32,14 +34,19 @@ bool variant_keep(const struct assignment *assignment, const char *out, GError *
     if (!g_strcmp0(real, real_copy))
         return true;
     /* A variant that someone made in this place has its seed, which a copy never has. */
-    if (file_exists_in(copy, "seed"))
-        return !real || FAIL(err, "%s is in the way of the course's copy of its assignment", copy);
+    if (file_exists_in(copy, "seed")) {
+        if (real)
+            return FAIL(err, "%s is in the way of the course's copy of its assignment", copy);
+        return true;
+    }
     if (!real) {
         file_remove_tree(copy);
         return true;
     }
     g_autoptr(GPtrArray) names = file_walk(real, err);
-    if (!names || !file_make_folder(copy, err))
+    if (!names)
+        return false;
+    if (!file_make_folder(copy, err))
         return false;
     if (chmod(copy, 0700) != 0)
         return FAIL_ERRNO(err, copy);
@@ -47,7 +54,9 @@ bool variant_keep(const struct assignment *assignment, const char *out, GError *
         if (!text_matches(KEPT_FILES, names->pdata[i]))
             continue;
         g_autofree char *text = assignment_read(assignment, names->pdata[i], NULL, err);
-        if (!text || !file_update_in(copy, names->pdata[i], text, err))
+        if (!text)
+            return false;
+        if (!file_update_in(copy, names->pdata[i], text, err))
             return false;
     }
     return true;

@@ -51,9 +51,14 @@ struct tree *variant_make(const struct assignment *handout, const struct variant
     g_autofree char *description = variant_choose(handout, choices);
     g_autoptr(assignment_t) variant = assignment_parse("your choices", description, err);
     g_autofree char *contrary = variant ? contrary_tests(handout, variant) : NULL;
-    if (!variant || (!*contrary && !FAIL(err, "with the handout's warp and order of operands, its "
-                                              "solution would only need renaming")))
+    if (!variant)
         return NULL;
+    if (!*contrary) {
+        error_set(err, ERROR_OTHER,
+                  "with the handout's warp and order of operands, its "
+                  "solution would only need renaming");
+        return NULL;
+    }
     g_autoptr(tree_t) files = tree_new(NULL, NULL);
     share(files, ASSIGNMENT_FILE, g_strdup(description));
     for (const char *const *name = ARGV("criteria.ini", "mistakes.ini", "rubric.ini"); *name;
@@ -69,7 +74,9 @@ struct tree *variant_make(const struct assignment *handout, const struct variant
     char *second =
         specification ? assignment_read(handout, "variant-handout.patch", NULL, err) : NULL;
     tree_set(files, "handout.patch", second);
-    if (!second || !variant_write_reference(handout, variant, files, err))
+    if (!second)
+        return NULL;
+    if (!variant_write_reference(handout, variant, files, err))
         return NULL;
     tree_set(files, VARIANT_STUDENT "/specification.md", assignment_fill(variant, specification));
     tree_set(files, "seed", g_strconcat(choices->seed, "\n", NULL));

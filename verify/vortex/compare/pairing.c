@@ -73,8 +73,10 @@ struct pairing pairing_of(const struct compared *compared)
     }
     g_autoptr(GArray) bases = find_bases(all, baseline);
     g_array_sort_with_data(order, by_base, bases);
-    struct pairing pairing = {g_array_new(false, false, sizeof(struct figures)), g_ptr_array_new(),
-                              g_array_new(false, false, sizeof(guint)), baseline > 0};
+    struct pairing pairing = {.rows = g_array_new(false, false, sizeof(struct figures)),
+                              .sides = g_ptr_array_new(),
+                              .bases = g_array_new(false, false, sizeof(guint)),
+                              .named = baseline > 0};
     for (guint i = 0, base = 0; i < order->len; i++) {
         guint index = g_array_index(order, guint, i);
         base = g_array_index(bases, guint, index) == index ? i : base;

@@ -21,9 +21,9 @@ static bool differ(const char *a, const char *b)
 
 const char *entry_obstacle(const struct entry *a, const struct entry *b)
 {
-    return differ(a->toolchain, b->toolchain) ? "another toolchain"
-           : differ(a->digest, b->digest)     ? "the test changed"
-                                              : NULL;
+    if (differ(a->toolchain, b->toolchain))
+        return "another toolchain";
+    return differ(a->digest, b->digest) ? "the test changed" : NULL;
 }
 
 double entry_loss(const struct entry *entry, const struct entry *base)
@@ -145,7 +145,8 @@ struct changes history_compare(const struct comparison *comparison, struct docum
         if (!base)
             continue;
         bool comparable = !entry_obstacle(entry, base);
-        struct move move = {entry, base, comparable ? entry_loss(entry, base) : -INFINITY};
+        struct move move = {
+            .entry = entry, .base = base, .loss = comparable ? entry_loss(entry, base) : -INFINITY};
         changes.incomparable += !comparable;
         changes.compared += comparable;
         changes.worse += move.loss > comparison->threshold;

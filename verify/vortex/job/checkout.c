@@ -164,12 +164,14 @@ bool mirror_init(struct mirror *mirror, struct mirror_request request, GError **
         folder = g_strdup(request.checkout);
     bool needed = request.build || !request.prepare;
     g_autoptr(build_t) build = folder ? build_open(folder, needed ? err : NULL) : NULL;
-    if (needed && !build)
-        return folder ? false
-                      : FAIL(err,
-                             "%s has no build folder; name yours with --build, or give the command "
-                             "that configures one with --prepare",
-                             request.checkout);
+    if (needed && !build) {
+        if (!folder)
+            return FAIL(err,
+                        "%s has no build folder; name yours with --build, or give the command "
+                        "that configures one with --prepare",
+                        request.checkout);
+        return false;
+    }
     const char *tooldir = g_getenv("TOOLDIR");
     lay_out(mirror, request.checkout, folder);
     mirror->layout.prepare = request.prepare ? g_strdup(request.prepare) : repeat_configure(build);

@@ -103,7 +103,9 @@ bool command_note(const char *log, const char *note, GError **err)
     if (!file)
         return FAIL_ERRNO(err, log);
     (void)fprintf(file, "\n%s\n", note);
-    return fclose(file) == 0 || FAIL_ERRNO(err, log);
+    if (fclose(file) != 0)
+        return FAIL_ERRNO(err, log);
+    return true;
 }
 
 char *command_last_lines(const char *text)

@@ -34,8 +34,8 @@ static struct times times_of(const struct build *build, const char *key)
     g_autofree char *path = input_path(build, key);
     struct stat info = {0};
     (void)stat(path, &info);
-    return (struct times){info.st_mtim.tv_sec * 1000000000LL + info.st_mtim.tv_nsec,
-                          info.st_ctim.tv_sec * 1000000000LL + info.st_ctim.tv_nsec};
+    return (struct times){.modified = info.st_mtim.tv_sec * 1000000000LL + info.st_mtim.tv_nsec,
+                          .changed = info.st_ctim.tv_sec * 1000000000LL + info.st_ctim.tv_nsec};
 }
 
 static GHashTable *list_inputs(const struct rebuild *rebuild)
@@ -116,13 +116,15 @@ static enum staleness find_staleness(struct rebuild *rebuild)
  */
 static enum staleness staleness_of(const char *name, const char *path)
 {
-    if (g_str_has_prefix(name, "third_party/") || name[0] == '.')
+    if (g_str_has_prefix(name, "third_party/"))
+        return STALE_NOTHING;
+    if (name[0] == '.')
         return STALE_NOTHING;
     if (text_matches("^s(w|im)/.*\\.so$", name))
         return g_str_has_suffix(name, "/libvortex.so") ? STALE_SOFTWARE : STALE_MODELS;
-    return !input_is_compiled(path)                  ? STALE_NOTHING
-           : text_matches("/obj/|\\.obj_dir/", name) ? STALE_OBJECTS
-                                                     : STALE_SOFTWARE;
+    if (!input_is_compiled(path))
+        return STALE_NOTHING;
+    return text_matches("/obj/|\\.obj_dir/", name) ? STALE_OBJECTS : STALE_SOFTWARE;
 }
 
 static bool date_back(const char *folder, enum staleness staleness, GError **err)
@@ -152,7 +154,11 @@ bool rebuild_begin(struct rebuild *rebuild, GError **err)
         if (!date_back(folders->pdata[i], STALE_OBJECTS, err))
             return false;
     enum staleness staleness = find_staleness(rebuild);
-    return !staleness || (date_back(rebuild->build->folder, staleness, err) && save(rebuild, err));
+    if (!staleness)
+        return true;
+    if (!date_back(rebuild->build->folder, staleness, err))
+        return false;
+    return save(rebuild, err);
 }
 
 /* What a launch writes is no input for as long as it stays as the launch left it. */

@@ -127,7 +127,9 @@ static bool place_files(const struct job *job, const struct launch *launch, GErr
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(launch->files, names->pdata[i], NULL);
         g_autofree char *text = command_log(path, err);
-        if (!text || !file_update_in(app, names->pdata[i], text, err))
+        if (!text)
+            return false;
+        if (!file_update_in(app, names->pdata[i], text, err))
             return false;
     }
     return true;
@@ -206,7 +208,9 @@ static bool make_ready(const struct worker *worker, struct rebuild *rebuild, str
         worker->root ? copy_for(worker, rebuild, launch, err) : rebuild_begin(rebuild, err);
     if (!ready)
         return false;
-    return !launch->files || place_files(&worker->job, launch, err);
+    if (!launch->files)
+        return true;
+    return place_files(&worker->job, launch, err);
 }
 
 static bool run_launch(struct worker *worker, guint index, GError **err)

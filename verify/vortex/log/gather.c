@@ -43,7 +43,9 @@ bool log_gather(const struct assignment *assignment, const char *path, GPtrArray
         guint before = runs->len;
         bool table = has_any_suffix(path, tables);
         gather_file(assignment, path, !table, runs, unread);
-        return runs->len > before || !table || table_read(assignment, path, runs, err);
+        if (runs->len > before || !table)
+            return true;
+        return table_read(assignment, path, runs, err);
     }
     g_autoptr(GPtrArray) names = file_walk(path, err);
     if (names)

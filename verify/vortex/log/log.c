@@ -296,24 +296,28 @@ static bool visit(struct scanner *scanner, char *raw, long number, GError **err)
     if (parser->opened > RUN_MAX_COUNT || parser->sections > (size_t)RUN_MAX_COUNT * 10)
         return REFUSE(err, "%s:%ld: more than %d runs and reports, or ten times as many cores",
                       scanner->path, number, RUN_MAX_COUNT);
-    return parser->profile_lines <= MAX_PROFILE_LINES ||
-           REFUSE(err, "%s:%ld: a profile of more than %d lines", scanner->path, number,
-                  MAX_PROFILE_LINES);
+    if (parser->profile_lines > MAX_PROFILE_LINES)
+        return REFUSE(err, "%s:%ld: a profile of more than %d lines", scanner->path, number,
+                      MAX_PROFILE_LINES);
+    return true;
 }
 
 bool log_read(const struct assignment *assignment, const char *path, GPtrArray *runs, GError **err)
 {
     g_autoptr(input_t) input = input_open(path, err);
-    return input && log_read_within(assignment, input, path, runs, &(size_t){SIZE_MAX}, err);
+    if (!input)
+        return false;
+    return log_read_within(assignment, input, path, runs, &(size_t){SIZE_MAX}, err);
 }
 
 bool log_read_within(const struct assignment *assignment, struct input *input, const char *path,
                      GPtrArray *runs, size_t *room, GError **err)
 {
-    struct parser parser = {.scanner = {path, keywords, true, visit},
-                            .assignment = assignment,
-                            .runs = runs,
-                            .room = *room};
+    struct parser parser = {
+        .scanner = {.path = path, .keywords = keywords, .every_line = true, .visit = visit},
+        .assignment = assignment,
+        .runs = runs,
+        .room = *room};
     guint before = runs->len;
     bool read = scanner_read(&parser.scanner, input, err);
     finish_run(&parser);

@@ -58,7 +58,8 @@ bool perf_resembles_attribution(const char *text)
 static void note_misworded(const struct reader *reader, const char *text, struct section *section,
                            long previous, bool unrecognised)
 {
-    struct misworded figures = {reader->number, .misplaced = section->stalls_line != previous,
+    struct misworded figures = {.line = reader->number,
+                                .misplaced = section->stalls_line != previous,
                                 .unrecognised = unrecognised};
     if (!section->misworded.line && read_loosely(text, &figures))
         section->misworded = figures;
@@ -152,7 +153,8 @@ bool perf_opens_report(const struct assignment *assignment, const struct report 
 void perf_read_line(struct run *run, const char *body, long number, long previous)
 {
     const struct assignment *assignment = run->assignment;
-    struct reader reader = {run, body, body, number, false};
+    struct reader reader = {
+        .run = run, .body = body, .cursor = body, .number = number, .bad_number = false};
     struct report *report = run_report(run);
     struct section *section = &report->total;
     uint64_t core;

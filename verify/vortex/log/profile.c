@@ -103,7 +103,7 @@ static bool read_ideal(const char **text, struct core_profile *head)
 
 static bool read_head(GPtrArray *profiles, const char *text, uint64_t version, long line)
 {
-    struct core_profile head = {line, .version = version};
+    struct core_profile head = {.line = line, .version = version};
     bool read =
         read_count(&text, "launch", &head.launch) && read_count(&text, "core", &head.core) &&
         read_count(&text, "width", &head.width) && read_count(&text, "warps", &head.warps) &&

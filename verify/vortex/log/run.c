@@ -93,7 +93,8 @@ const struct section *run_figures(const struct run *run)
 void run_add_fault(struct run *run, enum fault fault, long line, const char *text)
 {
     if (!run->faults[fault].text)
-        run->faults[fault] = (struct fault_line){line, g_strndup(text, MIN(strlen(text), 240))};
+        run->faults[fault] =
+            (struct fault_line){.line = line, .text = g_strndup(text, MIN(strlen(text), 240))};
 }
 
 void run_accept_misworded(struct run *run)
@@ -187,7 +188,7 @@ struct coverage run_coverage(const struct run *run, const struct report *report)
     for (guint i = profiles_first_of(run->profiles, last); i < end; i++)
         issued += ((const struct core_profile *)run->profiles->pdata[i])->totals.issued;
     bool restarted = run_model(run) != MODEL_RTL && issued == report->total.instrs;
-    return (struct coverage){restarted ? last : MIN(last, 1), last};
+    return (struct coverage){.first = restarted ? last : MIN(last, 1), .last = last};
 }
 
 const struct count_line *section_line(const struct section *section, int form)

@@ -145,5 +145,7 @@ bool scanner_read(struct scanner *scanner, struct input *input, GError **err)
         memmove(buffer, unfinished, held);
     }
     buffer[held] = '\n';
-    return got == 0 && scan_lines(scanner, buffer, buffer + held + (held > 0), &number, err);
+    if (got != 0)
+        return false;
+    return scan_lines(scanner, buffer, buffer + held + (held > 0), &number, err);
 }

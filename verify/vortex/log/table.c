@@ -37,9 +37,9 @@ bool table_cell(const struct section *section, enum cell cell, uint64_t *value)
 {
     struct section copy = *section;
     *value = *cell_of(&copy, cell);
-    return cell < CELL_SCRB    ? section->line
-           : cell == CELL_SCRB ? section->stalls_line
-                               : section->summary_line;
+    if (cell < CELL_SCRB)
+        return section->line;
+    return cell == CELL_SCRB ? section->stalls_line : section->summary_line;
 }
 
 static bool read_row(const struct csv *csv, guint row, struct run *run, GError **err)
@@ -79,14 +79,18 @@ bool table_parse(const struct assignment *assignment, const char *path, const ch
         if (!g_hash_table_add(seen, g_strdup(label)))
             return REFUSE(err, "%s:%ld: a second row for %s", path, run->first_line, label);
     }
-    return csv->rows->len || REFUSE(err, "%s: the table has no rows", path);
+    if (!csv->rows->len)
+        return REFUSE(err, "%s: the table has no rows", path);
+    return true;
 }
 
 bool table_read(const struct assignment *assignment, const char *path, GPtrArray *runs,
                 GError **err)
 {
     g_autofree char *text = tidy_read(path, err);
-    return text && table_parse(assignment, path, text, runs, err);
+    if (!text)
+        return false;
+    return table_parse(assignment, path, text, runs, err);
 }
 
 char *table_format(const GPtrArray *runs)

@@ -103,14 +103,18 @@ static void operand_tests(struct suite *suite, const char *config, bool fp)
     const struct assignment *assignment = suite->assignment;
     const char *file = fp ? "fp" : "int";
     for (int first = 0; first < OPERAND_COUNT * UNITS; first++) {
-        struct wait a = {assignment->operands[first / UNITS], (enum cause)(first % UNITS), 6};
+        struct wait a = {.operand = assignment->operands[first / UNITS],
+                         .unit = (enum cause)(first % UNITS),
+                         .reg = 6};
         if (!reaches(a.unit, a.operand, fp))
             continue;
         struct test *test = suite_add(suite, config, "attribution/one/%s/%s=%s", file,
                                       operand_names[a.operand], cause_names[a.unit]);
         add_scene(suite, test, &(struct scene){.fp = fp, .count = 1, .waits = {a}});
         for (int second = (first / UNITS + 1) * UNITS; second < OPERAND_COUNT * UNITS; second++) {
-            struct wait b = {assignment->operands[second / UNITS], (enum cause)(second % UNITS), 7};
+            struct wait b = {.operand = assignment->operands[second / UNITS],
+                             .unit = (enum cause)(second % UNITS),
+                             .reg = 7};
             if (b.unit == a.unit || !reaches(b.unit, b.operand, fp))
                 continue;
             test = suite_add(suite, config, "attribution/two/%s/%s=%s,%s=%s", file,
@@ -187,7 +191,8 @@ static void lone_warp_tests(struct suite *suite, const char *place, const struct
         enum cause unit = (enum cause)unit_in(suite->assignment, counted);
         add_scene(suite,
                   suite_add(suite, config->name, "attribution/%s=%s", place, cause_names[unit]),
-                  &(struct scene){core, warp, .count = 1, .waits = {{OPERAND_RS1, unit, 6}}});
+                  &(struct scene){
+                      .core = core, .warp = warp, .count = 1, .waits = {{OPERAND_RS1, unit, 6}}});
     }
 }
 
@@ -210,7 +215,8 @@ static void mixed_test(struct suite *suite, const struct config *config)
             for (int unit = 0; unit < UNITS; unit++)
                 for (int i = 0; i < repeats[core][unit]; i++)
                     emit_scene(kernel,
-                               &(struct scene){core, .count = 1,
+                               &(struct scene){.core = core,
+                                               .count = 1,
                                                .waits = {{OPERAND_RS1, (enum cause)unit, 6}}},
                                unit < step);
         test_add_step(suite, test, kernel, step ? (enum cause)(step - 1) : CAUSE_FPU);

@@ -53,7 +53,9 @@ char *extended_check_steps(const struct test *test, int margin)
     bool apart = !has_flag(test, FLAG_STRUCTURAL_IN_TOTAL);
     double slack = margin * steps_waits(test, ALL_CORES);
     char *wrong = check_view(test, COUNTER_BY_FIRST, COUNTER_STALLS, apart, slack);
-    if (wrong || (wrong = check_view(test, COUNTER_BY_WARPS, COUNTER_WARPS, apart, slack)))
+    if (wrong)
+        return wrong;
+    if ((wrong = check_view(test, COUNTER_BY_WARPS, COUNTER_WARPS, apart, slack)))
         return wrong;
     double stalls = growth(test, -1, COUNTER_STALLS);
     double exposed = growth(test, -1, COUNTER_EXPOSED);

@@ -61,14 +61,18 @@ void fpu_tests(struct suite *suite)
                    {"xlen64/double", "xlen64", 'd'}};
     for (size_t f = 0; f < G_N_ELEMENTS(formats); f++) {
         for (int i = 0; i < OPERATIONS * 8; i++) {
-            struct situation s = {(enum operation)(i / 8), formats[f].precision, i & 4, i & 2,
-                                  i & 1};
+            struct situation s = {.operation = (enum operation)(i / 8),
+                                  .precision = formats[f].precision,
+                                  .dependent = i & 4,
+                                  .reads_flags = i & 2,
+                                  .dynamic = i & 1};
             struct test *test = suite_add(
                 suite, formats[f].config, "fpu/%s/%s/%s,%s,%s-rounding", formats[f].name,
                 names[s.operation], s.dependent ? "dependent" : "independent",
                 s.reads_flags ? "flags-read" : "flags-unread", s.dynamic ? "dynamic" : "static");
-            test_add_program(suite, test,
-                             fpu_kernel(&(struct situation){ADD, .precision = s.precision}));
+            test_add_program(
+                suite, test,
+                fpu_kernel(&(struct situation){.operation = ADD, .precision = s.precision}));
             test_add_program(suite, test, fpu_kernel(&s));
             test_measure(test, METRIC_RELATIVE, COPIES);
         }

@@ -52,7 +52,9 @@ static int stride_of(const struct situation *s)
 /* The bytes that all threads together sweep. */
 static int footprint_of(enum level level)
 {
-    return level == L2 ? 2 * L1_BYTES : level < L2 ? L1_BYTES / 2 : L1_BYTES;
+    if (level == L2)
+        return 2 * L1_BYTES;
+    return level < L2 ? L1_BYTES / 2 : L1_BYTES;
 }
 
 static void claim_level(struct test *test, const struct situation *s, int lines, int iterations,
@@ -145,8 +147,11 @@ void memory_tests(struct suite *suite)
         for (int i = 0; i < kinds * 2 * PATTERNS; i++) {
             int kind = i / (2 * PATTERNS);
             memory_test(suite, places[p].config,
-                        &(struct situation){kind == 1, places[p].level,
-                                            (enum pattern)(i / 2 % PATTERNS), i % 2, kind == 2});
+                        &(struct situation){.store = kind == 1,
+                                            .level = places[p].level,
+                                            .pattern = (enum pattern)(i / 2 % PATTERNS),
+                                            .scattered = i % 2,
+                                            .chained = kind == 2});
         }
     }
 }

@@ -141,7 +141,8 @@ static void random_test(struct suite *suite, const struct config *config, const 
     }
     for (int core = 0; core < config->cores; core++)
         for (int warp = cast.first[core]; warp < cast.end; warp += cast.step)
-            write_warp(&(struct writer){random, kernel_body(kernel, core, warp),
+            write_warp(&(struct writer){.random = random,
+                                        .body = kernel_body(kernel, core, warp),
                                         .forms = kernel->integer_only ? INTEGER_FORMS
                                                                       : G_N_ELEMENTS(forms)});
     test->oracle = true;
@@ -184,7 +185,8 @@ void oracle_tests(struct suite *suite)
         /* An odd step reaches every slice, and keeps the program short. */
         int step = config->warps > MANY_WARPS ? config->warps / MANY_WARPS + 1 : 1;
         random_test(suite, config, "all-warps", (struct cast){.end = config->warps, .step = step});
-        random_test(suite, config, "last-warps", (struct cast){{last - 2, last}, config->warps, 1});
+        random_test(suite, config, "last-warps",
+                    (struct cast){.first = {last - 2, last}, .end = config->warps, .step = 1});
     }
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
         if (config->slices == 1 && config->units != UNITS_NO_FPU)

@@ -46,7 +46,9 @@ static bool copy_harness(const char *folder, GError **err)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
         g_autofree char *text = read_harness(i, err);
-        if (!text || !file_update_in(folder, harness[i], text, err))
+        if (!text)
+            return false;
+        if (!file_update_in(folder, harness[i], text, err))
             return false;
     }
     return true;
@@ -85,7 +87,9 @@ static char *plan_line(const struct plan *plan, const struct test *test, guint i
 
 bool plan_write(const struct plan *plan, const char *folder, GError **err)
 {
-    if (!file_make_folder(folder, err) || !copy_harness(folder, err))
+    if (!file_make_folder(folder, err))
+        return false;
+    if (!copy_harness(folder, err))
         return false;
     g_autoptr(GString) text = g_string_new("");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -133,9 +133,10 @@ static bool claims_from_json(struct test *test, const json_t *object)
     json_t *list;
     for (int each = 1; each >= 0; each--) {
         json_object_foreach (json_object_get(object, claim_lists[each]), name, list) {
-            struct claim claim = {counter_find(name), each,
-                                  json_number_value(json_array_get(list, 0)),
-                                  json_number_value(json_array_get(list, 1))};
+            struct claim claim = {.counter = counter_find(name),
+                                  .each = each,
+                                  .low = json_number_value(json_array_get(list, 0)),
+                                  .high = json_number_value(json_array_get(list, 1))};
             if (claim.counter == COUNTER_COUNT)
                 return false;
             g_array_append_val(test->claims, claim);
@@ -145,10 +146,13 @@ static bool claims_from_json(struct test *test, const json_t *object)
         for (size_t i = 0; i < MAX(json_array_size(list), 1); i++) {
             const json_t *given = json_array_get(list, i);
             const char *basis = json_string_value(json_array_get(given, 0));
-            struct term term = {counter_find(name), counter_find(basis ? basis : ""),
-                                small_number(json_array_get(given, 1)),
-                                small_number(json_array_get(given, 2))};
-            if (term.answer == COUNTER_COUNT || (given && term.basis == COUNTER_COUNT))
+            struct term term = {.answer = counter_find(name),
+                                .basis = counter_find(basis ? basis : ""),
+                                .from = small_number(json_array_get(given, 1)),
+                                .to = small_number(json_array_get(given, 2))};
+            if (term.answer == COUNTER_COUNT)
+                return false;
+            if (given && term.basis == COUNTER_COUNT)
                 return false;
             g_array_append_val(test->terms, term);
         }

@@ -27,7 +27,7 @@ struct charges steps_answer(const struct test *test, int core)
 
 struct charges steps_charges(const struct test *test, int index, int core)
 {
-    struct charges charges = {{test_growth(test, index, core, COUNTER_STALLS)}};
+    struct charges charges = {.of = {test_growth(test, index, core, COUNTER_STALLS)}};
     for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++) {
         charges.of[unit] = test_growth(test, index, core, COUNTER_STALLS + unit);
         charges.of[PLACE_REMAINDER] -= charges.of[unit];

@@ -42,19 +42,19 @@ void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel
 
 void test_claim(struct test *test, enum counter counter, double low, double high)
 {
-    struct claim claim = {counter, true, low, high};
+    struct claim claim = {.counter = counter, .each = true, .low = low, .high = high};
     g_array_append_val(test->claims, claim);
 }
 
 void test_claim_total(struct test *test, enum counter counter, double low, double high)
 {
-    struct claim claim = {counter, false, low, high};
+    struct claim claim = {.counter = counter, .each = false, .low = low, .high = high};
     g_array_append_val(test->claims, claim);
 }
 
 void test_expect(struct test *test, enum counter counter, enum counter basis, int from, int to)
 {
-    struct term term = {counter, basis, from, to};
+    struct term term = {.answer = counter, .basis = basis, .from = from, .to = to};
     g_array_append_val(test->terms, term);
 }
 

@@ -98,7 +98,10 @@ char *profile_document(const struct assignment *assignment, const GArray *subjec
     document_html(document, g_strdup(profile_style));
     for (guint i = 0; i < subjects->len; i++) {
         const struct run *run = all[i].summary->run;
-        write_chapter(assignment, &(struct chapter){document, &all[i], i, top}, view);
+        write_chapter(
+            assignment,
+            &(struct chapter){.document = document, .subject = &all[i], .number = i, .top = top},
+            view);
         if (i + 1 == subjects->len || run != all[i + 1].summary->run)
             write_launches(document, run);
         if (run->app && run_model(run) == MODEL_RTL)
@@ -110,8 +113,10 @@ char *profile_document(const struct assignment *assignment, const GArray *subjec
             summary->run->app && run_model(summary->run) == MODEL_SIMX ? work_of(summary) : NULL;
         const struct subject *rtl = work ? g_hash_table_lookup(on_rtl, work) : NULL;
         if (rtl)
-            write_disagreement(&(struct chapter){document, &all[i], i, top}, rtl,
-                               view == VIEW_WAITS || !summary->charged || !rtl->summary->charged);
+            write_disagreement(
+                &(struct chapter){
+                    .document = document, .subject = &all[i], .number = i, .top = top},
+                rtl, view == VIEW_WAITS || !summary->charged || !rtl->summary->charged);
     }
     return document_finish(document);
 }

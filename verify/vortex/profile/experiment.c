@@ -11,11 +11,23 @@
 #include <math.h>
 
 const struct experiment experiments[] = {
-    {"fpu", "every FP instruction took one cycle", NULL, 0},
-    {"memory", "main memory answered at once", NULL, 0},
-    {"fetch", "a fetch skipped the instruction cache", NULL, 0},
-    {"cache", "the data cache were four times as large", "VX_CFG_DCACHE_SIZE", 4},
-    {"warps", "a core had twice the warps", "VX_CFG_NUM_WARPS", 2},
+    {.name = "fpu",
+     .sentence = "every FP instruction took one cycle",
+     .setting = NULL,
+     .factor = 0},
+    {.name = "memory", .sentence = "main memory answered at once", .setting = NULL, .factor = 0},
+    {.name = "fetch",
+     .sentence = "a fetch skipped the instruction cache",
+     .setting = NULL,
+     .factor = 0},
+    {.name = "cache",
+     .sentence = "the data cache were four times as large",
+     .setting = "VX_CFG_DCACHE_SIZE",
+     .factor = 4},
+    {.name = "warps",
+     .sentence = "a core had twice the warps",
+     .setting = "VX_CFG_NUM_WARPS",
+     .factor = 2},
     {0},
 };
 

@@ -88,11 +88,12 @@ static struct instruction read_instruction(const json_t *found)
 {
     const char *symbol = json_get_text(found, "function");
     const char *inlined = json_get_text(found, "inlined");
-    return (struct instruction){
-        json_get_text(found, "text"),
-        symbol,
-        {*inlined ? inlined : symbol, json_get_text(found, "file"), json_get_int(found, "line")},
-        json_object_get(found, "callers")};
+    return (struct instruction){.text = json_get_text(found, "text"),
+                                .symbol = symbol,
+                                .place = {.function = *inlined ? inlined : symbol,
+                                          .file = json_get_text(found, "file"),
+                                          .line = json_get_int(found, "line")},
+                                .callers = json_object_get(found, "callers")};
 }
 
 static void complete_kernel(json_t *kernel, json_t *sources, const char *objdump)
@@ -211,16 +212,19 @@ bool listing_save(json_t *listing, const struct run *run, GError **err)
 {
     g_autofree char *path = path_beside(run);
     unlink(path);
-    return !listing || stored_save_compact(path, listing, err);
+    if (!listing)
+        return true;
+    return stored_save_compact(path, listing, err);
 }
 
 struct subject subject_new(struct summary *summary, const json_t *listing)
 {
     const json_t *index = json_array_get(json_object_get(listing, "launches"), summary->launch - 1);
-    return (struct subject){summary,
-                            json_array_get(json_object_get(listing, "kernels"),
-                                           index ? (size_t)json_integer_value(index) : SIZE_MAX),
-                            json_object_get(listing, "sources")};
+    return (struct subject){
+        .summary = summary,
+        .kernel = json_array_get(json_object_get(listing, "kernels"),
+                                 index ? (size_t)json_integer_value(index) : SIZE_MAX),
+        .sources = json_object_get(listing, "sources")};
 }
 
 struct instruction subject_find(const struct subject *subject, uint64_t pc)
@@ -254,8 +258,9 @@ char *subject_describe(const struct subject *subject, uint64_t pc)
 char *subject_where(const struct subject *subject, uint64_t pc)
 {
     struct place place = subject_find(subject, pc).place;
-    return *place.file       ? g_strdup_printf("%s:%ld", file_base_name(place.file), place.line)
-           : *place.function ? g_strdup(place.function)
-           : pc              ? g_strdup_printf("%" PRIx64, pc)
-                             : g_strdup("no instruction");
+    if (*place.file)
+        return g_strdup_printf("%s:%ld", file_base_name(place.file), place.line);
+    if (*place.function)
+        return g_strdup(place.function);
+    return pc ? g_strdup_printf("%" PRIx64, pc) : g_strdup("no instruction");
 }

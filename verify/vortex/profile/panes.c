@@ -108,8 +108,10 @@ static void add_weight(struct panes *panes, struct place place, uint64_t pc, dou
     struct source_file *file = g_hash_table_lookup(panes->paths, place.file);
     if (!file) {
         file = g_new(struct source_file, 1);
-        *file = (struct source_file){place.file, panes->files->len, 0,
-                                     g_array_new(false, true, sizeof(struct source_line))};
+        *file = (struct source_file){.path = place.file,
+                                     .index = panes->files->len,
+                                     .cycles = 0,
+                                     .lines = g_array_new(false, true, sizeof(struct source_line))};
         g_hash_table_insert(panes->paths, (void *)place.file, file);
         g_ptr_array_add(panes->files, file);
     }
@@ -213,7 +215,11 @@ char *profile_panes(const struct subject *subject, guint number)
     const struct summary *summary = subject->summary;
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
-    struct panes panes = {subject, number, paths, files, g_string_new("")};
+    struct panes panes = {.subject = subject,
+                          .number = number,
+                          .paths = paths,
+                          .files = files,
+                          .out = g_string_new("")};
     double most = 0;
     for (guint i = 0; i < summary->executions->len; i++) {
         const struct execution *execution = summary_execution(summary, i);

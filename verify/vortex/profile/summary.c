@@ -115,12 +115,12 @@ struct summary *summary_new(const struct run *run, uint64_t launch, enum countin
     guint first = profiles_first_of(run->profiles, launch);
     guint end = profiles_first_of(run->profiles, launch + 1);
     struct summary *summary = g_new(struct summary, 1);
-    *summary = (struct summary){run,
-                                launch,
-                                counting,
-                                any->version > 1,
-                                profiles_totals(run->profiles, launch),
-                                1 / ((double)any->warps * MAX(end - first, 1)),
+    *summary = (struct summary){.run = run,
+                                .launch = launch,
+                                .counting = counting,
+                                .charged = any->version > 1,
+                                .totals = profiles_totals(run->profiles, launch),
+                                .share = 1 / ((double)any->warps * MAX(end - first, 1)),
                                 .executions = g_array_new(false, false, sizeof(struct execution)),
                                 .pairs = g_array_new(false, false, sizeof(struct pair)),
                                 .awaits = g_array_new(false, false, sizeof(struct await))};

@@ -36,9 +36,10 @@ static const struct {
 static char *name_of(const struct subject *subject, const struct cost *cost, enum view view)
 {
     const char *function = subject_find(subject, cost->pc).place.function;
-    return view == VIEW_INSTRUCTIONS             ? subject_describe(subject, cost->pc)
-           : view == VIEW_FUNCTIONS && *function ? text_shorten(function, SOURCE_WIDTH)
-                                                 : subject_where(subject, cost->pc);
+    if (view == VIEW_INSTRUCTIONS)
+        return subject_describe(subject, cost->pc);
+    return view == VIEW_FUNCTIONS && *function ? text_shorten(function, SOURCE_WIDTH)
+                                               : subject_where(subject, cost->pc);
 }
 
 void write_picture(const struct chapter *chapter, const GArray *costs, enum view view)
@@ -197,7 +198,9 @@ void write_awaits(const struct chapter *chapter)
         const struct await *await = &g_array_index(summary->awaits, struct await, i);
         if (!i || await[-1].barrier != await->barrier || await[-1].warp != await->warp)
             g_array_append_vals(
-                waitings, &(struct waiting){{.warp = await->warp, .barrier = await->barrier}, i, i},
+                waitings,
+                &(struct waiting){
+                    .sum = {.warp = await->warp, .barrier = await->barrier}, .first = i, .end = i},
                 1);
         struct waiting *waiting = &g_array_index(waitings, struct waiting, waitings->len - 1);
         waiting->sum.cycles += await->cycles;

@@ -117,7 +117,7 @@ void write_disagreement(const struct chapter *simx, const struct subject *rtl, b
     struct document *document = simx->document;
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct gap));
     for (guint i = 0; i < models[0]->executions->len; i++) {
-        struct gap gap = {summary_execution(models[0], i)->pc, {0}};
+        struct gap gap = {.pc = summary_execution(models[0], i)->pc, .cycles = {0}};
         for (enum model m = 0; m < MODEL_COUNT; m++)
             gap.cycles[m] = by_waits ? summary_waited(models[m], gap.pc)
                                      : summary_cycles(models[m], summary_find(models[m], gap.pc));

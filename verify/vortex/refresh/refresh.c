@@ -184,7 +184,9 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
         if (side->runs->len == before && !side->problem)
             side->problem = g_strdup_printf("%s holds no run.", (char *)logs->pdata[i]);
     }
-    return !file_disk_is_full(build, 0) || FAIL(err, "the disk of %s is full", build);
+    if (file_disk_is_full(build, 0))
+        return FAIL(err, "the disk of %s is full", build);
+    return true;
 }
 
 /* The first finding that says a run did not take place; with only_build, that it did not compile.
@@ -249,17 +251,20 @@ static enum refreshed record(const struct refresh *refresh, const char *commit,
     bool replace = moved && refresh->update;
     g_autofree char *listed = document_finish(changes);
     g_autofree char *page = g_strconcat(markdown, moved ? "\nWhat changed:\n\n" : "", listed, NULL);
-    if (!history_add(refresh->assignment, refresh->history, side->folder, err) ||
-        !file_write_in(refresh->out, "scoreboard_attribution.csv", csv, err) ||
-        !file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
+    if (!history_add(refresh->assignment, refresh->history, side->folder, err))
+        return REFRESH_TROUBLE;
+    if (!file_write_in(refresh->out, "scoreboard_attribution.csv", csv, err))
+        return REFRESH_TROUBLE;
+    if (!file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
         return REFRESH_TROUBLE;
     if (replace && !figures_cover(side->runs, expected)) {
         error_set(err, ERROR_OTHER, "%s has rows that were not run, and is not replaced",
                   refresh->table);
         return REFRESH_TROUBLE;
     }
-    if ((replace && !file_write(refresh->table, csv, err)) ||
-        !remember(refresh, commit, side->build, moved && !replace, err))
+    if (replace && !file_write(refresh->table, csv, err))
+        return REFRESH_TROUBLE;
+    if (!remember(refresh, commit, side->build, moved && !replace, err))
         return REFRESH_TROUBLE;
     g_autofree char *detail = g_strdup_printf(
         "The new table is %s/scoreboard_attribution.csv and .md. %s %s.", refresh->out,
@@ -276,8 +281,9 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
 {
     g_auto(side_t) unpatched = {0};
     g_auto(side_t) patched = {0};
-    if (!upstream_check_out(&refresh->upstream, commit, err) ||
-        !run_side(refresh, commit, "unpatched", &unpatched, err))
+    if (!upstream_check_out(&refresh->upstream, commit, err))
+        return REFRESH_TROUBLE;
+    if (!run_side(refresh, commit, "unpatched", &unpatched, err))
         return REFRESH_TROUBLE;
     g_autofree char *failure = broken_run(&unpatched, false);
     g_autofree char *libraries = checkout_missing_libraries(refresh->upstream.scratch);
@@ -313,8 +319,9 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
         failure = check_describe(verdict_first_finding(verdict));
     else if (!run_microtests(refresh, &patched, &failure, err))
         return REFRESH_TROUBLE;
-    return failure ? conclude(refresh, REFRESH_CHECK_FAILED, commit, failure)
-                   : record(refresh, commit, &patched, expected, err);
+    if (failure)
+        return conclude(refresh, REFRESH_CHECK_FAILED, commit, failure);
+    return record(refresh, commit, &patched, expected, err);
 }
 
 enum refreshed refresh_run(const struct refresh *refresh, GError **err)
@@ -342,6 +349,7 @@ enum refreshed refresh_run(const struct refresh *refresh, GError **err)
         g_autofree char *detail = g_strconcat(problem, "\n", culprit, NULL);
         return conclude(refresh, REFRESH_DOES_NOT_PLACE, commit, detail);
     }
-    return refresh->place_only ? conclude(refresh, REFRESH_UNCHANGED, commit, "")
-                               : verify(refresh, commit, expected, err);
+    if (refresh->place_only)
+        return conclude(refresh, REFRESH_UNCHANGED, commit, "");
+    return verify(refresh, commit, expected, err);
 }

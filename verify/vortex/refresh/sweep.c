@@ -32,10 +32,10 @@ static bool extract(const struct sweep *sweep, const char *commit, const char *s
     const char *script =
         "git archive \"$1\" . ':!tests' ':!hw/syn' ':!docs' | tar -xf - -C \"$2\"\n"
         "rm -rf \"$2/third_party\"; ln -s \"$PWD/third_party\" \"$2\"";
+    if (!file_make_folder(source, err))
+        return false;
     g_autofree char *output =
-        file_make_folder(source, err)
-            ? process_output(sweep->clone, ARGV("sh", "-ec", script, "sh", commit, source), err)
-            : NULL;
+        process_output(sweep->clone, ARGV("sh", "-ec", script, "sh", commit, source), err);
     return output != NULL;
 }
 
@@ -58,8 +58,8 @@ static bool elaborate(const struct workspace *workspace, const GPtrArray *paths,
         if (file_exists_in(workspace->source, paths->pdata[i]))
             g_ptr_array_add(words, g_strdup(paths->pdata[i]));
     g_ptr_array_add(words, NULL);
-    struct process process = {(const char *const *)words->pdata, workspace->build,
-                              .seconds = SECONDS};
+    struct process process = {
+        .argv = (const char *const *)words->pdata, .folder = workspace->build, .seconds = SECONDS};
     struct process_end end;
     g_autofree char *text = process_run(&process, log, &end, err) ? command_log(log, err) : NULL;
     if (!text || process_succeeded(&end))
@@ -87,13 +87,18 @@ static bool examine(const struct sweep *sweep, const char *commit, struct answer
     file_remove_tree(sweep->scratch);
     g_autoptr(GPtrArray) texts =
         extract(sweep, commit, source, err) ? resolve_series(sweep->patches, tree, err) : NULL;
-    if (!texts || !tree_write(tree, source, err) ||
-        !elaborate(workspace, paths, &answer->reason, err))
+    if (!texts)
+        return false;
+    if (!tree_write(tree, source, err))
+        return false;
+    if (!elaborate(workspace, paths, &answer->reason, err))
         return false;
     g_autofree char *own = NULL;
     if (answer->reason) {
         file_remove_tree(sweep->scratch);
-        if (!extract(sweep, commit, source, err) || !elaborate(workspace, paths, &own, err))
+        if (!extract(sweep, commit, source, err))
+            return false;
+        if (!elaborate(workspace, paths, &own, err))
             return false;
     }
     answer->fit = own ? FIT_UNKNOWN : answer->reason ? FIT_BROKEN : FIT_ELABORATES;
@@ -121,7 +126,9 @@ static const struct answer *answer_for(const struct sweep *sweep, const char *co
     answer->fit = answer->reason ? FIT_REFUSED : FIT_PLACES;
     if (answer->reason)
         g_strdelimit(answer->reason, "\n", '\0');
-    return answer->reason || !sweep->layout || examine(sweep, commit, answer, err) ? answer : NULL;
+    if (!answer->reason && sweep->layout && !examine(sweep, commit, answer, err))
+        return NULL;
+    return answer;
 }
 
 bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GError **err)
@@ -130,8 +137,10 @@ bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GE
         sweep->clone, ARGV("git", "rev-list", "--reverse", "--end-of-options", sweep->range, "--"),
         err);
     g_autoptr(GPtrArray) commits = text_lines(list ? list : "");
-    if (!list || (!commits->len && !FAIL(err, "the range %s holds no commit", sweep->range)))
+    if (!list)
         return false;
+    if (!commits->len)
+        return FAIL(err, "the range %s holds no commit", sweep->range);
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, answer_free);
     guint of[FIT_COUNT] = {0};
@@ -148,6 +157,7 @@ bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GE
     if (sweep->layout)
         g_string_append_printf(out, "It elaborates on %u, and not on %u; %u could not be checked\n",
                                of[FIT_ELABORATES], of[FIT_BROKEN], of[FIT_UNKNOWN]);
-    *counts = (struct swept){of[FIT_REFUSED], of[FIT_BROKEN], of[FIT_UNKNOWN]};
+    *counts = (struct swept){
+        .refused = of[FIT_REFUSED], .broken = of[FIT_BROKEN], .unknown = of[FIT_UNKNOWN]};
     return true;
 }

@@ -41,9 +41,10 @@ bool upstream_fetch(const struct upstream *upstream, const char *ref, const char
     const char *scratch = upstream->scratch;
     g_autofree char *objects =
         GIT(upstream->clone, err, "rev-parse", "--path-format=absolute", "--git-path", "objects");
+    if (!objects)
+        return false;
     g_autofree char *url =
-        objects ? GIT(upstream->clone, err, "ls-remote", "--get-url", "--", upstream->remote)
-                : NULL;
+        GIT(upstream->clone, err, "ls-remote", "--get-url", "--", upstream->remote);
     if (!url)
         return false;
     /* A remote that is a folder is named from the clone. */
@@ -51,15 +52,22 @@ bool upstream_fetch(const struct upstream *upstream, const char *ref, const char
         text_replace(&url, g_canonicalize_filename(url, upstream->clone));
     g_autofree char *git_folder = g_path_get_dirname(objects);
     g_autofree char *shallow = file_read_in(git_folder, "shallow");
-    if (!file_make_folder(scratch, err) || !went_well(GIT(scratch, err, "init", "-q")) ||
-        !file_write_in(scratch, ".git/objects/info/alternates", objects, err) ||
-        (shallow && !file_write_in(scratch, ".git/shallow", shallow, err)) ||
-        !went_well(GIT(scratch, err, "config", "remote.origin.url", url)))
+    if (!file_make_folder(scratch, err))
         return false;
-    return went_well(GIT(scratch, NULL, "cat-file", "-e", commit)) ||
-           (went_well(GIT(scratch, err, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--",
-                          "origin", ref)) &&
-            went_well(GIT(scratch, err, "cat-file", "-e", commit)));
+    if (!went_well(GIT(scratch, err, "init", "-q")))
+        return false;
+    if (!file_write_in(scratch, ".git/objects/info/alternates", objects, err))
+        return false;
+    if (shallow && !file_write_in(scratch, ".git/shallow", shallow, err))
+        return false;
+    if (!went_well(GIT(scratch, err, "config", "remote.origin.url", url)))
+        return false;
+    if (went_well(GIT(scratch, NULL, "cat-file", "-e", commit)))
+        return true;
+    if (!went_well(GIT(scratch, err, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--",
+                       "origin", ref)))
+        return false;
+    return went_well(GIT(scratch, err, "cat-file", "-e", commit));
 }
 
 /* A submodule that the clone has at the same commit is copied, with what was built in it. */
@@ -73,10 +81,12 @@ static bool get_submodule(const struct upstream *upstream, const char *commit, c
                                ? GIT(own, NULL, "rev-parse", "HEAD")
                                : GIT(upstream->clone, NULL, "rev-parse", link);
     g_autoptr(GPtrArray) names = file_list(own, NULL);
-    if (!names || !names->len || g_strcmp0(has, commit) != 0)
-        return went_well(GIT(upstream->scratch, err, "submodule", "-q", "sync", "--", path)) &&
-               went_well(GIT(upstream->scratch, err, "submodule", "-q", "update", "--init",
+    if (!names || !names->len || g_strcmp0(has, commit) != 0) {
+        if (!went_well(GIT(upstream->scratch, err, "submodule", "-q", "sync", "--", path)))
+            return false;
+        return went_well(GIT(upstream->scratch, err, "submodule", "-q", "update", "--init",
                              "--recursive", "--force", "--", path));
+    }
     g_autofree char *records = g_build_filename(copy, ".git", NULL);
     bool copied = copy_tree(own, copy, COPY_FILES, err);
     file_remove_tree(records);

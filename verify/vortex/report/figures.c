@@ -45,7 +45,7 @@ struct figures figures_of_report(const struct run *run, const struct report *rep
 
 static struct figures figures_of_launch(const struct run *run, uint64_t launch)
 {
-    struct figures figures = {run, "", {0}, AMOUNT_COUNT};
+    struct figures figures = {.run = run, .part = "", .amounts = {0}, .exact = AMOUNT_COUNT};
     double *amounts = figures.amounts;
     struct profile_totals totals = profiles_totals(run->profiles, launch);
     amounts[AMOUNT_CYCLES] = (double)totals.cycles;
@@ -94,9 +94,9 @@ void figures_add_cells(struct document *document, const struct figures *figures)
 
 const char *figures_precision(const struct figures *figures)
 {
-    return figures->exact == AMOUNT_COUNT   ? "exact"
-           : figures->exact == AMOUNT_UNITS ? "units rounded"
-                                            : "stalls rounded";
+    if (figures->exact == AMOUNT_COUNT)
+        return "exact";
+    return figures->exact == AMOUNT_UNITS ? "units rounded" : "stalls rounded";
 }
 
 char *figures_chart(const GArray *rows, const GPtrArray *groups)

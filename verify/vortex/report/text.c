@@ -86,7 +86,7 @@ static void append_table(const struct page *page, const struct verdict *verdict)
 {
     g_autoptr(document_t) table = document_new(MARKUP_TEXT, NULL);
     g_autoptr(GString) out = g_string_new("");
-    const struct page endings = {out, page->colour};
+    const struct page endings = {.out = out, .colour = page->colour};
     document_table(table, "run|>stalls|>alu|>fpu|>lsu|>sfu|>cycles|>IPC");
     g_string_printf(out, "%*s top", BAR_WIDTH + 2, "");
     for (guint i = 0; i < verdict->runs->len; i++) {
@@ -127,7 +127,7 @@ static void append_findings(const struct page *page, const struct verdict *verdi
 
 static char *write_page(const struct verdict *verdict, bool colour)
 {
-    struct page page = {g_string_new(""), colour};
+    struct page page = {.out = g_string_new(""), .colour = colour};
     append_table(&page, verdict);
     g_autoptr(document_t) breakdown = document_new(MARKUP_TEXT, NULL);
     report_add_breakdown(breakdown, verdict->runs);

@@ -209,8 +209,11 @@ static bool check_no_strange_logs(const struct session *session, GError **err)
 /* Enters the logs of an earlier record that still stand, and removes those that are replaced. */
 static bool resume(struct session *session, enum keeping keeping, GError **err)
 {
-    if (!file_exists_in(session->folder, RUN_RECORD))
-        return keeping == KEEP_NONE || check_no_strange_logs(session, err);
+    if (!file_exists_in(session->folder, RUN_RECORD)) {
+        if (keeping == KEEP_NONE)
+            return true;
+        return check_no_strange_logs(session, err);
+    }
     g_auto(run_record_t) earlier = {0};
     if (!run_record_load(&earlier, session->folder, err))
         return false;

@@ -66,10 +66,12 @@ static bool add_point(GArray *points, const struct sweep_point *from, const char
     if (!word)
         return false;
     struct sweep_point point = {
-        g_strdup_printf("%s/%s=%s", from->folder,
-                        name + (g_str_has_prefix(name, "-D") ? 2 : strspn(name, "-")), value),
-        is_argument(name) ? g_strdup(from->defines) : join_words(from->defines, word),
-        is_argument(name) ? join_words(from->arguments, word) : g_strdup(from->arguments)};
+        .folder =
+            g_strdup_printf("%s/%s=%s", from->folder,
+                            name + (g_str_has_prefix(name, "-D") ? 2 : strspn(name, "-")), value),
+        .defines = is_argument(name) ? g_strdup(from->defines) : join_words(from->defines, word),
+        .arguments =
+            is_argument(name) ? join_words(from->arguments, word) : g_strdup(from->arguments)};
     g_array_append_val(points, point);
     return true;
 }
@@ -77,9 +79,9 @@ static bool add_point(GArray *points, const struct sweep_point *from, const char
 GArray *sweep_points(struct sweep_point start, char *const *sweeps, GError **err)
 {
     g_autoptr(GArray) points = points_new();
-    start =
-        (struct sweep_point){g_strdup(start.folder), g_strdup(start.defines ? start.defines : ""),
-                             g_strdup(start.arguments)};
+    start = (struct sweep_point){.folder = g_strdup(start.folder),
+                                 .defines = g_strdup(start.defines ? start.defines : ""),
+                                 .arguments = g_strdup(start.arguments)};
     g_array_append_val(points, start);
     for (char *const *sweep = sweeps; sweep && *sweep; sweep++) {
         if (!text_matches("^(--[\\w-]+|-?\\w+)=\\w[\\w.]*(,\\w[\\w.]*)*\\z", *sweep)) {
@@ -186,8 +188,9 @@ static bool check_define(const char *log, const GPtrArray *lines, const char *de
             return FAIL(err, "%s:%u: %s did not take effect, since the build has %s", log, i + 1,
                         define, last);
     }
-    return shown ||
-           FAIL(err, "%s does not show %s; the launcher must pass CONFIGS on", log, define);
+    if (!shown)
+        return FAIL(err, "%s does not show %s; the launcher must pass CONFIGS on", log, define);
+    return true;
 }
 
 bool sweep_check_log(const char *log, const char *defines, const char *arguments, GError **err)
@@ -200,6 +203,7 @@ bool sweep_check_log(const char *log, const char *defines, const char *arguments
     for (char **word = words; *word; word++)
         if (!check_define(log, lines, *word, err))
             return false;
-    return !arguments || strstr(text, arguments) ||
-           FAIL(err, "%s does not show '%s'; the launcher must pass --args on", log, arguments);
+    if (arguments && !strstr(text, arguments))
+        return FAIL(err, "%s does not show '%s'; the launcher must pass --args on", log, arguments);
+    return true;
 }

@@ -88,13 +88,17 @@ static bool prepare(const struct patch *patch, struct tree *tree, GPtrArray *val
 
 static bool admit(const GPtrArray *patches, struct tree *tree, GError **err)
 {
-    return check_version(tree, err) && names_check_unused(patches, tree, err);
+    if (!check_version(tree, err))
+        return false;
+    return names_check_unused(patches, tree, err);
 }
 
 static char *read_own(const char *folder, const char *name, GError **err)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return folder ? input_read_all(path, err) : data_read(name, err);
+    if (folder)
+        return input_read_all(path, err);
+    return data_read(name, err);
 }
 
 struct series *series_load_folder(const char *folder, GError **err)
@@ -105,7 +109,7 @@ struct series *series_load_folder(const char *folder, GError **err)
 
 struct series *series_load(const struct assignment *assignment, const char *folder, GError **err)
 {
-    static const struct patch_hooks own = {admit, prepare};
+    static const struct patch_hooks own = {.admit = admit, .prepare = prepare};
     if (folder)
         return series_load_folder(folder, err);
     /* A folder that only changes the handout's criteria needs no series of its own. */

@@ -162,11 +162,26 @@ static enum ruling matches_row(struct trial *trial)
 }
 
 const struct rule app_rules[] = {
-    {"counted", "the handout's apps wait for the FPU or the LSU", counted, RULE_EXPECTATION},
-    {"demo-no-fpu", "demo has no FPU share", demo_has_no_fpu, RULE_EXPECTATION},
-    {"top-unit", "the top unit is LSU for demo and FPU for sgemm", top_unit, RULE_EXPECTATION},
-    {"core-spread", "each core's shares are near the total's", core_spread, RULE_EXPECTATION},
-    {"expected", "every figure equals the table's", matches_row, RULE_EXPECTATION},
+    {.id = "counted",
+     .sentence = "the handout's apps wait for the FPU or the LSU",
+     .apply = counted,
+     .kind = RULE_EXPECTATION},
+    {.id = "demo-no-fpu",
+     .sentence = "demo has no FPU share",
+     .apply = demo_has_no_fpu,
+     .kind = RULE_EXPECTATION},
+    {.id = "top-unit",
+     .sentence = "the top unit is LSU for demo and FPU for sgemm",
+     .apply = top_unit,
+     .kind = RULE_EXPECTATION},
+    {.id = "core-spread",
+     .sentence = "each core's shares are near the total's",
+     .apply = core_spread,
+     .kind = RULE_EXPECTATION},
+    {.id = "expected",
+     .sentence = "every figure equals the table's",
+     .apply = matches_row,
+     .kind = RULE_EXPECTATION},
     {0},
 };
 
@@ -207,7 +222,11 @@ static enum ruling same_top_unit(struct trial *trial)
                       : may_be_memory_bound(trial->run)      ? UNIT_FPU
                                                              : UNIT_LSU;
     bool may_swap = (a == rival || a == UNIT_LSU) && (b == rival || b == UNIT_LSU);
-    if (may_swap || simx->share[a] == simx->share[b] || rtl->share[a] == rtl->share[b])
+    if (may_swap)
+        return RULING_PASSED;
+    if (simx->share[a] == simx->share[b])
+        return RULING_PASSED;
+    if (rtl->share[a] == rtl->share[b])
         return RULING_PASSED;
     return trial_fail(trial, simx->line, "the two models do not follow the same rule",
                       "the top unit is %s on SimX and %s on rtlsim (%s)", unit_labels[a],
@@ -254,10 +273,21 @@ static enum ruling alu_gap(struct trial *trial)
 }
 
 const struct rule pair_rules[] = {
-    {"same-instrs", "instrs= is equal on both models", same_instrs, RULE_LAW},
-    {"same-top-unit", "the top unit is the same on both models", same_top_unit, RULE_EXPECTATION},
-    {"totals-gap", "the models' 1-core stall totals are close", totals_gap, RULE_EXPECTATION},
-    {"alu-gap", "the models' ALU shares differ as on the table's revision", alu_gap,
-     RULE_EXPECTATION},
+    {.id = "same-instrs",
+     .sentence = "instrs= is equal on both models",
+     .apply = same_instrs,
+     .kind = RULE_LAW},
+    {.id = "same-top-unit",
+     .sentence = "the top unit is the same on both models",
+     .apply = same_top_unit,
+     .kind = RULE_EXPECTATION},
+    {.id = "totals-gap",
+     .sentence = "the models' 1-core stall totals are close",
+     .apply = totals_gap,
+     .kind = RULE_EXPECTATION},
+    {.id = "alu-gap",
+     .sentence = "the models' ALU shares differ as on the table's revision",
+     .apply = alu_gap,
+     .kind = RULE_EXPECTATION},
     {0},
 };

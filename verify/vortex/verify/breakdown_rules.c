@@ -147,9 +147,21 @@ static enum ruling cores(struct trial *trial)
 }
 
 const struct rule breakdown_rules[] = {
-    {"breakdown-sums", "the causes add up to their totals exactly", sums, RULE_FATAL},
-    {"breakdown-fold", "the causes fold back into the attribution line", fold, RULE_LAW},
-    {"breakdown-bounds", "the first warp's counts lie within those of all warps", bounds, RULE_LAW},
-    {"breakdown-cores", "the cores' breakdowns add up to the total's", cores, RULE_LAW},
+    {.id = "breakdown-sums",
+     .sentence = "the causes add up to their totals exactly",
+     .apply = sums,
+     .kind = RULE_FATAL},
+    {.id = "breakdown-fold",
+     .sentence = "the causes fold back into the attribution line",
+     .apply = fold,
+     .kind = RULE_LAW},
+    {.id = "breakdown-bounds",
+     .sentence = "the first warp's counts lie within those of all warps",
+     .apply = bounds,
+     .kind = RULE_LAW},
+    {.id = "breakdown-cores",
+     .sentence = "the cores' breakdowns add up to the total's",
+     .apply = cores,
+     .kind = RULE_LAW},
     {0},
 };

@@ -30,7 +30,9 @@ static char *read_beside(const char *table, const char *name, char **path, GErro
     *path = name ? g_build_filename(folder, name, NULL) : g_strdup(text ? shipped : table);
     if (text)
         return data_read(*path, err);
-    return !name || file_exists_in(*path, NULL) ? tidy_read(*path, err) : g_strdup("");
+    if (!name || file_exists_in(*path, NULL))
+        return tidy_read(*path, err);
+    return g_strdup("");
 }
 
 static bool load_limits(struct expectation *expectation, const char *table_path, GError **err)

@@ -147,9 +147,21 @@ static enum ruling cycles(struct trial *trial)
 }
 
 const struct rule profile_rules[] = {
-    {"profile-form", "each line of the profile has its exact form", form, RULE_FATAL},
-    {"profile-slots", "each issue slot is used or lost to one thing", slots, RULE_LAW},
-    {"profile-sums", "each core's profile adds up to its counters", sums, RULE_LAW},
-    {"profile-cycles", "each core's charges add up to its cycles", cycles, RULE_LAW},
+    {.id = "profile-form",
+     .sentence = "each line of the profile has its exact form",
+     .apply = form,
+     .kind = RULE_FATAL},
+    {.id = "profile-slots",
+     .sentence = "each issue slot is used or lost to one thing",
+     .apply = slots,
+     .kind = RULE_LAW},
+    {.id = "profile-sums",
+     .sentence = "each core's profile adds up to its counters",
+     .apply = sums,
+     .kind = RULE_LAW},
+    {.id = "profile-cycles",
+     .sentence = "each core's charges add up to its cycles",
+     .apply = cycles,
+     .kind = RULE_LAW},
     {0},
 };

@@ -42,7 +42,7 @@ static struct range cycles_of(const struct trial *trial, const struct section *s
 {
     const struct report *report = trial->report;
     if (section != &report->total)
-        return (struct range){section->cycles, section->cycles};
+        return (struct range){.low = section->cycles, .high = section->cycles};
     uint64_t cores = trial->run->cores ? trial->run->cores : RUN_MAX_CORES;
     uint64_t sum = 0;
     for (guint i = 0; i < report->cores->len; i++) {
@@ -50,10 +50,10 @@ static struct range cycles_of(const struct trial *trial, const struct section *s
         if (!report_core(report, i)->summary_line)
             break;
         if (i + 1 == cores)
-            return (struct range){sum, sum};
+            return (struct range){.low = sum, .high = sum};
     }
     /* The summary gives the slowest core's cycles. */
-    return (struct range){section->cycles, capped_multiply(section->cycles, cores)};
+    return (struct range){.low = section->cycles, .high = capped_multiply(section->cycles, cores)};
 }
 
 static enum ruling bounded(struct trial *trial)
@@ -249,14 +249,33 @@ static enum ruling core_shares(struct trial *trial)
 }
 
 const struct rule report_rules[] = {
-    {"present", "the report has an attribution line", present, RULE_FATAL},
-    {"bounded", "there are no more stalls than issue cycles", bounded, RULE_FATAL},
-    {"partition", "whole counts that add up to the total round to the shares", partition,
-     RULE_FATAL},
-    {"scrb", "the total agrees with scrb= and the cycles", agrees_with_scrb, RULE_LAW},
-    {"per-core", "per-core lines exist exactly when there are several cores", per_core_lines,
-     RULE_LAW},
-    {"core-sums", "the cores add up to the total", core_sums, RULE_LAW},
-    {"core-shares", "the cores' shares can yield the total's", core_shares, RULE_FATAL},
+    {.id = "present",
+     .sentence = "the report has an attribution line",
+     .apply = present,
+     .kind = RULE_FATAL},
+    {.id = "bounded",
+     .sentence = "there are no more stalls than issue cycles",
+     .apply = bounded,
+     .kind = RULE_FATAL},
+    {.id = "partition",
+     .sentence = "whole counts that add up to the total round to the shares",
+     .apply = partition,
+     .kind = RULE_FATAL},
+    {.id = "scrb",
+     .sentence = "the total agrees with scrb= and the cycles",
+     .apply = agrees_with_scrb,
+     .kind = RULE_LAW},
+    {.id = "per-core",
+     .sentence = "per-core lines exist exactly when there are several cores",
+     .apply = per_core_lines,
+     .kind = RULE_LAW},
+    {.id = "core-sums",
+     .sentence = "the cores add up to the total",
+     .apply = core_sums,
+     .kind = RULE_LAW},
+    {.id = "core-shares",
+     .sentence = "the cores' shares can yield the total's",
+     .apply = core_shares,
+     .kind = RULE_FATAL},
     {0},
 };

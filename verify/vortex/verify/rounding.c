@@ -22,9 +22,9 @@ static uint64_t scale(uint64_t halves, uint64_t total, uint64_t bias)
 struct range rounding_range(uint64_t percent, uint64_t total)
 {
     if (percent > 100 || (percent && !total))
-        return (struct range){1, 0};
-    return (struct range){percent ? scale(2 * percent - 1, total, 199) : 0,
-                          percent < 100 ? scale(2 * percent + 1, total, 0) : total};
+        return (struct range){.low = 1, .high = 0};
+    return (struct range){.low = percent ? scale(2 * percent - 1, total, 199) : 0,
+                          .high = percent < 100 ? scale(2 * percent + 1, total, 0) : total};
 }
 
 bool rounding_allows(uint64_t percent, uint64_t count, uint64_t total)
@@ -36,7 +36,7 @@ bool rounding_allows(uint64_t percent, uint64_t count, uint64_t total)
 /* For each set of units (a bit mask), the sums of its units' least and greatest counts. */
 static bool sum_ranges(const struct section *section, struct range sums[ALL_UNITS + 1])
 {
-    sums[0] = (struct range){0, 0};
+    sums[0] = (struct range){.low = 0, .high = 0};
     for (unsigned unit = 0; unit < UNIT_COUNT; unit++) {
         struct range range = rounding_range(section->share[unit], section->stalls);
         if (range.low > range.high)

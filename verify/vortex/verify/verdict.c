@@ -18,7 +18,10 @@ static const char *try_rules(struct verdict *verdict, struct trial *trial, const
 {
     for (const struct rule *rule = rules; rule->id; rule++) {
         long line = trial->report ? trial->report->first_line : trial->run->first_line;
-        trial->check = (struct check){rule->id, rule->sentence, .run = trial->run, .line = line,
+        trial->check = (struct check){.rule = rule->id,
+                                      .sentence = rule->sentence,
+                                      .run = trial->run,
+                                      .line = line,
                                       .expectation = rule->kind == RULE_EXPECTATION};
         enum ruling ruling = skip ? trial_skip(trial, skip) : rule->apply(trial);
         if (ruling == RULING_IRRELEVANT)
@@ -112,7 +115,9 @@ static void find_unmet_rows(struct verdict *verdict, const struct expectation *e
         g_hash_table_add(met, (void *)expectation_row(expectation, verdict->runs->pdata[i]));
     for (guint i = 0; i < expectation->rows->len; i++) {
         const struct run *row = expectation->rows->pdata[i];
-        struct check check = {"expected-run", "every row of the table has a run", .run = row,
+        struct check check = {.rule = "expected-run",
+                              .sentence = "every row of the table has a run",
+                              .run = row,
                               .line = row->first_line};
         if (g_hash_table_contains(met, row))
             record(verdict, &check);
@@ -130,8 +135,9 @@ struct verdict *verdict_new(const GPtrArray *runs, const GPtrArray *unread,
     verdict->failed_runs = g_hash_table_new(NULL, NULL);
     verdict->strings = g_string_chunk_new(4096);
     for (guint i = 0; unread && i < unread->len; i++)
-        record_finding(verdict, (struct check){"readable", "a log holds a run", .line = 0},
-                       unread->pdata[i]);
+        record_finding(
+            verdict, (struct check){.rule = "readable", .sentence = "a log holds a run", .line = 0},
+            unread->pdata[i]);
     g_autoptr(GPtrArray) sound = g_ptr_array_new();
     struct trial trial = {.strings = verdict->strings, .expectation = expectation};
     for (guint i = 0; i < runs->len; i++) {
