@@ -96,7 +96,8 @@ static void remark_equals(const GArray *sources, enum part part)
         const struct source *source = source_at(sources, i);
         const struct part_assessment *own = &source->assessment->parts[part];
         char *normal_digest = own->is_reference ? NULL : own->normal_digest;
-        const struct source *other = normal_digest ? g_hash_table_lookup(first, likeness) : NULL;
+        const struct source *other =
+            normal_digest ? g_hash_table_lookup(first, normal_digest) : NULL;
         if (normal_digest && !other) {
             g_hash_table_insert(first, normal_digest, (void *)source);
         } else if (other && !are_partners(source, other)) {
