@@ -1,5 +1,5 @@
 #!/bin/bash
-# The same as `vxstall apply`. In a source tree, it first builds the program. See docs/apply.md.
+# The same as `vxstall apply`. In a source tree, it first builds the program. See docs/reference/apply.md.
 set -eu
 home=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 vxstall=$home/../../bin/vxstall

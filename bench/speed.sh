@@ -1,5 +1,5 @@
 #!/bin/bash
-# Measures vxstall beside what it replaces, in one run. docs/speed.md explains the rows.
+# Measures vxstall beside what it replaces, in one run. bench/README.md explains the rows.
 # With VORTEX set, applying is measured on that checkout's files instead of the stand-in's.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)

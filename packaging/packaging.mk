@@ -16,8 +16,8 @@ install: build/vxstall
 	cp -R apply.sh series patches microtests grading expected examples '$(TO)/share/vxstall'
 	install -D scripts/elaborate.sh '$(TO)/share/vxstall/scripts/elaborate.sh'
 	cp -R README.md CHANGELOG.md LICENSE docs '$(TO)/share/doc/vxstall'
-	mv '$(TO)/share/doc/vxstall/docs/questions.md' '$(TO)/share/vxstall'
-	ln -s ../../../vxstall/questions.md '$(TO)/share/doc/vxstall/docs'
+	mv '$(TO)/share/doc/vxstall/docs/guides/questions.md' '$(TO)/share/vxstall'
+	ln -s ../../../../vxstall/questions.md '$(TO)/share/doc/vxstall/docs/guides'
 	chmod -R u+w,go=rX '$(TO)/share/vxstall' '$(TO)/share/doc/vxstall'
 	ln -sf ../share/vxstall/apply.sh '$(TO)/bin/vxstall-apply'
 	install -D -m 644 packaging/completion.bash '$(COMPLETIONS)/vxstall'
@@ -57,8 +57,8 @@ dist-student:
 	@scripts/deps.sh dist
 	$(MAKE) build/static/vxstall-student
 	install -D build/static/vxstall-student '$(DIST)/vxstall-student-$(VERSION)-linux-$(ARCHITECTURE)'
-	$(ARCHIVE) '$(DIST)/vxstall-student-$(VERSION).tar.gz' --transform 's|^docs/student.md|README.md|' \
-		--transform 's|^|vxstall-student-$(VERSION)/|' LICENSE Makefile docs/student.md verify \
+	$(ARCHIVE) '$(DIST)/vxstall-student-$(VERSION).tar.gz' --transform 's|^docs/guides/student.md|README.md|' \
+		--transform 's|^|vxstall-student-$(VERSION)/|' LICENSE Makefile docs/guides/student.md verify \
 		$(STUDENT_DATA) scripts/deps.sh
 
 deb: build/vxstall

@@ -23,7 +23,7 @@ C_FILES := $(shell find verify microtests examples packaging tests -name release
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
 
-.PHONY: bench fuzz test test-slurm check lint format
+.PHONY: bench fuzz test test-slurm test-guides check lint format
 .SECONDARY:
 
 test:
@@ -36,6 +36,13 @@ test-slurm:
 	@scripts/deps.sh slurm
 	@$(MAKE) -s $(JOBS) build/vxstall build/vxstall-sanitised build/model
 	@tests/run.sh $(SLURM_TEST)
+
+# This one needs VORTEX, a checkout that you have built. tests/README.md has its settings.
+test-guides:
+	@scripts/deps.sh test
+	@$(MAKE) -s $(JOBS) build/static/vxstall
+	@VXSTALL='$(CURDIR)/build/static/vxstall' VORTEX='$(realpath $(VORTEX))' MAKEFLAGS= MAKELEVEL= \
+		bats --print-output-on-failure --timing --filter '$(GUIDES)' tests/guides
 
 check: build/vxstall build/vxstall-sanitised build/static/vxstall build/static/vxstall-student \
 		build/model build/importer build/mutate build/unit/term_test $(UNIT_TESTS) $(FUZZERS)
@@ -102,7 +109,7 @@ lint: build/lint/scripts $(addsuffix tidied,$(addprefix build/lint/,$(sort $(dir
 build/lint/scripts: $(SCRIPTS)
 	@mkdir -p $(@D)
 	shellcheck -x $(SCRIPTS)
-	tests/lint-bats.sh tests/cli/*
+	tests/lint-bats.sh tests/cli/* tests/guides/*
 	@touch $@
 
 # One process takes a whole folder.

@@ -2,7 +2,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
-pages=("$root"/{README,CHANGELOG}.md "$root"/docs/*.md)
+pages=("$root"/{README,CHANGELOG}.md "$root"/docs/*/*.md)
 
 # blocks KIND PAGE...: the lines of the code blocks of that kind, less their indentation.
 blocks() {
@@ -40,7 +40,7 @@ blocks() {
 }
 
 @test "every link within the manual has its target, and every page is linked from the README" {
-    for page in "${pages[@]}" "$root"/expected/{,*/}README.md; do
+    for page in "${pages[@]}" "$root"/expected/*.md "$root"/{bench,examples,expected/*,tests,tests/*}/README.md; do
         while IFS='#' read -r file heading; do
             target=${page%/*}/${file:-${page##*/}}
             [[ -e $target ]] || { echo "$page: $file" && false; }
@@ -48,7 +48,7 @@ blocks() {
                 { echo "$page: $file#$heading" && false; }
         done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
     done
-    for page in "$root"/docs/*.md; do
-        grep -qF "(docs/${page##*/})" "$root/README.md"
+    for page in "$root"/docs/*/*.md; do
+        grep -qF "(${page#"$root"/})" "$root/README.md"
     done
 }

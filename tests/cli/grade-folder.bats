@@ -101,11 +101,11 @@ source "$BATS_TEST_DIRNAME/download.bash"
     new_canvas_class
     printf '%s\n' submission,q1 101,2 102,1 103,0 >own.csv
     "${grade[@]}" --marks own.csv download
-    awk '$1 == "```" { inside = 0 } inside; $1 == "```sql" { inside = 1 }' "$root/docs/course.md" >query.sql
+    awk '$1 == "```" { inside = 0 } inside; $1 == "```sql" { inside = 1 }' "$root/docs/reference/formats.md" >query.sql
     run -0 sqlite3 -bail out/course.sqlite <query.sql
     says "bob_102|q1|1|$PWD/own.csv"
     for table in $(sqlite3 out/course.sqlite "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"); do
-        grep -qF "| \`$table\` |" "$root/docs/course.md"
+        grep -qF "| \`$table\` |" "$root/docs/reference/formats.md"
     done
     run ! sqlite3 out/course.sqlite "DELETE FROM mark"
     says "facts are never removed"

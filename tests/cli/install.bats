@@ -41,7 +41,7 @@ works_from() {
     dpkg-deb --extract vxstall_*.deb files
     run -0 zcat files/usr/share/man/man1/vxstall-grade.1.gz
     says '\-\-gradebook'
-    [ "$(realpath -e files/usr/share/doc/vxstall/docs/questions.md)" = "$PWD/files/usr/share/vxstall/questions.md" ]
+    [ "$(realpath -e files/usr/share/doc/vxstall/docs/guides/questions.md)" = "$PWD/files/usr/share/vxstall/questions.md" ]
     works_from "$PWD/files/usr"
 }
 

@@ -11,9 +11,11 @@ includes() {
     includes | tsort >/dev/null
 }
 
-@test "a folder includes only the layers below it" {
-    includes | awk 'BEGIN { for (i = split("base doc process patch assignment vortex grade cmd", names); i; i--) level[names[i]] = i }
-        { split($1, from, "/"); split($2, to, "/") }
-        !(from[1] in level) || level[to[1]] > level[from[1]] { print; wrong = 1 } END { exit wrong || NR < 500 }'
+@test "a folder includes only those above it in the architecture's table, which has them all" {
+    # shellcheck disable=SC2016 # backquotes of Markdown
+    sed -n 's/^| `\([a-z/]*\)` |.*/\1/p' "$root/docs/how-it-works/architecture.md" >order
+    diff <(sort order) <(cd "$root/verify" && find . -name '*.[ch]' -printf '%h\n' | cut -c 3- | sort -u)
+    includes | sed -E 's,/[^/ ]+( |$),\1,g' | awk 'NR == FNR { level[$1] = NR; next }
+        level[$2] > level[$1] { print; wrong = 1 } END { exit wrong || FNR < 500 }' order -
     run -1 grep -riE 'vortex|scrb|CSR_' "$root"/verify/{process,patch}
 }
