@@ -171,7 +171,8 @@ struct change *change_read(const struct assignment *assignment, const struct han
                            struct base *base, int parts, GError **err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free);
-    struct change empty = {.ledger = ledger_new(),
+    struct change empty = {.assignment = assignment,
+                           .ledger = ledger_new(),
                            .unordered = handin->unordered,
                            .tree = base ? tree_new(file_read_in, base->folder) : NULL};
     g_autoptr(change_t) change = g_memdup2(&empty, sizeof empty);
