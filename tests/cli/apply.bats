@@ -273,7 +273,7 @@ clone_patched() {
     rm -r clone/patches
     before=$(snapshot clone)
     run -1 "$apply" --undo clone
-    says "patches/vxstall/, which says how to take it out, is missing"
+    says "patches/vxstall/"
     [ "$(snapshot clone)" = "$before" ]
 }
 

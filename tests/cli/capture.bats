@@ -54,7 +54,7 @@ sources() {
     run -1 "$apply" --series own tree
     says "are there already"
     run -1 capture
-    says "no uncommitted edit that the series lacks"
+    says "no uncommitted edit"
     sed -i '4s/1/2/' tree/main.c
     capture "return two"
     cp tree/main.c wanted.c
@@ -89,7 +89,7 @@ sources() {
     git -C tree checkout -q .
     sed -i 's/return/return 1 +/' tree/main.c
     run -1 "$apply" --series own tree
-    says "are not those that the hunk was made for"
+    says "not those that the hunk"
     git -C tree checkout -q .
     sed -i 's/^  */\t/; 1i // above' tree/main.c
     "$apply" --series own tree

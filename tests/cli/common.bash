@@ -42,8 +42,9 @@ snapshot() {
     (cd "$1" && find . -printf '%p %y %m\n' | sort && find . -type f -exec sha256sum {} + | sort)
 }
 
+# says WORDS: they are in $output, however wide its columns are.
 says() {
-    [[ $output == *"$1"* ]] || {
+    [[ $output == *"$1"* || $(tr -s ' ' <<<"$output") == *"$1"* ]] || {
         printf 'missing: %s\noutput:\n%s\n' "$1" "$output"
         return 1
     }

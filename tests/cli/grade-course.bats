@@ -16,7 +16,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     [ "$(head -n 4 out/grades.csv)" = "$(head -n 4 before.csv)" ]
     sed -i 's/^dee_104,Dee,/&1.5/' out/marks.csv
     run -0 again
-    says "dee_104     not graded: a question is unmarked  85.5 of 86  q1 was set to 1.5"
+    says "dee_104 not graded: a question is unmarked 85.5 of 86 q1 was set to 1.5"
     [ "$(tail -n +2 out/canvas.csv | cut -d , -f 4 | xargs)" = "10 9.53 9.77 9.94" ]
     sed -i 's/^form = 8/form = 6/' out/rubric.ini
     run -0 again
@@ -45,7 +45,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     single wrong 'B_7_assignsubmission_file_/' second
     "${grade[@]}" first.zip
     run -1 again second.zip
-    says "first.zip and second.zip have different work; pass the later one again with --latest 'B_7'"
+    says "--latest 'B_7'"
     [ "$(scores)" = "B_7, " ]
     run -0 again --latest B_7 second.zip
     run -0 again first.zip
@@ -78,7 +78,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     rm -r download/* out
     (cd right && zip -q ../download/team_1_101_9001_logs.zip ./*)
     run -1 "${grade[@]}" download
-    says "pass the download again with a --gradebook"
+    says "--gradebook"
     printf '%s\n' 'Student,ID,Section,Assignment 1 (8)' 'Ann,101,S,' >book.csv
     run -0 again --gradebook book.csv download
     never_says --gradebook

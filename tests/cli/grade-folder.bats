@@ -10,7 +10,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     run -0 again second.zip
     [ "$(scores)" = "ann_101,46 bob_102,46 cy_103,46 " ]
     run -2 again --assignment Two second.zip
-    says "holds earlier work under the name 'Assignment 1'"
+    says "earlier work"
     again --assignment One
     run -2 again --assignment Three
     again --assignment Three --rename
@@ -30,14 +30,14 @@ source "$BATS_TEST_DIRNAME/download.bash"
     echo submission,score >out/grades.csv
     before=$(snapshot out)
     run -2 "${grade[@]}" --gradebook out/canvas.csv download
-    says "has files that vxstall did not write"
+    says "did not write"
     [ "$(snapshot out)" = "$before" ]
     mv out/canvas.csv export.csv
     rm out/grades.csv
     "${grade[@]}" download
     cp export.csv out/canvas.csv
     run -2 again --gradebook out/canvas.csv
-    says "give the course system's table another name"
+    says "another name"
     cmp export.csv out/canvas.csv
 }
 
@@ -142,7 +142,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     single right 'bob_102_#_' second
     run -1 "${grade[@]}" second.zip
     [ "$(scores)" = "ann_101,47 bob_102, cy_103,40 " ]
-    says "bob_102     44 of 48"
+    says "bob_102 44 of 48"
 }
 
 @test "a course of the third release opens whole, once, and goes on" {

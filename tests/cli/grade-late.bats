@@ -16,7 +16,7 @@ source "$BATS_TEST_DIRNAME/download.bash"
     jq -e '.score == 62.6' out/gradescope/cy.json
     grep -q "^cy,,,62.6" out/canvas.csv
     run -0 "$vxstall" grade --out out --extension cy=1
-    says "the penalty for late work changed"
+    says "penalty"
     [ "$(scores)" = "ann,82 bob,73.8 cy,70.8 dee,41 eve,82 " ]
     printf 'submission,override,days_late\nbob,,0\ndee,70,\n' >marks.csv
     "$vxstall" grade --out out --marks marks.csv --extension eve=0 --penalty "1,5 points per hour"

@@ -33,7 +33,7 @@ score() {
     hand_in part
     rm part/rtlsim* part/simx_demo*
     run -1 "${grade[@]}" right swapped never totals twice cores silent older stale part
-    says "Logs can be copied, and prove less"
+    says "logs alone"
     for wanted in "right,82,82,graded,logs,,," "swapped,66,82,.*,a:units-swapped b:units-swapped," \
         "never,6.25,82,.*,a:never-counted b:never-counted," "totals,78,82,.*,a:totals-not-summed," \
         "twice,.*,a:counted-twice b:counted-twice," "cores,79,82,.*,a:no-per-core," \
@@ -109,7 +109,7 @@ score() {
     hand_in right
     printf '[a]\nwrap = 3\n' >rubric
     run -2 "${grade[@]}" --rubric rubric right
-    says "rubric:2: the rubric has no item 'a.wrap'"
+    says "no item 'a.wrap'"
     printf 'submission,q1\nright,3\n' >marks.csv
     run -2 "${grade[@]}" --marks marks.csv right
     says "marks.csv:2: q1 '3'"

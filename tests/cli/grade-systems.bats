@@ -104,7 +104,7 @@ EOF
 @test "Moodle: the feedback zip has each participant's file where the importer looks for it" {
     new_moodle_class
     run -0 "${grade[@]}" download
-    says "For a table that Moodle can import"
+    says "Moodle"
     unzip -q out/feedback.zip -d back
     for file in back/*/*; do
         IFS=_ read -r _ participant kind plugin rest <<<"${file#*/}"

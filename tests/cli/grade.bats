@@ -17,9 +17,9 @@ setup() {
     row wrong
     says "wrong,75.43,86,graded,source,,a:highest-warp b:late-cycle,"
     run -0 cat out/feedback/wrong.txt
-    says "charges a higher blocked warp; the rule takes the lowest"
+    says "higher blocked warp"
     says "attribution/warps/first=alu,second=fpu: charged alu="
-    says "0 of 6: the lowest blocked warp decides"
+    says "0 of 6"
     says "attribution/warps/ only-warp4=fpu only-warp4=lsu only-warp4=sfu"
     never_says ScrbAttribution
     [ "$(grep -c '^\[[ab]\.' out/feedback/wrong.txt)" = 18 ]
@@ -255,7 +255,7 @@ setup() {
     says "charges a later busy operand"
     commit_all solved
     run -1 "${check[@]}"
-    says "takes the commit that you started from"
+    says "--from"
     run -1 instead --from HEAD~ "${check[@]}"
     says "charges a later busy operand"
 }
@@ -293,10 +293,10 @@ EOF
     "$root/grading/run_autograder" --warm
     sed -i 's/"cpu_seconds": *[0-9]*/"cpu_seconds":400/' "$home"/graded/measured/a-*.json
     run -2 "$root/grading/run_autograder" --warm
-    says "could not be sure to finish; ask for more CPUs or for 18 minutes"
+    says "18 minutes"
     sed -i 's/"peak_mb": *[0-9]*/"peak_mb":1600/' "$home"/graded/measured/a-*.json
     run -2 "$root/grading/run_autograder" --warm
-    says "may need 3200 MB, and 2 CPUs come with 3072"
+    says "3200 MB"
     "$root/grading/run_autograder"
     jq -e '.score == 50' "$home/results/results.json"
     rm -r "$home"

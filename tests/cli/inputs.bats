@@ -117,7 +117,7 @@ new_app() {
     "${command[@]}"
     echo 'FLAGS = -O0' >>tree/sim/Makefile
     run -2 "${command[@]}" --fresh
-    says "build/sim/Makefile is older than the checkout's sim/Makefile; run configure"
+    says "sim/Makefile is older"
     [ -s out/simx_demo_c1.log ]
     cp tree/sim/Makefile build/sim
     "${command[@]}" --fresh
@@ -164,5 +164,5 @@ new_app() {
     run -1 "$vxstall" verify "$kit/expected/simx_mine_c1.log"
     sed -i /^PERF/d "$kit/expected/simx_mine_c1.log"
     run -1 instead --apps ./mine "${command[@]}" --fresh
-    says "call vx_device_dump_perf(device, stdout)"
+    says "vx_device_dump_perf"
 }

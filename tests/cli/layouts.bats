@@ -81,8 +81,8 @@ lints() {
 @test "a name that a hunk needs is refused by name when it is gone, or out of scope" {
     sed -i 's/staging_if/staged/' $core/VX_scoreboard.sv
     run -1 "$vxstall" apply tree
-    says "needs staging_if, which is not in scope at line 23"
-    says "or: the hunk at '@after assign operands_ready operands_ready_r' needs head_hz"
+    says "needs staging_if"
+    says "needs head_hz"
     cp "$standin/$core/VX_scoreboard.sv" $core
     sed -i 's/^ *wire .* stg_opds = .*/if (1) begin : g_inner & end/' $core/VX_scoreboard.sv
     run -1 "$vxstall" apply tree

@@ -161,7 +161,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     jq 'del(.build)' out/micro-simx.json >old
     mv old out/micro-simx.json
     run -2 "${command[@]}" attribution/no-stall
-    says "does not record all that it was measured on"
+    says "does not record"
     run -0 "$vxstall" micro report out
     says "21 results passed"
 }

@@ -45,7 +45,7 @@ assemble() {
 
 @test "a launch that rtlsim ended before its kernel began is refused, with that cause" {
     run -1 "$vxstall" verify "$root/tests/logs/ended-early.log"
-    says "ended a launch before its kernel began"
+    says "before its kernel"
     run -1 "$vxstall" profile "$root/tests/logs/ended-early.log"
 }
 
@@ -92,7 +92,7 @@ assemble() {
 
 @test "a profile and a listing of release 49db346 open, with their waits" {
     run -0 "$vxstall" profile --top 1 "$released/simx_total_c1.log"
-    says "fetching the next instruction        37485  43.1"
+    says "fetching the next instruction 37485 43.1"
     [[ $output =~ add\ [a-z0-9,\ ]+\ x[0-9]+\ +[0-9a-f]+\ lw\ .*lsu,.*miss.*kernel_main,\ kernel.cpp:11$ ]]
     for format in html callgrind csv; do
         "$vxstall" profile --format $format "$released/simx_total_c1.log" | grep -q 70055

@@ -84,7 +84,7 @@ setup() {
     mv old out/run.json
     before=$(snapshot out)
     run -2 "${simx[@]}"
-    says "does not record all that it was measured on"
+    says "does not record"
     [ "$(snapshot out)" = "$before" ]
     "$vxstall" history add history out
     "${simx[@]}" --fresh

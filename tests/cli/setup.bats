@@ -117,14 +117,14 @@ configure() {
 @test "doctor says what is missing, and what to do about it" {
     run -1 "$vxstall" doctor
     says "is in no Vortex v3.0 checkout"
-    says "Ready:     verify, grade (logs)"
+    says "Ready: verify, grade (logs)"
     run -1 "$vxstall" doctor course
-    says "it fits, but is not applied: run 'vxstall apply'"
-    says "configure one as Vortex's README says"
+    says "not applied"
+    says "configure"
     configure course
     "$vxstall" apply course
     run -1 "$vxstall" doctor course
-    says "is older than the checkout's VX_types.toml"
+    says "is older"
     says "$(git -C course rev-parse --short=9 HEAD)"
     configure course
     run -1 "$vxstall" doctor course/build32

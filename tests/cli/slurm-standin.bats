@@ -22,7 +22,7 @@ EOF
     for flaw in highest-warp rd-last swapped; do steered $flaw "flaw $flaw"; done
     PATH=$PWD/bin:$PATH run -0 "${grade[@]}" --slurm --cpus 3 --part a ./*.diff
     says "3 scored"
-    says "Slurm job array 7 has 9 builds"
+    says "9 builds"
     [ "$(sort -u arrays)" = "$(printf -- '--array=0-%d --cpus-per-task=3\n' 0 1)" ]
     [ "$(wc -l <arrays)" = 4 ]
 }

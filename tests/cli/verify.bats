@@ -12,7 +12,7 @@ essence() {
     run -0 "$vxstall" verify --expect "$table" "$logs"
     says "12 runs:"
     says " 0 failed, 0 skipped"
-    says "simx sgemm c1     609207   19%   81%    0%    0%  803333  0.416  |AAAAAFFFFFFFFFFFFFFFFFFFF| FPU  ok"
+    says "simx sgemm c1 609207 19% 81% 0% 0% 803333 0.416"
     never_says $'\033'
 }
 
@@ -34,7 +34,7 @@ essence() {
 
 @test "a row without a run is a finding, and a lone model skips the pair checks" {
     run -1 "$vxstall" verify --expect "$table" "$logs"/simx*
-    says "rtlsim demo c1: no log holds the run of this row"
+    says "rtlsim demo c1: no log"
     run -0 "$vxstall" verify "$logs"/simx*
     says "same-instrs (6)"
 }

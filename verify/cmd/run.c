@@ -3,8 +3,10 @@
 #include "vortex/verify/expectation.h"
 
 static int act(const struct assignment *assignment, const struct runs_request *request,
-               const char *table, GError **err)
+               const char *table, char **operands, GError **err)
 {
+    if (*operands || !request->out || request->seconds < 1)
+        return USAGE(err, "run needs --out, a time limit above 0, and no operand");
     /* A mistyped table should show now, and not after an hour of builds. */
     g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
     if (table && !expectation)
@@ -44,10 +46,9 @@ int cmd_run(int argc, char **argv, GError **err)
         .summary = "Runs a matrix of apps through your launcher, and verifies the logs.",
         .example = "vxstall run --build ~/vortex/build32 --out logs",
         .assignment = &assignment};
-    int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
-                 : argc != 1 || !request.out || request.seconds < 1
-                     ? USAGE(err, "run needs --out, a time limit above 0, and no operand")
-                     : act(assignment, &request, table, err);
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(assignment, &request, table, argv + 1, err);
     cmd_free_options(options);
     return status;
 }

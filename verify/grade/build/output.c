@@ -85,9 +85,10 @@ void output_read_reports(struct measurement *measurement, const char *text)
         g_autofree char *report = g_strndup(start, (size_t)(end - start));
         keep_lines(printout, report);
         end += strlen(closing);
-        printout->outcome = text_skip(&end, "ok")     ? OUTCOME_PASSED
-                            : text_skip(&end, "late") ? OUTCOME_TIMED_OUT
-                                                      : OUTCOME_CRASHED;
+        if (text_skip(&end, "ok"))
+            printout->outcome = OUTCOME_PASSED;
+        else if (text_skip(&end, "late"))
+            printout->outcome = OUTCOME_TIMED_OUT;
     }
 }
 

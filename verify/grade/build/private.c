@@ -211,19 +211,35 @@ static GStrv build_settings(const struct private_copy *copy, const char *types)
     const char *const *places = copy->places;
     size_t inside = strlen(copy->build) - strlen(copy->folder);
     g_autofree char *top = g_strndup(places[PLACE_BUILD], strlen(places[PLACE_BUILD]) - inside);
-    long threads = threads_of(copy);
-    g_autofree char *all = g_strdup_printf(
-        "PATH=%s:%s\nHOME=%s\nTMPDIR=%s\nMAKEFLAGS=-j%ld\nJOBS=%ld\nTHREADS=%ld\n"
-        "CCACHE_DIR=%s\nCCACHE_TEMPDIR=%s\nCCACHE_BASEDIR=%s\nCCACHE_NOHASHDIR=1\n"
-        "CCACHE_NOSTATS=1\nCCACHE_COMPILERCHECK=content\nCCACHE_UMASK=022\n"
-        "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros,pch_defines\n"
-        "CCACHE_IGNOREHEADERS=../../VX_types.h:../../sw/VX_types.h:../../../sw/VX_types.h\n%s",
-        places[PLACE_WRAPPER], g_getenv("PATH"), g_get_home_dir(), places[PLACE_TMP], threads,
-        threads, threads, places[PLACE_CACHE], places[PLACE_TMP], top,
-        copy->trusted            ? "VXSTALL_CACHING=1"
-        : only_adds(copy, types) ? "CCACHE_READONLY=1\nCCACHE_READONLY_DIRECT=1\nVXSTALL_MERGE=1"
-                                 : "CCACHE_READONLY=1\nCCACHE_NODIRECT=1\nVXSTALL_MERGE=1");
-    return g_strsplit(all, "\n", -1);
+    g_autofree char *path = g_strconcat(places[PLACE_WRAPPER], ":", g_getenv("PATH"), NULL);
+    g_autofree char *threads = g_strdup_printf("%ld", threads_of(copy));
+    g_autofree char *make_flags = g_strconcat("-j", threads, NULL);
+    const char *const settings[][2] = {
+        {"PATH", path},
+        {"HOME", g_get_home_dir()},
+        {"TMPDIR", places[PLACE_TMP]},
+        {"MAKEFLAGS", make_flags},
+        {"JOBS", threads},
+        {"THREADS", threads},
+        {"CCACHE_DIR", places[PLACE_CACHE]},
+        {"CCACHE_TEMPDIR", places[PLACE_TMP]},
+        {"CCACHE_BASEDIR", top},
+        {"CCACHE_NOHASHDIR", "1"},
+        {"CCACHE_NOSTATS", "1"},
+        {"CCACHE_COMPILERCHECK", "content"},
+        {"CCACHE_UMASK", "022"},
+        {"CCACHE_SLOPPINESS", "include_file_mtime,include_file_ctime,time_macros,pch_defines"},
+        {"CCACHE_IGNOREHEADERS", "../../VX_types.h:../../sw/VX_types.h:../../../sw/VX_types.h"},
+    };
+    GStrv environment = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
+    if (copy->trusted)
+        return g_environ_setenv(environment, "VXSTALL_CACHING", "1", true);
+    const char *lookup = only_adds(copy, types) ? "CCACHE_READONLY_DIRECT" : "CCACHE_NODIRECT";
+    for (const char *const *name = ARGV("CCACHE_READONLY", "VXSTALL_MERGE", lookup); *name; name++)
+        environment = g_environ_setenv(environment, *name, "1", true);
+    return environment;
 }
 
 static bool run_apps(const struct job *job, enum part part, const char *log,

@@ -150,7 +150,9 @@ static bool make_folders(const struct store *store, GError **err)
 static bool find_seed(const char *path, guint32 *seed, GError **err)
 {
     struct setup earlier = {.seed = (guint32)g_random_int_range(2, G_MAXINT32)};
-    bool found = !file_exists_in(path, NULL) || record_load(&setup_schema, &earlier, path, err);
+    bool found = true;
+    if (file_exists_in(path, NULL))
+        found = record_load(&setup_schema, &earlier, path, err);
     if (!*seed)
         *seed = earlier.seed;
     record_clear(&setup_schema, &earlier);
@@ -248,10 +250,12 @@ const struct action *store_action(struct store *store, enum testbench_id testben
     g_autoptr(json_t) record = record_write(&action_schema, action);
     g_autofree char *text = stored_text(record);
     /* The record is written last, so a folder that has one is whole. */
-    bool kept = file_exists_in(path, NULL) ||
-                (file_make_folder(folder, err) && tree_write(own, folder, err));
-    if (!kept)
-        return NULL;
+    if (!file_exists_in(path, NULL)) {
+        if (!file_make_folder(folder, err))
+            return NULL;
+        if (!tree_write(own, folder, err))
+            return NULL;
+    }
     if (!file_update_in(path, NULL, text, err))
         return NULL;
     return action;

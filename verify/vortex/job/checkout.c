@@ -36,39 +36,48 @@ char *checkout_find_build(const char *checkout)
 
 struct build *checkout_open_build(const char *folder, GError **err)
 {
-    folder = folder ? folder : ".";
-    g_autofree char *checkout = file_exists_in(folder, "config.mk") || !file_is_folder(folder)
-                                    ? NULL
-                                    : checkout_find(folder);
-    bool at_top = g_str_equal(folder, ".") || file_exists_in(folder, VORTEX_TYPES);
-    g_autofree char *found = checkout && at_top ? checkout_find_build(checkout) : NULL;
+    if (!folder)
+        folder = ".";
+    bool may_be_checkout = g_str_equal(folder, ".") || file_exists_in(folder, VORTEX_TYPES);
+    if (!may_be_checkout || file_exists_in(folder, "config.mk"))
+        return build_open(folder, err);
+    g_autofree char *checkout = checkout_find(folder);
+    g_autofree char *found = checkout ? checkout_find_build(checkout) : NULL;
     return build_open(found ? found : folder, err);
 }
 
 char *checkout_missing_libraries(const char *checkout)
 {
+    static const char *const libraries[] = {
+        "third_party/softfloat/build/Linux-x86_64-GCC/softfloat.a",
+        "third_party/ramulator/libramulator.so"};
+    if (!file_exists_in(checkout, "third_party/Makefile"))
+        return NULL;
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (const char *const *path = ARGV("third_party/softfloat/build/Linux-x86_64-GCC/softfloat.a",
-                                        "third_party/ramulator/libramulator.so");
-         *path && file_exists_in(checkout, "third_party/Makefile"); path++)
-        if (!file_exists_in(checkout, *path))
-            g_ptr_array_add(missing, strrchr(*path, '/') + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
+        if (!file_exists_in(checkout, libraries[i]))
+            g_ptr_array_add(missing, (void *)file_base_name(libraries[i]));
+    if (!missing->len)
+        return NULL;
     g_autofree char *names = text_join(missing, " and ");
-    return missing->len ? g_strdup_printf("third_party lacks %s, which Vortex's README has you "
-                                          "build once, with the network",
-                                          names)
-                        : NULL;
+    return g_strdup_printf(
+        "third_party lacks %s, which Vortex's README has you build once, with the network", names);
+}
+
+/* The folder itself is not followed, since a build folder may be a link to another disk. */
+static char *absolute_build(const char *folder)
+{
+    g_autofree char *named = g_canonicalize_filename(folder, NULL);
+    g_autofree char *parent = g_path_get_dirname(named);
+    g_autofree char *real = file_real_path(parent);
+    return g_build_filename(real, file_base_name(named), NULL);
 }
 
 /* Both paths from the folder that holds them both. */
 static void lay_out(struct mirror *mirror, const char *checkout, const char *folder)
 {
     g_autofree char *source = file_real_path(checkout);
-    g_autofree char *named = folder ? g_canonicalize_filename(folder, NULL) : NULL;
-    /* A build folder in the checkout may be a link to another disk. */
-    g_autofree char *parent = named ? g_path_get_dirname(named) : NULL;
-    g_autofree char *real = parent ? file_real_path(parent) : NULL;
-    g_autofree char *build = real ? g_build_filename(real, strrchr(named, '/'), NULL) : NULL;
+    g_autofree char *build = folder ? absolute_build(folder) : NULL;
     if (!build || file_below(source, build))
         text_replace(&build, g_build_filename(source, "build", NULL));
     g_autofree char *top = g_strdup(source);
@@ -156,29 +165,42 @@ static char *repeat_configure(const struct build *build)
                            build->xlen, tooldir, system);
 }
 
+static char *find_build_folder(struct mirror_request request)
+{
+    if (request.build)
+        return g_strdup(request.build);
+    char *inside = checkout_find_build(request.checkout);
+    if (!inside && file_exists_in(request.checkout, "config.mk"))
+        return g_strdup(request.checkout);
+    return inside;
+}
+
+static const char *find_tooldir(const struct build *build)
+{
+    const char *own = g_getenv("TOOLDIR");
+    if (own && *own)
+        return own;
+    return build ? build->tooldir : NULL;
+}
+
 bool mirror_init(struct mirror *mirror, struct mirror_request request, GError **err)
 {
-    g_autofree char *folder =
-        request.build ? g_strdup(request.build) : checkout_find_build(request.checkout);
-    if (!folder && file_exists_in(request.checkout, "config.mk"))
-        folder = g_strdup(request.checkout);
+    g_autofree char *folder = find_build_folder(request);
     bool needed = request.build || !request.prepare;
-    g_autoptr(build_t) build = folder ? build_open(folder, needed ? err : NULL) : NULL;
-    if (needed && !build) {
-        if (!folder)
-            return FAIL(err,
-                        "%s has no build folder; name yours with --build, or give the command "
-                        "that configures one with --prepare",
-                        request.checkout);
+    if (needed && !folder)
+        return FAIL(err,
+                    "%s has no build folder; name yours with --build, or give the command "
+                    "that configures one with --prepare",
+                    request.checkout);
+    g_autoptr(build_t) build = NULL;
+    if (folder)
+        build = build_open(folder, needed ? err : NULL);
+    if (needed && !build)
         return false;
-    }
-    const char *tooldir = g_getenv("TOOLDIR");
     lay_out(mirror, request.checkout, folder);
     mirror->layout.prepare = request.prepare ? g_strdup(request.prepare) : repeat_configure(build);
     mirror->layout.launcher = g_strdup(request.launcher ? request.launcher : CHECKOUT_LAUNCHER);
-    mirror->layout.tooldir = g_strdup(tooldir && *tooldir ? tooldir
-                                      : build             ? build->tooldir
-                                                          : NULL);
+    mirror->layout.tooldir = g_strdup(find_tooldir(build));
     mirror->needs = g_ptr_array_new_with_free_func(g_free);
     list_needs(mirror, build, request.checkout);
     return true;

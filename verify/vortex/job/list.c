@@ -194,8 +194,7 @@ static bool store_job(const struct job_list *list, struct listed_job *listed, GE
     struct pool_size size = list->options.size;
     listed->job->in_copy = size.slurm || (size.jobs > 1 && list->jobs->len > 1);
     if (listed->job->in_copy && file_below(listed->build->source, listed->build->folder))
-        return FAIL(err,
-                    "-j and --slurm need a build folder that does not hold the sources, as %s does",
+        return FAIL(err, "-j and --slurm need a build folder of its own, and %s holds the sources",
                     listed->build->folder);
     g_autofree char *path = worker_job_path(list->folder, listed->key);
     return record_save(&job_schema, listed->job, path, err);

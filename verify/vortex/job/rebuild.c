@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define RECORD ".vxstall-built.json"
+#define BACKDATED_NANOSECONDS 2000000000LL
 
 static const struct field built_fields[] = {
     {"written", FIELD_TABLE, MEMBER(struct built, written)},
@@ -91,6 +92,15 @@ bool rebuild_check_configured(const struct rebuild *rebuild, GError **err)
     return true;
 }
 
+/* What an input calls for that has changed since the last launch, or before the first. */
+static enum staleness staleness_from(const char *key, struct times times, bool first_launch)
+{
+    bool backdated = times.modified + BACKDATED_NANOSECONDS < times.changed;
+    if (backdated && !first_launch && *key != '@')
+        return STALE_OBJECTS;
+    return text_matches("^@?(sim|hw)/", key) ? STALE_MODELS : STALE_SOFTWARE;
+}
+
 static enum staleness find_staleness(struct rebuild *rebuild)
 {
     int64_t before = rebuild->built.newest;
@@ -102,11 +112,9 @@ static enum staleness find_staleness(struct rebuild *rebuild)
         struct times times = times_of(rebuild->build, key);
         if (input_scope(key) == SCOPE_APPS || times.changed <= before)
             continue;
-        bool backdated = before && *key != '@' && times.modified + 2000000000LL < times.changed;
         newest = MAX(newest, times.changed);
-        staleness = MAX(staleness, backdated                           ? STALE_OBJECTS
-                                   : text_matches("^@?(sim|hw)/", key) ? STALE_MODELS
-                                                                       : STALE_SOFTWARE);
+        enum staleness own = staleness_from(key, times, !before);
+        staleness = MAX(staleness, own);
     }
     rebuild->built.newest = newest;
     return staleness;
@@ -116,9 +124,7 @@ static enum staleness find_staleness(struct rebuild *rebuild)
  */
 static enum staleness staleness_of(const char *name, const char *path)
 {
-    if (g_str_has_prefix(name, "third_party/"))
-        return STALE_NOTHING;
-    if (name[0] == '.')
+    if (g_str_has_prefix(name, "third_party/") || name[0] == '.')
         return STALE_NOTHING;
     if (text_matches("^s(w|im)/.*\\.so$", name))
         return g_str_has_suffix(name, "/libvortex.so") ? STALE_SOFTWARE : STALE_MODELS;
@@ -175,7 +181,8 @@ bool rebuild_end(struct rebuild *rebuild, GError **err)
         const char *before = g_hash_table_lookup(rebuild->inputs, key);
         bool outside = *key == '/';
         for (guint i = 0; i < folders->len; i++)
-            outside = outside && !file_below(key, folders->pdata[i]);
+            if (file_below(key, folders->pdata[i]))
+                outside = false;
         /* A header outside may only be known now that the compiler has named it. */
         if (!g_strcmp0(before, digest) || (!before && outside && input_is_source(key)))
             continue;

@@ -100,6 +100,17 @@ GArray *sweep_points(struct sweep_point start, char *const *sweeps, GError **err
     return g_steal_pointer(&points);
 }
 
+static bool is_source_of(const char *key, const char *driver, const char *app_folder)
+{
+    if (!input_is_source(key))
+        return false;
+    if (input_scope(key) == SCOPE_APPS)
+        return *key == '/' || strstr(key, app_folder) || strstr(key, "/common");
+    if (model_find(driver) == MODEL_SIMX)
+        return text_matches("^(sw/|sim/(simx|common))", key);
+    return text_matches("^(sw/|hw/|sim/(?!simx))", key);
+}
+
 /* Whether a source of the driver or of the app has the name. */
 static bool is_read(const struct build *build, const char *driver, const char *app,
                     const char *name)
@@ -113,13 +124,10 @@ static bool is_read(const struct build *build, const char *driver, const char *a
     g_autoptr(GPtrArray) keys = text_table_keys(inputs);
     for (guint k = 0; k < keys->len; k++) {
         const char *key = keys->pdata[k];
-        bool own = input_scope(key) == SCOPE_APPS
-                       ? *key == '/' || strstr(key, folder) || strstr(key, "/common")
-                       : text_matches(model_find(driver) == MODEL_SIMX ? "^(sw/|sim/(simx|common))"
-                                                                       : "^(sw/|hw/|sim/(?!simx))",
-                                      key);
-        g_autofree char *path = own && input_is_source(key) ? input_path(build, key) : NULL;
-        g_autofree char *text = path ? file_read_in(path, NULL) : NULL;
+        if (!is_source_of(key, driver, folder))
+            continue;
+        g_autofree char *path = input_path(build, key);
+        g_autofree char *text = file_read_in(path, NULL);
         if (text && g_regex_match(use, text, 0, NULL))
             return true;
     }
@@ -159,34 +167,45 @@ bool sweep_check_names(const struct build *build, const char *defines, char *con
     return true;
 }
 
-/* Of the defines on one line, the last of a name counts. */
-static bool check_define(const char *log, const GPtrArray *lines, const char *define, GError **err)
+/* What one line of a build gives the compiler for a define's name, or NULL. The last word counts.
+ */
+static char *find_define(const char *line, const char *define, const char *opposite)
 {
     size_t length = strcspn(define, "=");
+    g_autoptr(GPtrArray) words = text_captures("(-D\\w+[\\w=.+-]*)", line);
+    if (opposite && text_in(words, opposite))
+        return g_strdup(opposite);
+    for (guint i = words->len; i-- > 0;) {
+        const char *word = words->pdata[i];
+        if (!strncmp(word, define, length) && strchr("=", word[length]))
+            return g_strdup(word);
+    }
+    return NULL;
+}
+
+/* A number may come back in another base. */
+static bool have_other_values(const char *define, const char *found)
+{
+    const char *wanted = strchr(define, '=');
+    const char *got = strchr(found, '=');
+    return wanted && got && g_ascii_strtod(wanted + 1, NULL) != g_ascii_strtod(got + 1, NULL);
+}
+
+static bool check_define(const char *log, const GPtrArray *lines, const char *define, GError **err)
+{
     bool off = g_str_has_suffix(define, "_DISABLE");
     /* Vortex works each switch out, and gives the compiler X_ENABLED=0 or 1. */
     g_autofree char *stem = text_capture("^(.*)_(?:EN|DIS)ABLE$", define);
     g_autofree char *opposite = stem ? g_strdup_printf("%s_ENABLED=%d", stem, off) : NULL;
     bool shown = false;
     for (guint i = 0; i < lines->len; i++) {
-        g_autoptr(GPtrArray) words = text_captures("(-D\\w+[\\w=.+-]*)", lines->pdata[i]);
-        const char *last = NULL;
-        for (guint w = 0; w < words->len; w++) {
-            const char *word = words->pdata[w];
-            if ((!strncmp(word, define, length) && strchr("=", word[length])) ||
-                !g_strcmp0(word, opposite))
-                last = word;
-            if (!g_strcmp0(last, opposite) && last)
-                break;
-        }
-        shown = shown || last;
-        /* A number may come back in another base. */
-        if (last && !g_str_equal(last, define) &&
-            (!g_strcmp0(last, opposite) || (define[length] && last[length] &&
-                                            g_ascii_strtod(last + length + 1, NULL) !=
-                                                g_ascii_strtod(define + length + 1, NULL))))
+        g_autofree char *found = find_define(lines->pdata[i], define, opposite);
+        if (!found)
+            continue;
+        shown = true;
+        if (!g_strcmp0(found, opposite) || have_other_values(define, found))
             return FAIL(err, "%s:%u: %s did not take effect, since the build has %s", log, i + 1,
-                        define, last);
+                        define, found);
     }
     if (!shown)
         return FAIL(err, "%s does not show %s; the launcher must pass CONFIGS on", log, define);
