@@ -22,6 +22,13 @@ static void take_marks(const char *path)
     database_close(database);
 }
 
+static void apply_and_reverse(struct diff_part *part, unsigned flags)
+{
+    g_free(diff_apply("a\nb\n\nc", &part->section, flags));
+    g_free(diff_part_lines(part, "+"));
+    diff_part_reverse(part);
+}
+
 /* The grader's own text inputs: a rubric, marks, and a student's diff. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -32,11 +39,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rubric rubric;
     rubric_parse(assignment, &rubric, "fuzz", text, NULL);
     g_autoptr(diff_text_t) diff = diff_read(text);
-    for (guint i = 0; i < 2 * diff->parts->len; i++) {
-        struct diff_part *part = diff->parts->pdata[i / 2];
-        g_free(diff_apply("a\nb\n\nc", &part->section, i % 2 ? DIFF_REVERSE : DIFF_IGNORE_BLANKS));
-        g_free(diff_part_lines(part, "+"));
-        diff_part_reverse(part);
+    for (guint i = 0; i < diff->parts->len; i++) {
+        apply_and_reverse(diff->parts->pdata[i], DIFF_IGNORE_BLANKS);
+        apply_and_reverse(diff->parts->pdata[i], DIFF_REVERSE);
     }
     take_marks(path);
     return 0;

@@ -10,7 +10,8 @@ void model_edit(struct pupil *pupil, struct edit edit, int known)
     for (int i = 0; i < pupil->edit_count; i++)
         if (i < known || (edit.opening && pupil->edits[i].opening == edit.opening))
             pupil->edits[i].replaced = true;
-    pupil->edits[pupil->edit_count++] = edit;
+    pupil->edits[pupil->edit_count] = edit;
+    pupil->edit_count++;
 }
 
 int model_score(const struct model *model, const struct pupil *pupil)

@@ -29,7 +29,7 @@ struct term {
     struct copy copies[MARKERS];
     int openings;
     int marks; /* each is another number */
-    GString *story;
+    GString *transcript;
 };
 
 static const char *const names[STUDENTS] = {"ann", "bob", "cy"};
@@ -49,6 +49,16 @@ static const struct work {
 static int pick(struct term *term, int count)
 {
     return g_rand_int_range(term->random, 0, count);
+}
+
+static bool one_in(struct term *term, int count)
+{
+    return pick(term, count) == 0;
+}
+
+static bool flip_coin(struct term *term)
+{
+    return pick(term, 2) == 1;
 }
 
 static void put(const struct term *term, const char *name, const char *text)
@@ -75,16 +85,16 @@ static void add_attempt(struct term *term, const char *download, int student, in
         put(term, name, edited);
     }
     model_upload(pupil, attempt);
-    g_string_append_printf(term->story, "%s has attempt %d of %s\n", download, attempt,
+    g_string_append_printf(term->transcript, "%s has attempt %d of %s\n", download, attempt,
                            names[student]);
 }
 
 static void pass_download(struct term *term, GPtrArray *words)
 {
-    char *download = g_strdup_printf("download-%zu", term->story->len);
+    char *download = g_strdup_printf("download-%zu", term->transcript->len);
     int sure = pick(term, STUDENTS);
     for (int student = 0; student < STUDENTS; student++)
-        if (student == sure || term->model.pupils[student].latest == NO_WORK || !pick(term, 3))
+        if (student == sure || term->model.pupils[student].latest == NO_WORK || one_in(term, 3))
             add_attempt(term, download, student, pick(term, ATTEMPTS));
     g_ptr_array_add(words, download);
 }
@@ -100,8 +110,10 @@ static struct csv *read_table(const struct term *term, const char *name)
 static guint row_of(const struct csv *table, int student)
 {
     guint row = 0;
-    while (!g_str_equal(csv_cell(table, row, "submission"), names[student]))
-        assert_true(++row < table->rows->len);
+    while (!g_str_equal(csv_cell(table, row, "submission"), names[student])) {
+        row++;
+        assert_true(row < table->rows->len);
+    }
     return row;
 }
 
@@ -109,21 +121,22 @@ static void open_copy(struct term *term, int marker)
 {
     struct copy *copy = &term->copies[marker];
     g_clear_pointer(&copy->table, csv_free);
+    term->openings++;
     *copy = (struct copy){
-        .table = read_table(term, "marks.csv"), .then = term->model, .opening = ++term->openings};
-    g_string_append_printf(term->story, "marker %d opens the table\n", marker);
+        .table = read_table(term, "marks.csv"), .then = term->model, .opening = term->openings};
+    g_string_append_printf(term->transcript, "marker %d opens the table\n", marker);
 }
 
 /* A spreadsheet may write its numbers and separators in another way. */
 static char *saved_text(struct term *term, const struct csv *table)
 {
     GString *text = g_string_new("");
-    char separator = pick(term, 2) ? ',' : ';';
+    char separator = flip_coin(term) ? ',' : ';';
     csv_append_separated(text, table->header, separator);
     for (guint row = 0; row < table->rows->len; row++) {
         GPtrArray *cells = g_array_index(table->rows, struct csv_row, row).cells;
         char **cell = (char **)&cells->pdata[csv_column(table, "override")];
-        if (text_matches("^\\d+$", *cell) && pick(term, 2))
+        if (text_matches("^\\d+$", *cell) && flip_coin(term))
             text_replace(cell, g_strconcat(*cell, separator == ';' ? ",0" : ".00", NULL));
         csv_append_separated(text, cells, separator);
     }
@@ -139,18 +152,21 @@ static void edit_copy(struct term *term, int marker)
     GPtrArray *cells =
         g_array_index(copy->table->rows, struct csv_row, row_of(copy->table, student)).cells;
     char **cell = (char **)&cells->pdata[csv_column(copy->table, "override")];
-    bool erases = **cell && pupil->edit_count == then->edit_count && !pick(term, 3);
-    const struct edit edit = {.value = erases ? ERASED : ++term->marks,
+    bool erases = **cell && pupil->edit_count == then->edit_count && one_in(term, 3);
+    if (!erases)
+        term->marks++;
+    const struct edit edit = {.value = erases ? ERASED : term->marks,
                               .attempt = then->latest,
                               .opening = marker ? copy->opening : 0};
     text_replace(cell, erases ? g_strdup("") : g_strdup_printf("%d", edit.value));
     model_edit(pupil, edit, then->edit_count);
-    g_string_append_printf(term->story, "marker %d gives %s '%s'\n", marker, names[student], *cell);
+    g_string_append_printf(term->transcript, "marker %d gives %s '%s'\n", marker, names[student],
+                           *cell);
 }
 
 static void save_copy(struct term *term, int marker, GPtrArray *words)
 {
-    if (pick(term, 4))
+    if (!one_in(term, 4))
         edit_copy(term, marker);
     g_autofree char *text = saved_text(term, term->copies[marker].table);
     g_autofree char *name =
@@ -177,7 +193,7 @@ static void edit_settings(struct term *term, bool with_extensions)
                                    model->pupils[student].extension);
     }
     put(term, "vxstall.ini", text->str);
-    g_string_append(term->story, text->str);
+    g_string_append(term->transcript, text->str);
 }
 
 static void move_course(struct term *term)
@@ -185,7 +201,7 @@ static void move_course(struct term *term)
     char *elsewhere = g_strconcat(term->home, "+", NULL);
     assert_int_equal(rename(term->home, elsewhere), 0);
     text_replace(&term->home, elsewhere);
-    g_string_append(term->story, "the folder is moved\n");
+    g_string_append(term->transcript, "the folder is moved\n");
 }
 
 /* Returns the status of waitpid(). */
@@ -202,7 +218,7 @@ static int run(struct term *term, const char *const *first, const GPtrArray *wor
                              G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                              &errors, &status, NULL));
     if (WIFEXITED(status) && WEXITSTATUS(status) > 1)
-        fail_msg("%s%s", term->story->str, errors);
+        fail_msg("%s%s", term->transcript->str, errors);
     return status;
 }
 
@@ -214,16 +230,18 @@ static void grade(struct term *term, const GPtrArray *words)
         int most;
     } calls[] = {
         {"pwrite64", 40}, {"/^rename", 12}, {"write", 12}, {"/^unlink", 4}, {"/^f(data)?sync", 8}};
-    while (pick(term, 2)) {
+    while (flip_coin(term)) {
         int call = pick(term, G_N_ELEMENTS(calls));
         g_autofree char *inject = g_strdup_printf("inject=%s:signal=KILL:when=%d", calls[call].name,
                                                   1 + pick(term, calls[call].most));
-        g_string_append_printf(term->story, "%s\n", inject);
-        kills += !WIFEXITED(
-            run(term, ARGV("strace", "-o", "/dev/null", "-e", inject, program, "grade"), words));
+        g_string_append_printf(term->transcript, "%s\n", inject);
+        int status =
+            run(term, ARGV("strace", "-o", "/dev/null", "-e", inject, program, "grade"), words);
+        if (!WIFEXITED(status))
+            kills++;
     }
     assert_true(WIFEXITED(run(term, ARGV(program, "grade"), words)));
-    g_string_append(term->story, "graded\n");
+    g_string_append(term->transcript, "graded\n");
 }
 
 static void compare_scores(const struct term *term)
@@ -235,7 +253,7 @@ static void compare_scores(const struct term *term)
         g_autofree char *expected = score == HELD ? g_strdup("") : g_strdup_printf("%d", score);
         const char *found = csv_cell(grades, row_of(grades, student), "score");
         if (!g_str_equal(found, expected))
-            fail_msg("%s%s has '%s', and not '%s'", term->story->str, names[student], found,
+            fail_msg("%s%s has '%s', and not '%s'", term->transcript->str, names[student], found,
                      expected);
     }
 }
@@ -246,18 +264,20 @@ static void play_step(struct term *term, bool first)
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     bool saves[MARKERS] = {0};
     for (int marker = 0; marker < MARKERS && !first; marker++) {
-        saves[marker] = !pick(term, 3);
-        if (!term->copies[marker].table || !pick(term, 3))
+        saves[marker] = one_in(term, 3);
+        if (!term->copies[marker].table || one_in(term, 3))
             open_copy(term, marker);
     }
     for (int marker = 0; marker < MARKERS; marker++)
         if (saves[marker])
             save_copy(term, marker, words);
-    if (first || !pick(term, 4))
+    if (first || one_in(term, 4))
         edit_settings(term, !first);
-    for (int count = first ? 1 : pick(term, 5) / 2; count; count--)
+    /* None or one, and half as often two. */
+    int downloads = first ? 1 : pick(term, 5) / 2;
+    for (int i = 0; i < downloads; i++)
         pass_download(term, words);
-    if (!pick(term, 6))
+    if (one_in(term, 6))
         move_course(term);
     grade(term, words);
     compare_scores(term);
@@ -268,8 +288,8 @@ static void play_term(guint32 seed)
     g_autofree char *scratch = g_dir_make_tmp("term-XXXXXX", NULL);
     struct term term = {.random = g_rand_new_with_seed(seed),
                         .home = g_build_filename(scratch, "course", NULL),
-                        .story = g_string_new("")};
-    g_string_printf(term.story, "FIRST_TERM=%u\n", seed);
+                        .transcript = g_string_new("")};
+    g_string_printf(term.transcript, "FIRST_TERM=%u\n", seed);
     for (struct pupil *pupil = term.model.pupils; pupil < term.model.pupils + STUDENTS; pupil++) {
         int turn = pick(&term, ATTEMPTS);
         pupil->latest = NO_WORK;
@@ -279,10 +299,10 @@ static void play_term(guint32 seed)
         }
     }
     for (int step = 0; step < STEPS; step++)
-        play_step(&term, !step);
+        play_step(&term, step == 0);
     for (int marker = 0; marker < MARKERS; marker++)
         g_clear_pointer(&term.copies[marker].table, csv_free);
-    g_string_free(term.story, true);
+    g_string_free(term.transcript, true);
     g_rand_free(term.random);
     g_free(term.home);
     file_remove_tree(scratch);

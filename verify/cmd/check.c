@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "grade/check/single.h"
+#include "cmd/grade.h"
 #include "grade/course/facts.h"
 #include "grade/course/open.h"
 #include "grade/course/rubric_file.h"
@@ -20,25 +20,18 @@ static int check(const struct assessor_request *request, GError **err)
 {
     struct rules rules = {
         .assignment = request->assignment, .parts = request->parts, .basis = BASIS_SOURCE};
-    g_autofree char *path = NULL;
-    g_autofree char *rubric = assignment_read(request->assignment, COURSE_RUBRIC, &path, err);
-    if (!rubric)
-        return EXIT_TROUBLE;
-    if (!rubric_parse(request->assignment, &rules.rubric, path, rubric, err))
+    if (!rubric_file_load(request->assignment, NULL, &rules.rubric, err))
         return EXIT_TROUBLE;
     if (file_exists_in(request->out, FACTS_FILE))
         return USAGE(err, "%s holds a course; give --out another folder", request->out);
     process_catch_signals();
-    g_autoptr(assessor_t) assessor =
-        folder_claim(request->out, err) ? assessor_open(request, err) : NULL;
-    const struct single_request single = {.path = request->checkout, .rules = &rules};
-    struct single_result result = {0};
-    bool done = assessor && single_grade(assessor, &single, &result, err) &&
-                cmd_output(NULL, result.feedback, err);
-    g_free(result.feedback);
-    if (!done)
+    if (!folder_claim(request->out, err))
         return EXIT_TROUBLE;
-    return result.graded && result.faultless ? EXIT_HOLDS : EXIT_FINDING;
+    g_autoptr(assessor_t) assessor = assessor_open(request, err);
+    if (!assessor)
+        return EXIT_TROUBLE;
+    const struct check_request own_work = {.path = request->checkout, .rules = &rules};
+    return grade_and_print(assessor, &own_work, PASS_IF_FAULTLESS, err);
 }
 
 int cmd_check(int argc, char **argv, GError **err)
@@ -69,7 +62,9 @@ int cmd_check(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (part && !g_str_equal(part, "a"))
         return USAGE(err, "--part takes only 'a'");
-    g_autofree char *checkout = argc <= 2 ? checkout_find(argc == 2 ? argv[1] : ".") : NULL;
+    g_autofree char *checkout = NULL;
+    if (argc <= 2)
+        checkout = checkout_find(argc == 2 ? argv[1] : ".");
     if (!checkout)
         return USAGE(err, "run this in your Vortex checkout, or name it");
     g_autofree char *digest = text_digest(checkout);

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "cmd/cmd.h"
-#include "cmd/course_file.h"
 #include "grade/check/deadline.h"
 #include "grade/variant/criteria_check.h"
 #include "process/process.h"
@@ -15,13 +14,19 @@ static enum sandbox_kind sandbox_of(const struct options *options)
     return name ? sandbox_find(name) : SANDBOX_BWRAP;
 }
 
+static bool names_build_commands(const struct options *options)
+{
+    return option_layer(options, OPT_BUILD) > LAYER_REMEMBERED ||
+           option_layer(options, OPT_PREPARE) > LAYER_REMEMBERED ||
+           option_layer(options, OPT_LAUNCHER) > LAYER_REMEMBERED;
+}
+
 bool grade_rules(const struct assignment *assignment, const struct options *options,
                  struct rules *rules, GError **err)
 {
     const char *checkout = option_text(options, OPT_CHECKOUT);
-    for (enum option option = OPT_BUILD; option <= OPT_LAUNCHER && !checkout; option++)
-        if (option_layer(options, option) > LAYER_REMEMBERED)
-            return FAIL(err, "--prepare, --launcher and --build go with --checkout");
+    if (!checkout && names_build_commands(options))
+        return FAIL(err, "--prepare, --launcher and --build go with --checkout");
     /* A folder that has measured source stays a course of source. */
     bool source = checkout || file_exists_in(option_text(options, OPT_OUT), "measured/setup.json");
     const char *accept = option_text(options, OPT_ACCEPT);
@@ -29,8 +34,10 @@ bool grade_rules(const struct assignment *assignment, const struct options *opti
     rules->parts = option_text(options, OPT_PART) ? 1 : PART_COUNT;
     rules->basis = source ? BASIS_SOURCE : BASIS_LOGS;
     rules->logs_count = accept ? g_str_equal(accept, "logs") : !source;
-    if (rules->logs_count && !criteria_check_logs(rules->assignment, rules->parts, err))
-        return false;
+    if (rules->logs_count) {
+        if (!criteria_check_logs(assignment, rules->parts, err))
+            return false;
+    }
     return late_rule_parse(&rules->late, option_text(options, OPT_DUE),
                            option_text(options, OPT_PENALTY), err);
 }
@@ -58,6 +65,21 @@ struct assessor *grade_assessor(const struct options *options, const struct rule
         .memory = option_number(options, OPT_MEMORY, DEFAULT_MEMORY_MB),
         .seed = (guint32)option_number(options, OPT_SEED, 0)};
     return assessor_open(&request, err);
+}
+
+int grade_and_print(struct assessor *assessor, const struct check_request *request,
+                    enum pass_condition condition, GError **err)
+{
+    struct check_result result = {0};
+    bool checked = check_handin(assessor, request, &result, err);
+    g_autofree char *feedback = result.feedback;
+    if (!checked)
+        return EXIT_TROUBLE;
+    if (!cmd_output(NULL, feedback, err))
+        return EXIT_TROUBLE;
+    if (condition == PASS_IF_FAULTLESS && !result.faultless)
+        return EXIT_FINDING;
+    return result.graded ? EXIT_HOLDS : EXIT_FINDING;
 }
 
 bool grade_close_folder(const struct options *options)
@@ -95,8 +117,9 @@ int cmd_grade(int argc, char **argv, GError **err)
     if (!read_course_file(&options, err))
         return EXIT_TROUBLE;
     const char *out = option_text(&options, OPT_OUT);
-    if (!out || (!option_text(&options, OPT_CHECKOUT) && !option_text(&options, OPT_REFERENCE) &&
-                 !file_is_folder(out)))
+    bool has_reference =
+        option_text(&options, OPT_CHECKOUT) || option_text(&options, OPT_REFERENCE);
+    if (!out || (!has_reference && !file_is_folder(out)))
         return USAGE(err, "grade needs --out, submissions, and --reference or --checkout; see "
                           "'vxstall grade --help'");
     int seconds =
@@ -104,8 +127,11 @@ int cmd_grade(int argc, char **argv, GError **err)
     if (argc > 1 && seconds)
         deadline_start(seconds);
     process_catch_signals();
-    int status = is_autograder(&options) ? grade_for_gradescope(&options, argv + 1, err)
-                                         : grade_course(&options, argv + 1, err);
+    int status;
+    if (is_autograder(&options))
+        status = grade_for_gradescope(&options, argv + 1, err);
+    else
+        status = grade_course(&options, argv + 1, err);
     if (!deadline_has_passed())
         return status;
     process_interrupt(0);

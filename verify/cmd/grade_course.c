@@ -30,7 +30,7 @@ typedef struct run_state {
 static void run_state_clear(struct run_state *run)
 {
     g_clear_pointer(&run->request.assessor, assessor_free);
-    g_clear_pointer(&run->request.terms.roster, roster_free);
+    g_clear_pointer(&run->request.settings.roster, roster_free);
     g_clear_pointer(&run->request.course, course_close);
     g_clear_pointer(&run->pattern, pattern_free);
     g_clear_pointer(&run->secrets, g_ptr_array_unref);
@@ -47,7 +47,7 @@ static bool load_course(struct run_state *run, GError **err)
     run->request.course = course;
     if (!course)
         return false;
-    if (!memory_recall(options, course, err))
+    if (!options_recall(options, course, err))
         return false;
     grade_close_folder(options);
     run->assignment = variant_load(option_text(options, OPT_VARIANT), err);
@@ -67,8 +67,11 @@ static bool check_usage(const struct run_state *run, GError **err)
     const struct options *options = run->options;
     if (option_text(options, OPT_METADATA))
         return FAIL(err, "--metadata goes with --gradescope");
-    bool enough = *run->request.operands ? option_text(options, OPT_REFERENCE) != NULL
-                                         : course_has_work(run->request.course);
+    bool enough;
+    if (*run->request.operands)
+        enough = option_text(options, OPT_REFERENCE) != NULL;
+    else
+        enough = course_has_work(run->request.course);
     if (!enough && !option_text(options, OPT_CHECKOUT))
         return FAIL(err,
                     "grade needs submissions, and --reference or --checkout; see 'vxstall grade "
@@ -77,17 +80,24 @@ static bool check_usage(const struct run_state *run, GError **err)
 }
 
 /* Canvas calls an assignment by its title, or by that and its number. */
+static bool is_title_of(const char *name, const char *title)
+{
+    if (!text_skip(&name, title))
+        return false;
+    return text_matches("^( \\(\\d+\\))?$", name);
+}
+
 static bool is_same_title(const char *a, const char *b)
 {
-    const char *rest = strlen(a) > strlen(b) ? a : b;
-    return text_skip(&rest, rest == a ? b : a) && text_matches("^( \\(\\d+\\))?$", rest);
+    return is_title_of(a, b) || is_title_of(b, a);
 }
 
 static bool settle_title(struct run_state *run, GError **err)
 {
     struct course *course = run->request.course;
     const char *named = option_text(run->options, OPT_ASSIGNMENT);
-    const char *title = run->request.terms.title = named ? named : DEFAULT_TITLE;
+    const char *title = named ? named : DEFAULT_TITLE;
+    run->request.settings.title = title;
     const char *before = course_setting(course, SETTING_TITLE);
     bool bound = course_has_work(course) && !option_flag(run->options, OPT_RENAME);
     if (bound && before && !is_same_title(before, title))
@@ -102,7 +112,7 @@ static bool settle_title(struct run_state *run, GError **err)
 }
 
 /* All the work of a course is measured on the same parts, under the same rule. */
-static bool settle_task(const struct run_state *run, GError **err)
+static bool settle_parts_and_rule(const struct run_state *run, GError **err)
 {
     const struct assignment *assignment = run->assignment;
     struct course *course = run->request.course;
@@ -119,7 +129,8 @@ static bool settle_task(const struct run_state *run, GError **err)
                     course->folder);
     facts_add_setting(course, SETTING_PARTS, part);
     facts_add_setting(course, SETTING_RULE, rule);
-    memory_keep_as(run->options, course, OPT_VARIANT, assignment->folder ? SETTING_KEPT : NULL);
+    options_remember_as(run->options, course, OPT_VARIANT,
+                        assignment->folder ? SETTING_KEPT : NULL);
     return true;
 }
 
@@ -142,9 +153,12 @@ static char *contents_of(const struct run_state *run, enum option option,
 {
     struct course *course = run->request.course;
     const char *path = option_text(run->options, option);
-    char *text =
-        path ? read(path, err) : g_strdup(course_setting(course, option_kinds[option].name));
-    memory_keep_as(run->options, course, option, text);
+    char *text;
+    if (path)
+        text = read(path, err);
+    else
+        text = g_strdup(course_setting(course, option_kinds[option].name));
+    options_remember_as(run->options, course, option, text);
     return text;
 }
 
@@ -155,33 +169,36 @@ static bool read_rubric(struct run_state *run, GError **err)
     const struct rubric_source source = {.path = path ? path : "the last --rubric", .text = text};
     if (*err)
         return false;
-    return rubric_file_read(run->request.course, source, &run->request.terms.rules.rubric,
+    return rubric_file_read(run->request.course, source, &run->request.settings.rules.rubric,
                             &run->fresh_rubric, err);
 }
 
 static bool read_roster(struct run_state *run, GError **err)
 {
-    struct terms *terms = &run->request.terms;
+    struct gradebook_settings *settings = &run->request.settings;
     const char *path = option_text(run->options, OPT_GRADEBOOK);
     bool unused =
         !*run->request.operands && option_layer(run->options, OPT_PATTERN) == LAYER_REMEMBERED;
     const char *pattern = unused ? NULL : option_text(run->options, OPT_PATTERN);
     g_autofree char *text = contents_of(run, OPT_GRADEBOOK, csv_read_text, err);
+    if (*err)
+        return false;
     if (!text) {
-        if (*err)
-            return false;
         if (pattern)
             return FAIL(err, "--pattern needs the students' ids from --gradebook");
         return true;
     }
-    terms->roster = roster_parse(path ? path : "the last --gradebook", text, terms->title, err);
-    if (!terms->roster)
+    settings->roster =
+        roster_parse(path ? path : "the last --gradebook", text, settings->title, err);
+    if (!settings->roster)
         return false;
-    if (path && output_writes(run->request.course, terms->roster, path))
+    if (path && output_writes(run->request.course, settings->roster, path))
         return FAIL(err, "the grader writes %s; give the course system's table another name", path);
-    if (pattern)
-        run->request.pattern = run->pattern = pattern_new(pattern, err);
-    return !*err;
+    if (!pattern)
+        return true;
+    run->pattern = pattern_new(pattern, err);
+    run->request.pattern = run->pattern;
+    return run->pattern != NULL;
 }
 
 static bool open_assessor(struct run_state *run, GError **err)
@@ -197,11 +214,11 @@ static bool open_assessor(struct run_state *run, GError **err)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char *const *path = lists[i]; path && *path; path++)
             g_ptr_array_add(run->secrets, *path);
-    request->assessor = grade_assessor(options, &request->terms.rules, run->secrets, err);
+    request->assessor = grade_assessor(options, &request->settings.rules, run->secrets, err);
     return request->assessor != NULL;
 }
 
-static void name_choices(struct run_state *run)
+static void copy_list_options(struct run_state *run)
 {
     const struct options *options = run->options;
     struct grader_request *request = &run->request;
@@ -209,11 +226,38 @@ static void name_choices(struct run_state *run)
     request->compare = option_list(options, OPT_COMPARE);
     request->keeps_compared = option_layer(options, OPT_COMPARE) == LAYER_COMMAND;
     request->extensions = options->values[LAYER_COMMAND][OPT_EXTENSION];
-    request->filed_extensions = options->values[LAYER_FILE][OPT_EXTENSION];
+    request->extensions_in_file = options->values[LAYER_FILE][OPT_EXTENSION];
     request->drop = option_list(options, OPT_DROP);
     request->regrade = option_flag(options, OPT_DRY_RUN) ? NULL : option_list(options, OPT_REGRADE);
     request->latest = option_list(options, OPT_LATEST);
     request->as_is = option_list(options, OPT_AS_IS);
+}
+
+/* Loads the course, and refuses options that contradict what it holds. */
+static bool open_course(struct run_state *run, GError **err)
+{
+    if (!load_course(run, err))
+        return false;
+    if (!check_usage(run, err))
+        return false;
+    if (!settle_title(run, err))
+        return false;
+    if (!settle_parts_and_rule(run, err))
+        return false;
+    options_remember(run->options, run->request.course, TRAIT_REMEMBERED);
+    return true;
+}
+
+static bool fill_request(struct run_state *run, GError **err)
+{
+    copy_list_options(run);
+    if (!grade_rules(run->assignment, run->options, &run->request.settings.rules, err))
+        return false;
+    if (!read_rubric(run, err))
+        return false;
+    if (!read_roster(run, err))
+        return false;
+    return open_assessor(run, err);
 }
 
 /* Until this, nothing of the course has changed. */
@@ -222,8 +266,10 @@ static bool accept_run(const struct run_state *run, GError **err)
     struct course *course = run->request.course;
     if (!variant_keep(run->assignment, course->folder, err))
         return false;
-    if (run->fresh_rubric && !file_update_in(course->folder, COURSE_RUBRIC, run->fresh_rubric, err))
-        return false;
+    if (run->fresh_rubric) {
+        if (!file_update_in(course->folder, COURSE_RUBRIC, run->fresh_rubric, err))
+            return false;
+    }
     if (!facts_commit(course, err))
         return false;
     if (!run->request.converted)
@@ -240,8 +286,8 @@ static int finish(const struct run_state *run, struct grader *grader, GError **e
     if (!grader_finish(grader, &result, err))
         return EXIT_TROUBLE;
     g_autofree char *report = result.report;
-    if (!result.stuck)
-        memory_keep(run->options, course, TRAIT_ON_TRIAL);
+    if (!result.setup_failed)
+        options_remember(run->options, course, TRAIT_REMEMBERED_IF_IT_WORKS);
     if (!facts_commit(course, err))
         return EXIT_TROUBLE;
     if (!cmd_output(NULL, report, err))
@@ -252,23 +298,9 @@ static int finish(const struct run_state *run, struct grader *grader, GError **e
 int grade_course(struct options *options, char *const *operands, GError **err)
 {
     g_auto(run_state_t) run = {.options = options, .request = {.operands = operands}};
-    if (!load_course(&run, err))
+    if (!open_course(&run, err))
         return EXIT_TROUBLE;
-    if (!check_usage(&run, err))
-        return EXIT_TROUBLE;
-    if (!settle_title(&run, err))
-        return EXIT_TROUBLE;
-    if (!settle_task(&run, err))
-        return EXIT_TROUBLE;
-    memory_keep(options, run.request.course, TRAIT_REMEMBERED);
-    name_choices(&run);
-    if (!grade_rules(run.assignment, options, &run.request.terms.rules, err))
-        return EXIT_TROUBLE;
-    if (!read_rubric(&run, err))
-        return EXIT_TROUBLE;
-    if (!read_roster(&run, err))
-        return EXIT_TROUBLE;
-    if (!open_assessor(&run, err))
+    if (!fill_request(&run, err))
         return EXIT_TROUBLE;
 
     g_autoptr(grader_t) grader = grader_take_in(&run.request, err);

@@ -1,10 +1,8 @@
 #include "base/file.h"
 #include "base/settings.h"
-#include "base/tidy.h"
 #include "cmd/cmd.h"
 #include "cmd/grade.h"
 #include "grade/check/deadline.h"
-#include "grade/check/single.h"
 #include "grade/course/open.h"
 #include "grade/course/rubric_file.h"
 #include "grade/download/gradescope.h"
@@ -18,8 +16,8 @@ static bool check_options(const struct options *options, char *const *operands, 
 {
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         enum layer refused = option == OPT_EXTENSION ? LAYER_FILE : LAYER_COMMAND;
-        if (option_kinds[option].traits & TRAIT_OF_CLASS &&
-            option_layer(options, option) >= refused)
+        bool is_for_class = option_kinds[option].traits & TRAIT_OF_CLASS;
+        if (is_for_class && option_layer(options, option) >= refused)
             return FAIL(err, "--%s is for a class, and not for Gradescope's autograder",
                         option_kinds[option].name);
     }
@@ -34,12 +32,19 @@ static bool check_options(const struct options *options, char *const *operands, 
     return true;
 }
 
+/* Whether any user can replace the files in it. */
+static bool is_open_to_all(const char *folder)
+{
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return false;
+    return (status.st_mode & S_IWOTH) && !(status.st_mode & S_ISVTX);
+}
+
 static bool start_results(const char *results, bool by_permissions, GError **err)
 {
     g_autofree char *folder = g_path_get_dirname(results);
-    struct stat status;
-    if (by_permissions && stat(folder, &status) == 0 &&
-        (status.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+    if (by_permissions && is_open_to_all(folder))
         return FAIL(err, "students' code could write in %s; close it to other users", folder);
     g_autofree char *early = gradescope_fault("it was stopped before it had read the submission");
     return file_write(results, early, err);
@@ -49,13 +54,24 @@ static bool read_rubric(const struct assignment *assignment, const struct option
                         struct rubric *rubric, GError **err)
 {
     g_autofree char *own = g_build_filename(option_text(options, OPT_OUT), COURSE_RUBRIC, NULL);
-    const char *named = option_text(options, OPT_RUBRIC);
-    g_autofree char *path = g_strdup(named || !file_exists_in(own, NULL) ? named : own);
-    g_autofree char *text =
-        path ? tidy_read(path, err) : assignment_read(assignment, COURSE_RUBRIC, &path, err);
-    if (!text)
+    const char *path = option_text(options, OPT_RUBRIC);
+    if (!path && file_exists_in(own, NULL))
+        path = own;
+    return rubric_file_load(assignment, path, rubric, err);
+}
+
+/* Takes the hand-in's time and the student's due date from Gradescope, where lateness counts. */
+static bool read_metadata(const struct options *options, struct late_rule *late, char **time,
+                          char **due, GError **err)
+{
+    const char *metadata = option_text(options, OPT_METADATA);
+    if (!metadata || !late->deducts)
+        return true;
+    if (!gradescope_read_metadata(metadata, time, due, err))
         return false;
-    return rubric_parse(assignment, rubric, path, text, err);
+    if (!*due)
+        return true;
+    return late_rule_set_due(late, *due, err);
 }
 
 static bool ignore_entry(const struct entry *entry G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
@@ -64,7 +80,8 @@ static bool ignore_entry(const struct entry *entry G_GNUC_UNUSED, void *data G_G
     return true;
 }
 
-static bool warm(const struct options *options, struct assessor *assessor, GError **err)
+static bool try_reference_in_time(const struct options *options, struct assessor *assessor,
+                                  GError **err)
 {
     struct allowance allowance = {.seconds =
                                       option_number(options, OPT_DEADLINE, DEADLINE_DEFAULT)};
@@ -82,8 +99,10 @@ static int run(const struct options *options, char *const *operands, GError **er
     if (!folder_claim(option_text(options, OPT_OUT), err))
         return EXIT_TROUBLE;
     bool by_permissions = grade_close_folder(options);
-    if (results && !start_results(results, by_permissions, err))
-        return EXIT_TROUBLE;
+    if (results) {
+        if (!start_results(results, by_permissions, err))
+            return EXIT_TROUBLE;
+    }
 
     g_autoptr(assignment_t) assignment = variant_load(option_text(options, OPT_VARIANT), err);
     struct rules rules = {0};
@@ -93,32 +112,23 @@ static int run(const struct options *options, char *const *operands, GError **er
         return EXIT_TROUBLE;
     if (!read_rubric(assignment, options, &rules.rubric, err))
         return EXIT_TROUBLE;
-    const char *metadata = option_text(options, OPT_METADATA);
     g_autofree char *time = NULL;
     g_autofree char *due = NULL;
-    if (metadata && rules.late.deducts && !gradescope_read_metadata(metadata, &time, &due, err))
-        return EXIT_TROUBLE;
-    if (due && !late_rule_set_due(&rules.late, due, err))
+    if (!read_metadata(options, &rules.late, &time, &due, err))
         return EXIT_TROUBLE;
 
     g_autoptr(assessor_t) assessor = grade_assessor(options, &rules, NULL, err);
     if (!assessor)
         return EXIT_TROUBLE;
     if (!*operands)
-        return warm(options, assessor, err) ? EXIT_HOLDS : EXIT_TROUBLE;
-    const struct single_request request = {.path = *operands,
-                                           .rules = &rules,
-                                           .timing = {.time = time},
-                                           .choices = {.as_is = option_list(options, OPT_AS_IS),
-                                                       .again = option_list(options, OPT_REGRADE)},
-                                           .results = results};
-    struct single_result result = {0};
-    bool done =
-        single_grade(assessor, &request, &result, err) && cmd_output(NULL, result.feedback, err);
-    g_free(result.feedback);
-    if (!done)
-        return EXIT_TROUBLE;
-    return result.graded ? EXIT_HOLDS : EXIT_FINDING;
+        return try_reference_in_time(options, assessor, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    const struct check_request request = {.path = *operands,
+                                          .rules = &rules,
+                                          .timing = {.time = time},
+                                          .choices = {.as_is = option_list(options, OPT_AS_IS),
+                                                      .again = option_list(options, OPT_REGRADE)},
+                                          .results = results};
+    return grade_and_print(assessor, &request, PASS_IF_GRADED, err);
 }
 
 int grade_for_gradescope(const struct options *options, char *const *operands, GError **err)

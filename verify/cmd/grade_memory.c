@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cmd/course_file.h"
 #include "grade/course/facts.h"
 #include "grade/variant/keep.h"
 #include "vortex/job/command.h"
@@ -17,8 +16,7 @@ static char *present_path(const struct course *course, const char *name, const c
 
 static bool has_moved(const struct course *course)
 {
-    const struct step_fact *last =
-        &g_array_index(course->steps, struct step_fact, course->steps->len - 1);
+    const struct step_fact *last = course_step(course, (int)course->steps->len);
     return !g_str_equal(last->folder, course->folder);
 }
 
@@ -55,7 +53,7 @@ static bool recall(struct options *options, const struct course *course, enum op
 {
     const struct option_kind *kind = &option_kinds[option];
     const char *stored = course_setting(course, kind->name);
-    if (!stored || !(kind->traits & (TRAIT_REMEMBERED | TRAIT_ON_TRIAL)))
+    if (!stored || !(kind->traits & (TRAIT_REMEMBERED | TRAIT_REMEMBERED_IF_IT_WORKS)))
         return true;
     g_auto(GStrv) values = g_strsplit(stored, "\n", kind->traits & TRAIT_LIST ? -1 : 1);
     for (char **value = values; *value; value++) {
@@ -67,7 +65,7 @@ static bool recall(struct options *options, const struct course *course, enum op
     return true;
 }
 
-bool memory_recall(struct options *options, struct course *course, GError **err)
+bool options_recall(struct options *options, struct course *course, GError **err)
 {
     if (!read_own_file(options, course, err))
         return false;
@@ -80,21 +78,21 @@ bool memory_recall(struct options *options, struct course *course, GError **err)
     return options_add(options, LAYER_REMEMBERED, OPT_VARIANT, copy, err);
 }
 
-void memory_keep_as(const struct options *options, struct course *course, enum option option,
-                    const char *value)
+void options_remember_as(const struct options *options, struct course *course, enum option option,
+                         const char *value)
 {
     facts_add_setting(course, option_kinds[option].name,
                       options->values[LAYER_FILE][option] ? NULL : value);
 }
 
-void memory_keep(const struct options *options, struct course *course, enum option_trait trait)
+void options_remember(const struct options *options, struct course *course, enum option_trait trait)
 {
     facts_add_setting(course, option_kinds[OPT_COURSE].name, options->course_file);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         if (!(option_kinds[option].traits & trait))
             continue;
-        GStrv values = options->values[option_layer(options, option)][option];
+        GStrv values = (GStrv)option_list(options, option);
         g_autofree char *text = values ? g_strjoinv("\n", values) : NULL;
-        memory_keep_as(options, course, option, text);
+        options_remember_as(options, course, option, text);
     }
 }

@@ -9,13 +9,14 @@
 #include "grade/course/course.h"
 
 /* Adds the remembered values, and those of the course's own file unless --course names one. */
-bool memory_recall(struct options *options, struct course *course, GError **err);
+bool options_recall(struct options *options, struct course *course, GError **err);
 
 /* Adds the options with that trait to the course's facts. */
-void memory_keep(const struct options *options, struct course *course, enum option_trait trait);
+void options_remember(const struct options *options, struct course *course,
+                      enum option_trait trait);
 
 /* For an option of which the course keeps more than the name: value is what stands for it. */
-void memory_keep_as(const struct options *options, struct course *course, enum option option,
-                    const char *value);
+void options_remember_as(const struct options *options, struct course *course, enum option option,
+                         const char *value);
 
 #endif

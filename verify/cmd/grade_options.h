@@ -49,10 +49,10 @@ enum option {
 
 enum option_trait {
     TRAIT_PATH = 1,
-    TRAIT_LIST = 2,       /* it may be given several times */
-    TRAIT_REMEMBERED = 4, /* by the course, if it is given on the command line */
-    TRAIT_ON_TRIAL = 8,   /* the same, but only once it has worked */
-    TRAIT_OF_CLASS = 16,  /* it has no meaning for the autograder */
+    TRAIT_LIST = 2,                   /* it may be given several times */
+    TRAIT_REMEMBERED = 4,             /* by the course, if it is given on the command line */
+    TRAIT_REMEMBERED_IF_IT_WORKS = 8, /* the same, but only once it has worked */
+    TRAIT_OF_CLASS = 16,              /* it has no meaning for the autograder */
 };
 
 struct option_kind {
@@ -81,6 +81,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options_t, options_clear)
 bool options_add(struct options *options, enum layer layer, enum option option, const char *value,
                  GError **err);
 void options_forget(struct options *options, enum layer layer, enum option option);
+
+/*
+ * Reads the course file, in which any option can stand. Its values take the place of another
+ * file's. With a NULL path there are then none.
+ */
+bool course_file_read(struct options *options, const char *path, GError **err);
 
 enum layer option_layer(const struct options *options, enum option option);
 

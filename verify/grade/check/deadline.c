@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #define GRACE_SECONDS 15
-#define MB_A_CPU 1536 /* in each of Gradescope's sizes */
-#define PROCESSES 2   /* a large one stays in memory while it runs another, as Verilator does */
-#define ROOM 1.25     /* another right solution may take this much longer than the reference */
+#define MB_PER_CPU 1536 /* in each of Gradescope's sizes */
+#define PROCESSES 2     /* a large one stays in memory while it runs another, as Verilator does */
+#define ROOM 1.25       /* another right solution may take this much longer than the reference */
 
 static volatile sig_atomic_t passed;
 
@@ -41,15 +41,17 @@ bool deadline_check(struct allowance allowance, const struct baseline *baseline,
     int peak_mb = 0;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         const struct measurement *right = baseline->standard.reference[testbench];
-        seconds += right ? MAX(right->seconds, right->cpu_seconds / allowance.cpus) : 0;
-        peak_mb = MAX(peak_mb, right ? right->peak_mb * PROCESSES : 0);
+        if (!right)
+            continue;
+        seconds += MAX(right->seconds, right->cpu_seconds / allowance.cpus);
+        peak_mb = MAX(peak_mb, right->peak_mb * PROCESSES);
     }
     progress("With %g CPUs, a right solution takes about %.0f of the %d seconds, and up to %d MB.",
              allowance.cpus, seconds, allowance.seconds, peak_mb);
-    if (peak_mb > allowance.cpus * MB_A_CPU)
+    if (peak_mb > allowance.cpus * MB_PER_CPU)
         return FAIL(err, "a build may need %d MB, and %g CPUs come with %.0f; ask for more CPUs",
-                    peak_mb, allowance.cpus, allowance.cpus * MB_A_CPU);
-    if (!(seconds * ROOM <= allowance.seconds))
+                    peak_mb, allowance.cpus, allowance.cpus * MB_PER_CPU);
+    if (seconds * ROOM > allowance.seconds)
         return FAIL(err,
                     "a right solution could not be sure to finish; ask for more CPUs or for %.0f "
                     "minutes, or grade Part A alone",

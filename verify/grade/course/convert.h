@@ -1,4 +1,4 @@
-/* Turns the output folders of earlier releases into facts. Nothing else knows their files. */
+/* Turns the output folders of earlier releases into facts. earlier.h and recover.h read them. */
 #ifndef VXSTALL_GRADE_COURSE_CONVERT_H
 #define VXSTALL_GRADE_COURSE_CONVERT_H
 
@@ -7,7 +7,8 @@
 /* Whether a folder's files prove that an earlier release wrote it. */
 bool convert_recognises(const char *folder);
 
-/* Adds all that the folder holds to an empty database, under the assignment's criteria. No file
+/*
+ * Adds all that the folder holds to an empty database, under the assignment's criteria. No file
  * changes.
  */
 bool convert_course(const struct assignment *assignment, const char *folder,

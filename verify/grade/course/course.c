@@ -93,10 +93,12 @@ static struct student *student_new(const char *label)
 static void student_free(void *data)
 {
     struct student *student = data;
-    GPtrArray *const lists[] = {student->names, student->uploads,   student->measurements,
-                                student->marks, student->decisions, student->exports};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
+    g_ptr_array_unref(student->names);
+    g_ptr_array_unref(student->uploads);
+    g_ptr_array_unref(student->measurements);
+    g_ptr_array_unref(student->marks);
+    g_ptr_array_unref(student->decisions);
+    g_ptr_array_unref(student->exports);
     identity_free(student->identity);
     g_free(student->file_name);
     g_free(student);
@@ -121,7 +123,7 @@ struct course *course_new(const struct assignment *assignment, const char *folde
         .dropped = g_ptr_array_new_with_free_func(student_free),
         .everyone = student_new(""),
         .solutions = g_ptr_array_new_with_free_func(solution_free),
-        .strays = g_tree_new_full(by_name, NULL, g_free, NULL),
+        .file_matches = g_tree_new_full(by_name, NULL, g_free, NULL),
         .evidence =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)evidence_unref),
         .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -140,7 +142,7 @@ void course_free(struct course *course)
     g_ptr_array_unref(course->dropped);
     student_free(course->everyone);
     g_ptr_array_unref(course->solutions);
-    g_tree_unref(course->strays);
+    g_tree_unref(course->file_matches);
     g_hash_table_unref(course->evidence);
     g_hash_table_unref(course->by_key);
     g_hash_table_unref(course->file_names);
@@ -153,33 +155,43 @@ static char *safe_name(const char *label)
     GString *name = g_string_new("");
     for (const char *at = label; *at && name->len < MAX_FILE_NAME; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        g_string_append_unichar(name,
-                                g_unichar_isalnum(c) || g_unichar_ismark(c) || c == '-' ? c : '_');
+        bool safe = g_unichar_isalnum(c) || g_unichar_ismark(c) || c == '-';
+        g_string_append_unichar(name, safe ? c : '_');
     }
     return g_string_free(name, false);
 }
 
 struct student *course_find(const struct course *course, const char *kind, const char *value)
 {
-    g_autofree char *key = value ? identity_key(kind, value) : NULL;
-    return key ? g_hash_table_lookup(course->by_key, key) : NULL;
+    if (!value)
+        return NULL;
+    g_autofree char *key = identity_key(kind, value);
+    return g_hash_table_lookup(course->by_key, key);
 }
 
 struct student *course_find_named(const struct course *course, const char *name)
 {
-    struct student *student = NULL;
-    for (const char *const *kind =
-             ARGV("id", "canvas", "sis", "email", "moodle", "blackboard", "classroom", "other");
-         *kind && !student; kind++)
-        student = course_find(course, *kind, name);
-    return student;
+    static const char *const kinds[] = {"id",     "canvas",     "sis",       "email",
+                                        "moodle", "blackboard", "classroom", "other"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        struct student *student = course_find(course, kinds[i], name);
+        if (student)
+            return student;
+    }
+    return NULL;
+}
+
+static bool names_another(const struct course *course, const char *label,
+                          const struct student *student)
+{
+    const struct student *named = course_find(course, "id", label);
+    return named && named != student;
 }
 
 void course_relabel(struct course *course, struct student *student, const char *label)
 {
     char *own = g_strdup(label);
-    for (int n = 2; course_find(course, "id", own) && course_find(course, "id", own) != student;
-         n++)
+    for (int n = 2; names_another(course, own, student); n++)
         text_replace(&own, g_strdup_printf("%s-%d", label, n));
     g_hash_table_insert(course->by_key, identity_key("id", own), student);
     text_replace(&student->identity->label, own);
@@ -196,15 +208,21 @@ void course_identify(struct course *course, struct student *student,
             g_hash_table_insert(course->by_key, g_strdup(identity->keys->pdata[i]), student);
 }
 
+/* Reserves a file name, unless a student has it. */
+static bool claim_file_name(struct course *course, const char *name)
+{
+    return g_hash_table_add(course->file_names, g_utf8_casefold(name, -1));
+}
+
 struct student *course_add(struct course *course, const char *label, const char *file_name)
 {
     struct student *student = student_new(label);
     course_relabel(course, student, student->identity->label);
-    g_autofree char *plain = safe_name(file_name ? file_name : student->identity->label);
-    student->file_name = g_strdup(file_name && !strchr(file_name, '/') ? file_name : plain);
-    for (int n = 2; !g_hash_table_add(course->file_names, g_utf8_casefold(student->file_name, -1));
-         n++)
-        text_replace(&student->file_name, g_strdup_printf("%s-%d", plain, n));
+    g_autofree char *safe = safe_name(file_name ? file_name : student->identity->label);
+    bool usable = file_name && !strchr(file_name, '/');
+    student->file_name = g_strdup(usable ? file_name : safe);
+    for (int n = 2; !claim_file_name(course, student->file_name); n++)
+        text_replace(&student->file_name, g_strdup_printf("%s-%d", safe, n));
     student->number = course->students->len;
     g_ptr_array_add(course->students, student);
     return student;
@@ -231,10 +249,11 @@ bool course_has_work(const struct course *course)
     return false;
 }
 
-GPtrArray *course_strays(const struct course *course, enum stray state)
+GPtrArray *course_unmatched_files(const struct course *course, enum file_match state)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (GTreeNode *node = g_tree_node_first(course->strays); node; node = g_tree_node_next(node))
+    for (GTreeNode *node = g_tree_node_first(course->file_matches); node;
+         node = g_tree_node_next(node))
         if (GPOINTER_TO_INT(g_tree_node_value(node)) == (int)state)
             g_ptr_array_add(names, g_strdup(g_tree_node_key(node)));
     return names;
@@ -246,9 +265,14 @@ const char *course_setting(const struct course *course, const char *name)
     return setting ? setting->value : NULL;
 }
 
+const struct step_fact *course_step(const struct course *course, int step)
+{
+    return &g_array_index(course->steps, struct step_fact, step - 1);
+}
+
 char *course_moved_path(const struct course *course, int step, const char *path)
 {
-    const char *then = g_array_index(course->steps, struct step_fact, step - 1).folder;
+    const char *then = course_step(course, step)->folder;
     if (g_str_equal(then, course->folder))
         return g_strdup(path);
     g_autofree char *above = g_strdup(then);
@@ -257,7 +281,8 @@ char *course_moved_path(const struct course *course, int step, const char *path)
         text_replace(&above, g_path_get_dirname(above));
         g_string_append(relative, "../");
     }
-    g_string_append(relative, file_below(path, above) ? file_below(path, above) : path);
+    const char *below = file_below(path, above);
+    g_string_append(relative, below ? below : path);
     return g_canonicalize_filename(relative->str, course->folder);
 }
 

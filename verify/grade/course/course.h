@@ -23,6 +23,9 @@
 /* Every fact names the step that added it. Steps count from 1, and this one is after them all. */
 #define STEP_NOW G_MAXINT
 
+/* The version of a row of marks that the grader did not write. */
+#define NO_VERSION (-1)
+
 struct step_fact {
     char *time;
     char *folder; /* where the course then was */
@@ -61,7 +64,7 @@ struct mark_fact {
     char *name;   /* of the column */
     char *value;  /* "" if it was erased */
     char *source; /* the table's path */
-    int version;  /* the step at which its row was written; -1 if the grader did not write it */
+    int version;  /* the step at which its row was written, or NO_VERSION */
     int replaces; /* the marks of this cell up to that id, which the marker knew of */
     int revises;  /* and this one, which is the marker's own */
     long line;    /* in the table, if this run has read it; it is not stored */
@@ -114,8 +117,8 @@ struct solution_fact {
     struct assessment *assessment; /* it has only the likeness and the fingerprints */
 };
 
-/* What a file of a download came to when it was last seen. */
-enum stray { STRAY_FITS_NO_ONE, STRAY_FITS_SEVERAL, STRAY_SETTLED, STRAY_COUNT };
+/* How many students a file's name fitted when it was last seen. Only doubtful files are kept. */
+enum file_match { MATCHES_NO_ONE, MATCHES_SEVERAL, MATCHES_ONE, FILE_MATCH_COUNT };
 
 typedef struct course {
     const struct assignment *assignment; /* must be set before its students are loaded */
@@ -128,7 +131,7 @@ typedef struct course {
     GPtrArray *dropped;
     struct student *everyone; /* has the marks that say which columns a table has */
     GPtrArray *solutions;
-    GTree *strays;          /* a name -> its last enum stray */
+    GTree *file_matches;    /* a name -> its last enum file_match */
     GHashTable *evidence;   /* a digest -> the evidence that measurements share */
     GHashTable *by_key;     /* students by each key of an identity, and by "id:" and each label */
     GHashTable *file_names; /* in lower case, since not every file system tells the cases apart */
@@ -162,11 +165,13 @@ struct student *course_find_named(const struct course *course, const char *name)
 
 bool course_has_work(const struct course *course);
 
-/* The names of the files that are in that state, in order. */
-GPtrArray *course_strays(const struct course *course, enum stray state);
+/* The names of the files that fit no one, or that fit several, in order. */
+GPtrArray *course_unmatched_files(const struct course *course, enum file_match state);
 
 /* The value in force, or NULL. */
 const char *course_setting(const struct course *course, const char *name);
+
+const struct step_fact *course_step(const struct course *course, int step);
 
 /* Where a path of that step is, if it has moved together with the course's folder. */
 char *course_moved_path(const struct course *course, int step, const char *path);

@@ -5,12 +5,12 @@
 #include "grade/course/facts.h"
 #include "grade/download/attachment.h"
 
-#define MAX_STRAYS 1000 /* of one download */
+#define MAX_UNMATCHED 1000 /* of one download */
 
 struct search {
     struct course *course;
     const struct roster *roster;
-    GHashTable *arrived;
+    GHashTable *submitters;
     GHashTable *by_path;       /* the students of files that were passed by themselves */
     GHashTable *by_attachment; /* Canvas's students, by the numbers of their uploads */
 };
@@ -37,12 +37,15 @@ static void index_uploads(const struct search *search, struct student *student)
 
 static struct student *find_by_key(const struct search *search, const struct identity *identity)
 {
-    struct student *student = NULL;
-    /* A Moodle team and a participant may have one number, which then tells neither. */
-    guint telling = identity->shares_number ? 1 : identity->keys->len;
-    for (guint i = 0; i < telling && !student; i++)
-        student = g_hash_table_lookup(search->course->by_key, identity->keys->pdata[i]);
-    return student;
+    /* A Moodle team and a participant may have one number, which then identifies neither. */
+    guint usable_keys = identity->shares_number ? 1 : identity->keys->len;
+    for (guint i = 0; i < usable_keys; i++) {
+        struct student *student =
+            g_hash_table_lookup(search->course->by_key, identity->keys->pdata[i]);
+        if (student)
+            return student;
+    }
+    return NULL;
 }
 
 /* Once Canvas shows the names, its uploads still have the numbers that they had. */
@@ -78,7 +81,10 @@ static struct student *find_by_label(const struct search *search, const struct b
     struct student *student = course_find(search->course, "id", identity->label);
     if (!student || !student->identity->keys->len)
         return student;
-    return is_loose(student) != (batch->layout == LAYOUT_NONE) ? student : NULL;
+    bool file_is_loose = batch->layout == LAYOUT_NONE;
+    if (is_loose(student) == file_is_loose)
+        return NULL;
+    return student;
 }
 
 static struct student *find_student(const struct search *search, const struct batch *batch,
@@ -96,7 +102,7 @@ static struct student *find_student(const struct search *search, const struct ba
     if (student || !search->roster)
         return student;
     student = roster_claim(search->roster, identity);
-    return g_hash_table_contains(search->arrived, student) ? NULL : student;
+    return g_hash_table_contains(search->submitters, student) ? NULL : student;
 }
 
 static struct student *enrol_one(const struct search *search, const struct batch *batch,
@@ -107,42 +113,45 @@ static struct student *enrol_one(const struct search *search, const struct batch
     if (!student)
         student = course_add(course, identity->label, NULL);
     bool from_system = batch->layout != LAYOUT_NONE;
-    bool first_work = !student->uploads->len && !g_hash_table_contains(search->arrived, student);
-    if ((from_system && first_work) || (student->identity->anonymous && identity->canvas_id))
+    bool first_work = !student->uploads->len && !g_hash_table_contains(search->submitters, student);
+    bool name_revealed = student->identity->anonymous && identity->canvas_id;
+    if ((from_system && first_work) || name_revealed)
         course_relabel(course, student, identity->label);
     if (from_system || !student->identity->keys->len)
         course_identify(course, student, identity);
     index_attachments(search, handin->attachments, student);
     facts_add_identity(course, student);
-    g_hash_table_add(search->arrived, student);
+    g_hash_table_add(search->submitters, student);
     return student;
 }
 
-static void add_strays(struct course *course, const GPtrArray *names, enum stray state,
-                       GHashTable *listed)
+static void add_unmatched_files(struct course *course, const GPtrArray *names,
+                                enum file_match state, GHashTable *listed)
 {
-    for (guint i = 0; i < MIN(names->len, MAX_STRAYS); i++) {
+    for (guint i = 0; i < MIN(names->len, MAX_UNMATCHED); i++) {
         char *name = text_printable(names->pdata[i]);
-        facts_add_stray(course, name, state);
+        facts_add_file_match(course, name, state);
         g_hash_table_add(listed, name);
     }
 }
 
 /* A file that fitted several is settled when a download has it, and it now fits one. */
-static void note_strays(struct course *course, const struct batch *batch)
+static void note_unmatched_files(struct course *course, const struct batch *batch)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    add_strays(course, batch->strays, STRAY_FITS_NO_ONE, listed);
-    add_strays(course, batch->unsettled, STRAY_FITS_SEVERAL, listed);
-    g_autoptr(GPtrArray) open = course_strays(course, STRAY_FITS_SEVERAL);
+    add_unmatched_files(course, batch->unmatched, MATCHES_NO_ONE, listed);
+    add_unmatched_files(course, batch->ambiguous, MATCHES_SEVERAL, listed);
+    g_autoptr(GPtrArray) ambiguous = course_unmatched_files(course, MATCHES_SEVERAL);
+    if (!ambiguous->len)
+        return;
     g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint m = 0; m < batch->download->members->len && open->len; m++)
+    for (guint m = 0; m < batch->download->members->len; m++)
         g_hash_table_add(members,
                          text_printable(file_base_name(download_member(batch->download, m)->name)));
-    for (guint i = 0; i < open->len; i++)
-        if (!g_hash_table_contains(listed, open->pdata[i]) &&
-            g_hash_table_contains(members, file_base_name(open->pdata[i])))
-            facts_add_stray(course, open->pdata[i], STRAY_SETTLED);
+    for (guint i = 0; i < ambiguous->len; i++)
+        if (!g_hash_table_contains(listed, ambiguous->pdata[i]) &&
+            g_hash_table_contains(members, file_base_name(ambiguous->pdata[i])))
+            facts_add_file_match(course, ambiguous->pdata[i], MATCHES_ONE);
 }
 
 static void add_canvas_user(GHashTable *users, const struct identity *identity)
@@ -154,7 +163,10 @@ static void add_canvas_user(GHashTable *users, const struct identity *identity)
 static const char *find_login(const char *id, void *roster)
 {
     const GPtrArray *rows = roster_rows_with(((struct roster *)roster)->by_token, TOKEN_LOGIN, id);
-    return rows ? ((struct member_row *)rows->pdata[rows->len - 1])->login : NULL;
+    if (!rows)
+        return NULL;
+    const struct member_row *last = rows->pdata[rows->len - 1];
+    return last->login;
 }
 
 static int downloads_first(const void *a, const void *b)
@@ -187,6 +199,22 @@ static bool open_batches(GPtrArray *batches, const struct course *course,
     return true;
 }
 
+static void enrol_batch(struct enrolment *enrolment, const struct search *search,
+                        const struct batch *batch)
+{
+    note_unmatched_files(search->course, batch);
+    if (batch->ambiguous->len)
+        enrolment->has_ambiguous_file = true;
+    for (guint h = 0; h < batch->handins->len; h++) {
+        const struct handin *handin = batch->handins->pdata[h];
+        for (guint p = 0; p < handin->people->len; p++) {
+            struct identity *identity = handin->people->pdata[p];
+            struct student *student = enrol_one(search, batch, handin, identity);
+            g_hash_table_insert(enrolment->students, identity, student);
+        }
+    }
+}
+
 struct enrolment *enrol(struct course *course, struct enrol_request request, GError **err)
 {
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func((GDestroyNotify)batch_free);
@@ -195,30 +223,21 @@ struct enrolment *enrol(struct course *course, struct enrol_request request, GEr
     struct enrolment *enrolment = g_new(struct enrolment, 1);
     *enrolment = (struct enrolment){.batches = g_steal_pointer(&batches),
                                     .students = g_hash_table_new(NULL, NULL),
-                                    .arrived = g_hash_table_new(NULL, NULL)};
+                                    .submitters = g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_attachment =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const struct search search = {.course = course,
                                   .roster = request.roster,
-                                  .arrived = enrolment->arrived,
+                                  .submitters = enrolment->submitters,
                                   .by_path = by_path,
                                   .by_attachment = by_attachment};
     for (guint i = 0; i < course->students->len; i++)
         index_uploads(&search, course->students->pdata[i]);
     if (request.roster)
         roster_match(request.roster, course, false);
-    for (guint b = 0; b < enrolment->batches->len; b++) {
-        const struct batch *batch = enrolment->batches->pdata[b];
-        note_strays(course, batch);
-        enrolment->unsettled |= batch->unsettled->len > 0;
-        for (guint h = 0; h < batch->handins->len; h++) {
-            const struct handin *handin = batch->handins->pdata[h];
-            for (guint p = 0; p < handin->people->len; p++)
-                g_hash_table_insert(enrolment->students, handin->people->pdata[p],
-                                    enrol_one(&search, batch, handin, handin->people->pdata[p]));
-        }
-    }
+    for (guint i = 0; i < enrolment->batches->len; i++)
+        enrol_batch(enrolment, &search, enrolment->batches->pdata[i]);
     if (request.roster)
         roster_match(request.roster, course, true);
     return enrolment;
@@ -228,6 +247,6 @@ void enrolment_free(struct enrolment *enrolment)
 {
     g_ptr_array_unref(enrolment->batches);
     g_hash_table_unref(enrolment->students);
-    g_hash_table_unref(enrolment->arrived);
+    g_hash_table_unref(enrolment->submitters);
     g_free(enrolment);
 }

@@ -6,10 +6,10 @@
 #include "grade/download/pattern.h"
 
 typedef struct enrolment {
-    GPtrArray *batches;   /* the downloads, and then the files that were passed by themselves */
-    GHashTable *students; /* an identity of a hand-in -> its student */
-    GHashTable *arrived;  /* the set of those */
-    bool unsettled;       /* a file may be one student's or another's */
+    GPtrArray *batches;      /* the downloads, and then the files that were passed by themselves */
+    GHashTable *students;    /* an identity of a hand-in -> its student */
+    GHashTable *submitters;  /* the set of those students */
+    bool has_ambiguous_file; /* a file may be one student's or another's */
 } enrolment_t;
 
 struct enrol_request {

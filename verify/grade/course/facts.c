@@ -39,13 +39,18 @@ static const char *const schema[] = {
     TABLE("stray", "step INTEGER NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL"),
     "CREATE INDEX identity_of_student ON identity (student)",
     "CREATE VIEW student AS SELECT student AS id, submission, json_extract(details, '$.name') AS "
-    "name FROM "
-    "identity WHERE identity.id IN (SELECT max(id) FROM identity GROUP BY student)",
+    "name FROM identity WHERE identity.id IN (SELECT max(id) FROM identity GROUP BY student)",
 };
 
-static const char *const decision_names[DECISION_COUNT] = {"latest", "as-is", "time", "extension",
-                                                           "drop"};
-static const char *const stray_names[STRAY_COUNT] = {"fits no one", "fits several", "settled"};
+static const char *const decision_names[DECISION_COUNT] = {
+    [DECISION_LATEST] = "latest",       [DECISION_AS_IS] = "as-is", [DECISION_TIME] = "time",
+    [DECISION_EXTENSION] = "extension", [DECISION_DROP] = "drop",
+};
+static const char *const file_match_names[FILE_MATCH_COUNT] = {
+    [MATCHES_NO_ONE] = "fits no one",
+    [MATCHES_SEVERAL] = "fits several",
+    [MATCHES_ONE] = "settled",
+};
 
 /*
  * Each kind of fact has one function that takes a row into memory, and one statement that selects
@@ -57,68 +62,81 @@ struct kind {
     bool (*take)(struct course *course, struct student *student, sqlite3_stmt *row);
 };
 
-/* The first three columns of each statement. */
+#define SELECT_FROM(name, columns) \
+    .table = (name), .select = "SELECT id, " columns " FROM " name " WHERE id >= ? ORDER BY id"
+
+/* The first three columns of each statement. Each function names the rest of its own. */
 enum { ROW_ID, ROW_STEP, ROW_STUDENT, ROW_REST };
 
 static const char *text_at(sqlite3_stmt *row, int column)
 {
-    return (const char *)sqlite3_column_text(row, ROW_REST + column);
-}
-
-static char *copy_at(sqlite3_stmt *row, int column)
-{
-    return g_strdup(text_at(row, column));
+    return (const char *)sqlite3_column_text(row, column);
 }
 
 static int number_at(sqlite3_stmt *row, int column)
 {
-    return sqlite3_column_int(row, ROW_REST + column);
+    return sqlite3_column_int(row, column);
 }
 
 static void read_fingerprints(struct assessment *assessment, sqlite3_stmt *row, int column)
 {
-    const void *bytes = sqlite3_column_blob(row, ROW_REST + column);
-    guint size = (guint)sqlite3_column_bytes(row, ROW_REST + column);
+    const void *bytes = sqlite3_column_blob(row, column);
+    guint size = (guint)sqlite3_column_bytes(row, column);
     g_array_append_vals(assessment->prints, bytes, size / sizeof(guint32));
 }
 
 static bool take_step(struct course *course, struct student *student G_GNUC_UNUSED,
                       sqlite3_stmt *row)
 {
-    struct step_fact step = {.time = copy_at(row, 0), .folder = copy_at(row, 1)};
+    enum { TIME = ROW_REST, FOLDER };
+    struct step_fact step = {.time = database_text(row, TIME),
+                             .folder = database_text(row, FOLDER)};
     g_array_append_val(course->steps, step);
-    return sqlite3_column_int(row, ROW_ID) == (int)course->steps->len &&
-           g_path_is_absolute(step.folder);
+    return number_at(row, ROW_ID) == (int)course->steps->len && g_path_is_absolute(step.folder);
 }
+
+static const struct kind step_kind = {SELECT_FROM("step", "id, 0, time, folder"),
+                                      .take = take_step};
 
 static bool take_setting(struct course *course, struct student *student G_GNUC_UNUSED,
                          sqlite3_stmt *row)
 {
-    struct setting_fact setting = {.step = sqlite3_column_int(row, ROW_STEP),
-                                   .value = copy_at(row, 1)};
-    g_hash_table_insert(course->settings, copy_at(row, 0), g_memdup2(&setting, sizeof setting));
+    enum { NAME = ROW_REST, VALUE };
+    struct setting_fact setting = {.step = number_at(row, ROW_STEP),
+                                   .value = database_text(row, VALUE)};
+    g_hash_table_insert(course->settings, database_text(row, NAME),
+                        g_memdup2(&setting, sizeof setting));
     return true;
 }
+
+static const struct kind setting_kind = {SELECT_FROM("setting", "step, 0, name, value"),
+                                         .take = take_setting};
 
 static bool take_upload(struct course *course G_GNUC_UNUSED, struct student *student,
                         sqlite3_stmt *row)
 {
-    int layout = text_index(layout_names, LAYOUT_NONE + 1, text_at(row, 2));
+    enum { WORK = ROW_REST, ORIGIN, SYSTEM, POSITION, TIME, LATE, DAMAGED, ATTACHMENTS };
+    int layout = text_index(layout_names, LAYOUT_NONE + 1, text_at(row, SYSTEM));
     struct upload_fact upload = {
-        .id = sqlite3_column_int(row, ROW_ID),
-        .step = sqlite3_column_int(row, ROW_STEP),
-        .work = copy_at(row, 0),
-        .origin = copy_at(row, 1),
+        .id = number_at(row, ROW_ID),
+        .step = number_at(row, ROW_STEP),
+        .work = database_text(row, WORK),
+        .origin = database_text(row, ORIGIN),
         .layout = (enum layout)MAX(layout, 0),
-        .order = (uint64_t)sqlite3_column_int64(row, ROW_REST + 3),
-        .time = copy_at(row, 4),
-        .late = number_at(row, 5),
-        .damaged = number_at(row, 6),
-        .attachments = text_lines(text_at(row, 7)),
+        .order = (uint64_t)sqlite3_column_int64(row, POSITION),
+        .time = database_text(row, TIME),
+        .late = number_at(row, LATE),
+        .damaged = number_at(row, DAMAGED),
+        .attachments = text_lines(text_at(row, ATTACHMENTS)),
     };
     g_ptr_array_add(student->uploads, g_memdup2(&upload, sizeof upload));
     return layout >= 0;
 }
+
+static const struct kind upload_kind = {
+    SELECT_FROM("upload",
+                "step, student, work, origin, system, position, time, late, damaged, attachments"),
+    .take = take_upload};
 
 static struct evidence *find_evidence(struct course *course, const char *digest)
 {
@@ -136,18 +154,19 @@ static struct evidence *find_evidence(struct course *course, const char *digest)
 
 static bool take_measurement(struct course *course, struct student *student, sqlite3_stmt *row)
 {
-    struct evidence *const evidence[PART_COUNT] = {find_evidence(course, text_at(row, 2)),
-                                                   find_evidence(course, text_at(row, 3))};
-    g_autoptr(json_t) summary = json_loads(text_at(row, 4), 0, NULL);
+    enum { WORK = ROW_REST, DIGEST, EVIDENCE_A, EVIDENCE_B, SUMMARY, FINGERPRINTS };
+    struct evidence *const evidence[PART_COUNT] = {find_evidence(course, text_at(row, EVIDENCE_A)),
+                                                   find_evidence(course, text_at(row, EVIDENCE_B))};
+    g_autoptr(json_t) summary = json_loads(text_at(row, SUMMARY), 0, NULL);
     if (!summary || !evidence[PART_A] || !evidence[PART_B])
         return false;
     struct measurement_fact measurement = {
-        .id = sqlite3_column_int(row, ROW_ID),
-        .work = copy_at(row, 0),
-        .digest = copy_at(row, 1),
+        .id = number_at(row, ROW_ID),
+        .work = database_text(row, WORK),
+        .digest = database_text(row, DIGEST),
         .assessment = assessment_from_json(course->assignment, summary, evidence),
     };
-    read_fingerprints(measurement.assessment, row, 5);
+    read_fingerprints(measurement.assessment, row, FINGERPRINTS);
     /* Only the last measurement of some work is ever asked for. */
     for (guint i = student->measurements->len; i-- > 0;) {
         const struct measurement_fact *earlier = student->measurements->pdata[i];
@@ -158,53 +177,71 @@ static bool take_measurement(struct course *course, struct student *student, sql
     return true;
 }
 
+static const struct kind measurement_kind = {
+    SELECT_FROM("measurement",
+                "step, student, work, digest, evidence_a, evidence_b, summary, fingerprints"),
+    .take = take_measurement};
+
 static bool take_mark(struct course *course G_GNUC_UNUSED, struct student *student,
                       sqlite3_stmt *row)
 {
+    enum { WORK = ROW_REST, NAME, VALUE, SOURCE, ROW_VERSION, REPLACES, REVISES };
     struct mark_fact mark = {
-        .id = sqlite3_column_int(row, ROW_ID),
-        .step = sqlite3_column_int(row, ROW_STEP),
-        .work = copy_at(row, 0),
-        .name = copy_at(row, 1),
-        .value = copy_at(row, 2),
-        .source = copy_at(row, 3),
-        .version = text_at(row, 4) ? number_at(row, 4) : -1,
-        .replaces = number_at(row, 5),
-        .revises = number_at(row, 6),
+        .id = number_at(row, ROW_ID),
+        .step = number_at(row, ROW_STEP),
+        .work = database_text(row, WORK),
+        .name = database_text(row, NAME),
+        .value = database_text(row, VALUE),
+        .source = database_text(row, SOURCE),
+        .version = text_at(row, ROW_VERSION) ? number_at(row, ROW_VERSION) : NO_VERSION,
+        .replaces = number_at(row, REPLACES),
+        .revises = number_at(row, REVISES),
     };
     g_ptr_array_add(student->marks, g_memdup2(&mark, sizeof mark));
     return true;
 }
 
+static const struct kind mark_kind = {
+    SELECT_FROM("mark", "step, student, work, name, value, source, version, replaces, revises"),
+    .take = take_mark};
+
 static bool take_decision(struct course *course G_GNUC_UNUSED, struct student *student,
                           sqlite3_stmt *row)
 {
-    int kind = text_index(decision_names, DECISION_COUNT, text_at(row, 1));
+    enum { WORK = ROW_REST, KIND, VALUE };
+    int kind = text_index(decision_names, DECISION_COUNT, text_at(row, KIND));
     struct decision_fact decision = {
-        .step = sqlite3_column_int(row, ROW_STEP),
+        .step = number_at(row, ROW_STEP),
         .kind = (enum decision)MAX(kind, 0),
-        .work = copy_at(row, 0),
-        .value = copy_at(row, 2),
+        .work = database_text(row, WORK),
+        .value = database_text(row, VALUE),
     };
     g_ptr_array_add(student->decisions, g_memdup2(&decision, sizeof decision));
     return kind >= 0;
 }
 
+static const struct kind decision_kind = {
+    SELECT_FROM("decision", "step, student, work, kind, value"), .take = take_decision};
+
 static bool take_export(struct course *course G_GNUC_UNUSED, struct student *student,
                         sqlite3_stmt *row)
 {
+    enum { WORK = ROW_REST, TIME, SCORE, WHY, GROUNDS };
     struct export_fact export = {
-        .id = sqlite3_column_int(row, ROW_ID),
-        .step = sqlite3_column_int(row, ROW_STEP),
-        .work = copy_at(row, 0),
-        .time = copy_at(row, 1),
-        .score = copy_at(row, 2),
-        .why = copy_at(row, 3),
-        .grounds = copy_at(row, 4),
+        .id = number_at(row, ROW_ID),
+        .step = number_at(row, ROW_STEP),
+        .work = database_text(row, WORK),
+        .time = database_text(row, TIME),
+        .score = database_text(row, SCORE),
+        .why = database_text(row, WHY),
+        .grounds = database_text(row, GROUNDS),
     };
     g_ptr_array_add(student->exports, g_memdup2(&export, sizeof export));
     return true;
 }
+
+static const struct kind export_kind = {
+    SELECT_FROM("export", "step, student, work, time, score, why, grounds"), .take = take_export};
 
 static struct assessment *start_solution(struct course *course, const char *label, const char *a,
                                          const char *b)
@@ -220,32 +257,28 @@ static struct assessment *start_solution(struct course *course, const char *labe
 static bool take_solution(struct course *course, struct student *student G_GNUC_UNUSED,
                           sqlite3_stmt *row)
 {
-    read_fingerprints(start_solution(course, text_at(row, 0), text_at(row, 1), text_at(row, 2)),
-                      row, 3);
+    enum { LABEL = ROW_REST, LIKENESS_A, LIKENESS_B, FINGERPRINTS };
+    struct assessment *assessment = start_solution(
+        course, text_at(row, LABEL), text_at(row, LIKENESS_A), text_at(row, LIKENESS_B));
+    read_fingerprints(assessment, row, FINGERPRINTS);
     return true;
 }
 
-static bool take_stray(struct course *course, struct student *student G_GNUC_UNUSED,
-                       sqlite3_stmt *row)
+static const struct kind solution_kind = {
+    SELECT_FROM("solution", "step, 0, label, likeness_a, likeness_b, fingerprints"),
+    .take = take_solution};
+
+static bool take_file_match(struct course *course, struct student *student G_GNUC_UNUSED,
+                            sqlite3_stmt *row)
 {
-    int state = text_index(stray_names, STRAY_COUNT, text_at(row, 1));
-    g_tree_insert(course->strays, copy_at(row, 0), GINT_TO_POINTER(state));
+    enum { NAME = ROW_REST, STATE };
+    int state = text_index(file_match_names, FILE_MATCH_COUNT, text_at(row, STATE));
+    g_tree_insert(course->file_matches, database_text(row, NAME), GINT_TO_POINTER(state));
     return state >= 0;
 }
 
-#define KIND(table, columns)                  \
-    static const struct kind table##_kind = { \
-        #table, "SELECT id, " columns " FROM " #table " WHERE id >= ? ORDER BY id", take_##table}
-
-KIND(step, "id, 0, time, folder");
-KIND(setting, "step, 0, name, value");
-KIND(upload, "step, student, work, origin, system, position, time, late, damaged, attachments");
-KIND(measurement, "step, student, work, digest, evidence_a, evidence_b, summary, fingerprints");
-KIND(mark, "step, student, work, name, value, source, version, replaces, revises");
-KIND(decision, "step, student, work, kind, value");
-KIND(export, "step, student, work, time, score, why, grounds");
-KIND(solution, "step, 0, label, likeness_a, likeness_b, fingerprints");
-KIND(stray, "step, 0, name, state");
+static const struct kind file_match_kind = {SELECT_FROM("stray", "step, 0, name, state"),
+                                            .take = take_file_match};
 
 static void read_back(struct course *course, struct student *student, const struct kind *kind,
                       int id)
@@ -255,20 +288,28 @@ static void read_back(struct course *course, struct student *student, const stru
         kind->take(course, student, rows);
 }
 
-/* students are by their ids, with everyone at 0. */
+/* Returns false if the row is damaged. students are by their ids, and 0 is everyone's. */
+static bool take_row(struct course *course, const struct kind *kind, GHashTable *students,
+                     sqlite3_stmt *row)
+{
+    int id = number_at(row, ROW_STUDENT);
+    struct student *student =
+        id ? g_hash_table_lookup(students, GINT_TO_POINTER(id)) : course->everyone;
+    if (!student)
+        return false;
+    if (!kind->take(course, student, row))
+        return false;
+    int step = number_at(row, ROW_STEP);
+    return step >= 1 && step <= (int)course->steps->len;
+}
+
 static bool load(struct course *course, const struct kind *kind, GHashTable *students, GError **err)
 {
     int damaged = 0;
     sqlite3_stmt *rows = database_query(course->database, kind->select, "i", 0);
-    while (database_next(course->database, rows)) {
-        int step = sqlite3_column_int(rows, ROW_STEP);
-        int id = sqlite3_column_int(rows, ROW_STUDENT);
-        struct student *student =
-            id ? g_hash_table_lookup(students, GINT_TO_POINTER(id)) : course->everyone;
-        if (!student || !kind->take(course, student, rows) || step < 1 ||
-            step > (int)course->steps->len)
-            damaged = sqlite3_column_int(rows, ROW_ID);
-    }
+    while (database_next(course->database, rows))
+        if (!take_row(course, kind, students, rows))
+            damaged = number_at(rows, ROW_ID);
     if (damaged)
         return FAIL(err, "%s/" FACTS_FILE ": row %d of the table %s is damaged", course->folder,
                     damaged, kind->table);
@@ -311,6 +352,7 @@ bool facts_load_settings(struct course *course, GError **err)
 /* A dropped student leaves before anyone who came later takes their label. */
 static void load_identities(struct course *course, GHashTable *students)
 {
+    enum { STUDENT = 3, SUBMISSION, FILE_NAME, DETAILS }; /* after the three that give the order */
     sqlite3_stmt *rows =
         database_query(course->database,
                        "SELECT step, 1, id, student, submission, file_name, details FROM identity "
@@ -318,25 +360,24 @@ static void load_identities(struct course *course, GHashTable *students)
                        "WHERE kind = 'drop' ORDER BY 1, 2, 3",
                        "");
     while (database_next(course->database, rows)) {
-        int id = number_at(rows, 0);
-        const char *label = text_at(rows, 1);
+        int id = number_at(rows, STUDENT);
+        const char *label = text_at(rows, SUBMISSION);
         struct student *student = g_hash_table_lookup(students, GINT_TO_POINTER(id));
-        if (!label) {
+        bool is_drop = !label;
+        if (is_drop) {
             if (student && g_ptr_array_find(course->students, student, NULL))
                 course_remove(course, student);
             continue;
         }
         if (!student) {
-            student = course_add(course, label, text_at(rows, 2));
+            student = course_add(course, label, text_at(rows, FILE_NAME));
             student->id = id;
             course->last_student = MAX(course->last_student, id);
             g_hash_table_insert(students, GINT_TO_POINTER(id), student);
         }
-        g_autoptr(json_t) details = json_loads(text_at(rows, 3), 0, NULL);
-        struct identity *identity = identity_from_json(details);
+        g_autoptr(identity_t) identity = identity_from_text(text_at(rows, DETAILS));
         course_relabel(course, student, label);
         course_identify(course, student, identity);
-        identity_free(identity);
     }
 }
 
@@ -344,8 +385,9 @@ bool facts_load_students(struct course *course, GError **err)
 {
     g_autoptr(GHashTable) students = g_hash_table_new(NULL, NULL);
     load_identities(course, students);
-    const struct kind *const kinds[] = {&upload_kind, &measurement_kind, &mark_kind, &decision_kind,
-                                        &export_kind, &solution_kind,    &stray_kind};
+    const struct kind *const kinds[] = {&upload_kind,    &measurement_kind, &mark_kind,
+                                        &decision_kind,  &export_kind,      &solution_kind,
+                                        &file_match_kind};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (!load(course, kinds[i], students, err))
             return false;
@@ -388,8 +430,7 @@ void facts_add_setting(struct course *course, const char *name, const char *valu
 
 void facts_add_identity(struct course *course, struct student *student)
 {
-    g_autoptr(json_t) object = identity_to_json(student->identity);
-    g_autofree char *details = json_dumps(object, JSON_COMPACT);
+    g_autofree char *details = identity_to_text(student->identity);
     g_autofree char *last = database_value(
         course->database, "SELECT details FROM identity WHERE student = ? ORDER BY id", "i",
         student->id);
@@ -468,6 +509,16 @@ void facts_add_mark(struct course *course, struct student *student, const struct
         ((struct mark_fact *)student->marks->pdata[count])->line = mark->line;
 }
 
+void facts_replace_mark(struct course *course, struct student *student, struct mark_fact mark)
+{
+    mark.version = NO_VERSION;
+    if (student->marks->len) {
+        const struct mark_fact *last = student->marks->pdata[student->marks->len - 1];
+        mark.replaces = last->id;
+    }
+    facts_add_mark(course, student, &mark);
+}
+
 void facts_add_decision(struct course *course, struct student *student, enum decision kind,
                         const char *work, const char *value)
 {
@@ -481,8 +532,7 @@ void facts_add_export(struct course *course, struct student *student,
                       const struct export_fact *export, const char *feedback)
 {
     int step = facts_step(course);
-    g_autofree char *now = text_substitute(
-        "\\.\\d+", "", g_array_index(course->steps, struct step_fact, step - 1).time);
+    g_autofree char *now = text_substitute("\\.\\d+", "", course_step(course, step)->time);
     int id = database_run(
         course->database, "INSERT INTO export VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "iitttttt",
         step, id_of(course, student), export->work, export->time ? export->time : now,
@@ -490,13 +540,19 @@ void facts_add_export(struct course *course, struct student *student,
     read_back(course, student, &export_kind, id);
 }
 
+static bool prints_are_equal(const GArray *a, const GArray *b)
+{
+    if (a->len != b->len)
+        return false;
+    return !a->len || !memcmp(a->data, b->data, a->len * sizeof(guint32));
+}
+
 static bool has_solution(const struct course *course, const char *label, const GArray *prints)
 {
     for (guint i = 0; i < course->solutions->len; i++) {
         const struct solution_fact *solution = course->solutions->pdata[i];
-        const GArray *known = solution->assessment->prints;
-        if (known->len == prints->len && g_str_equal(solution->label, label) &&
-            (!known->len || !memcmp(known->data, prints->data, known->len * sizeof(guint32))))
+        if (g_str_equal(solution->label, label) &&
+            prints_are_equal(solution->assessment->prints, prints))
             return true;
     }
     return false;
@@ -510,21 +566,22 @@ void facts_add_solution(struct course *course, const char *label,
     const char *b = assessment->parts[PART_B].normal_digest;
     if (has_solution(course, label, prints))
         return;
-    g_array_append_vals(start_solution(course, label, a, b)->prints, prints->data, prints->len);
+    struct assessment *kept = start_solution(course, label, a, b);
+    g_array_append_vals(kept->prints, prints->data, prints->len);
     if (stored)
         database_run(course->database, "INSERT INTO solution VALUES (NULL, ?, ?, ?, ?, ?)", "itttb",
                      facts_step(course), label, a, b, prints->data, prints->len * sizeof(guint32));
 }
 
-void facts_add_stray(struct course *course, const char *name, enum stray state)
+void facts_add_file_match(struct course *course, const char *name, enum file_match state)
 {
-    void *last = GINT_TO_POINTER(STRAY_SETTLED);
-    g_tree_lookup_extended(course->strays, name, NULL, &last);
+    void *last = GINT_TO_POINTER(MATCHES_ONE);
+    g_tree_lookup_extended(course->file_matches, name, NULL, &last);
     if (GPOINTER_TO_INT(last) == (int)state)
         return;
     int id = database_run(course->database, "INSERT INTO stray VALUES (NULL, ?, ?, ?)", "itt",
-                          facts_step(course), name, stray_names[state]);
-    read_back(course, NULL, &stray_kind, id);
+                          facts_step(course), name, file_match_names[state]);
+    read_back(course, NULL, &file_match_kind, id);
 }
 
 char *facts_diff(const struct course *course, const struct measurement_fact *measurement)

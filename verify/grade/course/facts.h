@@ -13,8 +13,7 @@
 bool facts_are_absent(struct database *database);
 void facts_create(struct database *database);
 
-/* The steps and the settings. Refuses a database that is not a course's, or is of a later version.
- */
+/* The steps and the settings. Refuses a database that is no course's, or is of a later version. */
 bool facts_load_settings(struct course *course, GError **err);
 
 /* All else. The course must have its assignment, since evidence is read by its criteria. */
@@ -32,7 +31,7 @@ void facts_add_setting(struct course *course, const char *name, const char *valu
 void facts_add_identity(struct course *course, struct student *student);
 void facts_add_measurement(struct course *course, struct student *student, const char *work,
                            const struct assessment *assessment);
-void facts_add_stray(struct course *course, const char *name, enum stray state);
+void facts_add_file_match(struct course *course, const char *name, enum file_match state);
 
 /* These copy too, and fill in the id and the step. The first returns that id. */
 int facts_add_upload(struct course *course, struct student *student,
@@ -40,6 +39,9 @@ int facts_add_upload(struct course *course, struct student *student,
 void facts_add_mark(struct course *course, struct student *student, const struct mark_fact *mark);
 void facts_add_decision(struct course *course, struct student *student, enum decision kind,
                         const char *work, const char *value);
+
+/* Adds a mark from no row of the grader's, which replaces all before it in its cell. */
+void facts_replace_mark(struct course *course, struct student *student, struct mark_fact mark);
 
 /* Without a time, it has that of the step. */
 void facts_add_export(struct course *course, struct student *student,

@@ -6,18 +6,21 @@
 #include "grade/course/marks_table.h"
 #include "grade/evidence/copies.h"
 
-#define MAX_HOLDS 3 /* among the flags; the feedback has them all */
+#define MAX_NOT_UNDERSTOOD 3 /* among the flags; the feedback has them all */
+#define MAX_QUOTED 30        /* characters of a disputed mark */
 
 static void row_clear(void *row)
 {
     g_ptr_array_unref(((struct row *)row)->remarks);
 }
 
-static const char *extension_of(const struct terms *terms, const struct student *student)
+static const char *extension_of(const struct gradebook_settings *settings,
+                                const struct student *student)
 {
+    if (settings->extensions && g_hash_table_contains(settings->extensions, student))
+        return g_hash_table_lookup(settings->extensions, student);
     const struct decision_fact *granted = student_decision(student, DECISION_EXTENSION, NULL);
-    const char *today = terms->extensions ? g_hash_table_lookup(terms->extensions, student) : NULL;
-    return today || !granted ? today : granted->value;
+    return granted ? granted->value : NULL;
 }
 
 static void remark_on_listing(const struct row *row)
@@ -46,19 +49,19 @@ static const char *advice_on_lateness(const struct late_rule *rule, struct timin
     return "enter the days under days_late in " COURSE_MARKS ", or 0";
 }
 
-static struct row derive_row(const struct gradebook *gradebook, const struct terms *terms,
-                             struct student *student)
+static struct row derive_row(const struct gradebook *gradebook,
+                             const struct gradebook_settings *settings, struct student *student)
 {
     struct row row = {.student = student,
                       .latest = work_latest(student, STEP_NOW),
                       .marks = marks_of(gradebook->course->assignment, student),
-                      .place = roster_place(terms->roster, student),
+                      .place = roster_place(settings->roster, student),
                       .remarks = g_ptr_array_new_with_free_func(g_free)};
     const char *work = row.latest.upload ? row.latest.upload->work : NULL;
     row.measurement = work_measurement(student, work);
 
     struct timing timing = work_timing(student, work);
-    timing.extension = extension_of(terms, student);
+    timing.extension = extension_of(settings, student);
     if (row.place.listing == LISTING_LISTED)
         timing.granted_due = row.place.member->due;
 
@@ -72,7 +75,7 @@ static struct row derive_row(const struct gradebook *gradebook, const struct ter
     if (!row.marks.stale && !row.marks.disputed)
         row.grade.comment = row.marks.cells[MARK_COMMENT];
 
-    if (terms->roster && work)
+    if (settings->roster && work)
         remark_on_listing(&row);
     if (row.grade.score.state == SCORE_LATENESS_UNKNOWN)
         text_add_once(row.remarks, "%s", advice_on_lateness(&gradebook->rules.late, timing));
@@ -101,22 +104,22 @@ static GArray *find_copies(const struct gradebook *gradebook)
     return copies_find(sources);
 }
 
-struct gradebook *gradebook_new(struct course *course, const struct terms *terms)
+struct gradebook *gradebook_new(struct course *course, const struct gradebook_settings *settings)
 {
     struct gradebook *gradebook = g_new(struct gradebook, 1);
     *gradebook =
         (struct gradebook){.course = course,
-                           .rules = terms->rules,
-                           .roster = terms->roster,
-                           .title = terms->title,
+                           .rules = settings->rules,
+                           .roster = settings->roster,
+                           .title = settings->title,
                            .rows = g_array_new(false, false, sizeof(struct row)),
-                           .unmeasured = assessment_new(course->assignment, terms->rules.parts)};
+                           .unmeasured = assessment_new(course->assignment, settings->rules.parts)};
     g_array_set_clear_func(gradebook->rows, row_clear);
     gradebook->unmeasured->parts[PART_A].pending = true;
     gradebook->rules.questions = marks_questions(course);
     gradebook->maximum = score_maximum(&gradebook->rules);
     for (guint i = 0; i < course->students->len; i++) {
-        struct row row = derive_row(gradebook, terms, course->students->pdata[i]);
+        struct row row = derive_row(gradebook, settings, course->students->pdata[i]);
         g_array_append_val(gradebook->rows, row);
     }
     gradebook->copies = find_copies(gradebook);
@@ -142,11 +145,13 @@ static void add_all(GPtrArray *all, const GPtrArray *texts)
         g_ptr_array_add(all, g_strdup(texts->pdata[i]));
 }
 
-static void add_holds(GPtrArray *all, const struct ledger *ledger)
+static void add_files_not_understood(GPtrArray *all, const struct ledger *ledger)
 {
-    for (guint i = 0; i < ledger->entries->len && all->len < MAX_HOLDS; i++)
-        if (((struct ledger_entry *)ledger->entries->pdata[i])->status == FILE_NOT_UNDERSTOOD)
-            g_ptr_array_add(all, ledger_describe(ledger->entries->pdata[i]));
+    for (guint i = 0; i < ledger->entries->len && all->len < MAX_NOT_UNDERSTOOD; i++) {
+        const struct ledger_entry *entry = ledger->entries->pdata[i];
+        if (entry->status == FILE_NOT_UNDERSTOOD)
+            g_ptr_array_add(all, ledger_describe(entry));
+    }
 }
 
 static void add_disputes(const struct assignment *assignment, GPtrArray *all,
@@ -159,7 +164,7 @@ static void add_disputes(const struct assignment *assignment, GPtrArray *all,
         g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
         for (guint i = 0; i < cell.edits->len; i++) {
             const struct mark_fact *edit = cell.edits->pdata[i];
-            g_autofree char *value = g_strdelimit(text_shorten(edit->value, 30), "\n", ' ');
+            g_autofree char *value = g_strdelimit(text_shorten(edit->value, MAX_QUOTED), "\n", ' ');
             text_add_once(values, "'%s' in %s", value, file_base_name(edit->source));
         }
         g_autofree char *text = text_join(values, " and ");
@@ -169,14 +174,16 @@ static void add_disputes(const struct assignment *assignment, GPtrArray *all,
     }
 }
 
-static void add_rivals(GPtrArray *all, const struct row *row)
+static void add_conflicting_uploads(GPtrArray *all, const struct row *row)
 {
     const struct upload_fact *first = row->latest.upload;
     const struct upload_fact *second = row->latest.other;
-    bool swapped = first->id > second->id;
+    if (first->id > second->id) {
+        first = row->latest.other;
+        second = row->latest.upload;
+    }
     text_add_once(all, "%s and %s have different work; pass the later one again with --latest '%s'",
-                  file_base_name((swapped ? second : first)->origin),
-                  file_base_name((swapped ? first : second)->origin), row->grade.label);
+                  file_base_name(first->origin), file_base_name(second->origin), row->grade.label);
 }
 
 char *row_flags(const struct row *row)
@@ -185,7 +192,7 @@ char *row_flags(const struct row *row)
     const struct score *score = &row->grade.score;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     if (assessment)
-        add_holds(all, assessment->ledger);
+        add_files_not_understood(all, assessment->ledger);
     if (score->refusal == REFUSAL_NOT_UNDERSTOOD)
         text_add_once(all, "--as-is '%s' grades what was understood", row->grade.label);
     if (score->refusal == REFUSAL_ONLY_LOGS)
@@ -193,11 +200,12 @@ char *row_flags(const struct row *row)
     if (score->refusal == REFUSAL_UNORDERED)
         text_add_once(all, "pass the later one alone, with --latest '%s'", row->grade.label);
     if (row->latest.other)
-        add_rivals(all, row);
-    g_autofree char *late = score->penalty > 0 ? late_text(score->lateness) : NULL;
-    if (late)
+        add_conflicting_uploads(all, row);
+    if (score->penalty > 0) {
+        g_autofree char *late = late_text(score->lateness);
         text_add_once(all, "%g point%s taken off for %s", score->penalty,
                       score->penalty == 1 ? " is" : "s are", late);
+    }
     if (row->marks.disputed)
         add_disputes(row->grade.assignment, all, row->student);
     if (row->marks.stale)

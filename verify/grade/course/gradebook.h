@@ -10,11 +10,11 @@
 #include "grade/score/score.h"
 
 /* Today's settings, as far as a score depends on them. */
-struct terms {
+struct gradebook_settings {
     struct rules rules; /* less the questions, which the marks decide */
     const char *title;
     struct roster *roster;  /* may be NULL */
-    GHashTable *extensions; /* a student -> one that is not among their facts */
+    GHashTable *extensions; /* a student -> an extension that holds for this run alone */
 };
 
 struct row {
@@ -39,7 +39,7 @@ typedef struct gradebook {
 } gradebook_t;
 
 /* It points into the course, and holds until a fact other than an export is added. */
-struct gradebook *gradebook_new(struct course *course, const struct terms *terms);
+struct gradebook *gradebook_new(struct course *course, const struct gradebook_settings *settings);
 void gradebook_free(struct gradebook *gradebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gradebook_t, gradebook_free)
 

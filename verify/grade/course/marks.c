@@ -19,10 +19,20 @@ bool marks_are_equal(const struct assignment *assignment, const char *name, cons
 {
     if (g_str_equal(a, b))
         return true;
+    if (g_str_equal(name, mark_name(assignment, MARK_COMMENT)))
+        return false;
     double first;
+    if (!settings_number(a, &first))
+        return false;
     double second;
-    return !g_str_equal(name, mark_name(assignment, MARK_COMMENT)) && settings_number(a, &first) &&
-           settings_number(b, &second) && first == second;
+    if (!settings_number(b, &second))
+        return false;
+    return first == second;
+}
+
+const char *marks_confirmation(const char *answer)
+{
+    return g_ascii_tolower(*answer) == 'y' ? MARKS_CONFIRMED : "";
 }
 
 /* Whether a later edit up to a step replaces the student's edit at that index. */
@@ -31,8 +41,9 @@ static bool is_replaced(const struct student *student, guint index, int step)
     const struct mark_fact *mark = student->marks->pdata[index];
     for (guint i = index + 1; i < student->marks->len; i++) {
         const struct mark_fact *later = student->marks->pdata[i];
-        if (later->step <= step && g_str_equal(later->name, mark->name) &&
-            (later->replaces >= mark->id || later->revises == mark->id))
+        if (later->step > step || !g_str_equal(later->name, mark->name))
+            continue;
+        if (later->replaces >= mark->id || later->revises == mark->id)
             return true;
     }
     return false;
@@ -69,13 +80,14 @@ struct cell cell_at(const struct assignment *assignment, const struct student *s
         struct mark_fact *mark = student->marks->pdata[i];
         if (mark->step > step || !g_str_equal(mark->name, name) || is_replaced(student, i, step))
             continue;
-        add_value(assignment, is_for(student, i, work_at(student, step), step) ? present : earlier,
-                  mark);
+        bool for_present_work = is_for(student, i, work_at(student, step), step);
+        add_value(assignment, for_present_work ? present : earlier, mark);
     }
     /* An edit for the present work is in no dispute with one for earlier work. */
     if (present->len || !earlier->len)
         return (struct cell){.edits = g_steal_pointer(&present)};
-    bool stale = earlier->len > 1 || *((struct mark_fact *)earlier->pdata[0])->value;
+    const struct mark_fact *first = earlier->pdata[0];
+    bool stale = earlier->len > 1 || *first->value;
     return (struct cell){.edits = g_steal_pointer(&earlier), .stale = stale};
 }
 
@@ -91,10 +103,18 @@ char *cell_text(const struct assignment *assignment, const struct student *stude
     GString *text = g_string_new("");
     for (guint i = 0; i < cell.edits->len; i++) {
         const char *value = ((struct mark_fact *)cell.edits->pdata[i])->value;
-        g_string_append(text, i ? " OR " : "");
-        g_string_append(text, *value || cell.edits->len == 1 ? value : "nothing");
+        if (!*value && cell.edits->len > 1)
+            value = "nothing";
+        if (i > 0)
+            g_string_append(text, " OR ");
+        g_string_append(text, value);
     }
     return g_string_free(text, false);
+}
+
+static uint64_t bit_of(int mark)
+{
+    return (uint64_t)1 << mark;
 }
 
 /* A bit for each mark whose cell has ever been edited. */
@@ -103,7 +123,8 @@ static uint64_t edited_marks(const struct assignment *assignment, const struct s
     uint64_t edited = 0;
     for (guint i = 0; i < student->marks->len; i++) {
         int mark = marks_find(assignment, ((struct mark_fact *)student->marks->pdata[i])->name);
-        edited |= mark < 0 ? 0 : (uint64_t)1 << mark;
+        if (mark >= 0)
+            edited |= bit_of(mark);
     }
     return edited;
 }
@@ -113,35 +134,43 @@ struct marks marks_of(const struct assignment *assignment, const struct student 
     struct marks marks = {0};
     uint64_t edited = edited_marks(assignment, student);
     for (int mark = 0; mark < MARK_COUNT; mark++) {
-        if (!(edited >> mark & 1))
+        if (!(edited & bit_of(mark)))
             continue;
         g_auto(cell_t) cell = cell_at(assignment, student, mark_name(assignment, mark), STEP_NOW);
         marks.stale |= cell.stale;
         marks.disputed |= cell.edits->len > 1;
         for (guint i = 0; i < cell.edits->len; i++) {
             const char *value = ((struct mark_fact *)cell.edits->pdata[i])->value;
-            marks.cells[mark] = *value ? value : marks.cells[mark];
+            if (*value)
+                marks.cells[mark] = value;
         }
     }
     return marks;
+}
+
+/* A bit for each question's mark whose cell has a value. */
+static uint64_t filled_questions(const struct assignment *assignment, const struct student *student)
+{
+    struct marks marks = marks_of(assignment, student);
+    uint64_t filled = 0;
+    for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
+        if (marks.cells[mark])
+            filled |= bit_of(mark);
+    return filled;
 }
 
 /* A table's column makes a question count before its first mark. From then on, the marks decide. */
 unsigned marks_questions(const struct course *course)
 {
     const struct assignment *assignment = course->assignment;
-    uint64_t marked = 0;
-    uint64_t ever = 0;
+    uint64_t filled = 0;
+    uint64_t ever_edited = 0;
     for (guint i = 0; i < course->students->len; i++) {
-        struct marks marks = marks_of(assignment, course->students->pdata[i]);
-        ever |= edited_marks(assignment, course->students->pdata[i]);
-        for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
-            marked |= (uint64_t)(marks.cells[mark] != NULL) << mark;
+        filled |= filled_questions(assignment, course->students->pdata[i]);
+        ever_edited |= edited_marks(assignment, course->students->pdata[i]);
     }
-    struct marks columns = marks_of(assignment, course->everyone);
-    for (int mark = FIRST_QUESTION; mark < RUBRIC_LINES; mark++)
-        marked |= (uint64_t)(columns.cells[mark] != NULL) << mark & ~ever;
-    return (unsigned)(marked >> FIRST_QUESTION);
+    uint64_t unused_columns = filled_questions(assignment, course->everyone) & ~ever_edited;
+    return (unsigned)((filled | unused_columns) >> FIRST_QUESTION);
 }
 
 /* What is wrong with a mark, or NULL. */
@@ -151,7 +180,8 @@ static char *problem_of(const struct rules *rules, int mark, const char *text)
     double value;
     if (mark == MARK_COMMENT || !*text)
         return NULL;
-    if (!settings_number(text, &value) || value < 0)
+    bool is_number = settings_number(text, &value);
+    if (!is_number || value < 0)
         return g_strdup_printf("%s '%.40s' is not a number of %s", mark_name(assignment, mark),
                                text, mark == MARK_DAYS_LATE ? "days" : "points");
     if (mark == MARK_OVERRIDE && value > score_maximum(rules) * EXTRA_CREDIT)
@@ -171,7 +201,9 @@ bool marks_check(const struct course *course, const struct rules *rules, GError 
         for (guint i = 0; i < student->marks->len; i++) {
             const struct mark_fact *edit = student->marks->pdata[i];
             int mark = marks_find(assignment, edit->name);
-            g_autofree char *problem = mark < 0 ? NULL : problem_of(rules, mark, edit->value);
+            if (mark < 0)
+                continue;
+            g_autofree char *problem = problem_of(rules, mark, edit->value);
             if (!problem)
                 continue;
             if (edit->line)

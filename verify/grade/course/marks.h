@@ -1,4 +1,4 @@
-/* What the edits of a student's cells come to. These only read the course's facts. */
+/* The values of a student's cells, from their edits. These only read the course's facts. */
 #ifndef VXSTALL_GRADE_COURSE_MARKS_H
 #define VXSTALL_GRADE_COURSE_MARKS_H
 
@@ -28,6 +28,9 @@ char *cell_text(const struct assignment *assignment, const struct student *stude
 /* Whether two texts of a column are the same value, as 1.50 and 1,5 are. */
 bool marks_are_equal(const struct assignment *assignment, const char *name, const char *a,
                      const char *b);
+
+/* What is stored for an answer under MARKS_CONFIRM. */
+const char *marks_confirmation(const char *answer);
 
 /* The mark whose column has that name, in any case, or -1. */
 int marks_find(const struct assignment *assignment, const char *name);

@@ -21,20 +21,32 @@ static bool holds_builds(const char *folder)
     return setup || file_exists_in(folder, BUILDS_MARK);
 }
 
-static bool lock_own_folder(const char *folder, GError **err)
+/* Refuses a folder with files that are not ours. */
+static bool check_own_folder(const char *folder, GError **err)
 {
-    g_autoptr(GPtrArray) names = file_is_folder(folder) ? file_list(folder, err) : NULL;
-    if (*err)
+    if (!file_is_folder(folder))
+        return true;
+    g_autoptr(GPtrArray) names = file_list(folder, err);
+    if (!names)
         return false;
-    const char *foreign = NULL;
-    for (guint i = 0; names && i < names->len && !foreign; i++)
-        if (!text_matches("^(\\.vxstall-.*|\\.DS_Store|lost\\+found)$", names->pdata[i]))
-            foreign = names->pdata[i];
-    if (foreign && !folder_has_course(folder) && !holds_builds(folder))
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (text_matches("^(\\.vxstall-.*|\\.DS_Store|lost\\+found)$", name))
+            continue;
+        if (folder_has_course(folder) || holds_builds(folder))
+            return true;
         return FAIL(
             err,
             "%s has files that vxstall did not write, such as %s; give --out a new or empty folder",
-            folder, foreign);
+            folder, name);
+    }
+    return true;
+}
+
+static bool lock_own_folder(const char *folder, GError **err)
+{
+    if (!check_own_folder(folder, err))
+        return false;
     return lock_folder(folder, err) >= 0;
 }
 
@@ -49,7 +61,7 @@ bool folder_claim(const char *folder, GError **err)
 static struct course *load_settings(const char *folder, struct database *database, GError **err)
 {
     struct course *course = course_new(NULL, folder, database);
-    if (!*err && facts_load_settings(course, err))
+    if (facts_load_settings(course, err))
         return course;
     course_close(course);
     return NULL;
@@ -76,23 +88,48 @@ struct course *course_open(const char *folder, bool *converted, GError **err)
     *converted = absent && convert_recognises(folder);
     if (absent)
         facts_create(database);
-    if (*converted)
-        convert_under_own_criteria(folder, database, err);
+    if (*converted) {
+        if (!convert_under_own_criteria(folder, database, err)) {
+            database_close(database);
+            return NULL;
+        }
+    }
     return load_settings(folder, database, err);
+}
+
+/* Converts an earlier release's folder into a database in memory. */
+static struct database *convert_in_memory(const struct assignment *assignment, const char *folder,
+                                          GError **err)
+{
+    struct database *database = database_open(NULL, DATABASE_WRITE, err);
+    if (!database)
+        return NULL;
+    facts_create(database);
+    if (convert_course(assignment, folder, database, err))
+        return database;
+    database_close(database);
+    return NULL;
+}
+
+static struct database *open_for_reading(const struct assignment *assignment, const char *folder,
+                                         GError **err)
+{
+    g_autofree char *path = g_build_filename(folder, FACTS_FILE, NULL);
+    if (file_exists_in(path, NULL)) {
+        struct database *database = database_open(path, DATABASE_READ, err);
+        if (!database)
+            return NULL;
+        if (!facts_are_absent(database))
+            return database;
+        database_close(database);
+    }
+    return convert_in_memory(assignment, folder, err);
 }
 
 struct course *course_read(const struct assignment *assignment, const char *folder, GError **err)
 {
     g_autofree char *whole = g_canonicalize_filename(folder, NULL);
-    g_autofree char *path = g_build_filename(whole, FACTS_FILE, NULL);
-    struct database *database =
-        file_exists_in(path, NULL) ? database_open(path, DATABASE_READ, err) : NULL;
-    if (database && facts_are_absent(database))
-        g_clear_pointer(&database, database_close);
-    if (!database && !*err && (database = database_open(NULL, DATABASE_WRITE, err))) {
-        facts_create(database);
-        convert_course(assignment, whole, database, err);
-    }
+    struct database *database = open_for_reading(assignment, whole, err);
     if (!database)
         return NULL;
     struct course *course = load_settings(whole, database, err);

@@ -5,7 +5,7 @@
 #include "grade/assess/assessor.h"
 #include "grade/course/enrol.h"
 
-struct reception {
+struct receive_request {
     struct course *course;
     struct assessor *assessor;
     const struct enrolment *enrolment;
@@ -17,10 +17,10 @@ struct reception {
 };
 
 /* A fault of the machine stops only the hand-in that met it. */
-bool receive_all(const struct reception *reception, GError **err);
+bool receive_all(const struct receive_request *request, GError **err);
 
 /* Adds what the assessor has finished of an entry that receive_all() gave it. */
-void receive_result(const struct reception *reception, const struct entry *entry);
+void receive_result(const struct receive_request *request, const struct entry *entry);
 
 /* Gives Moodle's undated work the time that the roster shows for it. */
 void receive_times(struct course *course, const struct roster *roster);

@@ -31,11 +31,15 @@ static GPtrArray *tokens_of(const struct identity *identity)
     roster_add_token(tokens, "canvas", identity->canvas_id);
     roster_add_token(tokens, "moodle", moodle);
     roster_add_token(tokens, "brightspace", brightspace);
-    roster_add_token(tokens, TOKEN_NAME, moodle || brightspace ? identity->name : NULL);
-    const char *const logins[] = {identity->sis_id, identity->email, repository,
-                                  file ? identity->label : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(logins) && !identity->canvas_id; i++)
-        roster_add_token(tokens, TOKEN_LOGIN, logins[i]);
+    if (moodle || brightspace)
+        roster_add_token(tokens, TOKEN_NAME, identity->name);
+    if (identity->canvas_id)
+        return tokens;
+    roster_add_token(tokens, TOKEN_LOGIN, identity->sis_id);
+    roster_add_token(tokens, TOKEN_LOGIN, identity->email);
+    roster_add_token(tokens, TOKEN_LOGIN, repository);
+    if (file)
+        roster_add_token(tokens, TOKEN_LOGIN, identity->label);
     return tokens;
 }
 
@@ -62,10 +66,12 @@ static bool has_name_of(const struct roster *roster, const struct member_row *me
     /* A worksheet without names and without teams has only participants' numbers. */
     if (roster->blind && !member->teams->len)
         return true;
-    for (guint i = 0; i < names->len; i++)
-        if (names_agree(names->pdata[i], member->identity->name) ||
-            (roster->blind && names_begin_alike(names->pdata[i], member->identity->name)))
+    for (guint i = 0; i < names->len; i++) {
+        if (names_agree(names->pdata[i], member->identity->name))
             return true;
+        if (roster->blind && names_begin_alike(names->pdata[i], member->identity->name))
+            return true;
+    }
     /* Canvas puts a group's name beside a member's number, which is that member's in any course. */
     return identity->canvas_id && !is_a_person(roster, identity->name);
 }
@@ -102,14 +108,15 @@ struct student *roster_claim(const struct roster *roster, const struct identity 
     if (identity->name)
         g_ptr_array_add(names, identity->name);
     g_auto(matches_t) matches = matches_of(roster, identity, names);
+    if (!matches.team && matches.rows->len != 1)
+        return NULL;
     /* Of a team's members, any one may have been given an extension. */
-    struct student *found = NULL;
-    for (guint i = 0; i < matches.rows->len && (matches.team || matches.rows->len == 1); i++) {
+    for (guint i = 0; i < matches.rows->len; i++) {
         struct student *student = ((struct member_row *)matches.rows->pdata[i])->student;
-        if (student && !student->uploads->len && !found)
-            found = student;
+        if (student && !student->uploads->len)
+            return student;
     }
-    return found;
+    return NULL;
 }
 
 static struct roster_place *place_of_student(const struct roster *roster,
@@ -136,7 +143,7 @@ static void place_student(struct roster *roster, struct student *student)
             ambiguous = true;
         }
         member->student = student;
-        if (!i || g_strcmp0(member->due, place->member->due) > 0)
+        if (i == 0 || g_strcmp0(member->due, place->member->due) > 0)
             place->member = member;
         place->listing = member->excused ? LISTING_EXCUSED : LISTING_LISTED;
     }
@@ -147,12 +154,11 @@ static void place_student(struct roster *roster, struct student *student)
 static void add_missing_student(struct roster *roster, struct course *course,
                                 struct member_row *member)
 {
-    struct identity *identity = identity_new(member->identity->label);
+    g_autoptr(identity_t) identity = identity_new(member->identity->label);
     identity_update(identity, member->identity);
     identity_add_key(identity, KEY_ROW, member->tokens->len ? member->tokens->pdata[0] : NULL);
     member->student = course_add(course, identity->label, NULL);
     course_identify(course, member->student, identity);
-    identity_free(identity);
     struct roster_place place = {.listing = member->excused ? LISTING_EXCUSED : LISTING_LISTED,
                                  .member = member};
     g_hash_table_insert(roster->places, member->student, g_memdup2(&place, sizeof place));
@@ -165,7 +171,9 @@ void roster_match(struct roster *roster, struct course *course, bool add_missing
         ((struct member_row *)roster->members->pdata[i])->student = NULL;
     for (guint i = 0; i < course->students->len; i++)
         place_student(roster, course->students->pdata[i]);
-    for (guint i = 0; i < roster->members->len && add_missing; i++) {
+    if (!add_missing)
+        return;
+    for (guint i = 0; i < roster->members->len; i++) {
         struct member_row *member = roster->members->pdata[i];
         if (!member->student)
             add_missing_student(roster, course, member);
@@ -185,7 +193,13 @@ struct student *roster_find_named(const struct roster *roster, const struct cour
     if (student || !roster)
         return student;
     const GPtrArray *rows = roster_rows_with(roster->by_person, TOKEN_NAME, name);
-    for (const char *const *kind = ARGV("canvas", TOKEN_LOGIN, "moodle"); *kind && !rows; kind++)
-        rows = roster_rows_with(roster->by_token, *kind, name);
-    return rows && rows->len == 1 ? ((struct member_row *)rows->pdata[0])->student : NULL;
+    if (!rows)
+        rows = roster_rows_with(roster->by_token, "canvas", name);
+    if (!rows)
+        rows = roster_rows_with(roster->by_token, TOKEN_LOGIN, name);
+    if (!rows)
+        rows = roster_rows_with(roster->by_token, "moodle", name);
+    if (!rows || rows->len != 1)
+        return NULL;
+    return ((struct member_row *)rows->pdata[0])->student;
 }

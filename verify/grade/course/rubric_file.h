@@ -15,6 +15,10 @@ struct rubric_source {
     const char *text; /* NULL for the assignment's */
 };
 
+/* Reads the rubric at path, or with NULL the assignment's. It needs no course. */
+bool rubric_file_load(const struct assignment *assignment, const char *path, struct rubric *rubric,
+                      GError **err);
+
 /*
  * Reads the rubric. *fresh is what its file must be given once the run is accepted, or NULL.
  * Refuses a source that has changed while the file has edits of its own.

@@ -19,7 +19,8 @@ static bool supersedes(const struct upload_fact *a, const struct upload_fact *b)
     if (work_is_known(a->work) != work_is_known(b->work))
         return work_is_known(a->work) && a->id > b->id;
     /* Of two copies of one upload, one may have been damaged on its way. */
-    return a->order && a->order == b->order && b->damaged && !a->damaged;
+    bool same_upload = a->order && a->order == b->order;
+    return same_upload && b->damaged && !a->damaged;
 }
 
 /* The last step, up to that one, at which the instructor said which work counts; or 0. */
@@ -38,16 +39,20 @@ static bool was_chosen(const struct student *student, const struct upload_fact *
 {
     for (guint i = 0; i < student->decisions->len; i++) {
         const struct decision_fact *decision = student->decisions->pdata[i];
-        if (decision->kind == DECISION_LATEST && decision->step == choice && decision->value &&
-            g_ascii_strtoll(decision->value, NULL, 10) == upload->id)
+        if (decision->kind != DECISION_LATEST || decision->step != choice)
+            continue;
+        if (decision->value && g_ascii_strtoll(decision->value, NULL, 10) == upload->id)
             return true;
     }
     return false;
 }
 
-/* A choice sets aside all that the instructor had before them, and what only repeats or precedes
- * that. */
-static bool survives(const struct student *student, const struct upload_fact *upload, int choice)
+/*
+ * Whether an upload can still count after the choice at that step. A choice rules out every other
+ * upload that the course then had, and any later one that only repeats or precedes one of those.
+ */
+static bool is_candidate(const struct student *student, const struct upload_fact *upload,
+                         int choice)
 {
     if (upload->step <= choice)
         return was_chosen(student, upload, choice);
@@ -72,7 +77,17 @@ static bool survives(const struct student *student, const struct upload_fact *up
 /* An order that does not depend on when uploads were passed, for showing one of several. */
 static bool is_shown_before(const struct upload_fact *a, const struct upload_fact *b)
 {
-    return a->order != b->order ? a->order > b->order : strcmp(a->work, b->work) > 0;
+    if (a->order != b->order)
+        return a->order > b->order;
+    return strcmp(a->work, b->work) > 0;
+}
+
+static bool is_superseded(const struct upload_fact *upload, const GPtrArray *candidates)
+{
+    for (guint i = 0; i < candidates->len; i++)
+        if (supersedes(candidates->pdata[i], upload))
+            return true;
+    return false;
 }
 
 struct latest work_latest(const struct student *student, int step)
@@ -81,16 +96,13 @@ struct latest work_latest(const struct student *student, int step)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (guint i = 0; i < student->uploads->len; i++) {
         struct upload_fact *upload = student->uploads->pdata[i];
-        if (upload->step <= step && survives(student, upload, choice))
+        if (upload->step <= step && is_candidate(student, upload, choice))
             g_ptr_array_add(candidates, upload);
     }
     struct latest latest = {0};
     for (guint i = 0; i < candidates->len; i++) {
         const struct upload_fact *upload = candidates->pdata[i];
-        bool superseded = false;
-        for (guint k = 0; k < candidates->len; k++)
-            superseded |= supersedes(candidates->pdata[k], upload);
-        if (superseded)
+        if (is_superseded(upload, candidates))
             continue;
         const struct upload_fact *before = latest.upload;
         if (!before || is_shown_before(upload, before))
@@ -137,7 +149,8 @@ struct timing work_timing(const struct student *student, const char *work)
         if (upload->time && (!first || is_earlier(upload, first)))
             first = upload;
     }
-    timing.late &= !timing.on_time;
+    if (timing.on_time)
+        timing.late = false;
     const struct decision_fact *shown =
         work ? student_decision(student, DECISION_TIME, work) : NULL;
     if (first)
@@ -152,7 +165,9 @@ const struct upload_fact *work_last_in_system(const struct student *student)
     const struct upload_fact *last = NULL;
     for (guint i = 0; i < student->uploads->len; i++) {
         const struct upload_fact *upload = student->uploads->pdata[i];
-        if (upload->layout != LAYOUT_NONE && !(last && upload_follows(last, upload)))
+        if (upload->layout == LAYOUT_NONE)
+            continue;
+        if (!last || !upload_follows(last, upload))
             last = upload;
     }
     return last;

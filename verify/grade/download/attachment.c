@@ -16,10 +16,10 @@ enum attachment attachment_kind(const char *name)
         [ATTACHMENT_PDF] = "(?i)\\.pdf$",
         [ATTACHMENT_TEXT] = "(?i)\\.txt$",
     };
-    enum attachment kind = ATTACHMENT_TEXT;
-    while (kind > ATTACHMENT_OTHER && !text_matches(patterns[kind], name))
-        kind--;
-    return kind;
+    for (enum attachment kind = ATTACHMENT_TEXT; kind > ATTACHMENT_OTHER; kind--)
+        if (text_matches(patterns[kind], name))
+            return kind;
+    return ATTACHMENT_OTHER;
 }
 
 char *attachment_new(const char *number, const char *name)

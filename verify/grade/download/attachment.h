@@ -1,5 +1,7 @@
-/* Canvas shows a re-uploaded file under the name of one of the student's own, so it must be of that
- * kind. */
+/*
+ * Canvas shows a feedback file under the name of one of the student's own uploads, so the file must
+ * be of that upload's kind.
+ */
 #ifndef VXSTALL_GRADE_DOWNLOAD_ATTACHMENT_H
 #define VXSTALL_GRADE_DOWNLOAD_ATTACHMENT_H
 

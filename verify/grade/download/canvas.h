@@ -5,10 +5,10 @@
 #include "grade/download/layout.h"
 
 /*
- * A group's name may end in a number, and a file's may start with one. Replaces each of labels,
+ * A group's name may end in a number, and a file's may start with one. Replaces each of names,
  * which may be NULL, by the reading that holds, or by NULL where that cannot be told. users are the
  * Canvas ids that the course knows.
  */
-void canvas_settle(GPtrArray *labels, GHashTable *users);
+void canvas_disambiguate(GPtrArray *names, GHashTable *users);
 
 #endif

@@ -37,23 +37,35 @@ static int number_in(const GMatchInfo *match, const char *name)
     return (int)g_ascii_strtoll(text, NULL, 10);
 }
 
+static int hour_of_half_day(int hour, bool afternoon)
+{
+    return hour % 12 + (afternoon ? 12 : 0);
+}
+
+static int hour_in(const GMatchInfo *match)
+{
+    int hour = number_in(match, "h");
+    g_autofree char *half = g_match_info_fetch_named(match, "half");
+    if (half && *half)
+        return hour_of_half_day(hour, *half == 'p');
+    /* Chinese and Korean may name the half of the day before the hour. */
+    g_autofree char *between = g_match_info_fetch_named(match, "between");
+    if (text_matches("午|오전|오후", between))
+        return hour_of_half_day(hour, text_matches("下午|午後|오후", between));
+    return hour;
+}
+
 char *date_read(const char *text)
 {
     static GRegex *regex;
-    regex = regex ? regex : g_regex_new(pattern, G_REGEX_DUPNAMES, 0, NULL);
+    if (!regex)
+        regex = g_regex_new(pattern, G_REGEX_DUPNAMES, 0, NULL);
     g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
-    g_autofree char *lower = g_utf8_strdown(plain ? plain : "", -1);
+    g_autofree char *lower = g_utf8_strdown(text_or_empty(plain), -1);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, lower, 0, &match))
         return NULL;
-    g_autofree char *half = g_match_info_fetch_named(match, "half");
-    g_autofree char *between = g_match_info_fetch_named(match, "between");
-    int hour = number_in(match, "h");
-    /* Chinese and Korean may name the half of the day before the hour. */
-    if (half && *half)
-        hour = hour % 12 + (*half == 'p' ? 12 : 0);
-    else if (text_matches("午|오전|오후", between))
-        hour = hour % 12 + (text_matches("下午|午後|오후", between) ? 12 : 0);
+    int hour = hour_in(match);
     g_autoptr(GDateTime) date =
         g_date_time_new_utc(number_in(match, "y"), number_in(match, "m"), number_in(match, "d"),
                             hour, number_in(match, "min"), 0);
@@ -64,6 +76,7 @@ uint64_t date_order(const char *time)
 {
     uint64_t value = 0;
     for (; *time; time++)
-        value = g_ascii_isdigit(*time) ? value * 10 + (uint64_t)(*time - '0') : value;
+        if (g_ascii_isdigit(*time))
+            value = value * 10 + (uint64_t)(*time - '0');
     return value % INT64_MAX;
 }

@@ -4,10 +4,13 @@
 
 #include <unistd.h>
 
+/* The disk is asked for room only before a member of more bytes than this. */
+#define LARGE_MEMBER (1 << 20)
+
 /* A hand-in whose members are still being read from the download. */
-struct arrival {
+struct pending_handin {
     struct handin *handin;
-    guint next; /* of its uploads, which are in the order of their members */
+    guint saved; /* how many of its uploads, which are in the order of their members */
     GError *fault;
 };
 
@@ -32,52 +35,79 @@ static void save(struct download *download, struct upload *upload, const char *s
     const struct member *member = download_member(download, upload->member);
     if (upload->state != UPLOAD_READY || *fault)
         return;
-    /* No name from an archive reaches the disk. */
-    upload->path =
-        member->path ? g_strdup(member->path) : g_strdup_printf("%s/%u", scratch, upload->member);
-    if (member->path)
+    if (member->path) {
+        upload->path = g_strdup(member->path);
         return;
-    if (member->size > (1 << 20) && file_disk_is_full(scratch, (uint64_t)member->size))
+    }
+    /* No name from an archive reaches the disk. */
+    upload->path = g_strdup_printf("%s/%u", scratch, upload->member);
+    if (member->size > LARGE_MEMBER && file_disk_is_full(scratch, (uint64_t)member->size)) {
         error_set(fault, ERROR_OTHER, "%s has no room for %s", scratch, upload->name);
-    else if (!download_save(download, upload->member, upload->path, fault) &&
-             error_is_refusal(*fault)) {
+        return;
+    }
+    if (download_save(download, upload->member, upload->path, fault))
+        return;
+    if (error_is_refusal(*fault)) {
         upload->state = UPLOAD_DAMAGED;
         g_clear_error(fault);
     }
+}
+
+static void remove_saved(const struct handin *handin)
+{
+    for (guint i = 0; i < handin->uploads->len; i++)
+        if (upload_at(handin, i)->path)
+            unlink(upload_at(handin, i)->path);
+}
+
+/* Reads the members in their order. owners has the hand-in of each, or NULL. */
+static bool visit_when_complete(struct batch *batch, struct pending_handin *const *owners,
+                                const char *scratch, handin_visitor *visit, void *data,
+                                GError **err)
+{
+    struct download *download = batch->download;
+    for (guint member = 0; member < download->members->len; member++) {
+        struct pending_handin *pending = owners[member];
+        if (!pending)
+            continue;
+        const struct handin *handin = pending->handin;
+        save(download, upload_at(handin, pending->saved), scratch, &pending->fault);
+        pending->saved++;
+        if (pending->saved < handin->uploads->len)
+            continue;
+        bool goes_on = visit(batch, handin, pending->fault, data, err);
+        if (download->is_zip)
+            remove_saved(handin);
+        if (!goes_on)
+            return false;
+    }
+    return true;
 }
 
 bool batch_deliver(struct batch *batch, const char *scratch, handin_visitor *visit, void *data,
                    GError **err)
 {
     struct download *download = batch->download;
-    struct arrival *arrivals = g_new0(struct arrival, batch->handins->len);
-    struct arrival **owners = g_new0(struct arrival *, download->members->len);
+    if (download->is_zip) {
+        if (!file_make_folder(scratch, err))
+            return false;
+    }
+    g_autofree struct pending_handin *pending = g_new0(struct pending_handin, batch->handins->len);
+    g_autofree struct pending_handin **owners =
+        g_new0(struct pending_handin *, download->members->len);
     for (guint h = 0; h < batch->handins->len; h++) {
-        struct handin *handin = arrivals[h].handin = batch->handins->pdata[h];
+        struct handin *handin = batch->handins->pdata[h];
+        pending[h].handin = handin;
         bool too_large = is_too_large(download, handin);
         for (guint i = 0; i < handin->uploads->len; i++) {
-            owners[upload_at(handin, i)->member] = &arrivals[h];
-            upload_at(handin, i)->state =
-                too_large ? UPLOAD_TOO_LARGE : upload_at(handin, i)->state;
+            struct upload *upload = upload_at(handin, i);
+            owners[upload->member] = &pending[h];
+            if (too_large)
+                upload->state = UPLOAD_TOO_LARGE;
         }
     }
-    bool going = !download->is_zip || file_make_folder(scratch, err);
-    for (guint member = 0; member < download->members->len && going; member++) {
-        struct arrival *arrival = owners[member];
-        if (!arrival)
-            continue;
-        const struct handin *handin = arrival->handin;
-        save(download, upload_at(handin, arrival->next++), scratch, &arrival->fault);
-        if (arrival->next < handin->uploads->len)
-            continue;
-        going = visit(batch, handin, arrival->fault, data, err);
-        for (guint i = 0; i < handin->uploads->len && download->is_zip; i++)
-            if (upload_at(handin, i)->path)
-                unlink(upload_at(handin, i)->path);
-    }
+    bool delivered = visit_when_complete(batch, owners, scratch, visit, data, err);
     for (guint h = 0; h < batch->handins->len; h++)
-        g_clear_error(&arrivals[h].fault);
-    g_free(arrivals);
-    g_free(owners);
-    return going;
+        g_clear_error(&pending[h].fault);
+    return delivered;
 }

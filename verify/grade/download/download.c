@@ -10,12 +10,19 @@
 
 #define FOLDER_DEPTH 2 /* a wrapping folder, and the students' own */
 #define BLOCK 65536
-#define LOCAL_HEADER 30 /* bytes of a zip's header before the member's name */
+
+/* A zip's header before a member: its size up to the name, and where it has two lengths. */
+#define LOCAL_HEADER 30
+#define NAME_LENGTH_AT 26
+#define EXTRA_LENGTH_AT 28
+#define LOCAL_SIGNATURE "PK\3\4"
+#define MAX_HEADER 8192 /* bytes that are searched for one */
+#define UNREADABLE_NAME "a member whose name cannot be read"
 
 typedef struct archive archive_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
 
-static bool is_litter(const char *name)
+static bool is_junk(const char *name)
 {
     const char *base = file_base_name(name);
     return strstr(name, "__MACOSX") || g_str_has_prefix(base, "._") ||
@@ -36,13 +43,14 @@ static void list_folder(struct download *download, const char *folder, const cha
     g_autoptr(GPtrArray) names = file_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (is_litter(names->pdata[i]))
+        if (is_junk(names->pdata[i]))
             continue;
         g_autofree char *name =
             g_strconcat(prefix, names->pdata[i], file_is_folder(path) ? "/" : "", NULL);
         bool wraps = g_str_has_suffix(name, "_export/") || g_str_has_suffix(name, "-submissions/");
-        if (((depth < FOLDER_DEPTH && wraps) || (depth <= levels && file_is_folder(path))) &&
-            !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        bool is_wrapper = wraps && depth < FOLDER_DEPTH;
+        bool is_asked_for = depth <= levels && file_is_folder(path);
+        if ((is_wrapper || is_asked_for) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             list_folder(download, path, name, depth + 1, levels);
         else
             add_member(download, g_steal_pointer(&name), g_steal_pointer(&path), 0);
@@ -56,9 +64,24 @@ static struct archive *open_zip(const char *path, bool whole)
         archive_read_support_format_zip_seekable(archive);
     else
         archive_read_support_format_zip_streamable(archive);
-    return archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK
-               ? g_steal_pointer(&archive)
-               : NULL;
+    if (archive_read_open_filename(archive, path, BLOCK) != ARCHIVE_OK)
+        return NULL;
+    return g_steal_pointer(&archive);
+}
+
+static bool read_bytes_at(const char *path, off_t start, void *bytes, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t got = pread(fd, bytes, size, start);
+    close(fd);
+    return got == (ssize_t)size;
+}
+
+static size_t little_endian_16(const unsigned char *bytes)
+{
+    return bytes[0] | (size_t)bytes[1] << 8;
 }
 
 /*
@@ -67,38 +90,48 @@ static struct archive *open_zip(const char *path, bool whole)
  */
 static char *raw_name(struct archive *archive, const char *path)
 {
-    unsigned char bytes[8192];
+    unsigned char bytes[MAX_HEADER];
     off_t end = archive_filter_bytes(archive, 0);
     size_t size = (size_t)MIN(end, (off_t)sizeof bytes);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool got = fd >= 0 && pread(fd, bytes, size, end - (off_t)size) == (ssize_t)size;
-    if (fd >= 0)
-        close(fd);
-    for (size_t rest = 0; got && LOCAL_HEADER + rest <= size; rest++) {
+    if (!read_bytes_at(path, end - (off_t)size, bytes, size))
+        return g_strdup(UNREADABLE_NAME);
+    for (size_t rest = 0; LOCAL_HEADER + rest <= size; rest++) {
         const unsigned char *header = bytes + size - rest - LOCAL_HEADER;
-        size_t name = header[26] + 256U * header[27];
-        size_t extra = header[28] + 256U * header[29];
-        if (!memcmp(header, "PK\3\4", 4) && name + extra == rest)
+        size_t name = little_endian_16(header + NAME_LENGTH_AT);
+        size_t extra = little_endian_16(header + EXTRA_LENGTH_AT);
+        if (!memcmp(header, LOCAL_SIGNATURE, strlen(LOCAL_SIGNATURE)) && name + extra == rest)
             return g_strndup((const char *)header + LOCAL_HEADER, name);
     }
-    return g_strdup("a member whose name cannot be read");
+    return g_strdup(UNREADABLE_NAME);
 }
 
-/* The name of the next member that is no folder and no litter; NULL at the end. */
+/* The name of the next member that is no folder and no junk; NULL at the end. */
 static char *next_member(struct archive *archive, const char *path, int64_t *size)
 {
-    struct archive_entry *entry;
-    for (int status; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF &&
-                     status != ARCHIVE_FATAL;) {
+    for (;;) {
+        struct archive_entry *entry;
+        int status = archive_read_next_header(archive, &entry);
+        if (status == ARCHIVE_EOF || status == ARCHIVE_FATAL)
+            return NULL;
         const char *given = archive_entry_pathname(entry);
         g_autofree char *name = given ? g_strdup(given) : raw_name(archive, path);
         *size = archive_entry_size(entry);
         g_strdelimit(name, "\\", '/');
-        if (archive_entry_filetype(entry) != AE_IFDIR && !g_str_has_suffix(name, "/") &&
-            !is_litter(name))
+        bool is_folder = archive_entry_filetype(entry) == AE_IFDIR || g_str_has_suffix(name, "/");
+        if (!is_folder && !is_junk(name))
             return g_steal_pointer(&name);
     }
-    return NULL;
+}
+
+static void list_zip(struct download *download, struct archive *archive, const char *path)
+{
+    for (;;) {
+        int64_t size;
+        char *name = next_member(archive, path, &size);
+        if (!name)
+            return;
+        add_member(download, name, NULL, size);
+    }
 }
 
 static void member_clear(void *data)
@@ -137,10 +170,10 @@ struct download *download_open(const char *path, int levels)
     g_autoptr(archive_t) archive = open_zip(path, true);
     download->is_zip = true;
     download->cut_short = !archive;
-    archive = archive ? archive : open_zip(path, false);
-    int64_t size;
-    for (char *name; archive && (name = next_member(archive, path, &size));)
-        add_member(download, name, NULL, size);
+    if (!archive)
+        archive = open_zip(path, false);
+    if (archive)
+        list_zip(download, archive, path);
     return download;
 }
 
@@ -164,12 +197,37 @@ static bool seek_member(struct download *download, guint index)
         download->reader = open_zip(download->path, true);
         download->next = 0;
     }
-    for (int64_t size; download->reader && download->next <= index; download->next++) {
+    if (!download->reader)
+        return false;
+    for (; download->next <= index; download->next++) {
+        int64_t size;
         g_autofree char *name = next_member(download->reader, download->path, &size);
         if (!name)
             return false;
     }
-    return download->reader != NULL;
+    return true;
+}
+
+enum copy_outcome { COPY_DONE, COPY_DAMAGED, COPY_NOT_WRITTEN };
+
+static enum copy_outcome copy_member(struct download *download, guint index, int fd)
+{
+    if (!seek_member(download, index))
+        return COPY_DAMAGED;
+    /* No more is written than was declared, which the caller has held against its limits. */
+    int64_t left = download_member(download, index)->size;
+    for (;;) {
+        char block[BLOCK];
+        la_ssize_t got = archive_read_data(download->reader, block, sizeof block);
+        if (got == 0)
+            return COPY_DONE;
+        if (got < 0 || got > left)
+            return COPY_DAMAGED;
+        left -= got;
+        errno = ENOSPC; /* for a short write */
+        if (write(fd, block, (size_t)got) != got)
+            return COPY_NOT_WRITTEN;
+    }
 }
 
 bool download_save(struct download *download, guint index, const char *path, GError **err)
@@ -177,22 +235,14 @@ bool download_save(struct download *download, guint index, const char *path, GEr
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
         return FAIL_ERRNO(err, path);
-    char block[BLOCK];
-    /* No more is written than was declared, which the caller has held against its limits. */
-    int64_t left = download_member(download, index)->size;
-    la_ssize_t got = seek_member(download, index) ? 1 : -1;
-    bool written = true;
-    errno = ENOSPC; /* for a short write */
-    while (written && got > 0 &&
-           (got = archive_read_data(download->reader, block, sizeof block)) > 0 &&
-           (left -= got) >= 0)
-        written = write(fd, block, (size_t)got) == got;
-    if (close(fd) != 0 || !written)
+    enum copy_outcome outcome = copy_member(download, index, fd);
+    bool closed = close(fd) == 0;
+    if (!closed || outcome == COPY_NOT_WRITTEN)
         return FAIL_ERRNO(err, path);
-    /* A reader that met damage may not go on. */
-    if (got)
+    if (outcome == COPY_DAMAGED) {
+        /* A reader that met damage may not go on. */
         g_clear_pointer(&download->reader, archive_read_free);
-    if (got)
         return REFUSE(err, "it is damaged in the download");
+    }
     return true;
 }

@@ -21,8 +21,10 @@ typedef struct download {
     guint next; /* the member that the reader comes to next */
 } download_t;
 
-/* Lists it, less the litter of file managers, and of a folder so many levels more. Anything but a
- * folder or a zip has no members. */
+/*
+ * Lists a zip, or a folder and so many levels of folders in it, less the junk of file managers.
+ * Anything else has no members.
+ */
 struct download *download_open(const char *path, int levels);
 
 /* A download whose one member is that file or folder itself. */

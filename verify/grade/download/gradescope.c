@@ -5,7 +5,14 @@
 
 #include <yaml.h>
 
-#define MAX_DEPTH 5 /* the file, a submission, its submitters, one of them, and a field */
+/* How deep the reader is in the file, named by what is found there. */
+enum {
+    DEPTH_SUBMISSION = 1,  /* the key is "submission_" and a number */
+    DEPTH_PROPERTY,        /* of a submission, such as its submitters or its time */
+    DEPTH_WITHIN_PROPERTY, /* a submitter, or a part of a time */
+    DEPTH_SUBMITTER_FIELD,
+    MAX_DEPTH
+};
 
 /* The file also holds earlier submissions and the autograder's output, so it is read as events. */
 struct reader {
@@ -21,12 +28,13 @@ struct reader {
 
 static bool in_submitter(const struct reader *reader)
 {
-    return reader->depth == 4 && reader->keys[1] && !g_strcmp0(reader->keys[2], ":submitters");
+    return reader->depth == DEPTH_SUBMITTER_FIELD && reader->keys[DEPTH_SUBMISSION] &&
+           !g_strcmp0(reader->keys[DEPTH_PROPERTY], ":submitters");
 }
 
 static void add_submitter(struct reader *reader)
 {
-    const char *number = reader->keys[1];
+    const char *number = reader->keys[DEPTH_SUBMISSION];
     text_skip(&number, "submission_");
     g_autofree char *label = g_strconcat(reader->name ? reader->name : "submission", "_",
                                          reader->sid ? reader->sid : number, NULL);
@@ -47,32 +55,54 @@ static void end_value(struct reader *reader)
         g_clear_pointer(&reader->keys[reader->depth], g_free);
 }
 
+/* Ruby writes a time as a scalar, or as an object with its zone. */
+static bool is_at_time(const struct reader *reader)
+{
+    if (reader->depth < DEPTH_PROPERTY ||
+        g_strcmp0(reader->keys[DEPTH_PROPERTY], ":created_at") != 0)
+        return false;
+    return reader->depth == DEPTH_PROPERTY ||
+           !g_strcmp0(reader->keys[DEPTH_WITHIN_PROPERTY], "utc");
+}
+
+static void read_time(struct reader *reader, const char *value)
+{
+    const char *number = text_or_empty(reader->keys[DEPTH_SUBMISSION]);
+    if (text_skip(&number, "submission_"))
+        g_hash_table_insert(reader->times, g_strdup(number), g_strdup(value));
+}
+
+static void read_submitter_field(struct reader *reader, const char *value)
+{
+    const char *key = reader->keys[DEPTH_SUBMITTER_FIELD];
+    if (!g_strcmp0(key, ":name"))
+        text_replace(&reader->name, g_strdup(value));
+    else if (!g_strcmp0(key, ":sid"))
+        text_replace(&reader->sid, g_strdup(value));
+    else if (!g_strcmp0(key, ":email"))
+        text_replace(&reader->email, g_strdup(value));
+}
+
 static void read_scalar(struct reader *reader, const char *value)
 {
     int depth = reader->depth;
-    if (depth < MAX_DEPTH && reader->is_mapping[depth] && !reader->keys[depth]) {
+    bool is_key = depth < MAX_DEPTH && reader->is_mapping[depth] && !reader->keys[depth];
+    if (is_key) {
         reader->keys[depth] = g_strdup(value);
         return;
     }
-    const char *number = reader->keys[1];
-    /* Ruby writes a time as a scalar, or as an object with its zone. */
-    if (number && depth >= 2 && !g_strcmp0(reader->keys[2], ":created_at") &&
-        (depth == 2 || !g_strcmp0(reader->keys[3], "utc")) && text_skip(&number, "submission_"))
-        g_hash_table_insert(reader->times, g_strdup(number), g_strdup(value));
-    const char *key = in_submitter(reader) && *value ? reader->keys[depth] : NULL;
-    char **field = !g_strcmp0(key, ":name")    ? &reader->name
-                   : !g_strcmp0(key, ":sid")   ? &reader->sid
-                   : !g_strcmp0(key, ":email") ? &reader->email
-                                               : NULL;
-    if (field)
-        text_replace(field, g_strdup(value));
+    if (is_at_time(reader))
+        read_time(reader, value);
+    if (in_submitter(reader) && *value)
+        read_submitter_field(reader, value);
     end_value(reader);
 }
 
 static void read_event(struct reader *reader, const yaml_event_t *event)
 {
     if (event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT) {
-        if (++reader->depth < MAX_DEPTH)
+        reader->depth++;
+        if (reader->depth < MAX_DEPTH)
             reader->is_mapping[reader->depth] = event->type == YAML_MAPPING_START_EVENT;
     } else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT) {
         if (in_submitter(reader))
@@ -86,6 +116,21 @@ static void read_event(struct reader *reader, const yaml_event_t *event)
     }
 }
 
+static bool read_events(struct reader *reader, yaml_parser_t *parser, GError **err)
+{
+    for (;;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event))
+            return REFUSE(err, "submission_metadata.yml:%zu: %s", parser->problem_mark.line + 1,
+                          parser->problem);
+        bool ended = event.type == YAML_STREAM_END_EVENT;
+        read_event(reader, &event);
+        yaml_event_delete(&event);
+        if (ended)
+            return true;
+    }
+}
+
 /* Students type their own ids, so one that several addresses share identifies nobody. */
 static void add_keys(GHashTable *submissions)
 {
@@ -96,9 +141,10 @@ static void add_keys(GHashTable *submissions)
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < all->len; i++) {
         struct identity *identity = all->pdata[i];
-        if (identity->sis_id)
-            g_hash_table_insert(owners, identity->sis_id,
-                                g_hash_table_contains(owners, identity->sis_id) ? NULL : identity);
+        if (!identity->sis_id)
+            continue;
+        bool shared = g_hash_table_contains(owners, identity->sis_id);
+        g_hash_table_insert(owners, identity->sis_id, shared ? NULL : identity);
     }
     for (guint i = 0; i < all->len; i++) {
         struct identity *identity = all->pdata[i];
@@ -125,15 +171,7 @@ GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GErr
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_file(&parser, file);
-    bool ended = false;
-    for (yaml_event_t event; !ended && yaml_parser_parse(&parser, &event);
-         yaml_event_delete(&event)) {
-        ended = event.type == YAML_STREAM_END_EVENT;
-        read_event(&reader, &event);
-    }
-    if (!ended)
-        error_set(err, ERROR_REFUSED, "submission_metadata.yml:%zu: %s",
-                  parser.problem_mark.line + 1, parser.problem);
+    bool ended = read_events(&reader, &parser, err);
     yaml_parser_delete(&parser);
     (void)fclose(file);
     for (int depth = 0; depth < MAX_DEPTH; depth++)
@@ -141,8 +179,10 @@ GHashTable *gradescope_read_submitters(const char *path, GHashTable *times, GErr
     g_free(reader.name);
     g_free(reader.sid);
     g_free(reader.email);
+    if (!ended)
+        return NULL;
     add_keys(submissions);
-    return ended ? g_steal_pointer(&submissions) : NULL;
+    return g_steal_pointer(&submissions);
 }
 
 /*
@@ -164,6 +204,23 @@ static json_t *load_metadata(const char *path, GError **err)
     return root;
 }
 
+static const char *due_date_of(const json_t *owner)
+{
+    return json_get_text(json_object_get(owner, "assignment"), "due_date");
+}
+
+/* Whether text is a date, and is after the other, which may be NULL. */
+static bool is_later_date(const char *text, const char *other)
+{
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, NULL);
+    if (!date)
+        return false;
+    if (!other)
+        return true;
+    g_autoptr(GDateTime) other_date = g_date_time_new_from_iso8601(other, NULL);
+    return g_date_time_compare(date, other_date) > 0;
+}
+
 /* A user's own due date has their extension. Of a group's, the latest counts. */
 bool gradescope_read_metadata(const char *path, char **time, char **due, GError **err)
 {
@@ -171,18 +228,16 @@ bool gradescope_read_metadata(const char *path, char **time, char **due, GError 
     if (!root)
         return false;
     const json_t *users = json_object_get(root, "users");
-    g_autoptr(GDateTime) latest = NULL;
-    for (size_t i = 0; i <= json_array_size(users) && (i < json_array_size(users) || !latest);
-         i++) {
-        const json_t *owner = i < json_array_size(users) ? json_array_get(users, i) : root;
-        const char *text = json_get_text(json_object_get(owner, "assignment"), "due_date");
-        g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, NULL);
-        if (!date || (latest && g_date_time_compare(date, latest) <= 0))
-            continue;
-        g_clear_pointer(&latest, g_date_time_unref);
-        latest = g_steal_pointer(&date);
-        text_replace(due, g_strdup(text));
+    const char *latest = NULL;
+    for (size_t i = 0; i < json_array_size(users); i++) {
+        const char *own = due_date_of(json_array_get(users, i));
+        if (is_later_date(own, latest))
+            latest = own;
     }
+    if (!latest && is_later_date(due_date_of(root), NULL))
+        latest = due_date_of(root);
+    if (latest)
+        text_replace(due, g_strdup(latest));
     *time = g_strdup(json_string_value(json_object_get(root, "created_at")));
     return true;
 }

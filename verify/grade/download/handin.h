@@ -1,4 +1,4 @@
-/* Parts what an instructor passes into hand-ins: whose they are, and which files they have. */
+/* Splits what an instructor passes into hand-ins: whose they are, and which files they have. */
 #ifndef VXSTALL_GRADE_DOWNLOAD_HANDIN_H
 #define VXSTALL_GRADE_DOWNLOAD_HANDIN_H
 
@@ -13,7 +13,7 @@ enum upload_state { UPLOAD_READY, UPLOAD_DAMAGED, UPLOAD_TOO_LARGE, UPLOAD_NO_FI
 /* A file or folder as the student sent it. */
 struct upload {
     char *name;     /* "" for a folder that is the whole upload */
-    uint64_t order; /* as in struct label */
+    uint64_t order; /* as in struct parsed_name */
     guint member;
     char *path; /* where it lies while the hand-in is delivered */
     enum upload_state state;
@@ -34,8 +34,8 @@ typedef struct batch {
     struct download *download;
     enum layout layout;
     GPtrArray *handins;
-    GPtrArray *strays;    /* the names of members that fit no student */
-    GPtrArray *unsettled; /* and of those that fit several */
+    GPtrArray *unmatched; /* the names of members that fit no student */
+    GPtrArray *ambiguous; /* and of those that fit several */
 } batch_t;
 
 struct batch_request {

@@ -1,39 +1,38 @@
 #include "grade/download/identity.h"
 
+#include "base/record.h"
 #include "base/text.h"
 
-#define FIELD(name)                            \
-    {                                          \
-#name, offsetof(struct identity, name) \
-    }
+static const struct field identity_fields[] = {
+    {"id", FIELD_TEXT, MEMBER(struct identity, label), .required = true},
+    {"keys", FIELD_TEXTS, MEMBER(struct identity, keys)},
+    {"anonymous", FIELD_FLAG, MEMBER(struct identity, anonymous)},
+    {"name", FIELD_TEXT, MEMBER(struct identity, name)},
+    {"canvas_id", FIELD_TEXT, MEMBER(struct identity, canvas_id)},
+    {"sis_id", FIELD_TEXT, MEMBER(struct identity, sis_id)},
+    {"email", FIELD_TEXT, MEMBER(struct identity, email)},
+    {"group", FIELD_TEXT, MEMBER(struct identity, group)},
+};
+static const struct schema identity_schema = {FIELDS(struct identity, identity_fields)};
 
-static const struct {
-    const char *name;
-    size_t offset;
-} fields[] = {FIELD(name), FIELD(canvas_id), FIELD(sis_id), FIELD(email), FIELD(group)};
-
-static char **field(const struct identity *identity, size_t index)
+static char *printable_label(const char *text)
 {
-    return &G_STRUCT_MEMBER(char *, (void *)identity, fields[index].offset);
+    char *label = g_strstrip(g_strdelimit(text_printable(text), "\n\t", ' '));
+    if (!*label)
+        text_replace(&label, g_strdup("submission"));
+    return label;
 }
 
 struct identity *identity_new(const char *label)
 {
-    struct identity *identity = g_new0(struct identity, 1);
-    identity->keys = g_ptr_array_new_with_free_func(g_free);
-    identity->label = g_strstrip(g_strdelimit(text_printable(label), "\n\t", ' '));
-    if (!*identity->label)
-        text_replace(&identity->label, g_strdup("submission"));
+    struct identity *identity = record_new(&identity_schema, NULL);
+    text_replace(&identity->label, printable_label(label));
     return identity;
 }
 
 void identity_free(struct identity *identity)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        g_free(*field(identity, i));
-    g_ptr_array_unref(identity->keys);
-    g_free(identity->label);
-    g_free(identity);
+    record_free(&identity_schema, identity);
 }
 
 /* Escaped, since two names may differ only in bytes that are no UTF-8. */
@@ -45,46 +44,61 @@ char *identity_key(const char *kind, const char *value)
 
 void identity_add_key(struct identity *identity, const char *kind, const char *value)
 {
-    g_autofree char *key = value && *value ? identity_key(kind, value) : NULL;
-    if (key)
-        text_add_once(identity->keys, "%s", key);
+    if (!value || !*value)
+        return;
+    g_autofree char *key = identity_key(kind, value);
+    text_add_once(identity->keys, "%s", key);
 }
 
 char *identity_value(const struct identity *identity, const char *kind)
 {
     for (guint i = 0; i < identity->keys->len; i++) {
         const char *key = identity->keys->pdata[i];
-        if (text_skip(&key, kind) && *key == ':')
-            return g_uri_unescape_string(key + 1, NULL);
+        if (!text_skip(&key, kind))
+            continue;
+        if (text_skip(&key, ":"))
+            return g_uri_unescape_string(key, NULL);
     }
     return NULL;
+}
+
+static void update_text(char **text, const char *newer)
+{
+    if (newer)
+        text_replace(text, g_utf8_make_valid(newer, -1));
 }
 
 void identity_update(struct identity *identity, const struct identity *newer)
 {
     for (guint i = 0; i < newer->keys->len; i++)
         text_add_once(identity->keys, "%s", (char *)newer->keys->pdata[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        if (*field(newer, i))
-            text_replace(field(identity, i), g_utf8_make_valid(*field(newer, i), -1));
+    update_text(&identity->name, newer->name);
+    update_text(&identity->canvas_id, newer->canvas_id);
+    update_text(&identity->sis_id, newer->sis_id);
+    update_text(&identity->email, newer->email);
+    update_text(&identity->group, newer->group);
     identity->anonymous = (identity->anonymous || newer->anonymous) && !identity->canvas_id;
 }
 
-json_t *identity_to_json(const struct identity *identity)
+char *identity_to_text(const struct identity *identity)
 {
-    json_t *object = json_pack("{so so sb}", "id", json_text(identity->label), "keys",
-                               json_texts(identity->keys), "anonymous", identity->anonymous);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        json_object_set_new(object, fields[i].name, json_text(*field(identity, i)));
-    return object;
+    /* Every member is stored, with null for what is not known, which record_write() leaves out. */
+    g_autoptr(json_t) object = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(identity_fields); i++)
+        json_object_set_new(object, identity_fields[i].name, json_null());
+    json_object_update_new(object, record_write(&identity_schema, identity));
+    return json_dumps(object, JSON_COMPACT);
 }
 
 struct identity *identity_from_json(const json_t *object)
 {
-    struct identity *identity = identity_new(json_get_text(object, "id"));
-    json_get_texts(object, "keys", identity->keys);
-    identity->anonymous = json_is_true(json_object_get(object, "anonymous"));
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        *field(identity, i) = g_strdup(json_string_value(json_object_get(object, fields[i].name)));
+    struct identity *identity = record_new(&identity_schema, object);
+    text_replace(&identity->label, printable_label(identity->label));
     return identity;
+}
+
+struct identity *identity_from_text(const char *text)
+{
+    g_autoptr(json_t) object = json_loads(text, 0, NULL);
+    return identity_from_json(object);
 }

@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 /* Each text is NULL where nothing says it. */
-struct identity {
+typedef struct identity {
     GPtrArray *keys; /* such as "canvas:101". Identities that share one are the same student's */
     char *label;     /* for the "submission" column */
     char *name;
@@ -15,11 +15,12 @@ struct identity {
     char *group; /* students who handed in together have the same */
     bool anonymous;
     bool shares_number; /* with another in its download, so that only its first key is its own */
-};
+} identity_t;
 
 /* label is made printable, and one line. */
 struct identity *identity_new(const char *label);
 void identity_free(struct identity *identity);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(identity_t, identity_free)
 
 char *identity_key(const char *kind, const char *value);
 
@@ -32,7 +33,11 @@ char *identity_value(const struct identity *identity, const char *kind);
 /* Takes on the keys of newer, and all else that it says but the label. */
 void identity_update(struct identity *identity, const struct identity *newer);
 
-json_t *identity_to_json(const struct identity *identity);
+/* As the course stores it. */
+char *identity_to_text(const struct identity *identity);
+struct identity *identity_from_text(const char *text);
+
+/* For one that is part of a larger record. */
 struct identity *identity_from_json(const json_t *object);
 
 #endif

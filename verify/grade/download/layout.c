@@ -3,10 +3,16 @@
 #include "base/text.h"
 #include "grade/download/date.h"
 
-#define WRAPPED "^(?:[^/]+/){0,2}?"
-
-const char *const layout_names[] = {"gradescope", "moodle", "brightspace", "blackboard",
-                                    "classroom",  "canvas", "other",       "file"};
+const char *const layout_names[] = {
+    [LAYOUT_GRADESCOPE] = "gradescope",
+    [LAYOUT_MOODLE] = "moodle",
+    [LAYOUT_BRIGHTSPACE] = "brightspace",
+    [LAYOUT_BLACKBOARD] = "blackboard",
+    [LAYOUT_CLASSROOM] = "classroom",
+    [LAYOUT_CANVAS] = "canvas",
+    [LAYOUT_OTHER] = "other",
+    [LAYOUT_NONE] = "file",
+};
 
 static const char *const patterns[LAYOUT_OTHER] = {
     [LAYOUT_GRADESCOPE] = WRAPPED "submission_(?<user>\\d+)/(?<file>.*)$",
@@ -15,8 +21,7 @@ static const char *const patterns[LAYOUT_OTHER] = {
     [LAYOUT_BRIGHTSPACE] = WRAPPED
     "(?<user>\\d+)-\\d+ - (?:(?<id>[-\\w.]*\\d[-\\w.]*) - (?=[^/]+?- [^/]*\\d{4}[^/]*(?:/| - )))?"
     "(?<name>[^/]+?) ?- (?<date>(?:(?!- )[^/])*?\\d[^/]*?)(?:/| - )(?<file>.*)$",
-    /* The assignment's title and the user's name may both hold underscores, so they are parted
-       later. */
+    /* The title and the user's name may both hold underscores, so handin.c splits them. */
     [LAYOUT_BLACKBOARD] = WRAPPED "(?<user>[^/]+?_[^/]+?)_attempt_(?<stamp>\\d{4}(?:-\\d\\d){5})"
                                   "(?:_(?<file>.+)|\\.txt)$",
     [LAYOUT_CLASSROOM] = "^(?:[^/]+/)?([^/]+)-submissions/\\1-(?<user>[^/]+)/(?<file>.*)$",
@@ -25,24 +30,37 @@ static const char *const patterns[LAYOUT_OTHER] = {
                               "_(?:(?<attachment>\\d+)_(?<file>[^/]+)|(?:text|link)\\.html)$",
 };
 
-void label_free(struct label *label)
+void parsed_name_free(struct parsed_name *parsed)
 {
-    g_free(label->name);
-    g_free(label->user);
-    g_free(label->student_id);
-    g_free(label->attachment);
-    g_free(label->file);
-    g_free(label->time);
-    g_free(label);
+    if (!parsed)
+        return;
+    g_free(parsed->name);
+    g_free(parsed->user);
+    g_free(parsed->student_id);
+    g_free(parsed->attachment);
+    g_free(parsed->file);
+    g_free(parsed->time);
+    g_free(parsed);
 }
 
-static char *part(const GMatchInfo *match, const char *name)
+static char *captured(const GMatchInfo *match, const char *name)
 {
     char *text = g_match_info_fetch_named(match, name);
     return text ? text : g_strdup("");
 }
 
-struct label *layout_read(enum layout layout, const char *name)
+static uint64_t order_of(enum layout layout, const struct parsed_name *parsed, const char *stamp)
+{
+    if (layout == LAYOUT_GRADESCOPE)
+        return date_order(parsed->user);
+    if (*stamp)
+        return date_order(stamp);
+    if (parsed->time)
+        return date_order(parsed->time);
+    return date_order(parsed->attachment);
+}
+
+struct parsed_name *layout_read(enum layout layout, const char *name)
 {
     static GRegex *regexes[LAYOUT_OTHER];
     if (!regexes[layout])
@@ -51,33 +69,35 @@ struct label *layout_read(enum layout layout, const char *name)
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regexes[layout], name, 0, &match))
         return NULL;
-    g_autofree char *late = part(match, "late");
-    g_autofree char *date = part(match, "date");
-    g_autofree char *stamp = part(match, "stamp");
-    g_autofree char *anonymous = part(match, "anonymous");
-    struct label label = {.name = part(match, "name"),
-                          .user = part(match, "user"),
-                          .student_id = part(match, "id"),
-                          .attachment = part(match, "attachment"),
-                          .file = part(match, "file"),
-                          .late = *late,
-                          .anonymous = *anonymous,
-                          .time = *date || *stamp ? date_read(*date ? date : stamp) : NULL};
-    label.order = date_order(layout == LAYOUT_GRADESCOPE ? label.user
-                             : *stamp                    ? stamp
-                             : label.time                ? label.time
-                                                         : label.attachment);
-    return g_memdup2(&label, sizeof label);
+    g_autofree char *late = captured(match, "late");
+    g_autofree char *date = captured(match, "date");
+    g_autofree char *stamp = captured(match, "stamp");
+    g_autofree char *anonymous = captured(match, "anonymous");
+    struct parsed_name parsed = {.name = captured(match, "name"),
+                                 .user = captured(match, "user"),
+                                 .student_id = captured(match, "id"),
+                                 .attachment = captured(match, "attachment"),
+                                 .file = captured(match, "file"),
+                                 .late = *late,
+                                 .anonymous = *anonymous};
+    if (*date)
+        parsed.time = date_read(date);
+    else if (*stamp)
+        parsed.time = date_read(stamp);
+    parsed.order = order_of(layout, &parsed, stamp);
+    return g_memdup2(&parsed, sizeof parsed);
 }
 
-struct label *layout_read_next(const struct label *label)
+struct parsed_name *layout_read_next(const struct parsed_name *parsed)
 {
-    if (label->late || label->anonymous || !*label->attachment)
+    if (parsed->late || parsed->anonymous || !*parsed->attachment)
         return NULL;
-    g_autofree char *rest = g_strconcat("x_", label->attachment, "_", label->file, NULL);
-    struct label *next = layout_read(LAYOUT_CANVAS, rest);
+    /* The rest is read under a name of one letter, which is then replaced. */
+    g_autofree char *rest = g_strconcat("x_", parsed->attachment, "_", parsed->file, NULL);
+    struct parsed_name *next = layout_read(LAYOUT_CANVAS, rest);
     if (next)
-        text_replace(&next->name, g_strconcat(label->name, "_", label->user, next->name + 1, NULL));
+        text_replace(&next->name,
+                     g_strconcat(parsed->name, "_", parsed->user, next->name + 1, NULL));
     return next;
 }
 
@@ -89,26 +109,31 @@ static bool fits(enum layout layout, const struct download *download)
 {
     g_autoptr(GHashTable) users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint fitting = 0;
-    bool marked = layout != LAYOUT_GRADESCOPE;
+    bool is_gradescope_export = false;
     for (guint i = 0; i < download->members->len; i++) {
         const char *name = download_member(download, i)->name;
-        g_autoptr(label_t) label = layout_read(layout, name);
-        marked = marked || g_str_has_suffix(name, "submission_metadata.yml") ||
-                 strstr(name, "_export/submission_");
-        if (label) {
-            g_hash_table_add(users, g_strdup(label->user));
+        g_autoptr(parsed_name_t) parsed = layout_read(layout, name);
+        if (g_str_has_suffix(name, "submission_metadata.yml") ||
+            strstr(name, "_export/submission_"))
+            is_gradescope_export = true;
+        if (parsed) {
+            g_hash_table_add(users, g_strdup(parsed->user));
             fitting++;
         }
     }
-    return fitting && marked &&
-           (layout != LAYOUT_CANVAS || g_hash_table_size(users) > 1 ||
-            2 * fitting >= download->members->len);
+    if (!fitting)
+        return false;
+    if (layout == LAYOUT_GRADESCOPE)
+        return is_gradescope_export;
+    if (layout == LAYOUT_CANVAS)
+        return g_hash_table_size(users) > 1 || 2 * fitting >= download->members->len;
+    return true;
 }
 
 enum layout layout_detect(const struct download *download)
 {
-    enum layout layout = 0;
-    while (layout < LAYOUT_OTHER && !fits(layout, download))
-        layout++;
-    return layout == LAYOUT_OTHER ? LAYOUT_NONE : layout;
+    for (enum layout layout = 0; layout < LAYOUT_OTHER; layout++)
+        if (fits(layout, download))
+            return layout;
+    return LAYOUT_NONE;
 }

@@ -18,9 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(pattern_t, pattern_free)
 /* The student that an id belongs to, or NULL. */
 typedef const char *pattern_lookup(const char *id, void *data);
 
-/* An id may hold the marks that part it from the rest, so NULL unless exactly one student fits. */
-struct label *pattern_read(const struct pattern *pattern, const char *name, pattern_lookup *lookup,
-                           void *data);
+/* NULL unless exactly one student fits. An id may itself hold the separators around it. */
+struct parsed_name *pattern_read(const struct pattern *pattern, const char *name,
+                                 pattern_lookup *lookup, void *data);
 
 /* Whether the name has the form, whoever it may belong to. */
 bool pattern_fits(const struct pattern *pattern, const char *name);

@@ -20,10 +20,39 @@ static bool add_file(struct archive *archive, const char *name, const void *byte
     archive_entry_set_pathname(entry, name);
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     archive_entry_set_size(entry, (la_int64_t)size);
-    bool added = archive_write_header(archive, entry) >= ARCHIVE_WARN &&
-                 archive_write_data(archive, bytes, size) >= 0;
+    int status = archive_write_header(archive, entry);
     archive_entry_free(entry);
-    return added;
+    if (status < ARCHIVE_WARN)
+        return false;
+    return archive_write_data(archive, bytes, size) >= 0;
+}
+
+static void set_format(struct archive *archive, enum attachment kind)
+{
+    switch (kind) {
+    case ATTACHMENT_ZIP:
+        archive_write_set_format_zip(archive);
+        archive_write_zip_set_compression_store(archive);
+        break;
+    case ATTACHMENT_7Z:
+        archive_write_set_format_7zip(archive);
+        break;
+    case ATTACHMENT_TAR:
+        archive_write_set_format_ustar(archive);
+        break;
+    default:
+        archive_write_set_format_raw(archive);
+    }
+}
+
+static bool pack_in_memory(struct archive *archive, const char *text, char *bytes, size_t room,
+                           size_t *used)
+{
+    if (archive_write_open_memory(archive, bytes, room, used) != ARCHIVE_OK)
+        return false;
+    if (!add_file(archive, INNER_NAME, text, strlen(text)))
+        return false;
+    return archive_write_close(archive) == ARCHIVE_OK;
 }
 
 /* NULL if it cannot be written. */
@@ -37,22 +66,16 @@ static GBytes *pack(const char *text, const char *name, enum attachment kind)
                    {"(?i)xz$", archive_write_add_filter_xz},
                    {"(?i)zst$", archive_write_add_filter_zstd}};
     struct archive *archive = archive_write_new();
-    (kind == ATTACHMENT_ZIP   ? archive_write_set_format_zip
-     : kind == ATTACHMENT_7Z  ? archive_write_set_format_7zip
-     : kind == ATTACHMENT_TAR ? archive_write_set_format_ustar
-                              : archive_write_set_format_raw)(archive);
+    set_format(archive, kind);
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
         if (text_matches(filters[i].ending, name))
             filters[i].add(archive);
-    if (kind == ATTACHMENT_ZIP)
-        archive_write_zip_set_compression_store(archive);
+
     archive_write_set_bytes_in_last_block(archive, 1);
     size_t room = 2 * strlen(text) + OVERHEAD;
     size_t used = 0;
     g_autofree char *bytes = g_malloc(room);
-    bool packed = archive_write_open_memory(archive, bytes, room, &used) == ARCHIVE_OK &&
-                  add_file(archive, INNER_NAME, text, strlen(text)) &&
-                  archive_write_close(archive) == ARCHIVE_OK;
+    bool packed = pack_in_memory(archive, text, bytes, room, &used);
     archive_write_free(archive);
     return packed ? g_bytes_new(bytes, used) : NULL;
 }
@@ -79,8 +102,11 @@ static GBytes *wrap(const char *text, const char *name)
 static bool is_ready(const struct grade *grade)
 {
     const struct score *score = &grade->score;
-    return grade->assessment && (!isnan(score->total) || (score->state == SCORE_REFUSED &&
-                                                          !refusal_is_ours(score->refusal)));
+    if (!grade->assessment)
+        return false;
+    if (!isnan(score->total))
+        return true;
+    return score->state == SCORE_REFUSED && !refusal_is_ours(score->refusal);
 }
 
 /* One student's file in the zip. */
@@ -128,12 +154,13 @@ static int add_comments(struct archive *zip, const struct gradebook *gradebook,
                         GPtrArray *undelivered)
 {
     int count = 0;
-    for (guint i = 0; i < gradebook->rows->len && count >= 0; i++) {
+    for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(gradebook, i);
         const struct student *student = row->student;
         const struct upload_fact *upload = work_last_in_system(student);
-        if (!is_ready(&row->grade) || !upload ||
-            (upload->layout != LAYOUT_CANVAS && upload->layout != LAYOUT_MOODLE))
+        if (!is_ready(&row->grade) || !upload)
+            continue;
+        if (upload->layout != LAYOUT_CANVAS && upload->layout != LAYOUT_MOODLE)
             continue;
         g_autofree char *file = feedback_file(student->file_name);
         g_autofree char *text = file_read_in(gradebook->course->folder, file);
@@ -150,8 +177,22 @@ static int add_comments(struct archive *zip, const struct gradebook *gradebook,
         else if (add_file(zip, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
             count++;
         else
-            count = -1;
+            return -1;
     }
+    return count;
+}
+
+/* The same for the whole file. */
+static int write_zip(struct archive *zip, const char *path, const struct gradebook *gradebook,
+                     GPtrArray *undelivered)
+{
+    if (archive_write_open_filename(zip, path) != ARCHIVE_OK)
+        return -1;
+    int count = add_comments(zip, gradebook, undelivered);
+    if (count < 0)
+        return -1;
+    if (archive_write_close(zip) != ARCHIVE_OK)
+        return -1;
     return count;
 }
 
@@ -163,19 +204,16 @@ bool comments_write(const struct gradebook *gradebook, GPtrArray *undelivered, G
     struct archive *zip = archive_write_new();
     archive_write_set_format_zip(zip);
     archive_write_zip_set_compression_store(zip);
-    int count = -1;
-    if (archive_write_open_filename(zip, next) == ARCHIVE_OK)
-        count = add_comments(zip, gradebook, undelivered);
-    bool written = count >= 0 && archive_write_close(zip) == ARCHIVE_OK;
+    int count = write_zip(zip, next, gradebook, undelivered);
     archive_write_free(zip);
-    if (written && count) {
+    if (count > 0) {
         if (rename(next, path) != 0)
             return FAIL_ERRNO(err, path);
         return true;
     }
     file_remove_tree(next);
     file_remove_tree(path);
-    if (!written)
+    if (count < 0)
         return FAIL(err, "%s cannot be written", path);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "grade/export/feedback.h"
 
 #include "assignment/marking.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -33,19 +34,21 @@ static void add_tests(GString *out, const struct evidence *evidence, int criteri
     guint details = 0;
     for (guint i = 0; i < evidence->results->len; i++) {
         const struct result *result = evidence_result(evidence, i);
-        if (!(result->criteria >> criterion & 1) || result->outcome != outcome)
+        bool counts = result->criteria & ((uint64_t)1 << criterion);
+        if (!counts || result->outcome != outcome)
             continue;
-        if (result->detail && details++ < MAX_DETAILS) {
+        if (result->detail && details < MAX_DETAILS) {
+            details++;
             g_string_append_printf(out, "\n      %s: %.*s", result->test,
                                    (int)strcspn(result->detail, "\n"), result->detail);
             folder_length = 0;
             continue;
         }
-        const char *name =
-            strrchr(result->test, '/') ? strrchr(result->test, '/') + 1 : result->test;
+        const char *name = file_base_name(result->test);
         size_t length = (size_t)(name - result->test);
-        if (length != folder_length || strncmp(folder, result->test, length) != 0 ||
-            out->len - line + strlen(name) > WIDTH) {
+        bool same_folder = length == folder_length && strncmp(folder, result->test, length) == 0;
+        bool fits = out->len - line + strlen(name) <= WIDTH;
+        if (!same_folder || !fits) {
             line = out->len;
             g_string_append_printf(out, "\n      %.*s", (int)length, result->test);
         }
@@ -59,8 +62,7 @@ static const char *remark(const struct evidence *evidence, struct tally tally, d
 {
     if (credit > 0 && credit < 1 && !evidence->by_run)
         return "\n    What a crash or another mistake hides gets the rubric's unproven share, "
-               "since "
-               "the tests\n    that passed show that the work was done.";
+               "since the tests\n    that passed show that the work was done.";
     if (tally.backed)
         return "\n    What the logs cannot show gets the rubric's unproven share, since they show "
                "that the\n    counters count.";
@@ -115,17 +117,20 @@ static void add_ledger(GString *out, const struct ledger *ledger)
     for (enum file_status status = 0; status < FILE_STATUS_COUNT; status++) {
         for (guint i = 0; i < ledger->entries->len; i++) {
             const struct ledger_entry *entry = ledger->entries->pdata[i];
-            g_autofree char *text = entry->status == status ? ledger_describe(entry) : NULL;
-            if (text)
-                g_string_append_printf(out, "  %-14s  %s\n", file_status_names[status], text);
+            if (entry->status != status)
+                continue;
+            g_autofree char *text = ledger_describe(entry);
+            g_string_append_printf(out, "  %-14s  %s\n", file_status_names[status], text);
         }
     }
 }
 
 static void add_notes(GString *out, const GPtrArray *notes)
 {
+    if (notes->len)
+        g_string_append_c(out, '\n');
     for (guint i = 0; i < notes->len; i++)
-        g_string_append_printf(out, "%sNote: %s\n", i ? "" : "\n", (char *)notes->pdata[i]);
+        g_string_append_printf(out, "Note: %s\n", (char *)notes->pdata[i]);
 }
 
 GHashTable *feedback_memo_new(void)
@@ -166,12 +171,24 @@ static void add_score(GString *out, const struct grade *grade)
     }
     g_string_append_printf(out, "%s: %g of %g%s\n", grade->label, score->total, score->maximum,
                            score->overridden ? ", set by the instructor" : "");
-    g_autofree char *late = score->penalty > 0 ? late_text(score->lateness) : NULL;
-    if (late)
+    if (score->penalty > 0) {
+        g_autofree char *late = late_text(score->lateness);
         g_string_append_printf(
             out, "It was %s late%s: %g before the penalty of %g, and %g after.\n", late,
             score->lateness.extended ? ", counted from your extension" : "", score->before,
             score->penalty, score->total);
+    }
+}
+
+static void add_points(GString *out, const struct grade *grade)
+{
+    const struct score *score = &grade->score;
+    g_string_append_c(out, '\n');
+    for (int line = 0; line < RUBRIC_LINES; line++)
+        if (score->possible[line] > 0)
+            g_string_append_printf(out, "%-14s %5g of %g\n",
+                                   rubric_line_name(grade->assignment, line), score->earned[line],
+                                   score->possible[line]);
 }
 
 char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo)
@@ -180,22 +197,20 @@ char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo
     const struct score *score = &grade->score;
     g_autoptr(GString) out = g_string_new("");
     add_score(out, grade);
-    if (grade_shows_evidence(grade) && assessment->basis == BASIS_LOGS)
-        g_string_append_printf(out, "%s\n", logs_prove_less);
-    for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(grade); part++)
-        add_findings(out, assessment->parts[part].evidence, part);
+    if (grade_shows_evidence(grade)) {
+        if (assessment->basis == BASIS_LOGS)
+            g_string_append_printf(out, "%s\n", logs_prove_less);
+        for (enum part part = 0; part < PART_COUNT; part++)
+            add_findings(out, assessment->parts[part].evidence, part);
+    }
     if (assessment) {
         add_notes(out, assessment->notes);
         add_notes(out, assessment->ledger->notes);
     }
     if (grade->comment)
         g_string_append_printf(out, "\nFrom the instructor: %s\n", grade->comment);
-    g_string_append(out, isnan(score->total) ? "" : "\n");
-    for (int line = 0; line < RUBRIC_LINES && !isnan(score->total); line++)
-        if (score->possible[line] > 0)
-            g_string_append_printf(out, "%-14s %5g of %g\n",
-                                   rubric_line_name(grade->assignment, line), score->earned[line],
-                                   score->possible[line]);
+    if (!isnan(score->total))
+        add_points(out, grade);
     if (assessment)
         add_ledger(out, assessment->ledger);
     g_autofree char *start = text_printable(out->str);

@@ -38,38 +38,66 @@ static double credit_so_far(const struct evidence *evidence, int item, double un
     return all > 0 ? earned / all : 0;
 }
 
-char *gradescope_results(const struct grade *grade, const char *text, double unproven)
+static bool is_waiting(const struct assessment *assessment, int line)
 {
-    const struct score *score = &grade->score;
-    const struct assessment *assessment = grade->assessment;
-    json_t *tests = json_array();
-    g_autofree char *status = score_status(score);
-    double so_far = 0;
-    if (isnan(score->total))
-        json_array_append_new(tests,
-                              unfinished_test(score->state == SCORE_PENDING ? UNFINISHED : status));
-    /* A fault of the machine in Part B leaves what Part A has earned. */
-    bool counted =
-        !score->refusal || (refusal_is_ours(score->refusal) && assessment->basis == BASIS_SOURCE);
-    for (int line = 0; line < RUBRIC_LINES && counted; line++) {
-        const struct part_assessment *part =
-            line < FIRST_QUESTION ? &assessment->parts[line / MAX_ITEMS] : NULL;
-        double possible = score->possible[line];
-        bool waiting = part && part->pending;
-        double earned = waiting ? floor(100 * possible *
-                                        credit_so_far(part->evidence, line % MAX_ITEMS, unproven)) /
-                                      100
-                                : score->earned[line];
-        if (possible <= 0 || (waiting && earned <= 0))
+    return line < FIRST_QUESTION && assessment->parts[line / MAX_ITEMS].pending;
+}
+
+/* What a line that waits for builds is sure of, rounded down to hundredths. */
+static double earned_so_far(const struct grade *grade, int line, double unproven)
+{
+    const struct evidence *evidence = grade->assessment->parts[line / MAX_ITEMS].evidence;
+    double credit = credit_so_far(evidence, line % MAX_ITEMS, unproven);
+    return floor(100 * grade->score.possible[line] * credit) / 100;
+}
+
+/* Adds a test for each line of the rubric, and returns the sum of their points. */
+static double add_lines(json_t *tests, const struct grade *grade, double unproven)
+{
+    double sum = 0;
+    for (int line = 0; line < RUBRIC_LINES; line++) {
+        double possible = grade->score.possible[line];
+        if (possible <= 0)
             continue;
-        so_far += earned;
+        double earned = grade->score.earned[line];
+        if (is_waiting(grade->assessment, line)) {
+            earned = earned_so_far(grade, line, unproven);
+            if (earned <= 0)
+                continue;
+        }
+        sum += earned;
         json_array_append_new(tests, json_pack("{ss sf sf ss}", "name",
                                                rubric_line_name(grade->assignment, line), "score",
                                                earned, "max_score", possible, "status",
                                                earned >= possible ? "passed" : "failed"));
     }
-    return results_text(text, isnan(score->total) ? MAX(so_far - score->penalty, 0) : score->total,
-                        tests);
+    return sum;
+}
+
+/* A fault of the machine in Part B leaves what Part A has earned. */
+static bool lines_count(const struct grade *grade)
+{
+    if (!grade->score.refusal)
+        return true;
+    return refusal_is_ours(grade->score.refusal) && grade->assessment->basis == BASIS_SOURCE;
+}
+
+char *gradescope_results(const struct grade *grade, const char *text, double unproven)
+{
+    const struct score *score = &grade->score;
+    json_t *tests = json_array();
+    bool is_final = !isnan(score->total);
+    if (!is_final) {
+        g_autofree char *status = score_status(score);
+        json_array_append_new(tests,
+                              unfinished_test(score->state == SCORE_PENDING ? UNFINISHED : status));
+    }
+    double so_far = 0;
+    if (lines_count(grade))
+        so_far = add_lines(tests, grade, unproven);
+    if (is_final)
+        return results_text(text, score->total, tests);
+    return results_text(text, MAX(so_far - score->penalty, 0), tests);
 }
 
 char *gradescope_fault(const char *message)

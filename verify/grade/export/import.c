@@ -1,6 +1,7 @@
 #include "grade/export/import.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "grade/download/date.h"
 
 #include <math.h>
@@ -16,8 +17,23 @@ static char *points_of(const struct gradebook *gradebook, const struct score *sc
     const struct roster *roster = gradebook->roster;
     double possible = roster && roster->possible > 0 ? roster->possible : gradebook->maximum;
     double points = score->maximum > 0 ? score->total / score->maximum * possible : score->total;
-    char *text = score_points(roster && roster->capped ? MIN(points, possible) : points);
-    return roster && roster->decimal_comma ? g_strdelimit(text, ".", ',') : text;
+    if (roster && roster->capped)
+        points = MIN(points, possible);
+    char *text = score_points(points);
+    if (roster && roster->decimal_comma)
+        g_strdelimit(text, ".", ',');
+    return text;
+}
+
+static char *returned_cell(const struct roster *roster, const struct member_row *member,
+                           guint column)
+{
+    const char *cell = roster_cell(roster, member->row, column);
+    if ((int)column != roster->date_column)
+        return g_strdup(cell);
+    /* Moodle writes this date in the user's language, and reads only English and numbers. */
+    char *date = date_read(cell);
+    return date ? date : g_strdup(cell);
 }
 
 /* Without a member, it is the header. */
@@ -27,13 +43,12 @@ static void add_row(GString *out, const struct roster *roster, const struct memb
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < roster->columns->len; i++) {
         guint column = g_array_index(roster->columns, guint, i);
-        const char *cell = score;
-        if (column != roster->column)
-            cell = member ? roster_cell(roster, member->row, column)
-                          : roster->csv->header->pdata[column];
-        /* Moodle writes this date in the user's language, and reads only English and numbers. */
-        char *date = member && (int)column == roster->date_column ? date_read(cell) : NULL;
-        g_ptr_array_add(cells, date ? date : g_strdup(cell));
+        if (column == roster->column)
+            g_ptr_array_add(cells, g_strdup(score));
+        else if (member)
+            g_ptr_array_add(cells, returned_cell(roster, member, column));
+        else
+            g_ptr_array_add(cells, g_strdup(roster->csv->header->pdata[column]));
     }
     csv_append_separated(out, cells, roster->separator);
 }
@@ -70,15 +85,18 @@ static void list_for_canvas(GString *out, const struct gradebook *gradebook)
         const struct identity *who = row->student->identity;
         g_autofree char *points = points_of(gradebook, &row->grade.score);
         if (!isnan(row->grade.score.total) && !who->anonymous)
-            add_cells(out, ARGV(who->name ? who->name : who->label,
-                                who->canvas_id ? who->canvas_id : "", "", points));
+            add_cells(out, ARGV(who->name ? who->name : who->label, text_or_empty(who->canvas_id),
+                                "", points));
     }
 }
 
 bool import_write(const struct gradebook *gradebook, GError **err)
 {
     g_autoptr(GString) out = g_string_new("");
-    (gradebook->roster ? fill_roster : list_for_canvas)(out, gradebook);
+    if (gradebook->roster)
+        fill_roster(out, gradebook);
+    else
+        list_for_canvas(out, gradebook);
     g_autofree char *name = import_name(gradebook->roster);
     g_autofree char *default_table =
         g_build_filename(gradebook->course->folder, "canvas.csv", NULL);

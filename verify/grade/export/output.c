@@ -31,7 +31,7 @@ char *output_fingerprint(const char *path)
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size);
 }
 
-/* The new table is made ready first, so that nothing can be saved between the look and the move. */
+/* The new table is written first, so that no marker can save between the check and the rename. */
 static bool write_marks(struct output *output, const struct gradebook *gradebook, GError **err)
 {
     g_autofree char *name = g_build_filename(gradebook->course->folder, COURSE_MARKS, NULL);
@@ -81,15 +81,15 @@ static bool write_history(const struct course *course, const struct student *stu
         if (!is_new && file_exists_in(course->folder, name))
             continue;
         g_autofree char *text = facts_feedback(course, entries->pdata[i]);
-        if (text && !file_write_in(course->folder, name, text, err))
+        if (!text)
+            continue;
+        if (!file_write_in(course->folder, name, text, err))
             return false;
     }
     return true;
 }
 
-/* Gradescope's file says what the feedback says, and is written first. So it is up to date if that
- * is.
- */
+/* Gradescope's file repeats the feedback, and is written first. So it is up to date if that is. */
 static bool write_student(const struct gradebook *gradebook, const struct row *row, bool alone,
                           GHashTable *memo, GError **err)
 {
@@ -123,7 +123,8 @@ static bool write_students(const struct gradebook *gradebook, GError **err)
     const struct course *course = gradebook->course;
     guint handins = 0;
     for (guint i = 0; i < gradebook->rows->len; i++)
-        handins += gradebook_row(gradebook, i)->grade.assessment != NULL;
+        if (gradebook_row(gradebook, i)->grade.assessment)
+            handins++;
     if (handins != 1)
         remove_in(course, RESULTS);
     for (guint i = 0; i < course->dropped->len; i++) {
@@ -141,7 +142,7 @@ static bool write_students(const struct gradebook *gradebook, GError **err)
 }
 
 /* Takes over text. */
-static bool put(const struct course *course, const char *name, char *text, GError **err)
+static bool write_export(const struct course *course, const char *name, char *text, GError **err)
 {
     bool written = file_update_in(course->folder, name, text, err);
     g_free(text);
@@ -172,11 +173,11 @@ bool output_write(struct output *output, const struct gradebook *gradebook, GErr
         return false;
     if (!comments_write(gradebook, undelivered, err))
         return false;
-    if (!put(course, "grades.csv", tables_grades(gradebook), err))
+    if (!write_export(course, "grades.csv", tables_grades(gradebook), err))
         return false;
-    if (!put(course, "history.csv", tables_history(gradebook), err))
+    if (!write_export(course, "history.csv", tables_history(gradebook), err))
         return false;
-    if (!put(course, "summary.txt", summary_text(gradebook, undelivered), err))
+    if (!write_export(course, "summary.txt", summary_text(gradebook, undelivered), err))
         return false;
-    return put(course, "class.html", summary_html(gradebook, undelivered), err);
+    return write_export(course, "class.html", summary_html(gradebook, undelivered), err);
 }

@@ -19,8 +19,10 @@
 #define MAX_NAMED 10
 #define MAX_PAIRS 50
 #define MAX_CHANGES 20
-#define MAX_FOLDS \
-    400 /* students whose feedback and diff are on the page; a browser chokes on more */
+#define NO_FOLD (-1)
+
+/* Students whose feedback and diff are on the page; a browser chokes on more. */
+#define MAX_FOLDS 400
 
 struct frequency {
     const char *mistake;
@@ -37,39 +39,73 @@ static void add_names(GString *out, const char *what, const GPtrArray *names)
     g_string_append(out, names->len > MAX_NAMED ? "; and others\n" : "\n");
 }
 
-char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived)
+static bool is_late(const struct row *row)
 {
-    static const char *const kinds[] = {"late",
-                                        "empty",
-                                        "unreadable",
-                                        "held or refused",
-                                        "not on the roster",
-                                        "on the roster with no submission"};
-    guint bases[BASIS_SOURCE + 1] = {0};
-    g_autoptr(GString) lists = g_string_new("");
-    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (guint i = 0; i < gradebook->rows->len; i++) {
-            const struct row *row = gradebook_row(gradebook, i);
-            const struct student *student = row->student;
-            enum refusal refusal = row->grade.score.refusal;
-            const bool is[] = {row->grade.score.late,
-                               refusal == REFUSAL_EMPTY,
-                               refusal == REFUSAL_UNREADABLE,
-                               refusal > REFUSAL_EMPTY,
-                               gradebook->roster && (row->place.listing == LISTING_ABSENT ||
-                                                     row->place.listing == LISTING_OTHER_NAME),
-                               !row->grade.assessment};
-            bool counted = row->grade.assessment && g_hash_table_contains(arrived, student);
-            if (is[k] && (counted || !row->grade.assessment))
-                g_ptr_array_add(names, student->identity->label);
-            if (!k && counted)
-                bases[row->grade.assessment->basis]++;
-        }
-        add_names(lists, kinds[k], names);
+    return row->grade.score.late;
+}
+
+static bool is_empty(const struct row *row)
+{
+    return row->grade.score.refusal == REFUSAL_EMPTY;
+}
+
+static bool is_unreadable(const struct row *row)
+{
+    return row->grade.score.refusal == REFUSAL_UNREADABLE;
+}
+
+static bool is_otherwise_refused(const struct row *row)
+{
+    return row->grade.score.refusal > REFUSAL_EMPTY;
+}
+
+static bool is_unlisted(const struct row *row)
+{
+    return row->place.listing == LISTING_ABSENT || row->place.listing == LISTING_OTHER_NAME;
+}
+
+static bool has_no_submission(const struct row *row)
+{
+    return !row->grade.assessment;
+}
+
+static void add_rows_that(GString *out, const GPtrArray *rows, bool (*holds)(const struct row *row),
+                          const char *what)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = rows->pdata[i];
+        if (holds(row))
+            g_ptr_array_add(labels, row->student->identity->label);
     }
-    g_autoptr(GPtrArray) strays = course_strays(gradebook->course, STRAY_FITS_NO_ONE);
-    add_names(lists, strays->len == 1 ? "file that fits no one" : "files that fit no one", strays);
+    add_names(out, what, labels);
+}
+
+char *summary_of_intake(const struct gradebook *gradebook, GHashTable *submitters)
+{
+    guint bases[BASIS_SOURCE + 1] = {0};
+    g_autoptr(GPtrArray) rows =
+        g_ptr_array_new(); /* all but those with work from earlier runs alone */
+    for (guint i = 0; i < gradebook->rows->len; i++) {
+        struct row *row = gradebook_row(gradebook, i);
+        const struct assessment *assessment = row->grade.assessment;
+        if (assessment && !g_hash_table_contains(submitters, row->student))
+            continue;
+        if (assessment)
+            bases[assessment->basis]++;
+        g_ptr_array_add(rows, row);
+    }
+    g_autoptr(GString) lists = g_string_new("");
+    add_rows_that(lists, rows, is_late, "late");
+    add_rows_that(lists, rows, is_empty, "empty");
+    add_rows_that(lists, rows, is_unreadable, "unreadable");
+    add_rows_that(lists, rows, is_otherwise_refused, "held or refused");
+    if (gradebook->roster)
+        add_rows_that(lists, rows, is_unlisted, "not on the roster");
+    add_rows_that(lists, rows, has_no_submission, "on the roster with no submission");
+    g_autoptr(GPtrArray) unmatched = course_unmatched_files(gradebook->course, MATCHES_NO_ONE);
+    add_names(lists, unmatched->len == 1 ? "file that fits no one" : "files that fit no one",
+              unmatched);
     guint found = bases[BASIS_NONE] + bases[BASIS_LOGS] + bases[BASIS_SOURCE];
     return g_strdup_printf("Found %u submission%s: %u of source and %u of logs.\n%s", found,
                            text_plural(found), bases[BASIS_SOURCE], bases[BASIS_LOGS], lists->str);
@@ -90,7 +126,10 @@ char *summary_of_changes(const struct gradebook *gradebook, int step)
         struct change_of_score change = {.label = row->grade.label};
         for (guint e = 0; e < entries->len; e++) {
             const struct export_fact *entry = entries->pdata[e];
-            *(entry->step <= step ? &change.before : &change.now) = entry;
+            if (entry->step <= step)
+                change.before = entry;
+            else
+                change.now = entry;
         }
         if (change.before && change.now)
             g_array_append_val(changes, change);
@@ -111,11 +150,14 @@ char *summary_of_changes(const struct gradebook *gradebook, int step)
     return document_finish(document);
 }
 
+static int total_of(const struct frequency *frequency)
+{
+    return frequency->counts[PART_A] + frequency->counts[PART_B];
+}
+
 static int by_count(const void *a, const void *b)
 {
-    const struct frequency *first = a;
-    const struct frequency *second = b;
-    return second->counts[0] + second->counts[1] - first->counts[0] - first->counts[1];
+    return total_of(b) - total_of(a);
 }
 
 /* The page has a heading over each table, and the text has none. */
@@ -128,12 +170,12 @@ static void open_table(struct document *document, const char *heading, const cha
 
 static struct frequency *frequency_of(GArray *rows, const char *mistake)
 {
-    guint r = 0;
-    while (r < rows->len && g_array_index(rows, struct frequency, r).mistake != mistake)
-        r++;
-    if (r == rows->len)
-        g_array_append_vals(rows, &(struct frequency){.mistake = mistake, .counts = {0}}, 1);
-    return &g_array_index(rows, struct frequency, r);
+    for (guint r = 0; r < rows->len; r++)
+        if (g_array_index(rows, struct frequency, r).mistake == mistake)
+            return &g_array_index(rows, struct frequency, r);
+    struct frequency added = {.mistake = mistake};
+    g_array_append_val(rows, added);
+    return &g_array_index(rows, struct frequency, rows->len - 1);
 }
 
 static void add_mistakes(struct document *document, const struct gradebook *gradebook)
@@ -144,7 +186,9 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
         frequency_of(rows, g_array_index(assignment->mistakes, struct mistake, m).id);
     for (guint s = 0; s < gradebook->rows->len; s++) {
         const struct row *row = gradebook_row(gradebook, s);
-        for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(&row->grade); part++) {
+        if (!grade_shows_evidence(&row->grade))
+            continue;
+        for (enum part part = 0; part < PART_COUNT; part++) {
             const struct evidence *evidence = row->grade.assessment->parts[part].evidence;
             for (guint f = 0; f < evidence->findings->len; f++)
                 frequency_of(rows, evidence_finding(evidence, f)->mistake)->counts[part]++;
@@ -153,9 +197,9 @@ static void add_mistakes(struct document *document, const struct gradebook *grad
     g_array_sort(rows, by_count);
     for (guint r = 0; r < rows->len; r++) {
         const struct frequency *row = &g_array_index(rows, struct frequency, r);
-        if (!row->counts[PART_A] && !row->counts[PART_B])
+        if (!total_of(row))
             break;
-        if (!r)
+        if (r == 0)
             open_table(document, "Mistakes", ">Part A|>Part B|mistake|meaning");
         document_row(document);
         document_cell(document, "%d", row->counts[PART_A]);
@@ -173,19 +217,20 @@ struct page {
     GHashTable *folds; /* the numbers of the rows that are to have one */
 };
 
-/* Gives a row a fold while there is room. Returns its number, or -1. */
-static long fold_of(const struct page *page, guint row)
+/* Gives a row a fold while there is room. Returns its number, or NO_FOLD. */
+static long claim_fold(const struct page *page, guint row)
 {
     if (gradebook_row(page->gradebook, row)->grade.assessment &&
         g_hash_table_size(page->folds) < MAX_FOLDS)
         g_hash_table_add(page->folds, GUINT_TO_POINTER(row));
-    return g_hash_table_contains(page->folds, GUINT_TO_POINTER(row)) ? (long)row : -1;
+    return g_hash_table_contains(page->folds, GUINT_TO_POINTER(row)) ? (long)row : NO_FOLD;
 }
 
 static void add_decision(struct page *page, const char *who, long fold, const char *why)
 {
-    if (!page->decisions++)
+    if (!page->decisions)
         open_table(page->document, "What needs a decision", "to look at|why");
+    page->decisions++;
     document_row(page->document);
     document_link_fold(page->document, who, fold);
     document_cell(page->document, "%s", why);
@@ -196,7 +241,8 @@ static void add_students(struct page *page, bool scored)
     for (guint i = 0; i < page->gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(page->gradebook, i);
         const struct score *score = &row->grade.score;
-        if (scored == (isnan(score->total) != 0))
+        bool has_score = !isnan(score->total);
+        if (has_score != scored)
             continue;
         g_autoptr(GPtrArray) reasons = g_ptr_array_new();
         g_autofree char *status = score_status(score);
@@ -210,15 +256,15 @@ static void add_students(struct page *page, bool scored)
             g_ptr_array_add(reasons, flags);
         g_autofree char *why = text_join(reasons, "; ");
         if (reasons->len)
-            add_decision(page, row->grade.label, fold_of(page, i), why);
+            add_decision(page, row->grade.label, claim_fold(page, i), why);
     }
 }
 
-static void add_strays(struct page *page, enum stray state, const char *why)
+static void add_unmatched_files(struct page *page, enum file_match state, const char *why)
 {
-    g_autoptr(GPtrArray) names = course_strays(page->gradebook->course, state);
+    g_autoptr(GPtrArray) names = course_unmatched_files(page->gradebook->course, state);
     for (guint i = 0; i < names->len; i++)
-        add_decision(page, names->pdata[i], -1, why);
+        add_decision(page, names->pdata[i], NO_FOLD, why);
 }
 
 /* Students without a score come first, since they cannot wait. */
@@ -226,17 +272,22 @@ static void add_decisions(struct page *page)
 {
     const struct gradebook *gradebook = page->gradebook;
     guint pairs = MIN(gradebook->copies->len, MAX_PAIRS);
-    for (guint i = 0; i < 2 * pairs; i++)
-        fold_of(page, g_array_index(gradebook->copies, struct resemblance, i / 2).numbers[i % 2]);
-    add_students(page, false);
-    add_students(page, true);
-    add_strays(page, STRAY_FITS_SEVERAL,
-               "this name fits several students, or none that is known; pass the download again "
-               "with a --gradebook that settles it");
-    add_strays(page, STRAY_FITS_NO_ONE, "this file fits no student");
+    /* Those with similar source get their folds first, since their table always links to them. */
     for (guint i = 0; i < pairs; i++) {
         const struct resemblance *pair = &g_array_index(gradebook->copies, struct resemblance, i);
-        if (!i)
+        claim_fold(page, pair->numbers[0]);
+        claim_fold(page, pair->numbers[1]);
+    }
+    add_students(page, false);
+    add_students(page, true);
+    add_unmatched_files(
+        page, MATCHES_SEVERAL,
+        "this name fits several students, or none that is known; pass the download again "
+        "with a --gradebook that settles it");
+    add_unmatched_files(page, MATCHES_NO_ONE, "this file fits no student");
+    for (guint i = 0; i < pairs; i++) {
+        const struct resemblance *pair = &g_array_index(gradebook->copies, struct resemblance, i);
+        if (i == 0)
             open_table(page->document, "Similar source", ">alike|submission|and");
         document_row(page->document);
         document_cell(page->document, "%.0f%%", 100 * pair->share);
@@ -266,18 +317,18 @@ static void add_moodle_advice(struct document *document, const struct roster *ro
 }
 
 /* What the instructor must know to get the scores and the feedback back. */
-static void add_returns(struct document *document, const struct gradebook *gradebook,
-                        const GPtrArray *undelivered)
+static void add_import_advice(struct document *document, const struct gradebook *gradebook,
+                              const GPtrArray *undelivered)
 {
     const struct roster *roster = gradebook->roster;
-    const char *foreign = NULL;
+    const char *other_system = NULL;
     bool anonymous = false;
     for (guint i = 0; i < gradebook->rows->len; i++) {
         const struct row *row = gradebook_row(gradebook, i);
         const struct upload_fact *upload = work_last_in_system(row->student);
         if (upload && (upload->layout == LAYOUT_MOODLE || upload->layout == LAYOUT_BLACKBOARD ||
                        upload->layout == LAYOUT_BRIGHTSPACE))
-            foreign = layout_names[upload->layout];
+            other_system = layout_names[upload->layout];
         anonymous |= row->student->identity->anonymous;
         if (roster && roster->capped && row->grade.score.total > row->grade.score.maximum)
             document_paragraph(document,
@@ -285,10 +336,10 @@ static void add_returns(struct document *document, const struct gradebook *grade
                                row->student->identity->label);
     }
     g_autofree char *name = import_name(gradebook->roster);
-    if (foreign && !roster)
+    if (other_system && !roster)
         document_paragraph(document,
                            "For a table that %c%s can import, pass its own with --gradebook.",
-                           g_ascii_toupper(*foreign), foreign + 1);
+                           g_ascii_toupper(*other_system), other_system + 1);
     else if (!roster || roster->possible <= 0)
         document_paragraph(document, "The scores in %s are out of %g.", name, gradebook->maximum);
     if (anonymous)
@@ -314,16 +365,18 @@ static void add_totals(struct document *document, const struct gradebook *gradeb
     guint from_logs = 0;
     for (guint i = 0; i < count; i++) {
         const struct row *row = gradebook_row(gradebook, i);
-        scored += isnan(row->grade.score.total) == 0;
-        full += row->grade.score.total >= row->grade.score.maximum;
-        from_logs +=
-            grade_shows_evidence(&row->grade) && row->grade.assessment->basis == BASIS_LOGS;
+        if (!isnan(row->grade.score.total))
+            scored++;
+        if (row->grade.score.total >= row->grade.score.maximum)
+            full++;
+        if (grade_shows_evidence(&row->grade) && row->grade.assessment->basis == BASIS_LOGS)
+            from_logs++;
     }
     if (from_logs)
         document_paragraph(document, "%u submission%s: %s", from_logs, text_plural(from_logs),
                            logs_prove_less);
     if (scored || undelivered->len)
-        add_returns(document, gradebook, undelivered);
+        add_import_advice(document, gradebook, undelivered);
     document_paragraph(document,
                        "%u submission%s: %u scored, %u with full marks, %u without a score", count,
                        text_plural(count), scored, full, count - scored);
@@ -388,10 +441,10 @@ char *summary_html(const struct gradebook *gradebook, const GPtrArray *undeliver
     document_heading(document, "Students");
     guint left_out = 0;
     for (guint i = 0; i < gradebook->rows->len; i++) {
-        if (fold_of(&page, i) >= 0)
+        if (claim_fold(&page, i) != NO_FOLD)
             add_fold(&page, i);
-        else
-            left_out += gradebook_row(gradebook, i)->grade.assessment != NULL;
+        else if (gradebook_row(gradebook, i)->grade.assessment)
+            left_out++;
     }
     if (left_out)
         document_paragraph(document, "The feedback of %u more is in feedback/.", left_out);

@@ -4,8 +4,8 @@
 
 #include "grade/course/gradebook.h"
 
-/* What was handed in, before anything is built. arrived is the set of this run's students. */
-char *summary_of_intake(const struct gradebook *gradebook, GHashTable *arrived);
+/* What was handed in, before anything is built. submitters is the set of this run's students. */
+char *summary_of_intake(const struct gradebook *gradebook, GHashTable *submitters);
 
 /* The scores that were given up to a step, and have changed since. */
 char *summary_of_changes(const struct gradebook *gradebook, int step);

@@ -10,7 +10,8 @@
 /* Excel saves a table as UTF-8 only if it began with this. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static const char *const basis_names[] = {"", "logs", "source"};
+static const char *const basis_names[] = {
+    [BASIS_NONE] = "", [BASIS_LOGS] = "logs", [BASIS_SOURCE] = "source"};
 
 /* Takes over the texts. */
 static GPtrArray *cells_of(char *const *texts, size_t count)
@@ -35,11 +36,12 @@ static void add_grades_row(GString *out, const struct row *row)
         grade_mistakes(&row->grade),
         row_flags(row)};
     g_autoptr(GPtrArray) cells = cells_of(first, G_N_ELEMENTS(first));
-    for (int line = 0; line < RUBRIC_LINES; line++)
-        if (rubric_line_name(row->grade.assignment, line))
-            g_ptr_array_add(cells, score_points(score->possible[line] > 0 && !isnan(score->total)
-                                                    ? score->earned[line]
-                                                    : NAN));
+    for (int line = 0; line < RUBRIC_LINES; line++) {
+        if (!rubric_line_name(row->grade.assignment, line))
+            continue;
+        bool graded = score->possible[line] > 0 && !isnan(score->total);
+        g_ptr_array_add(cells, score_points(graded ? score->earned[line] : NAN));
+    }
     csv_append_row(out, cells);
 }
 
@@ -61,8 +63,10 @@ static bool is_shown(const struct gradebook *gradebook, int mark)
 {
     if (mark == MARK_OVERRIDE || mark == MARK_COMMENT)
         return true;
-    if (mark == MARK_DAYS_LATE ? gradebook->rules.late.deducts
-                               : mark >= FIRST_QUESTION && gradebook->rules.rubric.points[mark] > 0)
+    if (mark == MARK_DAYS_LATE && gradebook->rules.late.deducts)
+        return true;
+    bool is_question = mark >= FIRST_QUESTION && mark < RUBRIC_LINES;
+    if (is_question && gradebook->rules.rubric.points[mark] > 0)
         return true;
     for (guint i = 0; i < gradebook->rows->len; i++)
         if (gradebook_row(gradebook, i)->marks.cells[mark])
@@ -94,12 +98,14 @@ static void add_own_columns(GPtrArray *columns, const struct gradebook *gradeboo
 
 static bool has_decimal_commas(const struct assignment *assignment, const struct csv *before)
 {
-    for (guint row = 0; before && row < before->rows->len; row++)
+    if (!before)
+        return false;
+    for (guint row = 0; row < before->rows->len; row++)
         for (int mark = 0; mark < MARK_COMMENT; mark++)
             if (mark_name(assignment, mark) &&
                 text_matches("^\\d+,\\d+$", csv_cell(before, row, mark_name(assignment, mark))))
                 return true;
-    return before && before->separator == ';';
+    return before->separator == ';';
 }
 
 static char *marks_cell(const struct gradebook *gradebook, const struct row *row,
@@ -112,7 +118,7 @@ static char *marks_cell(const struct gradebook *gradebook, const struct row *row
     if (g_str_equal(column, "name")) {
         bool listed = row->place.listing == LISTING_LISTED && !row->place.team;
         const char *name = listed ? row->place.member->identity->name : student->identity->name;
-        return g_strdup(name ? name : "");
+        return g_strdup(text_or_empty(name));
     }
     if (g_str_equal(column, MARKS_CONFIRM))
         return g_strdup(row->marks.stale ? "?" : "");

@@ -1,5 +1,4 @@
-/* The Grade Center's file. Its first four columns are the names, the username and the student id.
- */
+/* The Grade Center's file. It starts with the names, the username and the student id. */
 #include "grade/roster/systems.h"
 
 #include "base/text.h"
@@ -11,12 +10,24 @@ static int column_of(const struct csv *csv, const char *name, int usual)
     return csv_column(csv, "Username") < 0 ? usual : csv_column(csv, name);
 }
 
+/* False if the heading is not that of a column of points. */
+static bool read_points_possible(const char *heading, double *possible)
+{
+    if (text_matches("(Percentage|Letter|Text|Incomplete)\\] ?\\|", heading))
+        return false;
+    g_autofree char *points = text_capture("(\\d[\\d.,]*)[^]\\d]*\\] ?\\|\\d+$", heading);
+    if (!points)
+        return false;
+    return roster_number(points, possible);
+}
+
 bool blackboard_read_roster(struct roster *roster, const char *path, const char *title,
                             GError **err)
 {
     if (!text_matches("\\] ?\\|\\d+", roster->text))
         return false;
-    if (!(roster->csv = csv_parse_export(path, roster->text, err)))
+    roster->csv = csv_parse_export(path, roster->text, err);
+    if (!roster->csv)
         return false;
     const struct csv *csv = roster->csv;
     const int columns[] = {
@@ -28,9 +39,7 @@ bool blackboard_read_roster(struct roster *roster, const char *path, const char 
     if (!roster_find_score(roster, title, " \\[[^]]*\\] ?\\|\\d+", err))
         return false;
     const char *heading = csv->header->pdata[roster->column];
-    g_autofree char *points = text_capture("(\\d[\\d.,]*)[^]\\d]*\\] ?\\|\\d+$", heading);
-    if (!points || !roster_number(points, &roster->possible) ||
-        text_matches("(Percentage|Letter|Text|Incomplete)\\] ?\\|", heading))
+    if (!read_points_possible(heading, &roster->possible))
         return REFUSE(err, "%s: '%.80s' does not hold points; set its display to Score", path,
                       heading);
     for (guint row = 0; row < csv->rows->len; row++) {

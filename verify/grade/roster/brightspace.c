@@ -10,7 +10,8 @@
 static const char *id_in(const struct csv *csv, guint row, const char *column)
 {
     const char *cell = csv_cell(csv, row, column);
-    return cell + (*cell == '#');
+    text_skip(&cell, "#");
+    return cell;
 }
 
 static void add_student(struct roster *roster, guint row)
@@ -22,7 +23,8 @@ static void add_student(struct roster *roster, guint row)
     const char *login = id_in(csv, row, "Username");
     g_autofree char *name = g_strconcat(first, " ", last, NULL);
     g_autofree char *listed = g_strconcat(last, ", ", first, NULL);
-    struct member_row *member = roster_add(roster, row, *last ? listed : *login ? login : id);
+    const char *without_name = *login ? login : id;
+    struct member_row *member = roster_add(roster, row, *last ? listed : without_name);
     member->identity->sis_id = *id ? g_strdup(id) : NULL;
     member->identity->email = *login ? g_strdup(login) : NULL;
     for (const char *const *column = ARGV("OrgDefinedId", "Username", "Email"); *column; column++)
@@ -39,7 +41,8 @@ bool brightspace_read_roster(struct roster *roster, const char *path, const char
 {
     if (!text_matches("(?i)End.of.Line.Indicator", roster->text))
         return false;
-    if (!(roster->csv = csv_parse_export(path, roster->text, err)))
+    roster->csv = csv_parse_export(path, roster->text, err);
+    if (!roster->csv)
         return false;
     const struct csv *csv = roster->csv;
     roster->system = "brightspace";
@@ -52,8 +55,10 @@ bool brightspace_read_roster(struct roster *roster, const char *path, const char
     roster_keep(roster, csv_column(csv, "End-of-Line_Indicator"));
     g_autofree char *points =
         text_capture("MaxPoints:([\\d.,]+)", csv->header->pdata[roster->column]);
-    if (points && !roster_number(points, &roster->possible))
-        return REFUSE(err, "%s: the points possible, '%.40s', are not a number", path, points);
+    if (points) {
+        if (!roster_number(points, &roster->possible))
+            return REFUSE(err, "%s: the points possible, '%.40s', are not a number", path, points);
+    }
     for (guint row = 0; row < csv->rows->len; row++)
         if (*id_in(csv, row, "OrgDefinedId") || *id_in(csv, row, "Username"))
             add_student(roster, row);

@@ -12,6 +12,12 @@
 #define NUMBER "\\d+([.,]\\d+)?"
 #define TIME "^(-|.{0,40}\\d{4}.{0,40})$"
 
+/* Under blind marking there is no name, and the status stands in its place. */
+enum { IDENTIFIER_COLUMN, NAME_COLUMN };
+#define FIRST_GRADE_COLUMN 2 /* at the earliest, after the identifier and the status */
+#define MAX_LOGIN_COLUMNS 64
+#define MAX_STATUS_VARIETY 0.5 /* a status takes few values */
+
 static bool all_match(const struct roster *roster, guint column, const char *pattern)
 {
     for (guint row = 0; row < roster->csv->rows->len; row++)
@@ -60,7 +66,8 @@ static guint find_due(const struct roster *roster)
         guint end = status + 1;
         while (end < roster->column && holds_dates(roster, end))
             end++;
-        guint due = end - status > 2 ? status + 2 : status + 1;
+        guint dates = end - status - 1;
+        guint due = dates >= 2 ? status + 2 : status + 1;
         if (due < end && !holds_dates(roster, status) && !all_match(roster, due, "^-?$"))
             return due;
     }
@@ -70,49 +77,56 @@ static guint find_due(const struct roster *roster)
 struct columns {
     guint handed_in;
     guint due;
-    uint64_t logins; /* a bit for each that has no cell twice */
+    bool is_unique[MAX_LOGIN_COLUMNS]; /* it has no cell twice, and so may hold logins */
 };
 
-static void grant(struct member_row *member, char *due)
+/* Keeps the later of the member's due date and the one in text, if that has one. */
+static void extend_due(struct member_row *member, const char *text)
 {
+    g_autofree char *due = date_read(text);
     if (g_strcmp0(due, member->due) > 0)
-        text_replace(&member->due, g_strdup(due));
-    g_free(due);
+        text_replace(&member->due, g_steal_pointer(&due));
 }
 
 static void add_student(struct roster *roster, guint row, const struct columns *columns)
 {
-    g_autofree char *number = text_capture("(\\d+)$", roster_cell(roster, row, 0));
-    struct member_row *member = roster_add(roster, row, roster_cell(roster, row, !roster->blind));
+    g_autofree char *number = text_capture("(\\d+)$", roster_cell(roster, row, IDENTIFIER_COLUMN));
+    const char *name = roster_cell(roster, row, roster->blind ? IDENTIFIER_COLUMN : NAME_COLUMN);
+    struct member_row *member = roster_add(roster, row, name);
     roster_add_token(member->tokens, "moodle", number);
     member->time = date_read(roster_cell(roster, row, columns->handed_in));
-    grant(member, date_read(roster_cell(roster, row, columns->due)));
-    for (guint c = 1; c < roster->column; c++) {
+    extend_due(member, roster_cell(roster, row, columns->due));
+    for (guint c = NAME_COLUMN; c < roster->column; c++) {
         const char *cell = roster_cell(roster, row, c);
-        if (c > 1 && c < 64 && columns->logins >> c & 1 && !strchr(cell, ' '))
-            roster_add_login(member, cell);
-        if (c > 1)
+        if (c > NAME_COLUMN) {
+            bool is_unique = c < MAX_LOGIN_COLUMNS && columns->is_unique[c];
+            if (is_unique && !strchr(cell, ' '))
+                roster_add_login(member, cell);
             roster_add_token(member->teams, TOKEN_NAME, cell);
+        }
         /* The status is a list with dashes, whose only date is that of an extension. */
         g_auto(GStrv) parts = g_strsplit(cell, " - ", -1);
         for (guint i = 1; parts[0] && parts[i]; i++)
-            grant(member, date_read(parts[i]));
+            extend_due(member, parts[i]);
     }
 }
 
 bool moodle_read_roster(struct roster *roster, const char *path, const char *title G_GNUC_UNUSED,
                         GError **err G_GNUC_UNUSED)
 {
-    const struct csv *csv = roster->csv = csv_parse_export(path, roster->text, NULL);
-    if (!csv || !csv->rows->len || !all_match(roster, 0, "^\\D+\\d+$"))
+    roster->csv = csv_parse_export(path, roster->text, NULL);
+    const struct csv *csv = roster->csv;
+    if (!csv || !csv->rows->len || !all_match(roster, IDENTIFIER_COLUMN, "^\\D+\\d+$"))
         return false;
     guint graded = csv->header->len - 1;
     while (graded && !all_match(roster, graded, TIME))
         graded--;
     guint maximum = graded;
-    while (maximum > 2 && !is_maximum(roster, maximum))
+    while (maximum > FIRST_GRADE_COLUMN && !is_maximum(roster, maximum))
         maximum--;
-    if (maximum <= 2 || !roster_number(roster_cell(roster, 0, maximum), &roster->possible))
+    if (maximum <= FIRST_GRADE_COLUMN)
+        return false;
+    if (!roster_number(roster_cell(roster, 0, maximum), &roster->possible))
         return false;
     guint handed_in = maximum + 1;
     while (handed_in < graded && !all_match(roster, handed_in, TIME))
@@ -120,19 +134,19 @@ bool moodle_read_roster(struct roster *roster, const char *path, const char *tit
     roster->system = "moodle";
     roster->column = maximum - 1;
     roster->capped = true;
-    /* With another separator, the commas are a spreadsheet's. Moodle reads a point in any language.
-     */
+    /* With another separator, commas are a spreadsheet's. Moodle reads a point in any language. */
     roster->decimal_comma = csv->separator == ',' && strchr(roster_cell(roster, 0, maximum), ',');
     /* Comments would overwrite those that were made in Moodle since. */
     for (guint c = 0; c <= graded; c++)
-        roster_keep(roster, c <= handed_in || c == graded ? (int)c : -1);
+        if (c <= handed_in || c == graded)
+            roster_keep(roster, (int)c);
     roster->date_column = (int)graded;
-    /* Under blind marking the status follows the identifier, and that takes few values. */
-    roster->blind = roster->column <= 2 || variety(roster, 1) <= 0.5;
+    roster->blind =
+        roster->column <= FIRST_GRADE_COLUMN || variety(roster, NAME_COLUMN) <= MAX_STATUS_VARIETY;
     struct columns columns = {.handed_in = handed_in < graded ? handed_in : csv->header->len,
                               .due = find_due(roster)};
-    for (guint c = 0; c < MIN(roster->column, 64); c++)
-        columns.logins |= (uint64_t)(variety(roster, c) == 1) << c;
+    for (guint c = 0; c < MIN(roster->column, MAX_LOGIN_COLUMNS); c++)
+        columns.is_unique[c] = variety(roster, c) == 1;
     for (guint row = 0; row < csv->rows->len; row++)
         add_student(roster, row, &columns);
     return true;

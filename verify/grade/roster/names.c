@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define CURLY_APOSTROPHE 0x2019
+
 static GStrv words_of(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
@@ -10,7 +12,7 @@ static GStrv words_of(const char *name)
     g_autoptr(GString) plain = g_string_new("");
     for (const char *at = apart; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        if (!g_unichar_ismark(c) && c != '\'' && c != 0x2019)
+        if (!g_unichar_ismark(c) && c != '\'' && c != CURLY_APOSTROPHE)
             g_string_append_unichar(plain, g_unichar_isalnum(c) ? c : ' ');
     }
     return text_words(plain->str);

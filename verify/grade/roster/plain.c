@@ -11,14 +11,15 @@ static void add_student(struct roster *roster, guint row)
     struct member_row *member = NULL;
     for (const char *const *column = id_columns; *column; column++) {
         const char *id = csv_cell(roster->csv, row, *column);
-        if (*id && !member) {
+        if (!*id)
+            continue;
+        if (!member) {
             member = roster_add(roster, row, id);
             if (*csv_cell(roster->csv, row, "name"))
                 text_replace(&member->identity->name, g_strdup(csv_cell(roster->csv, row, "name")));
             member->identity->email = g_strdup(id);
         }
-        if (*id)
-            roster_add_login(member, id);
+        roster_add_login(member, id);
     }
 }
 
@@ -41,7 +42,8 @@ bool plain_read_roster(struct roster *roster, const char *path, const char *titl
     for (const char *const *column = id_columns; *column; column++)
         roster_keep(roster, csv_column(csv, *column));
     roster_keep(roster, csv_column(csv, "name"));
-    roster->column = csv_column(csv, title) < 0 ? csv->header->len : (guint)csv_column(csv, title);
+    int titled = csv_column(csv, title);
+    roster->column = titled < 0 ? csv->header->len : (guint)titled;
     roster_keep(roster, (int)roster->column);
     for (guint row = 0; row < csv->rows->len; row++)
         add_student(roster, row);

@@ -66,8 +66,10 @@ bool roster_number(const char *text, double *value)
 
 void roster_keep(struct roster *roster, int column)
 {
-    if (column >= 0)
-        g_array_append_vals(roster->columns, &(guint){(guint)column}, 1);
+    if (column < 0)
+        return;
+    guint kept = (guint)column;
+    g_array_append_val(roster->columns, kept);
 }
 
 bool roster_find_score(struct roster *roster, const char *title, const char *suffix, GError **err)
@@ -81,7 +83,9 @@ bool roster_find_score(struct roster *roster, const char *title, const char *suf
         const char *rest = csv->header->pdata[c];
         if (g_regex_match_simple(ending, rest, G_REGEX_RAW, 0))
             g_ptr_array_add(all, (void *)rest);
-        if (text_skip(&rest, title) && g_regex_match_simple(whole, rest, G_REGEX_RAW, 0)) {
+        if (!text_skip(&rest, title))
+            continue;
+        if (g_regex_match_simple(whole, rest, G_REGEX_RAW, 0)) {
             roster->column = c;
             found++;
         }
@@ -108,7 +112,7 @@ struct member_row *roster_add(struct roster *roster, guint row, const char *name
 
 char *roster_token(const char *kind, const char *value)
 {
-    g_autofree char *valid = g_utf8_make_valid(value ? value : "", -1);
+    g_autofree char *valid = g_utf8_make_valid(text_or_empty(value), -1);
     g_autofree char *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
     g_autofree char *folded = g_utf8_casefold(composed, -1);
     g_autoptr(GString) kept = g_string_new("");
@@ -132,7 +136,7 @@ void roster_add_login(struct member_row *member, const char *login)
     roster_add_token(member->tokens, TOKEN_LOGIN, login);
     if (*login && !member->login) {
         g_autofree char *composed = g_utf8_normalize(login, -1, G_NORMALIZE_NFKC);
-        member->login = g_utf8_casefold(composed ? composed : "", -1);
+        member->login = g_utf8_casefold(text_or_empty(composed), -1);
     }
 }
 

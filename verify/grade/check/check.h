@@ -1,11 +1,11 @@
-/* Grades one hand-in, with no course: a student's own check, and the autograder. */
-#ifndef VXSTALL_GRADE_CHECK_SINGLE_H
-#define VXSTALL_GRADE_CHECK_SINGLE_H
+/* `vxstall check` and Gradescope's autograder: each grades one hand-in, with no course. */
+#ifndef VXSTALL_GRADE_CHECK_CHECK_H
+#define VXSTALL_GRADE_CHECK_CHECK_H
 
 #include "grade/assess/assessor.h"
 #include "grade/score/score.h"
 
-struct single_request {
+struct check_request {
     const char *path; /* one student's, whatever its files are called */
     const struct rules *rules;
     struct timing timing;
@@ -13,13 +13,13 @@ struct single_request {
     const char *results; /* where Gradescope's results.json is kept up to date, or NULL */
 };
 
-struct single_result {
+struct check_result {
     char *feedback;
     bool graded;
     bool faultless; /* no mistake was named */
 };
 
-bool single_grade(struct assessor *assessor, const struct single_request *request,
-                  struct single_result *result, GError **err);
+bool check_handin(struct assessor *assessor, const struct check_request *request,
+                  struct check_result *result, GError **err);
 
 #endif
