@@ -13,9 +13,12 @@ struct truth {
     uint64_t cycles;
 };
 
+#define TOTAL (-1)              /* in place of a core's number */
+#define OVER_A_POINT UINT64_MAX /* stalls that move scrb= by more than 1 */
+
 /* An error put into one section's attribution line. */
 struct error {
-    int section;
+    int section; /* a core, or TOTAL */
     uint64_t stalls;
     long share[UNIT_COUNT];
 };
@@ -28,7 +31,8 @@ static long percent(uint64_t part, uint64_t total)
 static void print_section(GString *log, int core, const struct truth *truth, uint64_t slots,
                           const struct error *error)
 {
-    g_autofree char *prefix = core < 0 ? g_strdup("PERF:") : g_strdup_printf("PERF: core%d:", core);
+    g_autofree char *prefix =
+        core == TOTAL ? g_strdup("PERF:") : g_strdup_printf("PERF: core%d:", core);
     const uint64_t *counts = truth->counts;
     uint64_t total = counts[0] + counts[1] + counts[2] + counts[3];
     struct error added = error->section == core ? *error : (struct error){0};
@@ -63,9 +67,9 @@ static guint failures(GRand *random, int cores, struct error error)
         if (cores > 1)
             print_section(log, core, &truth, truth.cycles * width, &error);
     }
-    if (error.stalls == UINT64_MAX)
+    if (error.stalls == OVER_A_POINT)
         error.stalls = slots / 99 + 1;
-    print_section(log, -1, &all, slots, &error);
+    print_section(log, TOTAL, &all, slots, &error);
     g_string_append(log, "PASSED!\n");
     g_autoptr(GPtrArray) runs = run_array_new();
     assert_true(log_read(assignment, memory_file(log->str, log->len), runs, NULL));
@@ -89,13 +93,14 @@ TEST(figures_moved_beyond_rounding_always_fail)
         struct error error = {.section = (int)below(random, (uint64_t)cores + 1) - 1, .stalls = 1};
         assert_int_not_equal(failures(random, cores, error), 0);
         /* One core has only scrb= to bound its total: a move of over a point. */
-        assert_int_not_equal(failures(random, 1, (struct error){-1, UINT64_MAX, {0}}), 0);
+        struct error large = {.section = TOTAL, .stalls = OVER_A_POINT};
+        assert_int_not_equal(failures(random, 1, large), 0);
         /* Right shares add up to between 98 and 102. */
         error.stalls = 0;
         error.share[round % UNIT_COUNT] = round % 3 ? 5 : -5;
         assert_int_not_equal(failures(random, cores, error), 0);
         /* A move between two units keeps the sum, and only the cores can contradict it. */
-        error = (struct error){.section = -1};
+        error = (struct error){.section = TOTAL};
         error.share[round % UNIT_COUNT] = 3;
         error.share[(round + 1) % UNIT_COUNT] = -3;
         assert_int_not_equal(failures(random, cores, error), 0);
@@ -104,7 +109,8 @@ TEST(figures_moved_beyond_rounding_always_fail)
 
 TEST(a_line_is_found_at_every_offset_around_a_chunk_boundary)
 {
-    for (size_t filler = (128 << 10) - 140; filler < (128 << 10) + 10; filler++) {
+    const size_t chunk = 128 << 10;
+    for (size_t filler = chunk - 140; filler < chunk + 10; filler++) {
         g_autoptr(GString) log = g_string_new("trace\n");
         while (log->len + 50 < filler)
             g_string_append(log, "12: core0-commit: wid=1, PC=0x80000000\n");
@@ -132,7 +138,18 @@ TEST(the_line_limit_is_where_it_is_stated)
     assert_false(log_read(assignment, memory_file(longest, SCAN_MAX_LINE + 1), runs, NULL));
 }
 
+TEST(a_label_that_grep_found_in_another_file_is_dropped)
+{
+    const char *log = "a.log:PERF: instrs=1, cycles=2, IPC=1\nb.log:" LOG_LABEL "mine\n";
+    g_autoptr(GPtrArray) runs = run_array_new();
+    assert_true(log_read(assignment, memory_file(log, strlen(log)), runs, NULL));
+    assert_int_equal(runs->len, 1);
+    const struct run *run = runs->pdata[0];
+    assert_string_equal(run->variant, "");
+}
+
 RUN_TESTS(cmocka_unit_test(true_counts_always_pass),
+          cmocka_unit_test(a_label_that_grep_found_in_another_file_is_dropped),
           cmocka_unit_test(figures_moved_beyond_rounding_always_fail),
           cmocka_unit_test(a_line_is_found_at_every_offset_around_a_chunk_boundary),
           cmocka_unit_test(the_line_limit_is_where_it_is_stated))

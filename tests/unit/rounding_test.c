@@ -35,15 +35,20 @@ static GArray *partitions(const struct section *section)
     GArray *found = g_array_new(false, false, sizeof(uint64_t[UNIT_COUNT]));
     uint64_t total = section->stalls;
     uint64_t c[UNIT_COUNT];
-    for (c[0] = 0; c[0] <= total; c[0]++)
-        for (c[1] = 0; c[0] + c[1] <= total && prints_as(c[0], total, section->share[0]); c[1]++)
-            for (c[2] = 0; c[0] + c[1] + c[2] <= total && prints_as(c[1], total, section->share[1]);
-                 c[2]++) {
+    for (c[0] = 0; c[0] <= total; c[0]++) {
+        if (!prints_as(c[0], total, section->share[0]))
+            continue;
+        for (c[1] = 0; c[0] + c[1] <= total; c[1]++) {
+            if (!prints_as(c[1], total, section->share[1]))
+                continue;
+            for (c[2] = 0; c[0] + c[1] + c[2] <= total; c[2]++) {
                 c[3] = total - c[0] - c[1] - c[2];
                 if (prints_as(c[2], total, section->share[2]) &&
                     prints_as(c[3], total, section->share[3]))
                     g_array_append_vals(found, c, 1);
             }
+        }
+    }
     return found;
 }
 
@@ -56,18 +61,21 @@ static struct section blurred(GRand *random, const uint64_t counts[UNIT_COUNT])
     return section;
 }
 
+static bool sums_print_as(const struct section *total, const uint64_t *a, const uint64_t *b)
+{
+    for (size_t unit = 0; unit < UNIT_COUNT; unit++)
+        if (!prints_as(a[unit] + b[unit], total->stalls, total->share[unit]))
+            return false;
+    return true;
+}
+
 static bool search_combines(const struct report *report, const GArray *a, const GArray *b)
 {
     for (size_t i = 0; i < a->len; i++)
-        for (size_t j = 0; j < b->len; j++) {
-            bool fits = true;
-            for (size_t unit = 0; unit < UNIT_COUNT; unit++)
-                fits = fits && prints_as(g_array_index(a, uint64_t, i * UNIT_COUNT + unit) +
-                                             g_array_index(b, uint64_t, j * UNIT_COUNT + unit),
-                                         report->total.stalls, report->total.share[unit]);
-            if (fits)
+        for (size_t j = 0; j < b->len; j++)
+            if (sums_print_as(&report->total, &g_array_index(a, uint64_t, i * UNIT_COUNT),
+                              &g_array_index(b, uint64_t, j * UNIT_COUNT)))
                 return true;
-        }
     return false;
 }
 
@@ -80,8 +88,11 @@ TEST(partitions_and_combinations_equal_a_search)
         uint64_t sums[UNIT_COUNT] = {0};
         for (int core = 0; core < 2; core++) {
             uint64_t counts[UNIT_COUNT];
-            for (int unit = 0; unit < UNIT_COUNT; unit++)
-                sums[unit] += counts[unit] = below(random, 100) + (unit == 0);
+            for (int unit = 0; unit < UNIT_COUNT; unit++) {
+                uint64_t least = unit == 0 ? 1 : 0; /* so that the total is never 0 */
+                counts[unit] = least + below(random, 100);
+                sums[unit] += counts[unit];
+            }
             struct section section = blurred(random, counts);
             g_array_append_val(cores, section);
         }

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
-/* Defines that leave a run the handout's. */
+#define MAX_NAME_LENGTH 80
+#define WARPS_PER_ISSUE_SLICE 16 /* Vortex's default */
+
+/* Defines that do not make a run differ from the handout's. */
 static const char *const neutral[] = {
     "-DPERF_ENABLE",
     "-DVX_CFG_NUM_WARPS=4",
@@ -21,12 +24,14 @@ static void contradict(struct run *run, long line, const char *what, const char 
     run_add_fault(run, FAULT_IDENTITY, line, text);
 }
 
+/* Fills *slot, which is the run's app or driver, or reports that it holds another name. */
 static void learn_name(struct run *run, char **slot, const char *name, size_t length,
                        const char *origin, long line)
 {
-    if (!length || (*slot && strlen(*slot) == length && !g_ascii_strncasecmp(*slot, name, length)))
+    bool known = *slot && strlen(*slot) == length && !g_ascii_strncasecmp(*slot, name, length);
+    if (!length || known)
         return;
-    g_autofree char *copy = g_ascii_strdown(name, (gssize)MIN(length, 80));
+    g_autofree char *copy = g_ascii_strdown(name, (gssize)MIN(length, MAX_NAME_LENGTH));
     if (*slot)
         contradict(run, line, slot == &run->app ? "app" : "driver", *slot, origin, copy);
     else
@@ -35,42 +40,33 @@ static void learn_name(struct run *run, char **slot, const char *name, size_t le
 
 static void learn_cores(struct run *run, uint64_t cores, const char *origin, long line)
 {
-    if (run->cores && cores && cores != run->cores) {
+    if (!run->cores) {
+        run->cores = cores;
+    } else if (cores && cores != run->cores) {
         g_autofree char *known = g_strdup_printf("%" PRIu64, run->cores);
         g_autofree char *claimed = g_strdup_printf("%" PRIu64, cores);
         contradict(run, line, "a core count of", known, origin, claimed);
     }
-    run->cores = run->cores ? run->cores : cores;
 }
 
 /* The number after the last name in text, or fallback. */
 static uint64_t setting(struct run *run, const char *text, const char *name, uint64_t fallback,
                         long line)
 {
-    const char *found = NULL;
-    for (const char *at = text; (at = strstr(at, name));)
-        found = at += strlen(name);
-    uint64_t value;
+    const char *found = g_strrstr(text, name);
     if (!found)
         return fallback;
-    if (text_number(&found, &value) && value && value <= RUN_MAX_CORES)
+    const char *digits = found + strlen(name);
+    uint64_t value = 0;
+    bool is_number = text_number(&digits, &value);
+    if (is_number && value > 0 && value <= RUN_MAX_CORES)
         return value;
     run_add_fault(run, FAULT_NUMBER, line, text);
     return fallback;
 }
 
-void identity_read_configs(struct run *run, const char *defines, long line)
+static void learn_other_defines(struct run *run, const char *defines)
 {
-    learn_cores(run,
-                setting(run, defines, "-DVX_CFG_NUM_CORES=", 0, line) *
-                    setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line),
-                "its CONFIGS= line", line);
-    run->clusters = setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line);
-    /* Vortex's default is one slice for every 16 warps. */
-    uint64_t warps = setting(run, defines, "-DVX_CFG_NUM_WARPS=", 4, line);
-    run->warps = warps;
-    run->threads = setting(run, defines, "-DVX_CFG_NUM_THREADS=", 4, line);
-    run->issue_width = setting(run, defines, "-DVX_CFG_ISSUE_WIDTH=", MAX(warps / 16, 1), line);
     g_auto(GStrv) words = text_words(defines);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (char **word = words; *word; word++)
@@ -79,9 +75,22 @@ void identity_read_configs(struct run *run, const char *defines, long line)
     text_sort(others);
     for (guint i = 0; i < others->len; i++) {
         const char *define = others->pdata[i];
-        (void)(text_skip(&define, "-DVX_CFG_") || text_skip(&define, "-D"));
+        if (!text_skip(&define, "-DVX_CFG_"))
+            text_skip(&define, "-D");
         run_add_variant(run, define);
     }
+}
+
+void identity_read_configs(struct run *run, const char *defines, long line)
+{
+    uint64_t cores_per_cluster = setting(run, defines, "-DVX_CFG_NUM_CORES=", 0, line);
+    run->clusters = setting(run, defines, "-DVX_CFG_NUM_CLUSTERS=", 1, line);
+    learn_cores(run, cores_per_cluster * run->clusters, "its CONFIGS= line", line);
+    run->warps = setting(run, defines, "-DVX_CFG_NUM_WARPS=", RUN_DEFAULT_SIZE, line);
+    run->threads = setting(run, defines, "-DVX_CFG_NUM_THREADS=", RUN_DEFAULT_SIZE, line);
+    uint64_t default_width = MAX(run->warps / WARPS_PER_ISSUE_SLICE, 1);
+    run->issue_width = setting(run, defines, "-DVX_CFG_ISSUE_WIDTH=", default_width, line);
+    learn_other_defines(run, defines);
 }
 
 /* Learns the last part of the path that ends at end. */
@@ -94,43 +103,57 @@ static void learn_folder(struct run *run, char **slot, const char *start, const 
     while (name > start && !strchr("/\" ", name[-1]))
         name--;
     /* With --nohup the launcher runs a copy of the app, APP.trial.PID.NANOSECONDS. */
-    const char *copy = g_strstr_len(name, end - name, ".trial.");
-    learn_name(run, slot, name, (size_t)((copy ? copy : end) - name), "a Running: line", line);
+    const char *suffix = g_strstr_len(name, end - name, ".trial.");
+    if (suffix)
+        end = suffix;
+    learn_name(run, slot, name, (size_t)(end - name), "a Running: line", line);
 }
 
 /* The handout's apps all have a default size of 64, so giving it changes nothing. */
 static void learn_arguments(struct run *run, const char *arguments)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(arguments));
-    if (*trimmed &&
-        !(app_is_of_handout(run->app) && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0)))
+    bool is_default_size =
+        app_is_of_handout(run->app) && g_regex_match_simple("^-n *64$", trimmed, G_REGEX_RAW, 0);
+    if (*trimmed && !is_default_size)
         run_add_work(run, trimmed);
+}
+
+/* Reads "make -C FOLDER run-DRIVER". make and target point at its first word and at " run-". */
+static void read_app_command(struct run *run, const char *command, const char *make,
+                             const char *target, long line)
+{
+    const char *driver = target + strlen(" run-");
+    learn_name(run, &run->driver, driver, strcspn(driver, " "), "a Running: line", line);
+    learn_folder(run, &run->app, make, target, line);
+
+    const char *path = make + strlen("make -C ");
+    path += strspn(path, "\"");
+    size_t before_target = (size_t)MAX(target - path, 0);
+    text_replace(&run->folder, g_strndup(path, MIN(strcspn(path, "\""), before_target)));
+    run->redirected = strstr(driver, " > ") != NULL;
+
+    const char *options = strstr(command, "OPTS=\"");
+    if (options) {
+        options += strlen("OPTS=\"");
+        g_autofree char *arguments = g_strndup(options, strcspn(options, "\""));
+        learn_arguments(run, arguments);
+    }
+    if (g_strstr_len(make, target - make, "/opencl/"))
+        run_add_work(run, "OpenCL");
 }
 
 void identity_read_command(struct run *run, const char *command, long line)
 {
-    const char *folder = strstr(command, "make -C ");
-    const char *target = folder ? g_strrstr(folder, " run-") : NULL;
-    const char *quiet = folder ? strstr(folder, " > /dev/null") : NULL;
-    if (target) {
-        const char *driver = target + strlen(" run-");
-        learn_name(run, &run->driver, driver, strcspn(driver, " "), "a Running: line", line);
-        learn_folder(run, &run->app, folder, target, line);
-        const char *path = folder + strlen("make -C ");
-        path += strspn(path, "\"");
-        text_replace(&run->folder,
-                     g_strndup(path, MIN(strcspn(path, "\""), (size_t)MAX(target - path, 0))));
-        run->redirected = strstr(driver, " > ") != NULL;
-        const char *options = strstr(command, "OPTS=\"");
-        if (options && text_skip(&options, "OPTS=\"")) {
-            g_autofree char *arguments = g_strndup(options, strcspn(options, "\""));
-            learn_arguments(run, arguments);
-        }
-        if (g_strstr_len(folder, target - folder, "/opencl/"))
-            run_add_work(run, "OpenCL");
-    } else if (quiet) {
-        learn_folder(run, &run->driver, folder, quiet, line);
-    }
+    const char *make = strstr(command, "make -C ");
+    if (!make)
+        return;
+    const char *target = g_strrstr(make, " run-");
+    const char *redirection = strstr(make, " > /dev/null");
+    if (target)
+        read_app_command(run, command, make, target, line);
+    else if (redirection)
+        learn_folder(run, &run->driver, make, redirection, line);
 }
 
 void identity_read_start(struct run *run, const char *command, bool launched, long line)
@@ -138,8 +161,9 @@ void identity_read_start(struct run *run, const char *command, bool launched, lo
     const char *text = strchr(strstr(command, " VORTEX_DRIVER="), '=') + 1;
     learn_name(run, &run->driver, text, strcspn(text, " "), "its VORTEX_DRIVER= line", line);
     const char *program = strstr(text, " ./");
-    if (!program || !text_skip(&program, " ./"))
+    if (!program)
         return;
+    program += strlen(" ./");
     /* The launcher names an app by its folder, which need not be the program's name. */
     if (!run->app)
         learn_name(run, &run->app, program, strcspn(program, " "), "", line);
@@ -150,22 +174,38 @@ void identity_read_start(struct run *run, const char *command, bool launched, lo
         run_add_work(run, "OpenCL");
 }
 
+static void learn_size(struct run *run, const char *name, uint64_t size)
+{
+    g_autofree char *define = g_strdup_printf("%s=%" PRIu64, name, size);
+    if (size != RUN_DEFAULT_SIZE && !strstr(run->variant, define))
+        run_add_variant(run, define);
+}
+
 void identity_read_device(struct run *run, const char *text, bool launched, long line)
 {
-    static const char *const sizes[][2] = {{"num_threads=", "NUM_THREADS"},
-                                           {"num_warps=", "NUM_WARPS"}};
-    learn_cores(run,
-                setting(run, text, "num_cores=", 0, line) *
-                    setting(run, text, "num_clusters=", 1, line),
-                "the device", line);
+    uint64_t cores_per_cluster = setting(run, text, "num_cores=", 0, line);
+    uint64_t clusters = setting(run, text, "num_clusters=", 1, line);
+    learn_cores(run, cores_per_cluster * clusters, "the device", line);
     run->clusters = setting(run, text, "num_clusters=", run->clusters, line);
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !launched; i++) {
-        uint64_t size = setting(run, text, sizes[i][0], 4, line);
-        g_autofree char *define = g_strdup_printf("%s=%" PRIu64, sizes[i][1], size);
-        *(i ? &run->warps : &run->threads) = size;
-        if (size != 4 && !strstr(run->variant, define))
-            run_add_variant(run, define);
+    if (launched)
+        return;
+    run->threads = setting(run, text, "num_threads=", RUN_DEFAULT_SIZE, line);
+    learn_size(run, "NUM_THREADS", run->threads);
+    run->warps = setting(run, text, "num_warps=", RUN_DEFAULT_SIZE, line);
+    learn_size(run, "NUM_WARPS", run->warps);
+}
+
+/* The first "_c<cores>" in text, or NULL. */
+static const char *find_core_count(const char *text, uint64_t *cores)
+{
+    for (const char *at = strstr(text, "_c"); at; at = strstr(at + 1, "_c")) {
+        const char *digits = at + strlen("_c");
+        if (!text_number(&digits, cores))
+            continue;
+        if (*cores <= RUN_MAX_CORES)
+            return at;
     }
+    return NULL;
 }
 
 /* Finds "<driver>_<app>_c<cores>" in a file's name. */
@@ -179,28 +219,30 @@ static void read_file_name(struct run *run, const char *path)
         if (!driver)
             continue;
         const char *app = driver + strlen(drivers[i]);
-        for (const char *end = app; (end = strstr(end, "_c")); end++) {
-            const char *digits = end + 2;
-            uint64_t cores;
-            if (!text_number(&digits, &cores) || cores > RUN_MAX_CORES)
-                continue;
-            const char *origin = "the file's name";
-            long line = run->first_line;
-            learn_name(run, &run->driver, driver, strlen(drivers[i]) - 1, origin, line);
-            learn_name(run, &run->app, app, (size_t)(end - app), origin, line);
-            /* The launcher's --cores are those of one cluster. */
-            learn_cores(run, run->cores && cores * run->clusters == run->cores ? 0 : cores, origin,
-                        line);
-            return;
-        }
+        uint64_t cores;
+        const char *end = find_core_count(app, &cores);
+        if (!end)
+            continue;
+        const char *origin = "the file's name";
+        long line = run->first_line;
+        learn_name(run, &run->driver, driver, strlen(drivers[i]) - 1, origin, line);
+        learn_name(run, &run->app, app, (size_t)(end - app), origin, line);
+        /* The launcher's --cores are those of one cluster. */
+        bool counts_one_cluster = run->cores && cores * run->clusters == run->cores;
+        if (!counts_one_cluster)
+            learn_cores(run, cores, origin, line);
+        return;
     }
 }
 
 void identity_complete(struct run *run)
 {
     const struct report *report = run_report(run);
-    bool whole = report && run->origin == ORIGIN_LOG && report->total.stalls_line;
-    if (report && !run->cores && (whole || (report->cores->len > 1 && report->total.line)))
-        run->cores = MAX(report->cores->len, 1);
+    if (report && !run->cores) {
+        bool is_whole = run->origin == ORIGIN_LOG && report->total.stalls_line;
+        bool lists_cores = report->cores->len > 1 && report->total.line;
+        if (is_whole || lists_cores)
+            run->cores = MAX(report->cores->len, 1);
+    }
     read_file_name(run, run->source ? run->source : run->path);
 }

@@ -8,7 +8,10 @@
 void identity_read_configs(struct run *run, const char *defines, long line); /* "CONFIGS=" */
 void identity_read_command(struct run *run, const char *command, long line); /* "Running: " */
 
-/* These two also give the settings, unless the run was launched with lines that have. */
+/*
+ * These take the app's command line, and the text after "CONFIGS: ". They also give the settings,
+ * unless launched says that the launcher's own lines have given them.
+ */
 void identity_read_start(struct run *run, const char *command, bool launched, long line);
 void identity_read_device(struct run *run, const char *text, bool launched, long line);
 

@@ -1,6 +1,6 @@
 #include "vortex/log/lines.h"
 
-#include "base/text.h"
+#include "vortex/log/cursor.h"
 
 const char *const cause_names[CAUSE_COUNT] = {"alu", "fpu",  "lsu",       "sfu",
                                               "tcu", "fcsr", "structural"};
@@ -29,18 +29,22 @@ const struct line_form line_forms[MAX_FORMS] = {
      .headings = "no issue|exposed stalls"},
 };
 
-static bool read_figure(const char **text, const char *name, struct figure *figure)
+static void read_figure(struct cursor *cursor, const char *name, struct figure *figure)
 {
-    if (!text_skip(text, ", ") || !text_skip(text, name) || !text_skip(text, "="))
-        return false;
-    figure->standing = STANDING_NOT_COUNTED;
-    if (text_skip(text, "not counted"))
-        return true;
-    if (!text_number(text, &figure->count))
-        return false;
-    figure->standing = text_skip(text, " (apart)") ? STANDING_APART : STANDING_PART;
-    return figure->standing == STANDING_APART ||
-           (text_skip(text, " (") && text_number(text, &figure->share) && text_skip(text, "%)"));
+    cursor_expect_key(cursor, name);
+    if (cursor_accept(cursor, "not counted")) {
+        figure->kind = FIGURE_NOT_COUNTED;
+        return;
+    }
+    cursor_number(cursor, &figure->count);
+    if (cursor_accept(cursor, " (apart)")) {
+        figure->kind = FIGURE_APART;
+        return;
+    }
+    figure->kind = FIGURE_IN_TOTAL;
+    cursor_expect(cursor, " (");
+    cursor_number(cursor, &figure->share);
+    cursor_expect(cursor, "%)");
 }
 
 int line_form_of(const char *text)
@@ -54,9 +58,10 @@ int line_form_of(const char *text)
 bool line_read(const char *text, struct count_line *counts)
 {
     const struct line_form *form = &line_forms[line_form_of(text)];
-    text += strlen(form->name);
-    bool read = text_skip(&text, ": total=") && text_number(&text, &counts->total);
+    struct cursor cursor = {.at = text + strlen(form->name)};
+    cursor_expect(&cursor, ": total=");
+    cursor_number(&cursor, &counts->total);
     for (int i = 0; i < form->field_count; i++)
-        read = read && read_figure(&text, form->fields[i], &counts->figures[i]);
-    return read && !*text;
+        read_figure(&cursor, form->fields[i], &counts->figures[i]);
+    return cursor_matched(&cursor);
 }

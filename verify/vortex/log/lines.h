@@ -47,12 +47,16 @@ enum { LINE_FIRST, LINE_WARPS, LINE_ISSUE };
 /* The fields of LINE_ISSUE. Those of the other two are the causes. */
 enum { ISSUE_NONE, ISSUE_EXPOSED, ISSUE_COUNT };
 
-enum standing { STANDING_PART, STANDING_APART, STANDING_NOT_COUNTED };
+enum figure_kind {
+    FIGURE_IN_TOTAL,   /* "N (N%)" */
+    FIGURE_APART,      /* "N (apart)": counted, but no part of total= */
+    FIGURE_NOT_COUNTED /* "not counted" */
+};
 
 struct figure {
     uint64_t count;
     uint64_t share;
-    enum standing standing;
+    enum figure_kind kind;
 };
 
 struct count_line {

@@ -18,7 +18,9 @@
 /* Adds the runs in one file, or in standard input for "-". A file that is no log adds none. */
 bool log_read(const struct assignment *assignment, const char *path, GPtrArray *runs, GError **err);
 
-/* The same, less any profile, unless the runs need more than *room bytes. They are taken from it.
+/*
+ * The same, but skips any profile, and refuses a log whose runs need more than *room bytes.
+ * Subtracts what they need from *room.
  */
 bool log_read_within(const struct assignment *assignment, struct input *input, const char *path,
                      GPtrArray *runs, size_t *room, GError **err);

@@ -8,8 +8,7 @@
 bool perf_opens_report(const struct assignment *assignment, const struct report *report,
                        const char *body);
 
-/* Whether the text after "PERF: " and a core's name is in the line's exact form, or begins as it
- * might. */
+/* These take the text after "PERF: " and a core's name. The first wants the line's exact form. */
 bool perf_is_attribution(const struct assignment *assignment, const char *text);
 bool perf_begins_like_attribution(const struct assignment *assignment, const char *text);
 

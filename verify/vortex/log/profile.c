@@ -1,38 +1,37 @@
 #include "vortex/log/profile.h"
 
-#include "base/text.h"
+#include "vortex/log/capped.h"
+#include "vortex/log/cursor.h"
 
 #define MAX_WARPS 4096
-#define HEAD_SIZE 4 /* in plain lines, by the memory that it takes */
+#define MAX_ADDRESS_DIGITS 16
+
+/* The memory that a line takes, in units of a plain line's. */
+#define HEAD_SIZE 4
 #define CHARGED_SIZE 5
 
-const char *const served_names[SERVED_COUNT] = {"unknown", "local", "hit", "miss"};
+const char *const memory_level_names[MEMORY_LEVEL_COUNT] = {"unknown", "local", "hit", "miss"};
 const char *const counting_names[COUNTING_COUNT] = {"first", "warps", "critical"};
 
 const char *const charge_names[CHARGE_COUNT] = {
     "issue", "fetch", "icache", "branch",   "alu",   "fpu",  "sfu",     "tcu",
     "fcsr",  "load",  "miss",   "conflict", "flush", "full", "barrier", "ended"};
 
-static uint64_t saturated(uint64_t a, uint64_t b)
-{
-    return a + MIN(b, UINT64_MAX - a);
-}
-
 void totals_add(struct profile_totals *sum, const struct profile_totals *more)
 {
-    sum->cycles = saturated(sum->cycles, more->cycles);
-    sum->issued = saturated(sum->issued, more->issued);
+    sum->cycles = capped_add(sum->cycles, more->cycles);
+    sum->issued = capped_add(sum->issued, more->issued);
     for (enum counting counting = 0; counting < COUNTING_COUNT; counting++)
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
             sum->waits[counting][cause] =
-                saturated(sum->waits[counting][cause], more->waits[counting][cause]);
+                capped_add(sum->waits[counting][cause], more->waits[counting][cause]);
 }
 
 static void core_profile_free(void *data)
 {
     struct core_profile *profile = data;
     for (guint i = 0; i < profile->executions->len; i++)
-        g_free(g_array_index(profile->executions, struct execution, i).charged);
+        g_free(g_array_index(profile->executions, struct execution, i).charges);
     g_array_unref(profile->executions);
     g_array_unref(profile->waits);
     g_array_unref(profile->awaits);
@@ -45,183 +44,248 @@ GPtrArray *profiles_new(void)
     return g_ptr_array_new_with_free_func(core_profile_free);
 }
 
-static bool skip_name(const char **text, const char *name)
+/* Moves past ", NAME=" if that comes next. */
+static bool accept_key(struct cursor *cursor, const char *name)
 {
-    const char *rest = *text;
-    bool found = text_skip(&rest, ", ") && text_skip(&rest, name) && text_skip(&rest, "=");
-    *text = found ? rest : *text;
-    return found;
+    struct cursor ahead = *cursor;
+    cursor_expect_key(&ahead, name);
+    if (ahead.failed)
+        return false;
+    *cursor = ahead;
+    return true;
 }
 
-static bool read_count(const char **text, const char *name, uint64_t *value)
+static uint64_t read_count(struct cursor *cursor, const char *name)
 {
-    return skip_name(text, name) && text_number(text, value);
+    uint64_t value = 0;
+    cursor_expect_key(cursor, name);
+    cursor_number(cursor, &value);
+    return value;
 }
 
-static bool read_address(const char **text, uint64_t *value)
+static uint64_t read_hex(struct cursor *cursor)
 {
-    size_t digits = text_skip(text, "0x") ? strspn(*text, "0123456789abcdef") : 0;
-    *value = g_ascii_strtoull(*text, NULL, 16);
-    *text += digits;
-    return digits > 0 && digits <= 16;
+    cursor_expect(cursor, "0x");
+    size_t digits = strspn(cursor->at, "0123456789abcdef");
+    if (digits == 0 || digits > MAX_ADDRESS_DIGITS)
+        cursor->failed = true;
+    uint64_t value = g_ascii_strtoull(cursor->at, NULL, 16);
+    cursor->at += digits;
+    return value;
 }
 
-/* The index of the word, or count if it is none of them. */
-static unsigned read_word(const char **text, const char *name, const char *const *words,
+static uint64_t read_address(struct cursor *cursor, const char *name)
+{
+    cursor_expect_key(cursor, name);
+    return read_hex(cursor);
+}
+
+/* Reads ", NAME=WORD", and returns the index of the word. */
+static unsigned read_word(struct cursor *cursor, const char *name, const char *const *words,
                           unsigned count)
 {
-    unsigned index = skip_name(text, name) ? 0 : count;
-    while (index < count && !text_skip(text, words[index]))
-        index++;
-    return index;
+    cursor_expect_key(cursor, name);
+    for (unsigned index = 0; index < count; index++)
+        if (cursor_accept(cursor, words[index]))
+            return index;
+    cursor->failed = true;
+    return 0;
 }
 
-static bool read_losses(const char **text, struct core_profile *head)
+static void read_head_of_version_1(struct cursor *cursor, struct core_profile *head)
 {
-    static const char *const others[] = {"fetch", "control", "idle"};
-    uint64_t unused;
-    bool read = read_count(text, "active", &unused) && read_count(text, "started", &unused) &&
-                read_count(text, "issued", &head->totals.issued);
+    read_count(cursor, "active");
+    read_count(cursor, "started");
+    head->totals.issued = read_count(cursor, "issued");
     for (enum cause unit = 0; unit <= CAUSE_TCU; unit++) {
         g_autofree char *name = g_strconcat("full_", cause_names[unit], NULL);
-        read = read && read_count(text, name, &unused);
+        read_count(cursor, name);
     }
-    for (int loss = 0; loss < LOSS_COUNT; loss++)
-        read = read &&
-               read_count(text, loss < CAUSE_COUNT ? cause_names[loss] : others[loss - CAUSE_COUNT],
-                          &head->lost[loss]);
-    return read;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        head->lost[cause] = read_count(cursor, cause_names[cause]);
+    head->lost[LOSS_FETCH] = read_count(cursor, "fetch");
+    head->lost[LOSS_CONTROL] = read_count(cursor, "control");
+    head->lost[LOSS_IDLE] = read_count(cursor, "idle");
 }
 
-static bool read_ideal(const char **text, struct core_profile *head)
+static void read_head_of_version_2(struct cursor *cursor, struct core_profile *head)
 {
     static const char *const ideals[] = {"none", "fpu", "memory", "fetch"};
-    unsigned index = read_word(text, "ideal", ideals, G_N_ELEMENTS(ideals));
-    head->ideal = index && index < G_N_ELEMENTS(ideals) ? ideals[index] : NULL;
-    return index < G_N_ELEMENTS(ideals);
+    head->totals.issued = read_count(cursor, "issued");
+    unsigned index = read_word(cursor, "ideal", ideals, G_N_ELEMENTS(ideals));
+    head->ideal = index ? ideals[index] : NULL;
 }
 
-static bool read_head(GPtrArray *profiles, const char *text, uint64_t version, long line)
+/* Whether a head describes a possible core, and can follow those that came before. */
+static bool head_fits(const GPtrArray *profiles, const struct core_profile *head)
 {
-    struct core_profile head = {.line = line, .version = version};
-    bool read =
-        read_count(&text, "launch", &head.launch) && read_count(&text, "core", &head.core) &&
-        read_count(&text, "width", &head.width) && read_count(&text, "warps", &head.warps) &&
-        read_count(&text, "cycles", &head.totals.cycles) &&
-        (version == 1
-             ? read_losses(&text, &head)
-             : read_count(&text, "issued", &head.totals.issued) && read_ideal(&text, &head));
-    const struct core_profile *last = profiles->len ? profiles->pdata[profiles->len - 1] : NULL;
-    if (!read || *text || !head.width || head.warps < head.width || head.warps > MAX_WARPS ||
-        (last ? head.launch - last->launch > 1 || head.version != last->version ||
-                    head.warps != last->warps
-              : head.launch != 1))
+    if (!head->width || head->warps < head->width || head->warps > MAX_WARPS)
         return false;
-    uint64_t before = profiles_first_of(profiles, head.launch - 1) + head.core;
-    const struct core_profile *earlier = before < profiles->len ? profiles->pdata[before] : NULL;
-    if (earlier && earlier->launch < head.launch) {
-        head.earlier = earlier->earlier;
-        totals_add(&head.earlier, &earlier->totals);
+    if (!profiles->len)
+        return head->launch == 1;
+    const struct core_profile *last = profiles_at(profiles, profiles->len - 1);
+    bool same_or_next_launch = head->launch == last->launch || head->launch == last->launch + 1;
+    return same_or_next_launch && head->version == last->version && head->warps == last->warps;
+}
+
+static void add_earlier_launches(const GPtrArray *profiles, struct core_profile *head)
+{
+    uint64_t index = profiles_first_of(profiles, head->launch - 1) + head->core;
+    if (index >= profiles->len)
+        return;
+    const struct core_profile *previous = profiles_at(profiles, (guint)index);
+    if (previous->launch < head->launch) {
+        head->earlier = previous->earlier;
+        totals_add(&head->earlier, &previous->totals);
     }
+}
+
+static enum profile_status read_head(GPtrArray *profiles, struct cursor *cursor, long line)
+{
+    struct core_profile head = {.line = line};
+    cursor_number(cursor, &head.version);
+    if (cursor->failed || !head.version)
+        return PROFILE_MALFORMED;
+    if (head.version > PROFILE_VERSION)
+        return PROFILE_TOO_NEW;
+    head.launch = read_count(cursor, "launch");
+    head.core = read_count(cursor, "core");
+    head.width = read_count(cursor, "width");
+    head.warps = read_count(cursor, "warps");
+    head.totals.cycles = read_count(cursor, "cycles");
+    if (head.version == 1)
+        read_head_of_version_1(cursor, &head);
+    else
+        read_head_of_version_2(cursor, &head);
+    if (!cursor_matched(cursor) || !head_fits(profiles, &head))
+        return PROFILE_MALFORMED;
+    add_earlier_launches(profiles, &head);
     head.executions = g_array_new(false, false, sizeof(struct execution));
     head.waits = g_array_new(false, false, sizeof(struct profiled_wait));
     head.awaits = g_array_new(false, false, sizeof(struct await));
     head.spans = g_array_new(false, false, sizeof(struct span));
     g_ptr_array_add(profiles, g_memdup2(&head, sizeof head));
-    return true;
+    return PROFILE_READ;
+}
+
+/* Reads ", CHARGE=N" for any charge that has no figure yet. */
+static void read_charge(struct cursor *cursor, struct execution_detail *charges)
+{
+    for (enum charge charge = CHARGE_FETCH; charge < CHARGE_COUNT; charge++) {
+        if (!accept_key(cursor, charge_names[charge]))
+            continue;
+        if (charges->shares[charge])
+            break;
+        cursor_number(cursor, &charges->shares[charge]);
+        return;
+    }
+    cursor->failed = true;
 }
 
 /* An instruction's issue slots follow from its count, and the other charges come in any order. */
-static bool read_charges(const char **text, struct charged *charged)
+static void read_charges(struct cursor *cursor, struct execution_detail *charges)
 {
     static const char *const accesses[TRAFFIC_COUNT] = {"requests", "misses", "latency",
                                                         "conflicts"};
-    bool read = read_count(text, "threads", &charged->threads) && skip_name(text, "code") &&
-                read_address(text, &charged->code);
-    bool is_access = g_str_has_prefix(*text, ", requests=");
-    for (enum traffic kind = 0; kind < TRAFFIC_COUNT && is_access; kind++)
-        read = read && read_count(text, accesses[kind], &charged->accesses[kind]);
-    while (read && **text) {
-        enum charge charge = CHARGE_FETCH;
-        while (charge < CHARGE_COUNT && !skip_name(text, charge_names[charge]))
-            charge++;
-        read = charge < CHARGE_COUNT && !charged->shares[charge] &&
-               text_number(text, &charged->shares[charge]);
-    }
-    return read;
+    charges->threads = read_count(cursor, "threads");
+    charges->code = read_address(cursor, "code");
+    if (g_str_has_prefix(cursor->at, ", requests="))
+        for (enum traffic kind = 0; kind < TRAFFIC_COUNT; kind++)
+            charges->accesses[kind] = read_count(cursor, accesses[kind]);
+    while (!cursor->failed && *cursor->at)
+        read_charge(cursor, charges);
 }
 
-static bool read_execution(struct core_profile *profile, const char *text)
+static bool read_execution(struct core_profile *profile, struct cursor *cursor)
 {
+    bool has_charges = profile->version > 1;
     struct execution execution = {0};
-    struct charged charged = {0};
-    if (!read_address(&text, &execution.pc) || !read_count(&text, "count", &execution.count) ||
-        (profile->version > 1 && !read_charges(&text, &charged)) || *text)
+    struct execution_detail charges = {0};
+    execution.pc = read_hex(cursor);
+    execution.count = read_count(cursor, "count");
+    if (has_charges)
+        read_charges(cursor, &charges);
+    if (!cursor_matched(cursor))
         return false;
-    charged.shares[CHARGE_ISSUE] = execution.count * (profile->warps / profile->width);
-    execution.charged = profile->version > 1 ? g_memdup2(&charged, sizeof charged) : NULL;
+    if (has_charges) {
+        charges.shares[CHARGE_ISSUE] = execution.count * (profile->warps / profile->width);
+        execution.charges = g_memdup2(&charges, sizeof charges);
+    }
     g_array_append_val(profile->executions, execution);
     return true;
 }
 
-static bool read_await(struct core_profile *profile, const char *text)
+static bool read_await(struct core_profile *profile, struct cursor *cursor)
 {
     struct await await;
-    bool read = read_address(&text, &await.pc) && read_count(&text, "warp", &await.warp) &&
-                skip_name(&text, "barrier") && read_address(&text, &await.barrier) &&
-                read_count(&text, "cycles", &await.cycles) &&
-                read_count(&text, "warps", &await.warps) &&
-                read_count(&text, "shares", &await.shares) && !*text;
-    g_array_append_vals(profile->awaits, &await, read);
-    return read;
+    await.pc = read_hex(cursor);
+    await.warp = read_count(cursor, "warp");
+    await.barrier = read_address(cursor, "barrier");
+    await.cycles = read_count(cursor, "cycles");
+    await.warps = read_count(cursor, "warps");
+    await.shares = read_count(cursor, "shares");
+    if (!cursor_matched(cursor))
+        return false;
+    g_array_append_val(profile->awaits, await);
+    return true;
 }
 
-static bool read_span(struct core_profile *profile, const char *text)
+static bool read_span(struct core_profile *profile, struct cursor *cursor)
 {
     struct span span;
-    bool read =
-        read_address(&text, &span.pc) && read_count(&text, "warp", &span.warp) &&
-        read_count(&text, "from", &span.from) && read_count(&text, "cycles", &span.cycles) &&
-        (span.charge = read_word(&text, "cause", charge_names, CHARGE_COUNT)) < CHARGE_COUNT &&
-        !*text && span.warp < profile->warps;
-    g_array_append_vals(profile->spans, &span, read);
-    return read;
+    span.pc = read_hex(cursor);
+    span.warp = read_count(cursor, "warp");
+    span.from = read_count(cursor, "from");
+    span.cycles = read_count(cursor, "cycles");
+    span.charge = read_word(cursor, "cause", charge_names, CHARGE_COUNT);
+    if (!cursor_matched(cursor) || span.warp >= profile->warps)
+        return false;
+    g_array_append_val(profile->spans, span);
+    return true;
 }
 
 /* All cores go on counting, so the line is printed once for them. */
-static bool read_flush(GPtrArray *profiles, const char *text)
+static bool read_flush(GPtrArray *profiles, struct cursor *cursor)
 {
-    uint64_t cycles;
-    bool read = text_number(&text, &cycles) && !*text;
-    uint64_t launch = profiles_launches(profiles, G_MAXLONG);
-    for (guint i = profiles_first_of(profiles, launch); i < profiles->len && read; i++) {
+    uint64_t cycles = 0;
+    cursor_number(cursor, &cycles);
+    if (!cursor_matched(cursor))
+        return false;
+    uint64_t launch = profiles_launch_count(profiles);
+    for (guint i = profiles_first_of(profiles, launch); i < profiles->len; i++) {
         struct core_profile *profile = profiles->pdata[i];
-        profile->flush = saturated(profile->flush, cycles);
-        profile->totals.cycles = saturated(profile->totals.cycles, cycles);
+        profile->flush = capped_add(profile->flush, cycles);
+        profile->totals.cycles = capped_add(profile->totals.cycles, cycles);
     }
-    return read;
+    return true;
 }
 
-static bool read_wait(struct core_profile *profile, const char *text)
+static void read_register(struct cursor *cursor, struct profiled_wait *wait)
+{
+    cursor_expect_key(cursor, "register");
+    size_t length = MIN(strspn(cursor->at, G_CSET_a_2_z G_CSET_DIGITS), sizeof wait->reg - 1);
+    if (!length)
+        cursor->failed = true;
+    memcpy(wait->reg, cursor->at, length);
+    cursor->at += length;
+}
+
+static bool read_wait(struct core_profile *profile, struct cursor *cursor)
 {
     struct profiled_wait wait = {0};
-    if (!read_address(&text, &wait.pc) || !skip_name(&text, "producer") ||
-        !read_address(&text, &wait.producer) || !skip_name(&text, "register"))
-        return false;
-    size_t length = MIN(strspn(text, G_CSET_a_2_z G_CSET_DIGITS), sizeof wait.reg - 1);
-    memcpy(wait.reg, text, length);
-    text += length;
-    wait.cause = read_word(&text, "cause", cause_names, CAUSE_COUNT);
-    wait.served = read_word(&text, "served", served_names, SERVED_COUNT);
-    bool read = length && wait.cause < CAUSE_COUNT && wait.served < SERVED_COUNT;
+    wait.pc = read_hex(cursor);
+    wait.producer = read_address(cursor, "producer");
+    read_register(cursor, &wait);
+    wait.cause = read_word(cursor, "cause", cause_names, CAUSE_COUNT);
+    wait.level = read_word(cursor, "served", memory_level_names, MEMORY_LEVEL_COUNT);
     for (enum counting counting = 0; counting < COUNTING_COUNT; counting++)
-        read = read && read_count(&text, counting_names[counting], &wait.cycles[counting]);
-    if (!read || *text)
+        wait.cycles[counting] = read_count(cursor, counting_names[counting]);
+    if (!cursor_matched(cursor))
         return false;
     g_array_append_val(profile->waits, wait);
     for (enum counting counting = 0; counting < COUNTING_COUNT; counting++) {
         uint64_t *sum = &profile->totals.waits[counting][wait.cause];
-        *sum = saturated(*sum, wait.cycles[counting]);
+        *sum = capped_add(*sum, wait.cycles[counting]);
     }
     return true;
 }
@@ -229,35 +293,39 @@ static bool read_wait(struct core_profile *profile, const char *text)
 enum profile_status profiles_read_line(GPtrArray *profiles, const char *text, long line,
                                        size_t *size)
 {
-    struct core_profile *last = profiles->len ? profiles->pdata[profiles->len - 1] : NULL;
-    uint64_t version;
+    struct cursor cursor = {.at = text};
+    if (cursor_accept(&cursor, "version=")) {
+        enum profile_status status = read_head(profiles, &cursor, line);
+        *size += status == PROFILE_TOO_NEW ? 1 : HEAD_SIZE;
+        return status;
+    }
+    *size += 1;
+    if (!profiles->len)
+        return PROFILE_MALFORMED;
+    struct core_profile *last = profiles->pdata[profiles->len - 1];
     bool read = false;
-    ++*size;
-    if (text_skip(&text, "version=") && text_number(&text, &version)) {
-        if (version > PROFILE_VERSION)
-            return PROFILE_TOO_NEW;
-        read = version && read_head(profiles, text, version, line);
-        *size += HEAD_SIZE - 1;
-    } else if (last && text_skip(&text, "executed: pc=")) {
-        read = read_execution(last, text);
-        *size += last->version > 1 ? CHARGED_SIZE - 1 : 0;
-    } else if (last && text_skip(&text, "wait: pc=")) {
-        read = read_wait(last, text);
-    } else if (last && text_skip(&text, "await: pc=")) {
-        read = read_await(last, text);
-    } else if (last && text_skip(&text, "span: pc=")) {
-        read = read_span(last, text);
-    } else if (last && text_skip(&text, "flush: cycles=")) {
-        read = read_flush(profiles, text);
+    if (cursor_accept(&cursor, "executed: pc=")) {
+        read = read_execution(last, &cursor);
+        if (last->version > 1)
+            *size += CHARGED_SIZE - 1;
+    } else if (cursor_accept(&cursor, "wait: pc=")) {
+        read = read_wait(last, &cursor);
+    } else if (cursor_accept(&cursor, "await: pc=")) {
+        read = read_await(last, &cursor);
+    } else if (cursor_accept(&cursor, "span: pc=")) {
+        read = read_span(last, &cursor);
+    } else if (cursor_accept(&cursor, "flush: cycles=")) {
+        read = read_flush(profiles, &cursor);
     }
     return read ? PROFILE_READ : PROFILE_MALFORMED;
 }
 
-/* Lines and launches both rise, so one search serves. */
+/* The first core at or after both a line and a launch. The array is sorted by each of them. */
 static guint first_from(const GPtrArray *profiles, long line, uint64_t launch)
 {
     guint low = 0;
-    for (guint high = profiles->len; low < high;) {
+    guint high = profiles->len;
+    while (low < high) {
         guint middle = low + (high - low) / 2;
         const struct core_profile *profile = profiles->pdata[middle];
         if (profile->line < line || profile->launch < launch)
@@ -271,7 +339,12 @@ static guint first_from(const GPtrArray *profiles, long line, uint64_t launch)
 uint64_t profiles_launches(const GPtrArray *profiles, long line)
 {
     guint above = first_from(profiles, line, 0);
-    return above ? ((const struct core_profile *)profiles->pdata[above - 1])->launch : 0;
+    return above ? profiles_at(profiles, above - 1)->launch : 0;
+}
+
+uint64_t profiles_launch_count(const GPtrArray *profiles)
+{
+    return profiles->len ? profiles_at(profiles, profiles->len - 1)->launch : 0;
 }
 
 guint profiles_first_of(const GPtrArray *profiles, uint64_t launch)
@@ -289,9 +362,9 @@ struct profile_totals profiles_totals(const GPtrArray *profiles, uint64_t launch
         const struct core_profile *profile = profiles->pdata[i];
         totals_add(&sum, &profile->totals);
         slowest = MAX(slowest, profile->totals.cycles);
-        if (i + 1 == end ||
-            ((const struct core_profile *)profiles->pdata[i + 1])->launch != profile->launch) {
-            cycles = saturated(cycles, slowest);
+        bool ends_launch = i + 1 == end || profiles_at(profiles, i + 1)->launch != profile->launch;
+        if (ends_launch) {
+            cycles = capped_add(cycles, slowest);
             slowest = 0;
         }
     }

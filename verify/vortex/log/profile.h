@@ -38,8 +38,14 @@ extern const char *const charge_names[CHARGE_COUNT];
 enum { LOSS_FETCH = CAUSE_COUNT, LOSS_CONTROL, LOSS_IDLE, LOSS_COUNT };
 
 /* Where a load was served. Only SimX knows. */
-enum served { SERVED_UNKNOWN, SERVED_LOCAL, SERVED_HIT, SERVED_MISS, SERVED_COUNT };
-extern const char *const served_names[SERVED_COUNT];
+enum memory_level {
+    MEMORY_LEVEL_UNKNOWN,
+    MEMORY_LEVEL_LOCAL,
+    MEMORY_LEVEL_HIT,
+    MEMORY_LEVEL_MISS,
+    MEMORY_LEVEL_COUNT
+};
+extern const char *const memory_level_names[MEMORY_LEVEL_COUNT];
 
 /* Ways to count a wait: for the lowest blocked warp, for all, and while it also stops a fetch. */
 enum counting { COUNTING_FIRST, COUNTING_WARPS, COUNTING_CRITICAL, COUNTING_COUNT };
@@ -59,12 +65,12 @@ struct profiled_wait {
     uint64_t producer; /* 0 for a full unit */
     char reg[8];       /* "x6", "f3" or "none" */
     enum cause cause;
-    enum served served;
+    enum memory_level level;
     uint64_t cycles[COUNTING_COUNT];
 };
 
-/* A share is one warp's part of one cycle. */
-struct charged {
+/* What version 2 tells of an instruction. A share is one warp's part of one cycle. */
+struct execution_detail {
     uint64_t code; /* the instruction's word */
     uint64_t threads;
     uint64_t accesses[TRAFFIC_COUNT];
@@ -74,11 +80,11 @@ struct charged {
 /* Address 0 stands for no instruction. */
 struct execution {
     uint64_t pc;
-    uint64_t count;          /* by warps, not threads */
-    struct charged *charged; /* NULL in version 1 */
+    uint64_t count;                   /* by warps, not threads */
+    struct execution_detail *charges; /* NULL in version 1 */
 };
 
-/* The time for which warps rested while another was at one instruction. */
+/* The time for which warps were idle while one other warp was at one instruction. */
 struct await {
     uint64_t pc;
     uint64_t warp;
@@ -135,6 +141,14 @@ enum profile_status profiles_read_line(GPtrArray *profiles, const char *text, lo
 
 /* The number of the last launch that was printed above a line, or 0. */
 uint64_t profiles_launches(const GPtrArray *profiles, long line);
+
+/* The number of the last launch of all, or 0. */
+uint64_t profiles_launch_count(const GPtrArray *profiles);
+
+static inline const struct core_profile *profiles_at(const GPtrArray *profiles, guint index)
+{
+    return profiles->pdata[index];
+}
 
 /* Summed over the cores, but with the cycles of each launch's slowest one. */
 #define ALL_LAUNCHES 0

@@ -3,6 +3,9 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#define MAX_FAULT_TEXT 240
+#define MAX_SETTINGS_TEXT 4096 /* nothing is added to a longer one */
+
 const char *const model_names[MODEL_COUNT] = {"simx", "rtlsim"};
 
 const char *const handout_apps[] = {"demo", "vecadd", "sgemm", NULL};
@@ -40,7 +43,8 @@ struct run *run_new(const struct assignment *assignment, const char *path, long 
     struct run *run = g_new0(struct run, 1);
     run->assignment = assignment;
     run->path = g_strdup(path);
-    run->first_line = run->last_line = line;
+    run->first_line = line;
+    run->last_line = line;
     run->variant = g_strdup("");
     run->work = g_strdup("");
     run->reports = g_array_new(false, false, sizeof(struct report));
@@ -78,6 +82,11 @@ struct report *run_add_report(struct run *run, long line)
     return run_report(run);
 }
 
+const struct report *run_report_at(const struct run *run, guint index)
+{
+    return &g_array_index(run->reports, struct report, index);
+}
+
 struct report *run_report(const struct run *run)
 {
     guint count = run->reports->len;
@@ -93,41 +102,47 @@ const struct section *run_figures(const struct run *run)
 void run_add_fault(struct run *run, enum fault fault, long line, const char *text)
 {
     if (!run->faults[fault].text)
-        run->faults[fault] =
-            (struct fault_line){.line = line, .text = g_strndup(text, MIN(strlen(text), 240))};
+        run->faults[fault] = (struct fault_line){
+            .line = line, .text = g_strndup(text, MIN(strlen(text), MAX_FAULT_TEXT))};
+}
+
+static void accept_misworded(struct run *run, struct section *section)
+{
+    const struct misworded *misworded = &section->misworded;
+    if (section->line || !misworded->line)
+        return;
+    section->line = misworded->line;
+    section->stalls = misworded->stalls;
+    memcpy(section->share, misworded->share, sizeof section->share);
+    if (misworded->unrecognised)
+        run_add_fault(run, FAULT_FORM, section->line, "a line that begins with other words");
+    if (misworded->misplaced)
+        run_add_fault(run, FAULT_MISPLACED, section->line, "it does not follow its stalls: line");
 }
 
 void run_accept_misworded(struct run *run)
 {
     struct report *report = run_report(run);
-    for (guint i = 0; report && i <= report->cores->len; i++) {
-        struct section *section = i < report->cores->len ? report_core(report, i) : &report->total;
-        const struct misworded *misworded = &section->misworded;
-        if (section->line || !misworded->line)
-            continue;
-        section->line = misworded->line;
-        section->stalls = misworded->stalls;
-        memcpy(section->share, misworded->share, sizeof section->share);
-        if (misworded->unrecognised)
-            run_add_fault(run, FAULT_FORM, section->line, "a line that begins with other words");
-        if (misworded->misplaced)
-            run_add_fault(run, FAULT_MISPLACED, section->line,
-                          "it does not follow its stalls: line");
-    }
+    if (!report)
+        return;
+    for (guint i = 0; i < report->cores->len; i++)
+        accept_misworded(run, report_core(report, i));
+    accept_misworded(run, &report->total);
 }
 
 bool run_is_unchecked(const struct run *run)
 {
-    bool own = !app_is_of_handout(run->app) || strstr(run->variant, "label=") ||
-               (run->folder && g_path_is_absolute(run->folder));
-    return own && run->ended && !run->passed_line;
+    bool is_labelled = strstr(run->variant, "label=") != NULL;
+    bool is_outside_vortex = run->folder && g_path_is_absolute(run->folder);
+    bool is_users_own = !app_is_of_handout(run->app) || is_labelled || is_outside_vortex;
+    return is_users_own && run->ended && !run->passed_line;
 }
 
 char *run_label(const struct run *run)
 {
+    const char *file = run->source ? run->source : run->path;
     GString *label = g_string_new(run->driver);
-    g_string_append_printf(
-        label, " %s", run->app ? run->app : file_base_name(run->source ? run->source : run->path));
+    g_string_append_printf(label, " %s", run->app ? run->app : file_base_name(file));
     if (run->cores)
         g_string_append_printf(label, " c%" PRIu64, run->cores);
     g_string_append_printf(label, " %s", run->variant);
@@ -162,7 +177,7 @@ const struct run *runs_find(const GPtrArray *runs, const struct run *like, const
 
 void run_add_variant(struct run *run, const char *text)
 {
-    if (strlen(run->variant) < 4096)
+    if (strlen(run->variant) < MAX_SETTINGS_TEXT)
         text_replace(&run->variant,
                      g_strconcat(run->variant, *run->variant ? " " : "", text, NULL));
 }
@@ -170,7 +185,7 @@ void run_add_variant(struct run *run, const char *text)
 void run_add_work(struct run *run, const char *text)
 {
     run_add_variant(run, text);
-    if (strlen(run->work) < 4096)
+    if (strlen(run->work) < MAX_SETTINGS_TEXT)
         text_replace(&run->work, g_strconcat(run->work, " ", text, NULL));
 }
 
@@ -186,7 +201,7 @@ struct coverage run_coverage(const struct run *run, const struct report *report)
     uint64_t issued = 0;
     guint end = profiles_first_of(run->profiles, last + 1);
     for (guint i = profiles_first_of(run->profiles, last); i < end; i++)
-        issued += ((const struct core_profile *)run->profiles->pdata[i])->totals.issued;
+        issued += profiles_at(run->profiles, i)->totals.issued;
     bool restarted = run_model(run) != MODEL_RTL && issued == report->total.instrs;
     return (struct coverage){.first = restarted ? last : MIN(last, 1), .last = last};
 }
@@ -201,11 +216,22 @@ struct section *report_core(const struct report *report, guint core)
     return &g_array_index(report->cores, struct section, core);
 }
 
+guint report_section_count(const struct report *report)
+{
+    return report->cores->len + 1;
+}
+
+const struct section *report_section(const struct report *report, guint index)
+{
+    return index < report->cores->len ? report_core(report, index) : &report->total;
+}
+
 enum unit section_top_unit(const struct section *section)
 {
     enum unit top = UNIT_ALU;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        top = section->share[unit] > section->share[top] ? unit : top;
+        if (section->share[unit] > section->share[top])
+            top = unit;
     return top;
 }
 

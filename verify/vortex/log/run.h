@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define RUN_DEFAULT_SIZE 4 /* warps in a core and threads in a warp, as in the handout */
 #define RUN_MAX_CORES 4096
 #define RUN_MAX_COUNT 100000 /* runs and reports in one file */
 
@@ -122,6 +123,8 @@ GPtrArray *run_array_new(void);
 
 struct report *run_add_report(struct run *run, long line);
 
+const struct report *run_report_at(const struct run *run, guint index);
+
 /* The last report, whose figures stand for the run, or NULL. */
 struct report *run_report(const struct run *run);
 
@@ -154,7 +157,9 @@ bool run_same(const struct run *a, const struct run *b);
  */
 static inline bool work_is_alike(double ratio)
 {
-    return !(ratio > 1.5 || ratio < 1 / 1.5);
+    const double limit = 1.5;
+    bool differs = ratio > limit || ratio < 1 / limit; /* false for NaN, an unknown ratio */
+    return !differs;
 }
 
 /* The first run of that work on a model, or NULL. */
@@ -166,7 +171,7 @@ void run_add_variant(struct run *run, const char *text);
 /* The same for one that changes what the app does. */
 void run_add_work(struct run *run, const char *text);
 
-/* Makes it the user's own run, of which the handout expects nothing. */
+/* A labelled run is the user's own, so the handout's expectations do not apply to it. */
 void run_add_label(struct run *run, const char *label);
 
 /* Launches, from the first to the last. Both are 0 without a profile. */
@@ -182,6 +187,11 @@ struct coverage run_coverage(const struct run *run, const struct report *report)
 const struct count_line *section_line(const struct section *section, int form);
 
 struct section *report_core(const struct report *report, guint core);
+
+/* The cores, and then the total. */
+guint report_section_count(const struct report *report);
+const struct section *report_section(const struct report *report, guint index);
+
 enum unit section_top_unit(const struct section *section);
 
 /* Whether neither of the two counters that every app moves has a share. */

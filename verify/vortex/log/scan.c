@@ -4,12 +4,18 @@
 #include <string.h>
 
 #define CHUNK (128 << 10)
+/*
+ * The search hashes groups of GRAM bytes. A keyword holds STRIDE such groups, one at each offset,
+ * so testing every STRIDE-th group of the text meets one of them.
+ */
 #define GRAM 4
-/* A keyword holds this many runs of GRAM bytes, so testing every STRIDE-th run meets one. */
 #define STRIDE (SCAN_KEYWORD_LENGTH - GRAM + 1)
+#define BATCH 4 /* groups that are tested with one branch */
 #define HASH_BITS 14
+#define HASH_MULTIPLIER 0x9E3779B1U /* Fibonacci hashing */
+#define COUNT_BLOCK 128 /* bytes; few enough for their line feeds to be counted in 8 bits */
 
-/* Set for the hash of each run that a keyword holds. */
+/* Set for the hash of each group that a keyword holds. */
 static uint8_t slots[1 << HASH_BITS];
 static bool indexed;
 
@@ -17,7 +23,7 @@ static uint32_t hash(const char *p)
 {
     uint32_t gram;
     memcpy(&gram, p, GRAM);
-    return (gram * 0x9E3779B1U) >> (32 - HASH_BITS);
+    return (gram * HASH_MULTIPLIER) >> (32 - HASH_BITS);
 }
 
 static bool is_word(const char *keyword)
@@ -25,13 +31,18 @@ static bool is_word(const char *keyword)
     return !keyword[GRAM];
 }
 
-/* A word is looked for between any two of these, which makes it as long as a keyword. */
+static void index_keyword(const char *keyword)
+{
+    for (size_t offset = 0; offset < STRIDE; offset++)
+        slots[hash(keyword + offset)] = 1;
+}
+
+/* A word is indexed with each edge on both sides, which makes it as long as a keyword. */
 static void index_word(const char *word)
 {
     for (const char *edge = SCAN_WORD_EDGES; *edge; edge++) {
         const char framed[] = {*edge, word[0], word[1], word[2], word[3], *edge};
-        for (size_t offset = 0; offset < STRIDE; offset++)
-            slots[hash(framed + offset)] = 1;
+        index_keyword(framed);
     }
 }
 
@@ -41,12 +52,12 @@ static void index_keywords(const char *const *keywords)
     for (size_t k = 0; keywords[k]; k++) {
         if (is_word(keywords[k]))
             index_word(keywords[k]);
-        for (size_t offset = 0; offset < STRIDE && !is_word(keywords[k]); offset++)
-            slots[hash(keywords[k] + offset)] = 1;
+        else
+            index_keyword(keywords[k]);
     }
 }
 
-/* The start of a keyword that covers the run at p, or NULL. */
+/* The start of a keyword that covers the group at p, or NULL. */
 static char *confirm(const char *const *keywords, const char *start, char *p, const char *end)
 {
     for (char *at = p - MIN(p - start, STRIDE - 1); at <= p + 1; at++) {
@@ -59,17 +70,25 @@ static char *confirm(const char *const *keywords, const char *start, char *p, co
     return NULL;
 }
 
+/* Tests BATCH groups. It uses | and not ||, so that the common case costs one branch. */
+static inline bool batch_may_match(const char *p)
+{
+    return slots[hash(p)] | slots[hash(p + STRIDE)] | slots[hash(p + STRIDE + STRIDE)] |
+           slots[hash(p + STRIDE + STRIDE + STRIDE)];
+}
+
 /* The first keyword from start on, or end. */
 static char *find_keyword(const char *const *keywords, char *start, char *end)
 {
+    const ptrdiff_t batch_bytes = (ptrdiff_t)BATCH * STRIDE;
     char *p = start;
     while (end - p >= GRAM) {
-        while (end - p >= GRAM + 4 * STRIDE &&
-               !(slots[hash(p)] | slots[hash(p + STRIDE)] | slots[hash(p + STRIDE + STRIDE)] |
-                 slots[hash(p + STRIDE + STRIDE + STRIDE)]))
-            p += (ptrdiff_t)4 * STRIDE;
-        for (int i = 0; i < 4 && end - p >= GRAM; i++, p += STRIDE) {
-            char *found = slots[hash(p)] ? confirm(keywords, start, p, end) : NULL;
+        while (end - p >= GRAM + batch_bytes && !batch_may_match(p))
+            p += batch_bytes;
+        for (int i = 0; i < BATCH && end - p >= GRAM; i++, p += STRIDE) {
+            if (!slots[hash(p)])
+                continue;
+            char *found = confirm(keywords, start, p, end);
             if (found)
                 return found;
         }
@@ -81,9 +100,9 @@ static long count_lines(const char *p, const char *end)
 {
     long count = 0;
     /* The fixed inner length lets compilers use vector instructions at -O2. */
-    for (; end - p >= 128; p += 128) {
+    for (; end - p >= COUNT_BLOCK; p += COUNT_BLOCK) {
         uint8_t block = 0;
-        for (int i = 0; i < 128; i++)
+        for (int i = 0; i < COUNT_BLOCK; i++)
             block = (uint8_t)(block + (p[i] == '\n'));
         count += block;
     }
@@ -96,12 +115,13 @@ static long count_lines(const char *p, const char *end)
 static char *line_start(char *start, const char *p)
 {
     char *feed = memrchr(start, '\n', (size_t)(p - start));
-    start = feed ? feed + 1 : start;
-    char *back = memrchr(start, '\r', (size_t)(p - start));
-    return back ? back + 1 : start;
+    if (feed)
+        start = feed + 1;
+    char *carriage_return = memrchr(start, '\r', (size_t)(p - start));
+    return carriage_return ? carriage_return + 1 : start;
 }
 
-/* Visits the lines in [p, end), which ends with a line ending. */
+/* Reads the lines in [p, end), which ends with a line ending. */
 static bool scan_lines(struct scanner *scanner, char *p, char *end, long *number, GError **err)
 {
     while (p < end) {
@@ -111,12 +131,15 @@ static bool scan_lines(struct scanner *scanner, char *p, char *end, long *number
         if (line == end)
             break;
         char *stop = hit + strcspn(hit, "\r\n");
-        bool feed = *stop == '\n';
-        bool ended = *stop != '\0'; /* what a NUL ends is part of a binary file, and no line */
+        char ending = *stop;
         *stop = '\0';
-        if (ended && !scanner->visit(scanner, line, *number, err))
-            return false;
-        *number += feed;
+        /* What a NUL ends is part of a binary file, and no line. */
+        if (ending != '\0') {
+            if (!scanner->read_line(scanner, line, *number, err))
+                return false;
+        }
+        if (ending == '\n')
+            (*number)++;
         p = stop + 1;
     }
     return true;
@@ -129,9 +152,13 @@ bool scanner_read(struct scanner *scanner, struct input *input, GError **err)
     if (!indexed)
         index_keywords(scanner->keywords);
     long number = 1;
-    size_t held = 0;
-    gssize got;
-    while ((got = input_read(input, buffer + held, CHUNK, err)) > 0) {
+    size_t held = 0; /* bytes of an unfinished line, at the start of the buffer */
+    for (;;) {
+        gssize got = input_read(input, buffer + held, CHUNK, err);
+        if (got < 0)
+            return false;
+        if (got == 0)
+            break;
         char *end = buffer + held + got;
         char *unfinished = line_start(buffer + held, end);
         if (unfinished == buffer + held)
@@ -144,8 +171,8 @@ bool scanner_read(struct scanner *scanner, struct input *input, GError **err)
                           scanner->path, number, SCAN_MAX_LINE >> 20);
         memmove(buffer, unfinished, held);
     }
+    if (!held)
+        return true;
     buffer[held] = '\n';
-    if (got != 0)
-        return false;
-    return scan_lines(scanner, buffer, buffer + held + (held > 0), &number, err);
+    return scan_lines(scanner, buffer, buffer + held + 1, &number, err);
 }

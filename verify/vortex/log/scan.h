@@ -15,10 +15,10 @@ struct scanner {
      * SCAN_WORD_EDGES. NULL ends the list, which is the same for every scan.
      */
     const char *const *keywords;
-    /* While set, every line is visited, not only those with a keyword. */
+    /* While set, every line is read, not only those with a keyword. */
     bool every_line;
     /* May change the line. Returns false to stop with an error. */
-    bool (*visit)(struct scanner *scanner, char *line, long number, GError **err);
+    bool (*read_line)(struct scanner *scanner, char *line, long number, GError **err);
 };
 
 bool scanner_read(struct scanner *scanner, struct input *input, GError **err);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/tidy.h"
 
-#define KEY_COLUMNS 3
+#define KEY_COLUMNS 3 /* those that name the run; one for each enum cell follows */
 
 static const char *const columns[] = {
     "app",     "driver",  "cores",   "scoreboard_stalls",  "alu_pct",
@@ -56,7 +56,9 @@ static bool read_row(const struct csv *csv, guint row, struct run *run, GError *
     if (!run->cores || run->cores > RUN_MAX_CORES)
         return REFUSE(err, "%s:%ld: cores must be from 1 to %d", csv->path, line, RUN_MAX_CORES);
     struct section *total = &run_add_report(run, line)->total;
-    total->line = total->stalls_line = total->summary_line = line;
+    total->line = line;
+    total->stalls_line = line;
+    total->summary_line = line;
     for (enum cell cell = 0; cell < CELL_COUNT; cell++)
         if (!csv_count(csv, row, table_column(cell), cell_of(total, cell), err))
             return false;
@@ -96,7 +98,8 @@ bool table_read(const struct assignment *assignment, const char *path, GPtrArray
 char *table_format(const GPtrArray *runs)
 {
     g_autofree char *header = g_strjoinv(",", (char **)columns);
-    GString *out = g_string_append_c(g_string_new(header), '\n');
+    GString *out = g_string_new(header);
+    g_string_append_c(out, '\n');
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         const struct section *figures = run_figures(run);

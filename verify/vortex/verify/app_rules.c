@@ -6,60 +6,66 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define HANDOUT_CORES 4 /* it runs each app on one core, and on so many */
+
 static const char no_limit[] =
     "its limit belongs to one revision; give that one's table to --expect";
 
 static const char other_rule[] = "the top units are not known under this assignment's rule";
 
-/* Whether the run is of an app that a rule speaks of; otherwise *ruling is the rule's. */
-static bool is_handout_run(struct trial *trial, const char *const *apps, enum ruling *ruling)
+/* RULE_PASSED if the run is the handout's own of one of those apps. Otherwise the rule's result. */
+static enum rule_result require_handout_run(struct rule_context *context, const char *const *apps)
 {
-    const struct run *run = trial->run;
+    const struct run *run = context->run;
     if (!run->app)
-        *ruling = trial_skip(trial, "neither the log nor its name gives the app");
-    else if (!g_strv_contains(apps, run->app))
-        *ruling = RULING_IRRELEVANT;
-    else if (*run->variant || (run->cores > 1 && run->cores != 4))
-        *ruling = trial_skip(trial, "the settings are not the handout's");
-    else
-        return true;
-    return false;
+        return rule_skip(context, "neither the log nor its name gives the app");
+    if (!g_strv_contains(apps, run->app))
+        return RULE_IRRELEVANT;
+    bool other_cores = run->cores > 1 && run->cores != HANDOUT_CORES;
+    if (*run->variant || other_cores)
+        return rule_skip(context, "the settings are not the handout's");
+    return RULE_PASSED;
 }
 
-static enum ruling counted(struct trial *trial)
+static enum rule_result counted(struct rule_context *context)
 {
-    const struct section *total = &trial->report->total;
-    enum ruling ruling = RULING_PASSED;
-    trial->check.suspect = SUSPECT_NEVER_COUNTED;
-    if (is_handout_run(trial, handout_apps, &ruling) &&
-        section_is_uncounted(trial->run->assignment, total))
-        return trial_fail(trial, total->line,
-                          "the counters are never incremented or never read, which leaves "
-                          "everything to the {REST}",
-                          "none of %" PRIu64 " stalls is charged to the FPU or the %s",
-                          total->stalls, unit_labels[unit_in(trial->run->assignment, UNIT_LSU)]);
-    return ruling;
+    const struct assignment *assignment = context->run->assignment;
+    const struct section *total = &context->report->total;
+    context->check.suspect = SUSPECT_NEVER_COUNTED;
+    enum rule_result result = require_handout_run(context, handout_apps);
+    if (result != RULE_PASSED)
+        return result;
+    if (!section_is_uncounted(assignment, total))
+        return RULE_PASSED;
+    return rule_fail(context, total->line,
+                     "the counters are never incremented or never read, which leaves "
+                     "everything to the {REST}",
+                     "none of %" PRIu64 " stalls is charged to the FPU or the %s", total->stalls,
+                     unit_labels[unit_in(assignment, UNIT_LSU)]);
 }
 
-static enum ruling demo_has_no_fpu(struct trial *trial)
+static enum rule_result demo_has_no_fpu(struct rule_context *context)
 {
-    const struct section *total = &trial->report->total;
-    enum ruling ruling = RULING_PASSED;
-    if (is_handout_run(trial, (const char *const[]){"demo", NULL}, &ruling) &&
-        total->share[UNIT_FPU])
-        return trial_fail(trial, total->line, "two units or two CSR addresses are swapped",
-                          "fpu=%" PRIu64 "%% in an integer program", total->share[UNIT_FPU]);
-    return ruling;
+    const struct section *total = &context->report->total;
+    enum rule_result result = require_handout_run(context, ARGV("demo"));
+    if (result != RULE_PASSED)
+        return result;
+    if (!total->share[UNIT_FPU])
+        return RULE_PASSED;
+    return rule_fail(context, total->line, "two units or two CSR addresses are swapped",
+                     "fpu=%" PRIu64 "%% in an integer program", total->share[UNIT_FPU]);
 }
 
 /*
  * Until upstream unrolled its loop (e5b6c22e5), sgemm branched after each of a warp's
  * multiply-adds. That branch outlasts the FPU, so the older kernel waits for its loads instead.
  */
-static bool is_unrolled_sgemm(const struct trial *trial)
+static bool is_unrolled_sgemm(const struct rule_context *context)
 {
-    const uint64_t multiply_adds = 64 * 64 * 64 / 4;
-    return g_str_equal(trial->run->app, "sgemm") && trial->report->total.branches < multiply_adds;
+    const uint64_t size = 64;
+    const uint64_t multiply_adds = size * size * size / RUN_DEFAULT_SIZE;
+    return g_str_equal(context->run->app, "sgemm") &&
+           context->report->total.branches < multiply_adds;
 }
 
 /* Compiled by clang 20, sgemm on four cores waits mostly for the memory that they share. */
@@ -68,74 +74,76 @@ static bool may_be_memory_bound(const struct run *run)
     return g_str_equal(run->app, "sgemm") && run->cores > 1;
 }
 
-static enum ruling top_unit(struct trial *trial)
+static enum rule_result top_unit(struct rule_context *context)
 {
-    const struct section *total = &trial->report->total;
-    enum ruling ruling = RULING_PASSED;
-    if (!is_handout_run(trial, (const char *const[]){"demo", "sgemm", NULL}, &ruling))
-        return ruling;
-    if (!trial->run->assignment->top_units)
-        return trial_skip(trial, other_rule);
-    enum unit wanted = is_unrolled_sgemm(trial) ? UNIT_FPU : UNIT_LSU;
+    const struct section *total = &context->report->total;
+    enum rule_result result = require_handout_run(context, ARGV("demo", "sgemm"));
+    if (result != RULE_PASSED)
+        return result;
+    if (!context->run->assignment->top_units)
+        return rule_skip(context, other_rule);
+    enum unit wanted = is_unrolled_sgemm(context) ? UNIT_FPU : UNIT_LSU;
     enum unit top = section_top_unit(total);
-    if (total->share[top] == total->share[wanted] ||
-        (top == UNIT_LSU && may_be_memory_bound(trial->run)))
-        return RULING_PASSED;
-    return trial_fail(
-        trial, total->line,
+    if (total->share[top] == total->share[wanted])
+        return RULE_PASSED;
+    if (top == UNIT_LSU && may_be_memory_bound(context->run))
+        return RULE_PASSED;
+    return rule_fail(
+        context, total->line,
         "the stall goes to the waiting instruction's unit, or is not counted, or two "
         "units are swapped",
         "the top unit is %s with %" PRIu64 "%%, and should be %s, which has %" PRIu64 "%%",
         unit_labels[top], total->share[top], unit_labels[wanted], total->share[wanted]);
 }
 
-/* Whether the revision's limit is at hand; otherwise *ruling is the rule's. */
-static bool has_limit(struct trial *trial, enum limit limit, double *value, enum ruling *ruling)
+/* RULE_PASSED if the revision has this limit for the run. Otherwise the rule's result. */
+static enum rule_result require_limit(struct rule_context *context, enum limit limit, double *value)
 {
-    if (!is_handout_run(trial, handout_apps, ruling))
-        return false;
-    if (!trial->expectation || !expectation_limit(trial->expectation, trial->run, limit, value))
-        *ruling = trial_skip(trial, no_limit);
-    else if (isnan(*value))
-        *ruling = RULING_IRRELEVANT;
-    else
-        return true;
-    return false;
+    enum rule_result result = require_handout_run(context, handout_apps);
+    if (result != RULE_PASSED)
+        return result;
+    if (!context->expectation)
+        return rule_skip(context, no_limit);
+    if (!expectation_limit(context->expectation, context->run, limit, value))
+        return rule_skip(context, no_limit);
+    return isnan(*value) ? RULE_IRRELEVANT : RULE_PASSED;
 }
 
-static enum ruling core_spread(struct trial *trial)
+static enum rule_result core_spread(struct rule_context *context)
 {
-    const struct report *report = trial->report;
-    enum ruling ruling = RULING_PASSED;
-    double limit;
-    if (trial->run->cores == 1)
-        return RULING_IRRELEVANT;
-    if (!has_limit(trial, LIMIT_CORE_SPREAD, &limit, &ruling))
-        return ruling;
-    for (guint i = 0; i < MAX(report->cores->len, 1); i++) {
-        const struct section *core = report->cores->len ? report_core(report, i) : NULL;
-        if (!core || !core->line)
-            return trial_skip(trial, "per-core lines are missing");
+    const struct report *report = context->report;
+    if (context->run->cores == 1)
+        return RULE_IRRELEVANT;
+    double limit = 0;
+    enum rule_result result = require_limit(context, LIMIT_CORE_SPREAD, &limit);
+    if (result != RULE_PASSED)
+        return result;
+    if (!report->cores->len)
+        return rule_skip(context, "per-core lines are missing");
+    for (guint i = 0; i < report->cores->len; i++) {
+        const struct section *core = report_core(report, i);
+        if (!core->line)
+            return rule_skip(context, "per-core lines are missing");
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
             if (fabs((double)core->share[unit] - (double)report->total.share[unit]) > limit)
-                return trial_fail(
-                    trial, core->line,
+                return rule_fail(
+                    context, core->line,
                     "the table is of another revision, or cores' counters are mixed up",
                     "core%u has %s=%" PRIu64 "%% and the total %" PRIu64
                     "%%; the limit is %g points",
                     i, unit_names[unit], core->share[unit], report->total.share[unit], limit);
     }
-    return RULING_PASSED;
+    return RULE_PASSED;
 }
 
-static enum ruling matches_row(struct trial *trial)
+static enum rule_result matches_row(struct rule_context *context)
 {
-    if (!trial->expectation)
-        return RULING_IRRELEVANT;
-    const struct run *row = expectation_row(trial->expectation, trial->run);
+    if (!context->expectation)
+        return RULE_IRRELEVANT;
+    const struct run *row = expectation_row(context->expectation, context->run);
     if (!row)
-        return trial_skip(trial, "the table has no row for this run");
-    const struct section *total = &trial->report->total;
+        return rule_skip(context, "the table has no row for this run");
+    const struct section *total = &context->report->total;
     g_autoptr(GString) differences = g_string_new("");
     const char *hint = "cycles and instrs agree, so the attribution is wrong: the choice of warp, "
                        "operand or unit";
@@ -156,9 +164,10 @@ static enum ruling matches_row(struct trial *trial)
     if (!total->summary_line)
         hint = "without cycles and instrs, another revision cannot be told from a mistake";
     if (differences->len)
-        return trial_fail(trial, total->line, hint, "%s", differences->str);
-    return whole ? RULING_PASSED
-                 : trial_skip(trial, "the extract lacks some columns; those that it has agree");
+        return rule_fail(context, total->line, hint, "%s", differences->str);
+    if (!whole)
+        return rule_skip(context, "the extract lacks some columns; those that it has agree");
+    return RULE_PASSED;
 }
 
 const struct rule app_rules[] = {
@@ -185,91 +194,98 @@ const struct rule app_rules[] = {
     {0},
 };
 
-static enum ruling same_instrs(struct trial *trial)
+static enum rule_result same_instrs(struct rule_context *context)
 {
-    const struct section *simx = run_figures(trial->run);
-    const struct section *rtl = run_figures(trial->peer);
+    const struct section *simx = run_figures(context->run);
+    const struct section *rtl = run_figures(context->peer);
     if (!simx->summary_line || !rtl->summary_line)
-        return trial_skip(trial, "the extract has no instrs= line");
-    struct coverage coverage = run_coverage(trial->run, run_report(trial->run));
+        return rule_skip(context, "the extract has no instrs= line");
+    struct coverage coverage = run_coverage(context->run, run_report(context->run));
     uint64_t instrs = simx->instrs;
-    for (guint i = 0; i < trial->run->profiles->len; i++) {
-        const struct core_profile *profile = trial->run->profiles->pdata[i];
-        instrs += profile->launch < coverage.first ? profile->totals.issued : 0;
+    for (guint i = 0; i < context->run->profiles->len; i++) {
+        const struct core_profile *profile = context->run->profiles->pdata[i];
+        if (profile->launch < coverage.first)
+            instrs += profile->totals.issued;
     }
     if (instrs == rtl->instrs)
-        return RULING_PASSED;
-    return trial_fail(
-        trial, simx->summary_line,
-        "the two models ran different kernels or sizes, or SimX reports only the last "
-        "of several launches",
-        "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", instrs, rtl->instrs,
-        trial->peer->path);
+        return RULE_PASSED;
+    return rule_fail(context, simx->summary_line,
+                     "the two models ran different kernels or sizes, or SimX reports only the last "
+                     "of several launches",
+                     "instrs=%" PRIu64 " on SimX and %" PRIu64 " on rtlsim (%s)", instrs,
+                     rtl->instrs, context->peer->path);
 }
 
-static enum ruling same_top_unit(struct trial *trial)
+/* Whether a unit may be on top on either model: the LSU, or one that comes close to it. */
+static bool may_be_top_unit(const struct run *run, enum unit unit)
 {
-    const struct section *simx = run_figures(trial->run);
-    const struct section *rtl = run_figures(trial->peer);
-    enum ruling ruling = RULING_PASSED;
-    if (!is_handout_run(trial, handout_apps, &ruling))
-        return ruling;
-    if (!trial->run->assignment->top_units)
-        return trial_skip(trial, other_rule);
-    enum unit a = section_top_unit(simx);
-    enum unit b = section_top_unit(rtl);
-    enum unit rival = g_str_equal(trial->run->app, "vecadd") ? UNIT_ALU
-                      : may_be_memory_bound(trial->run)      ? UNIT_FPU
-                                                             : UNIT_LSU;
-    bool may_swap = (a == rival || a == UNIT_LSU) && (b == rival || b == UNIT_LSU);
-    if (may_swap)
-        return RULING_PASSED;
-    if (simx->share[a] == simx->share[b])
-        return RULING_PASSED;
-    if (rtl->share[a] == rtl->share[b])
-        return RULING_PASSED;
-    return trial_fail(trial, simx->line, "the two models do not follow the same rule",
-                      "the top unit is %s on SimX and %s on rtlsim (%s)", unit_labels[a],
-                      unit_labels[b], trial->peer->path);
+    if (unit == UNIT_LSU)
+        return true;
+    if (g_str_equal(run->app, "vecadd"))
+        return unit == UNIT_ALU;
+    return unit == UNIT_FPU && may_be_memory_bound(run);
 }
 
-static enum ruling totals_gap(struct trial *trial)
+static enum rule_result same_top_unit(struct rule_context *context)
 {
-    const struct section *simx = run_figures(trial->run);
-    const struct section *rtl = run_figures(trial->peer);
-    enum ruling ruling = RULING_PASSED;
-    double limit;
-    if (trial->run->cores != 1)
-        return RULING_IRRELEVANT;
-    if (!has_limit(trial, LIMIT_TOTALS_GAP, &limit, &ruling))
-        return ruling;
+    const struct section *simx = run_figures(context->run);
+    const struct section *rtl = run_figures(context->peer);
+    enum rule_result result = require_handout_run(context, handout_apps);
+    if (result != RULE_PASSED)
+        return result;
+    if (!context->run->assignment->top_units)
+        return rule_skip(context, other_rule);
+    enum unit on_simx = section_top_unit(simx);
+    enum unit on_rtl = section_top_unit(rtl);
+    bool may_swap = may_be_top_unit(context->run, on_simx) && may_be_top_unit(context->run, on_rtl);
+    bool same_or_tied =
+        simx->share[on_simx] == simx->share[on_rtl] || rtl->share[on_simx] == rtl->share[on_rtl];
+    if (may_swap || same_or_tied)
+        return RULE_PASSED;
+    return rule_fail(context, simx->line, "the two models do not follow the same rule",
+                     "the top unit is %s on SimX and %s on rtlsim (%s)", unit_labels[on_simx],
+                     unit_labels[on_rtl], context->peer->path);
+}
+
+static enum rule_result totals_gap(struct rule_context *context)
+{
+    const struct section *simx = run_figures(context->run);
+    const struct section *rtl = run_figures(context->peer);
+    if (context->run->cores != 1)
+        return RULE_IRRELEVANT;
+    double limit = 0;
+    enum rule_result result = require_limit(context, LIMIT_TOTALS_GAP, &limit);
+    if (result != RULE_PASSED)
+        return result;
     double gap =
         fabs((double)rtl->stalls - (double)simx->stalls) * 100 / (double)MAX(simx->stalls, 1);
     if (round(gap) <= limit)
-        return RULING_PASSED;
-    return trial_fail(
-        trial, simx->line, "the table is of another revision, or a model's timing changed",
+        return RULE_PASSED;
+    return rule_fail(
+        context, simx->line, "the table is of another revision, or a model's timing changed",
         "%" PRIu64 " stalls on SimX and %" PRIu64 " on rtlsim differ by %.1f%%; the limit is %g%%",
         simx->stalls, rtl->stalls, gap, limit);
 }
 
-static enum ruling alu_gap(struct trial *trial)
+static enum rule_result alu_gap(struct rule_context *context)
 {
-    const struct section *simx = run_figures(trial->run);
-    const struct section *rtl = run_figures(trial->peer);
-    enum ruling ruling = RULING_PASSED;
-    double least;
-    double most;
-    if (!has_limit(trial, LIMIT_ALU_GAP_MIN, &least, &ruling) ||
-        !has_limit(trial, LIMIT_ALU_GAP_MAX, &most, &ruling))
-        return ruling;
+    const struct section *simx = run_figures(context->run);
+    const struct section *rtl = run_figures(context->peer);
+    double least = 0;
+    enum rule_result result = require_limit(context, LIMIT_ALU_GAP_MIN, &least);
+    if (result != RULE_PASSED)
+        return result;
+    double most = 0;
+    result = require_limit(context, LIMIT_ALU_GAP_MAX, &most);
+    if (result != RULE_PASSED)
+        return result;
     double gap = (double)rtl->share[UNIT_ALU] - (double)simx->share[UNIT_ALU];
     if (least <= gap && gap <= most)
-        return RULING_PASSED;
-    return trial_fail(trial, simx->line,
-                      "the table is of another revision, or the RTL reads wb_inuse_regs",
-                      "rtlsim's ALU share is %+.0f points from SimX's; the limits are %+g to %+g",
-                      gap, least, most);
+        return RULE_PASSED;
+    return rule_fail(context, simx->line,
+                     "the table is of another revision, or the RTL reads wb_inuse_regs",
+                     "rtlsim's ALU share is %+.0f points from SimX's; the limits are %+g to %+g",
+                     gap, least, most);
 }
 
 const struct rule pair_rules[] = {

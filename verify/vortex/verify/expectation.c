@@ -18,29 +18,19 @@ static const char *const limit_names[] = {"totals_gap", "alu_gap_min", "alu_gap_
 static bool limit_value(const struct setting *setting, double *value)
 {
     *value = NAN;
-    return g_str_equal(setting->value, "none") || settings_number(setting->value, value);
+    if (g_str_equal(setting->value, "none"))
+        return true;
+    return settings_number(setting->value, value);
 }
 
 /* A file beside the table, or with NULL the table. A shipped table is named by its folder. */
-static char *read_beside(const char *table, const char *name, char **path, GError **err)
+static bool parse_limits(struct expectation *expectation, const char *path, const char *text,
+                         GError **err)
 {
-    g_autofree char *shipped = g_build_filename("expected", table, SHIPPED_TABLE, NULL);
-    g_autofree char *text = file_exists_in(table, NULL) ? NULL : data_read(shipped, NULL);
-    g_autofree char *folder = g_path_get_dirname(text ? shipped : table);
-    *path = name ? g_build_filename(folder, name, NULL) : g_strdup(text ? shipped : table);
-    if (text)
-        return data_read(*path, err);
-    if (!name || file_exists_in(*path, NULL))
-        return tidy_read(*path, err);
-    return g_strdup("");
-}
-
-static bool load_limits(struct expectation *expectation, const char *table_path, GError **err)
-{
-    g_autofree char *path = NULL;
-    g_autofree char *text = read_beside(table_path, EXPECTATION_LIMITS_FILE, &path, err);
-    expectation->limits = text ? settings_parse_numbers(path, text, LIMITS_FORMAT, err) : NULL;
-    for (guint i = 0; expectation->limits && i < expectation->limits->len; i++) {
+    expectation->limits = settings_parse_numbers(path, text, LIMITS_FORMAT, err);
+    if (!expectation->limits)
+        return false;
+    for (guint i = 0; i < expectation->limits->len; i++) {
         const struct setting *setting = &g_array_index(expectation->limits, struct setting, i);
         double value;
         if (!g_strv_contains(limit_names, setting->name))
@@ -48,21 +38,62 @@ static bool load_limits(struct expectation *expectation, const char *table_path,
         if (!limit_value(setting, &value))
             return REFUSE(err, "%s:%ld: expected a number or 'none'", path, setting->line);
     }
-    return expectation->limits != NULL;
+    return true;
+}
+
+static char *limits_path(const char *table_path)
+{
+    g_autofree char *folder = g_path_get_dirname(table_path);
+    return g_build_filename(folder, EXPECTATION_LIMITS_FILE, NULL);
+}
+
+static bool load_shipped(struct expectation *expectation, const struct assignment *assignment,
+                         const char *table_path, const char *table, GError **err)
+{
+    if (!table_parse(assignment, table_path, table, expectation->rows, err))
+        return false;
+    g_autofree char *path = limits_path(table_path);
+    g_autofree char *text = data_read(path, err);
+    if (!text)
+        return false;
+    return parse_limits(expectation, path, text, err);
+}
+
+static bool load_files(struct expectation *expectation, const struct assignment *assignment,
+                       const char *table_path, GError **err)
+{
+    if (!table_read(assignment, table_path, expectation->rows, err))
+        return false;
+    g_autofree char *path = limits_path(table_path);
+    if (!file_exists_in(path, NULL))
+        return parse_limits(expectation, path, "", err);
+    g_autofree char *text = tidy_read(path, err);
+    if (!text)
+        return false;
+    return parse_limits(expectation, path, text, err);
+}
+
+/* A name that is no file may be that of the folder of a table that is shipped with the program. */
+static bool load(struct expectation *expectation, const struct assignment *assignment,
+                 const char *name, GError **err)
+{
+    if (!file_exists_in(name, NULL)) {
+        g_autofree char *path = g_build_filename("expected", name, SHIPPED_TABLE, NULL);
+        g_autofree char *table = data_read(path, NULL);
+        if (table)
+            return load_shipped(expectation, assignment, path, table, err);
+    }
+    return load_files(expectation, assignment, name, err);
 }
 
 struct expectation *expectation_load(const struct assignment *assignment, const char *table_path,
                                      GError **err)
 {
-    struct expectation *expectation = g_new0(struct expectation, 1);
+    g_autoptr(expectation_t) expectation = g_new0(struct expectation, 1);
     expectation->rows = run_array_new();
-    g_autofree char *path = NULL;
-    g_autofree char *text = read_beside(table_path, NULL, &path, err);
-    if (text && table_parse(assignment, path, text, expectation->rows, err) &&
-        load_limits(expectation, table_path, err))
-        return expectation;
-    expectation_free(expectation);
-    return NULL;
+    if (!load(expectation, assignment, table_path, err))
+        return NULL;
+    return g_steal_pointer(&expectation);
 }
 
 void expectation_free(struct expectation *expectation)

@@ -2,29 +2,25 @@
 
 #define ALL_UNITS ((1U << UNIT_COUNT) - 1)
 
-uint64_t capped_add(uint64_t a, uint64_t b)
-{
-    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
-}
+#define HALVES 200 /* half percents in a whole */
 
-uint64_t capped_multiply(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return g_uint64_checked_mul(&product, a, b) ? product : UINT64_MAX;
-}
-
-/* (halves * total + bias) / 200 for halves below 200, without overflow. */
+/* (halves * total + bias) / HALVES for halves below HALVES, without overflow. */
 static uint64_t scale(uint64_t halves, uint64_t total, uint64_t bias)
 {
-    return halves * (total / 200) + (halves * (total % 200) + bias) / 200;
+    return halves * (total / HALVES) + (halves * (total % HALVES) + bias) / HALVES;
 }
 
 struct range rounding_range(uint64_t percent, uint64_t total)
 {
     if (percent > 100 || (percent && !total))
         return (struct range){.low = 1, .high = 0};
-    return (struct range){.low = percent ? scale(2 * percent - 1, total, 199) : 0,
-                          .high = percent < 100 ? scale(2 * percent + 1, total, 0) : total};
+    /* From half a percent below, rounded up, to half a percent above, rounded down. */
+    struct range range = {.low = 0, .high = total};
+    if (percent > 0)
+        range.low = scale(2 * percent - 1, total, HALVES - 1);
+    if (percent < 100)
+        range.high = scale(2 * percent + 1, total, 0);
+    return range;
 }
 
 bool rounding_allows(uint64_t percent, uint64_t count, uint64_t total)
@@ -54,8 +50,9 @@ static bool sum_ranges(const struct section *section, struct range sums[ALL_UNIT
 bool rounding_partitions(const struct section *section)
 {
     struct range sums[ALL_UNITS + 1];
-    return sum_ranges(section, sums) && sums[ALL_UNITS].low <= section->stalls &&
-           section->stalls <= sums[ALL_UNITS].high;
+    if (!sum_ranges(section, sums))
+        return false;
+    return sums[ALL_UNITS].low <= section->stalls && section->stalls <= sums[ALL_UNITS].high;
 }
 
 /*
@@ -75,9 +72,10 @@ bool rounding_combines(const struct report *report)
     }
     if (!sum_ranges(&report->total, sums))
         return false;
-    for (unsigned set = 0; set <= ALL_UNITS; set++)
-        if (sums[set].low > most[set] ||
-            report->total.stalls - most[ALL_UNITS ^ set] > sums[set].high)
+    for (unsigned set = 0; set <= ALL_UNITS; set++) {
+        uint64_t least = report->total.stalls - most[ALL_UNITS ^ set];
+        if (sums[set].low > most[set] || sums[set].high < least)
             return false;
+    }
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef VXSTALL_VORTEX_VERIFY_ROUNDING_H
 #define VXSTALL_VORTEX_VERIFY_ROUNDING_H
 
+#include "vortex/log/capped.h"
 #include "vortex/log/run.h"
 
 /* Empty if low > high. */
@@ -23,9 +24,5 @@ bool rounding_partitions(const struct section *section);
  * section must partition, and the cores' stalls must add up to the total's.
  */
 bool rounding_combines(const struct report *report);
-
-/* These stop at UINT64_MAX. */
-uint64_t capped_add(uint64_t a, uint64_t b);
-uint64_t capped_multiply(uint64_t a, uint64_t b);
 
 #endif

@@ -2,21 +2,25 @@
 
 const char *const status_names[STATUS_COUNT] = {"passed", "failed", "skipped"};
 
-enum ruling trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
+enum rule_result rule_fail(struct rule_context *context, long line, const char *hint,
+                           const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    trial->check.line = line;
-    g_autofree char *filled = hint ? assignment_fill(trial->run->assignment, hint) : NULL;
-    trial->check.hint = hint ? g_string_chunk_insert_const(trial->strings, filled) : NULL;
-    trial->check.message = g_string_chunk_insert(trial->strings, message);
-    return RULING_FAILED;
+    context->check.line = line;
+    context->check.hint = NULL;
+    if (hint) {
+        g_autofree char *filled = assignment_fill(context->run->assignment, hint);
+        context->check.hint = g_string_chunk_insert_const(context->strings, filled);
+    }
+    context->check.message = g_string_chunk_insert(context->strings, message);
+    return RULE_FAILED;
 }
 
-enum ruling trial_skip(struct trial *trial, const char *reason)
+enum rule_result rule_skip(struct rule_context *context, const char *reason)
 {
-    trial->check.message = reason;
-    return RULING_SKIPPED;
+    context->check.message = reason;
+    return RULE_SKIPPED;
 }

@@ -7,7 +7,7 @@
 enum status { STATUS_PASSED, STATUS_FAILED, STATUS_SKIPPED, STATUS_COUNT };
 extern const char *const status_names[STATUS_COUNT];
 
-/* The mistakes that a failed check can tell from all others. Its hint says the same in words. */
+/* The mistakes that a failed check can identify. Its hint says the same in words. */
 enum suspect {
     SUSPECT_NONE,
     SUSPECT_COUNTED_TWICE,
@@ -30,14 +30,15 @@ struct check {
     bool expectation;     /* it is about the handout's own kernels, and no law of the counters */
 };
 
-enum ruling {
-    RULING_PASSED,
-    RULING_FAILED,
-    RULING_SKIPPED,   /* the rule applies, and the input does not let it be checked */
-    RULING_IRRELEVANT /* nothing is recorded */
+enum rule_result {
+    RULE_PASSED = STATUS_PASSED,
+    RULE_FAILED = STATUS_FAILED,
+    RULE_SKIPPED = STATUS_SKIPPED, /* the rule applies, and the input does not let it be checked */
+    RULE_IRRELEVANT                /* nothing is recorded */
 };
 
-struct trial {
+/* What a rule is applied to, and the check that it fills in. */
+struct rule_context {
     GStringChunk *strings; /* which keeps the texts of the checks */
     const struct run *run;
     const struct report *report; /* for a rule on reports; else the run's last */
@@ -49,7 +50,7 @@ struct trial {
 struct rule {
     const char *id;
     const char *sentence;
-    enum ruling (*apply)(struct trial *trial);
+    enum rule_result (*apply)(struct rule_context *context);
     enum {
         RULE_LAW,        /* it holds for any program */
         RULE_FATAL,      /* so does this, and its failure leaves the run's figures meaningless */
@@ -66,8 +67,8 @@ extern const struct rule app_rules[];       /* once a run with sound figures */
 extern const struct rule pair_rules[];      /* once for a SimX run and its rtlsim run */
 
 /* reason must be a static string. hint may have words in braces, as for assignment_fill(). */
-enum ruling trial_fail(struct trial *trial, long line, const char *hint, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-enum ruling trial_skip(struct trial *trial, const char *reason);
+enum rule_result rule_fail(struct rule_context *context, long line, const char *hint,
+                           const char *format, ...) G_GNUC_PRINTF(4, 5);
+enum rule_result rule_skip(struct rule_context *context, const char *reason);
 
 #endif

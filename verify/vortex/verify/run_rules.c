@@ -30,86 +30,89 @@ static const struct {
     [FAULT_IDENTITY] = {"a contradiction", "the log was renamed, or written by another command"},
 };
 
-static enum ruling first_fault(struct trial *trial, enum fault first, enum fault last)
+static enum rule_result first_fault(struct rule_context *context, enum fault first, enum fault last)
 {
     for (enum fault fault = first; fault <= last; fault++) {
-        const struct fault_line *evidence = &trial->run->faults[fault];
+        const struct fault_line *evidence = &context->run->faults[fault];
         if (evidence->text)
-            return trial_fail(trial, evidence->line, faults[fault].hint, "%s: %s",
-                              faults[fault].what, evidence->text);
+            return rule_fail(context, evidence->line, faults[fault].hint, "%s: %s",
+                             faults[fault].what, evidence->text);
     }
-    return trial->run->origin == ORIGIN_TABLE ? RULING_IRRELEVANT : RULING_PASSED;
+    return context->run->origin == ORIGIN_TABLE ? RULE_IRRELEVANT : RULE_PASSED;
 }
 
-static enum ruling ran(struct trial *trial)
+static enum rule_result ran(struct rule_context *context)
 {
-    enum ruling ruling = first_fault(trial, FAULT_TIME_LIMIT, FAULT_V2);
-    if (ruling == RULING_PASSED && trial->run->origin == ORIGIN_EXTRACT)
-        return trial_skip(trial, "an extract does not show build errors or crashes");
-    return ruling;
+    enum rule_result result = first_fault(context, FAULT_TIME_LIMIT, FAULT_V2);
+    if (result == RULE_PASSED && context->run->origin == ORIGIN_EXTRACT)
+        return rule_skip(context, "an extract does not show build errors or crashes");
+    return result;
 }
 
-static enum ruling complete(struct trial *trial)
+static enum rule_result complete(struct rule_context *context)
 {
-    const struct run *run = trial->run;
+    const struct run *run = context->run;
     const struct report *report = run_report(run);
     if (run->origin != ORIGIN_LOG || run->faults[FAULT_NUMBER].text)
-        return RULING_IRRELEVANT;
+        return RULE_IRRELEVANT;
     if (!report && run->redirected)
-        return trial_fail(trial, run->last_line, "--debug sends it to run.log; verify that file",
-                          "the app's output is not in this log");
-    if (!report && (run->ended || run->passed_line) && !app_is_of_handout(run->app))
-        return trial_fail(trial, run->last_line, NULL,
-                          "the app never asks for the counter report; call "
-                          "vx_device_dump_perf(device, stdout) after its last launch");
+        return rule_fail(context, run->last_line, "--debug sends it to run.log; verify that file",
+                         "the app's output is not in this log");
+    bool app_finished = run->ended || run->passed_line;
+    if (!report && app_finished && !app_is_of_handout(run->app))
+        return rule_fail(context, run->last_line, NULL,
+                         "the app never asks for the counter report; call "
+                         "vx_device_dump_perf(device, stdout) after its last launch");
     if (!report)
-        return trial_fail(trial, run->last_line,
-                          "the run was interrupted or crashed, or lacks --perf=1",
-                          "the log ends before any counter report");
+        return rule_fail(context, run->last_line,
+                         "the run was interrupted or crashed, or lacks --perf=1",
+                         "the log ends before any counter report");
     if (!report->total.summary_line)
-        return trial_fail(trial, run->last_line,
-                          "the run was interrupted, or the copy is cut short",
-                          "the log ends inside the report");
-    return RULING_PASSED;
+        return rule_fail(context, run->last_line,
+                         "the run was interrupted, or the copy is cut short",
+                         "the log ends inside the report");
+    return RULE_PASSED;
 }
 
-static enum ruling passed(struct trial *trial)
+static enum rule_result passed(struct rule_context *context)
 {
-    const struct run *run = trial->run;
+    const struct run *run = context->run;
     if (run->origin == ORIGIN_TABLE)
-        return RULING_IRRELEVANT;
+        return RULE_IRRELEVANT;
     if (run->passed_line)
-        return RULING_PASSED;
+        return RULE_PASSED;
     if (run_is_unchecked(run))
-        return trial_skip(trial, "the app gives no verdict, so its result was not checked");
+        return rule_skip(context, "the app gives no verdict, so its result was not checked");
     if (run->origin == ORIGIN_EXTRACT)
-        return trial_skip(trial, "the extract has no PASSED! line");
-    return trial_fail(trial, run->last_line, "the log is cut short; the exit code proves nothing",
-                      "PASSED! is never printed");
+        return rule_skip(context, "the extract has no PASSED! line");
+    return rule_fail(context, run->last_line, "the log is cut short; the exit code proves nothing",
+                     "PASSED! is never printed");
 }
 
-static enum ruling identity(struct trial *trial)
+static enum rule_result identity(struct rule_context *context)
 {
-    return first_fault(trial, FAULT_IDENTITY, FAULT_IDENTITY);
+    return first_fault(context, FAULT_IDENTITY, FAULT_IDENTITY);
 }
 
-static enum ruling form(struct trial *trial)
+static enum rule_result form(struct rule_context *context)
 {
-    return first_fault(trial, FAULT_NUMBER, FAULT_REPEATED);
+    return first_fault(context, FAULT_NUMBER, FAULT_REPEATED);
 }
 
-static enum ruling place(struct trial *trial)
+static enum rule_result place(struct rule_context *context)
 {
-    const struct section *figures = run_figures(trial->run);
-    enum ruling ruling = first_fault(trial, FAULT_MISPLACED, FAULT_MISPLACED);
-    if (ruling != RULING_PASSED || (figures && figures->stalls_line))
-        return ruling;
+    const struct section *figures = run_figures(context->run);
+    enum rule_result result = first_fault(context, FAULT_MISPLACED, FAULT_MISPLACED);
+    if (result != RULE_PASSED)
+        return result;
     if (!figures)
-        return RULING_IRRELEVANT;
-    if (trial->run->origin == ORIGIN_EXTRACT)
-        return trial_skip(trial, "the extract has no stalls: line");
-    return trial_fail(trial, figures->line, faults[FAULT_MISPLACED].hint,
-                      "the report has no stalls: line");
+        return RULE_IRRELEVANT;
+    if (figures->stalls_line)
+        return RULE_PASSED;
+    if (context->run->origin == ORIGIN_EXTRACT)
+        return rule_skip(context, "the extract has no stalls: line");
+    return rule_fail(context, figures->line, faults[FAULT_MISPLACED].hint,
+                     "the report has no stalls: line");
 }
 
 const struct rule run_rules[] = {

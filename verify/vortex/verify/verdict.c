@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
-static const char broken[] = "an earlier finding leaves nothing to check";
+#define CHECKS_PER_RUN 16 /* a first guess */
+#define STRING_BLOCK_SIZE 4096
+
+static const char after_fatal_finding[] = "an earlier finding leaves nothing to check";
 
 static void record(struct verdict *verdict, const struct check *check)
 {
@@ -12,40 +15,55 @@ static void record(struct verdict *verdict, const struct check *check)
         g_hash_table_add(verdict->failed_runs, (void *)check->run);
 }
 
-/* Tries each rule, or skips it for the reason given. Returns the reason for later rules. */
-static const char *try_rules(struct verdict *verdict, struct trial *trial, const struct rule *rules,
-                             const char *skip)
+/* Applies each rule, or skips it for the reason given. Returns the reason to skip later rules. */
+static const char *apply_rules(struct verdict *verdict, struct rule_context *context,
+                               const struct rule *rules, const char *skip)
 {
     for (const struct rule *rule = rules; rule->id; rule++) {
-        long line = trial->report ? trial->report->first_line : trial->run->first_line;
-        trial->check = (struct check){.rule = rule->id,
-                                      .sentence = rule->sentence,
-                                      .run = trial->run,
-                                      .line = line,
-                                      .expectation = rule->kind == RULE_EXPECTATION};
-        enum ruling ruling = skip ? trial_skip(trial, skip) : rule->apply(trial);
-        if (ruling == RULING_IRRELEVANT)
+        long line = context->report ? context->report->first_line : context->run->first_line;
+        context->check = (struct check){.rule = rule->id,
+                                        .sentence = rule->sentence,
+                                        .run = context->run,
+                                        .line = line,
+                                        .expectation = rule->kind == RULE_EXPECTATION};
+        enum rule_result result = skip ? rule_skip(context, skip) : rule->apply(context);
+        if (result == RULE_IRRELEVANT)
             continue;
-        trial->check.status = (enum status)ruling;
-        record(verdict, &trial->check);
-        if (ruling == RULING_FAILED && rule->kind == RULE_FATAL)
-            skip = broken;
+        context->check.status = (enum status)result;
+        record(verdict, &context->check);
+        if (result == RULE_FAILED && rule->kind == RULE_FATAL)
+            skip = after_fatal_finding;
     }
     return skip;
 }
 
-/* Returns whether the run's figures can be compared with others. */
-static bool judge_run(struct verdict *verdict, struct trial *trial)
+/* Takes and returns the reason to skip rules, as apply_rules() does. */
+static const char *check_report(struct verdict *verdict, struct rule_context *context,
+                                const char *skip)
 {
-    const GArray *reports = trial->run->reports;
-    const char *skip = try_rules(verdict, trial, run_rules, NULL);
-    for (guint i = 0; i < MAX(reports->len, 1); i++) {
-        trial->report = reports->len ? &g_array_index(reports, struct report, i) : NULL;
-        skip = try_rules(verdict, trial, report_rules, skip);
-        if (!skip && !try_rules(verdict, trial, breakdown_rules, NULL))
-            try_rules(verdict, trial, profile_rules, NULL);
+    skip = apply_rules(verdict, context, report_rules, skip);
+    if (skip)
+        return skip;
+    const char *skip_profile = apply_rules(verdict, context, breakdown_rules, NULL);
+    if (!skip_profile)
+        apply_rules(verdict, context, profile_rules, NULL);
+    return NULL;
+}
+
+/* Returns whether the run's figures can be compared with others. */
+static bool check_run(struct verdict *verdict, struct rule_context *context, const struct run *run)
+{
+    context->run = run;
+    context->report = NULL;
+    const char *skip = apply_rules(verdict, context, run_rules, NULL);
+    if (!run->reports->len)
+        skip = check_report(verdict, context, skip);
+    for (guint i = 0; i < run->reports->len; i++) {
+        context->report = run_report_at(run, i);
+        skip = check_report(verdict, context, skip);
     }
-    return !try_rules(verdict, trial, app_rules, skip);
+    skip = apply_rules(verdict, context, app_rules, skip);
+    return skip == NULL;
 }
 
 /* Runs pair up within a folder first, so that two students' logs are not mixed. */
@@ -57,47 +75,68 @@ static char *pair_key(const struct run *run, const char *driver, bool with_folde
     return g_strjoin("\n", folder, driver, run->app, cores, run->variant, NULL);
 }
 
-static const char *other_model(const struct run *run)
+static bool can_be_paired(const struct run *run)
 {
-    if (!run->app || !run->cores || run_model(run) == MODEL_COUNT)
-        return NULL;
-    return model_names[run_model(run) == MODEL_SIMX ? MODEL_RTL : MODEL_SIMX];
+    return run->app && run->cores && run_model(run) != MODEL_COUNT;
 }
 
+static GHashTable *index_runs(const GPtrArray *runs)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        struct run *run = runs->pdata[i];
+        if (!can_be_paired(run))
+            continue;
+        g_hash_table_insert(index, pair_key(run, run->driver, false), run);
+        g_hash_table_insert(index, pair_key(run, run->driver, true), run);
+    }
+    return index;
+}
+
+/* The same work on the other model, or NULL. */
 static const struct run *find_peer(GHashTable *index, const struct run *run)
 {
-    const struct run *peer = NULL;
-    for (int near = 1; near >= 0 && !peer; near--) {
-        g_autofree char *key = pair_key(run, other_model(run), near);
-        peer = g_hash_table_lookup(index, key);
-    }
-    return peer;
+    if (!can_be_paired(run))
+        return NULL;
+    const char *driver = model_names[run_model(run) == MODEL_SIMX ? MODEL_RTL : MODEL_SIMX];
+    g_autofree char *in_folder = pair_key(run, driver, true);
+    const struct run *peer = g_hash_table_lookup(index, in_folder);
+    if (peer)
+        return peer;
+    g_autofree char *anywhere = pair_key(run, driver, false);
+    return g_hash_table_lookup(index, anywhere);
 }
 
-static void judge_pairs(struct verdict *verdict, struct trial *trial, const GPtrArray *sound)
+static void check_pair(struct verdict *verdict, struct rule_context *context, const struct run *run,
+                       const struct run *peer)
 {
-    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < sound->len; i++) {
-        struct run *run = sound->pdata[i];
-        for (int near = 0; near < 2 && other_model(run); near++)
-            g_hash_table_insert(index, pair_key(run, run->driver, near), run);
+    bool peer_is_simx = peer && run_model(peer) == MODEL_SIMX;
+    context->run = peer_is_simx ? peer : run;
+    context->peer = peer_is_simx ? run : peer;
+    context->report = run_report(context->run);
+    apply_rules(verdict, context, pair_rules,
+                peer ? NULL : "there is no sound run on the other model");
+}
+
+/* SimX runs come first; another run that none of them chose then looks for its own peer. */
+static void check_pairs(struct verdict *verdict, struct rule_context *context,
+                        const GPtrArray *runs)
+{
+    g_autoptr(GHashTable) index = index_runs(runs);
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        if (run_model(run) != MODEL_SIMX)
+            continue;
+        const struct run *peer = find_peer(index, run);
+        check_pair(verdict, context, run, peer);
+        if (peer)
+            g_hash_table_add(chosen, (void *)peer);
     }
-    /* SimX runs first; an rtlsim run that none of them chose then looks for itself. */
-    for (int simx = 1; simx >= 0; simx--) {
-        for (guint i = 0; i < sound->len; i++) {
-            const struct run *run = sound->pdata[i];
-            if ((run_model(run) == MODEL_SIMX) != simx || g_hash_table_contains(paired, run))
-                continue;
-            const struct run *peer = other_model(run) ? find_peer(index, run) : NULL;
-            trial->run = simx || !peer ? run : peer;
-            trial->peer = simx ? peer : run;
-            trial->report = run_report(trial->run);
-            try_rules(verdict, trial, pair_rules,
-                      peer ? NULL : "there is no sound run on the other model");
-            if (peer)
-                g_hash_table_add(paired, (void *)peer);
-        }
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        if (run_model(run) != MODEL_SIMX && !g_hash_table_contains(chosen, run))
+            check_pair(verdict, context, run, find_peer(index, run));
     }
 }
 
@@ -131,22 +170,19 @@ struct verdict *verdict_new(const GPtrArray *runs, const GPtrArray *unread,
 {
     struct verdict *verdict = g_new0(struct verdict, 1);
     verdict->runs = runs;
-    verdict->checks = g_array_sized_new(false, false, sizeof(struct check), runs->len * 16);
+    verdict->checks =
+        g_array_sized_new(false, false, sizeof(struct check), runs->len * CHECKS_PER_RUN);
     verdict->failed_runs = g_hash_table_new(NULL, NULL);
-    verdict->strings = g_string_chunk_new(4096);
+    verdict->strings = g_string_chunk_new(STRING_BLOCK_SIZE);
+    const struct check readable = {.rule = "readable", .sentence = "a log holds a run"};
     for (guint i = 0; unread && i < unread->len; i++)
-        record_finding(
-            verdict, (struct check){.rule = "readable", .sentence = "a log holds a run", .line = 0},
-            unread->pdata[i]);
-    g_autoptr(GPtrArray) sound = g_ptr_array_new();
-    struct trial trial = {.strings = verdict->strings, .expectation = expectation};
-    for (guint i = 0; i < runs->len; i++) {
-        trial.run = runs->pdata[i];
-        trial.report = NULL;
-        if (judge_run(verdict, &trial))
-            g_ptr_array_add(sound, runs->pdata[i]);
-    }
-    judge_pairs(verdict, &trial, sound);
+        record_finding(verdict, readable, unread->pdata[i]);
+    g_autoptr(GPtrArray) valid_runs = g_ptr_array_new();
+    struct rule_context context = {.strings = verdict->strings, .expectation = expectation};
+    for (guint i = 0; i < runs->len; i++)
+        if (check_run(verdict, &context, runs->pdata[i]))
+            g_ptr_array_add(valid_runs, runs->pdata[i]);
+    check_pairs(verdict, &context, valid_runs);
     if (expectation)
         find_unmet_rows(verdict, expectation);
     return verdict;

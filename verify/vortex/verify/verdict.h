@@ -24,7 +24,7 @@ bool verdict_run_failed(const struct verdict *verdict, const struct run *run);
 /* The first failed check, or NULL. */
 const struct check *verdict_first_finding(const struct verdict *verdict);
 
-/* The same among those that are no expectation. */
+/* The same among the rules that hold for any program. */
 const struct check *verdict_first_broken_law(const struct verdict *verdict);
 
 /* "file:line: run: message", as far as those are known. */
