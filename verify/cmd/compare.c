@@ -6,7 +6,7 @@
 #include "vortex/log/log.h"
 #include "vortex/verify/verdict.h"
 
-/* Why a run's figures are no data, or NULL. A Vortex without the series is no fault here. */
+/* Why a run's figures cannot be used, or NULL. A Vortex without the series is no fault here. */
 static char *find_fault(struct run *run)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -19,51 +19,81 @@ static char *find_fault(struct run *run)
 }
 
 /* Adds the sound runs of a path, unless the baseline has them. Returns how many are not, or -1. */
-static int gather(const struct assignment *assignment, const char *path, struct compared *compared,
-                  GHashTable *baseline, GError **err)
+struct gathering {
+    const struct assignment *assignment;
+    struct compared_runs *compared;
+    GHashTable *baseline_logs; /* their real paths */
+    bool left_out;             /* a run has failed, or a file has no run */
+};
+
+/* Takes over a run that was found at path. If it is left out, adds the reason to faults. */
+static void take_run(struct gathering *gathering, struct run *run, const char *path,
+                     GPtrArray *faults)
 {
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-    bool read = log_gather(assignment, path, found, unread, err) &&
-                (found->len || FAIL(err, "%s holds no Vortex run", path));
-    for (guint i = 0; i < found->len; i++) {
-        struct run *run = found->pdata[i];
-        g_autofree char *real = file_real_path(run->path);
-        bool again = g_hash_table_contains(baseline, real);
-        char *fault = again ? NULL : find_fault(run);
-        if (fault)
-            g_ptr_array_add(unread, fault);
-        if (fault || again) {
-            run_free(run);
-            continue;
-        }
-        if (run_is_unchecked(run))
-            progress("The app of %s gives no verdict, so its result was not checked.", run->path);
-        g_ptr_array_add(compared->runs, run);
-        g_ptr_array_add(compared->sides,
-                        file_is_folder(path) ? g_path_get_dirname(run->path) : g_strdup(path));
+    g_autofree char *real = file_real_path(run->path);
+    if (g_hash_table_contains(gathering->baseline_logs, real)) {
+        run_free(run);
+        return;
     }
-    for (guint i = 0; i < unread->len && read; i++)
-        progress("Left out: %s", (char *)unread->pdata[i]);
-    return read ? (int)unread->len : -1;
+    char *fault = find_fault(run);
+    if (fault) {
+        g_ptr_array_add(faults, fault);
+        run_free(run);
+        return;
+    }
+    if (run_is_unchecked(run))
+        progress("The app of %s gives no verdict, so its result was not checked.", run->path);
+    char *origin = file_is_folder(path) ? g_path_get_dirname(run->path) : g_strdup(path);
+    g_ptr_array_add(gathering->compared->runs, run);
+    g_ptr_array_add(gathering->compared->origins, origin);
 }
 
-static int gather_all(const struct assignment *assignment, const char *baseline, char *const *paths,
-                      struct compared *compared, GError **err)
+/* Adds the sound runs of a path, unless the baseline has them. */
+static bool gather(struct gathering *gathering, const char *path, GError **err)
 {
-    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    int broken = baseline ? gather(assignment, baseline, compared, named, err) : 0;
-    compared->baseline = compared->runs->len;
-    if (baseline && broken >= 0 && !compared->baseline) {
-        error_set(err, ERROR_OTHER, "--baseline: no run of %s is sound", baseline);
-        return -1;
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
+    bool read = log_gather(gathering->assignment, path, found, faults, err);
+    /* A table that is refused may have left some runs, and they too need an owner. */
+    for (guint i = 0; i < found->len; i++)
+        take_run(gathering, found->pdata[i], path, faults);
+    if (!read)
+        return false;
+    if (!found->len)
+        return FAIL(err, "%s holds no Vortex run", path);
+    for (guint i = 0; i < faults->len; i++)
+        progress("Left out: %s", (char *)faults->pdata[i]);
+    if (faults->len)
+        gathering->left_out = true;
+    return true;
+}
+
+static bool gather_baseline(struct gathering *gathering, const char *path, GError **err)
+{
+    if (!gather(gathering, path, err))
+        return false;
+    const GPtrArray *runs = gathering->compared->runs;
+    if (!runs->len)
+        return FAIL(err, "--baseline: no run of %s is sound", path);
+    gathering->compared->baseline = runs->len;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = runs->pdata[i];
+        g_hash_table_add(gathering->baseline_logs, file_real_path(run->path));
     }
-    for (guint i = 0; i < compared->baseline; i++)
-        g_hash_table_add(named, file_real_path(((struct run *)compared->runs->pdata[i])->path));
-    for (int more; *paths && broken >= 0; paths++)
-        broken =
-            (more = gather(assignment, *paths, compared, named, err)) < 0 ? more : broken + more;
-    return broken;
+    return true;
+}
+
+static bool gather_all(struct gathering *gathering, const char *baseline, char *const *paths,
+                       GError **err)
+{
+    if (baseline) {
+        if (!gather_baseline(gathering, baseline, err))
+            return false;
+    }
+    for (; *paths; paths++)
+        if (!gather(gathering, *paths, err))
+            return false;
+    return true;
 }
 
 int cmd_compare(int argc, char **argv, GError **err)
@@ -97,20 +127,28 @@ int cmd_compare(int argc, char **argv, GError **err)
         return USAGE(err, "--fields writes only CSV");
     bool svg = !g_strcmp0(format, "svg");
     enum markup markup = MARKUP_TEXT;
-    if (!svg && !markup_find(format, &markup, NULL))
+    bool is_markup = markup_find(format, &markup, NULL);
+    if (!svg && !is_markup)
         return USAGE(err, "unknown format '%s'; see 'vxstall compare --help'", format);
     g_autoptr(GPtrArray) runs = run_array_new();
-    g_autoptr(GPtrArray) sides = g_ptr_array_new_with_free_func(g_free);
-    struct compared compared = {.runs = runs, .sides = sides, .baseline = 0};
-    int broken = gather_all(assignment, baseline, argv + 1, &compared, err);
-    if (broken < 0)
+    g_autoptr(GPtrArray) origins = g_ptr_array_new_with_free_func(g_free);
+    struct compared_runs compared = {.runs = runs, .origins = origins, .baseline = 0};
+    g_autoptr(GHashTable) baseline_logs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct gathering gathering = {
+        .assignment = assignment, .compared = &compared, .baseline_logs = baseline_logs};
+    if (!gather_all(&gathering, baseline, argv + 1, err))
         return EXIT_TROUBLE;
     if (!runs->len)
         return USAGE(err, "nothing to compare: no run passed");
-    g_autofree char *text = fields ? comparison_fields(runs, sides)
-                            : svg  ? comparison_chart(&compared)
-                                   : comparison_document(&compared, markup);
+    g_autofree char *text = NULL;
+    if (fields)
+        text = comparison_fields(&compared);
+    else if (svg)
+        text = comparison_chart(&compared);
+    else
+        text = comparison_document(&compared, markup);
     if (!cmd_output(output, text, err))
         return EXIT_TROUBLE;
-    return broken ? EXIT_FINDING : EXIT_HOLDS;
+    return gathering.left_out ? EXIT_FINDING : EXIT_HOLDS;
 }

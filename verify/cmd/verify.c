@@ -6,14 +6,16 @@
 int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
                      struct verify_request request, GError **err)
 {
-    const char *table = request.table;
     report_writer *write =
         report_find(request.format ? request.format : "text", cmd_wants_colour(request.output));
     if (!write)
         return USAGE(err, "unknown format '%s'; see 'vxstall verify --help'", request.format);
-    g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
-    if (table && !expectation)
-        return EXIT_TROUBLE;
+    g_autoptr(expectation_t) expectation = NULL;
+    if (request.table) {
+        expectation = expectation_load(assignment, request.table, err);
+        if (!expectation)
+            return EXIT_TROUBLE;
+    }
     g_autoptr(GPtrArray) runs = run_array_new();
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     for (char *const *path = paths; *path; path++)
@@ -23,8 +25,9 @@ int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
         return USAGE(err, "nothing to verify: %s", (char *)unread->pdata[0]);
     if (!runs->len)
         return USAGE(err, "nothing to verify: no file in %s holds a Vortex run", paths[0]);
-    for (guint i = 0; i < runs->len && request.label; i++)
-        run_add_label(runs->pdata[i], request.label);
+    if (request.label)
+        for (guint i = 0; i < runs->len; i++)
+            run_add_label(runs->pdata[i], request.label);
     g_autoptr(verdict_t) verdict = verdict_new(runs, unread, expectation);
     g_autofree char *text = write(verdict);
     if (!cmd_output(request.output, text, err))
@@ -58,8 +61,7 @@ int cmd_verify(int argc, char **argv, GError **err)
         return EXIT_TROUBLE;
     if (argc < 2)
         return USAGE(err, "verify needs a log, a folder of logs, or - for standard input");
-    return cmd_verify_paths(
-        assignment, argv + 1,
-        (struct verify_request){.table = table, .label = label, .format = format, .output = output},
-        err);
+    struct verify_request request = {
+        .table = table, .label = label, .format = format, .output = output};
+    return cmd_verify_paths(assignment, argv + 1, request, err);
 }

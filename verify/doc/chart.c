@@ -1,13 +1,23 @@
 #include "doc/chart.h"
 
-#include "doc/junit.h"
+#include "doc/document.h"
 
 #include <math.h>
 
+/* Lengths are in pixels. */
 #define WIDTH 760
-#define LEFT 250
-#define PLOT 450
-#define TOP 56
+#define MARGIN 8
+#define LEFT 250 /* where bars start, after their labels */
+#define PLOT 450 /* the length of a full bar */
+#define TOP 56   /* below the title and the legend */
+#define LEGEND_STEP 100.0
+#define GROUP_GAP 10
+#define ROOM_FOR_SHARE 24 /* a narrower box gets no text */
+#define ROOM_FOR_NAME 80
+#define ROOM_FOR_SUM 100 /* beside the longest bar */
+
+#define MOST_PERCENT 102 /* rounded shares can add up to this */
+#define FEW_POINTS 9     /* a line chart with fewer has room for every label and value */
 
 static const struct {
     const char *fill;
@@ -76,14 +86,19 @@ static void draw_box(GString *svg, double x, double y, double width, double heig
                            x, y, width, height, styles[series].fill);
 }
 
+/* About three significant digits. */
+static int decimals_of(double value)
+{
+    if (value == round(value))
+        return 0;
+    if (value < 10)
+        return 2;
+    return value < 100 ? 1 : 0;
+}
+
 static void draw_value(GString *svg, double x, double y, const char *attributes, double value)
 {
-    g_autofree char *text = g_strdup_printf("%.*f",
-                                            value == round(value) ? 0
-                                            : value < 10          ? 2
-                                            : value < 100         ? 1
-                                                                  : 0,
-                                            value);
+    g_autofree char *text = g_strdup_printf("%.*f", decimals_of(value), value);
     draw_text(svg, x, y, attributes, text);
 }
 
@@ -100,11 +115,12 @@ static char *frame(const struct chart *chart, GString *drawing, double height)
         "viewBox=\"0 0 %d %.0f\" font-family=\"sans-serif\" font-size=\"12\">\n"
         "<title>%s</title><rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
         WIDTH, height, WIDTH, height, chart->title);
-    draw_text(svg, 8, 20, "font-size=\"14\" font-weight=\"bold\"", chart->title);
+    draw_text(svg, MARGIN, 20, "font-size=\"14\" font-weight=\"bold\"", chart->title);
     for (int s = 0; s < chart->series_count; s++) {
         g_autofree char *name = markup_escape(chart->series[s]);
-        draw_box(svg, 8 + 100.0 * s, 30, 14, 14, s);
-        draw_text(svg, 27 + 100.0 * s, 41, "", name);
+        double x = MARGIN + LEGEND_STEP * s;
+        draw_box(svg, x, 30, 14, 14, s);
+        draw_text(svg, x + 19, 41, "", name);
     }
     g_string_append_printf(svg, "%s</svg>\n", body->str);
     return g_string_free(svg, false);
@@ -116,14 +132,15 @@ static double start_row(GString *svg, const struct chart *chart, guint index, do
 {
     const struct chart_row *row = row_at(chart, index);
     if (!index || !g_str_equal(row->group, row_at(chart, index - 1)->group)) {
-        y += index ? 10 : 0;
-        draw_text(svg, 8, y + height / 2 + 4, "font-weight=\"bold\"", row->group);
+        if (index)
+            y += GROUP_GAP;
+        draw_text(svg, MARGIN, y + height / 2 + 4, "font-weight=\"bold\"", row->group);
     }
-    draw_text(svg, LEFT - 8, y + height / 2 + 4, "text-anchor=\"end\"", row->label);
+    draw_text(svg, LEFT - MARGIN, y + height / 2 + 4, "text-anchor=\"end\"", row->label);
     return y;
 }
 
-char *chart_stacked(const struct chart *chart)
+char *chart_stacked_shares(const struct chart *chart)
 {
     const double height = 20;
     GString *svg = g_string_new("");
@@ -133,22 +150,22 @@ char *chart_stacked(const struct chart *chart)
         double used = 0;
         for (int s = 0; s < chart->series_count; s++) {
             double value = row_at(chart, r)->values[s];
-            double width = fmin(value, 102 - used) * PLOT / 100;
-            if (!(value > 0) || width <= 0)
+            double width = fmin(value, MOST_PERCENT - used) * PLOT / 100;
+            if (isnan(value) || value <= 0 || width <= 0)
                 continue;
             double x = LEFT + used * PLOT / 100;
             draw_box(svg, x, y, width, height, s);
             g_autofree char *text =
-                g_strdup_printf("%s %.0f%%", width > 80 ? chart->series[s] : "", value);
+                g_strdup_printf("%s %.0f%%", width > ROOM_FOR_NAME ? chart->series[s] : "", value);
             g_autofree char *ink =
                 g_strdup_printf("text-anchor=\"middle\" fill=\"%s\"", styles[s].ink);
-            if (width > 24)
+            if (width > ROOM_FOR_SHARE)
                 draw_text(svg, x + width / 2, y + 14, ink, text);
             used += value;
         }
         y += height + 1;
     }
-    return frame(chart, svg, y + 8);
+    return frame(chart, svg, y + MARGIN);
 }
 
 static double row_sum(const struct chart *chart, guint index)
@@ -160,7 +177,7 @@ static double row_sum(const struct chart *chart, guint index)
 }
 
 /* Labels stand above the bars, since a run's name may be as long as the chart is wide. */
-char *chart_piled(const struct chart *chart)
+char *chart_stacked_values(const struct chart *chart)
 {
     const double height = 16;
     double most = 1;
@@ -171,10 +188,10 @@ char *chart_piled(const struct chart *chart)
     for (guint r = 0; r < chart->rows->len; r++) {
         const struct chart_row *row = row_at(chart, r);
         g_autofree char *label = g_strconcat(row->group, *row->group ? ": " : "", row->label, NULL);
-        draw_text(svg, 8, y + 12, "", label);
-        double x = 8;
+        draw_text(svg, MARGIN, y + 12, "", label);
+        double x = MARGIN;
         for (int s = 0; s < chart->series_count; s++) {
-            double width = fmax(row->values[s], 0) * (WIDTH - 100) / most;
+            double width = fmax(row->values[s], 0) * (WIDTH - ROOM_FOR_SUM) / most;
             if (width > 0)
                 draw_box(svg, x, y + height, width, height, s);
             x += width;
@@ -182,7 +199,7 @@ char *chart_piled(const struct chart *chart)
         draw_value(svg, x + 4, y + height + 12, "font-size=\"11\"", row_sum(chart, r));
         y += 2 * height + 6;
     }
-    return frame(chart, svg, y + 8);
+    return frame(chart, svg, y + MARGIN);
 }
 
 static double greatest(const struct chart *chart)
@@ -212,49 +229,73 @@ char *chart_bars(const struct chart *chart)
         }
         y += 4;
     }
-    return frame(chart, svg, y + 8);
+    return frame(chart, svg, y + MARGIN);
+}
+
+/* A later series has a smaller mark, with its value to the right, so that equal values both show.
+ */
+static void draw_point(GString *svg, const struct chart *chart, int series, double x, double y,
+                       double value)
+{
+    double size = series == 0 ? 13 : 7;
+    draw_box(svg, x - size / 2, y - size / 2, size, size, series);
+    if (chart->rows->len >= FEW_POINTS)
+        return;
+    if (series == 0)
+        draw_value(svg, x - 6, y - 11, "text-anchor=\"end\" font-size=\"11\"", value);
+    else
+        draw_value(svg, x + 10, y + 4, "font-size=\"11\"", value);
+}
+
+struct axes {
+    double left;
+    double bottom;
+    double step;  /* from one row to the next */
+    double scale; /* the height of the value 1 */
+};
+
+static void draw_series(GString *svg, const struct chart *chart, int series,
+                        const struct axes *axes)
+{
+    g_autoptr(GString) points = g_string_new("");
+    bool joined = false;
+    for (guint r = 0; r < chart->rows->len; r++) {
+        const struct chart_row *row = row_at(chart, r);
+        double x = axes->left + axes->step * r;
+        double y = axes->bottom - row->values[series] * axes->scale;
+        if (row->apart)
+            joined = false;
+        if (isnan(y))
+            continue;
+        g_string_append_printf(points, "%c%.1f,%.1f", joined ? 'L' : 'M', x, y);
+        joined = true;
+        draw_point(svg, chart, series, x, y, row->values[series]);
+    }
+    g_string_append_printf(svg,
+                           "<path d=\"%s\" fill=\"none\" stroke=\"%s\" "
+                           "stroke-width=\"2\" stroke-dasharray=\"%s\"/>\n",
+                           points->str, styles[series].fill, styles[series].dashes);
 }
 
 char *chart_lines(const struct chart *chart)
 {
-    const double bottom = 220;
-    const double left = 90;
+    const int intervals = 2; /* between the lines of the grid */
     double most = greatest(chart);
-    double scale = (bottom - TOP - 20) / most;
-    double step = (WIDTH - left - 70) / MAX(chart->rows->len - 1.0, 1);
+    struct axes axes = {.left = 90, .bottom = 220};
+    axes.scale = (axes.bottom - TOP - 20) / most;
+    axes.step = (WIDTH - axes.left - 70) / MAX(chart->rows->len - 1.0, 1);
     GString *svg = g_string_new("");
-    for (int tick = 0; tick <= 2; tick++) {
-        double y = bottom - most * scale * tick / 2;
-        g_string_append_printf(svg, "<path d=\"M%.0f %.1fH%d\" stroke=\"#ccc\"/>\n", left - 10, y,
-                               WIDTH - 50);
-        draw_value(svg, left - 16, y + 4, "text-anchor=\"end\"", most * tick / 2);
+    for (int tick = 0; tick <= intervals; tick++) {
+        double y = axes.bottom - most * axes.scale * tick / intervals;
+        g_string_append_printf(svg, "<path d=\"M%.0f %.1fH%d\" stroke=\"#ccc\"/>\n", axes.left - 10,
+                               y, WIDTH - 50);
+        draw_value(svg, axes.left - 16, y + 4, "text-anchor=\"end\"", most * tick / intervals);
     }
-    for (guint r = 0; r < chart->rows->len; r += 1 + chart->rows->len / 9)
-        draw_text(svg, left + step * r, bottom + 18, "text-anchor=\"middle\"",
+    guint rows_per_label = 1 + chart->rows->len / FEW_POINTS;
+    for (guint r = 0; r < chart->rows->len; r += rows_per_label)
+        draw_text(svg, axes.left + axes.step * r, axes.bottom + 18, "text-anchor=\"middle\"",
                   row_at(chart, r)->label);
-    for (int s = 0; s < chart->series_count; s++) {
-        g_autoptr(GString) points = g_string_new("");
-        bool joined = false;
-        for (guint r = 0; r < chart->rows->len; r++) {
-            double y = bottom - row_at(chart, r)->values[s] * scale;
-            joined = joined && !row_at(chart, r)->apart;
-            if (isnan(y))
-                continue;
-            g_string_append_printf(points, "%c%.1f,%.1f", joined ? 'L' : 'M', left + step * r, y);
-            joined = true;
-            /* A later mark is smaller, and its figure is to the right, so that equal values both
-             * show. */
-            double size = s ? 7 : 13;
-            draw_box(svg, left + step * r - size / 2, y - size / 2, size, size, s);
-            if (chart->rows->len < 9)
-                draw_value(svg, left + step * r + (s ? 10 : -6), s ? y + 4 : y - 11,
-                           s ? "font-size=\"11\"" : "text-anchor=\"end\" font-size=\"11\"",
-                           row_at(chart, r)->values[s]);
-        }
-        g_string_append_printf(svg,
-                               "<path d=\"%s\" fill=\"none\" stroke=\"%s\" "
-                               "stroke-width=\"2\" stroke-dasharray=\"%s\"/>\n",
-                               points->str, styles[s].fill, styles[s].dashes);
-    }
-    return frame(chart, svg, bottom + 30);
+    for (int s = 0; s < chart->series_count; s++)
+        draw_series(svg, chart, s, &axes);
+    return frame(chart, svg, axes.bottom + 30);
 }

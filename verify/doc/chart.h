@@ -29,9 +29,9 @@ struct chart_row *chart_add(struct chart *chart, const char *group, const char *
                             const double *values);
 
 /* Each returns NULL for a chart with no rows. */
-char *chart_stacked(const struct chart *chart); /* percentages, one bar a row */
-char *chart_piled(const struct chart *chart);   /* absolute values, one bar a row */
-char *chart_bars(const struct chart *chart);    /* a bar for each series of a row */
-char *chart_lines(const struct chart *chart);   /* rows from left to right, a line a series */
+char *chart_stacked_shares(const struct chart *chart); /* percentages, one bar a row */
+char *chart_stacked_values(const struct chart *chart); /* absolute values, one bar a row */
+char *chart_bars(const struct chart *chart);           /* a bar for each series of a row */
+char *chart_lines(const struct chart *chart); /* rows from left to right, a line a series */
 
 #endif

@@ -2,9 +2,31 @@
 
 #include "base/csv.h"
 #include "base/text.h"
-#include "doc/junit.h"
 
 #include <math.h>
+
+#define COLUMN_GAP 2
+#define LONG_CELL 48 /* bytes */
+
+/* What stands around a line of text. */
+struct wrapper {
+    const char *before;
+    const char *after;
+};
+
+/* CSV has none of these blocks. */
+static const struct {
+    struct wrapper title;
+    struct wrapper heading;
+    struct wrapper paragraph;
+} wrappers[] = {
+    [MARKUP_TEXT] = {.title = {"", ""}, .heading = {"== ", ""}, .paragraph = {"", ""}},
+    [MARKUP_MARKDOWN] = {.title = {"# ", ""}, .heading = {"## ", ""}, .paragraph = {"", ""}},
+    [MARKUP_TRAC] = {.title = {"= ", " ="}, .heading = {"== ", " =="}, .paragraph = {"", ""}},
+    [MARKUP_HTML] = {.title = {"<h1>", "</h1>"},
+                     .heading = {"<h2>", "</h2>"},
+                     .paragraph = {"<p>", "</p>"}},
+};
 
 static const char html_head[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
@@ -22,10 +44,17 @@ static const char html_head[] =
 bool markup_find(const char *name, enum markup *markup, GError **err)
 {
     static const char *const names[] = {"text", "markdown", "trac", "csv", "html"};
-    for (*markup = 0; *markup < G_N_ELEMENTS(names); ++*markup)
-        if (g_str_equal(name ? name : "text", names[*markup]))
-            return true;
-    return FAIL(err, "unknown format '%s'; choose text, markdown, trac, csv or html", name);
+    int index = text_index(names, G_N_ELEMENTS(names), name ? name : "text");
+    if (index < 0)
+        return FAIL(err, "unknown format '%s'; choose text, markdown, trac, csv or html", name);
+    *markup = (enum markup)index;
+    return true;
+}
+
+char *markup_escape(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    return g_markup_escape_text(printable, -1);
 }
 
 static char *escape_markdown(const char *text)
@@ -33,11 +62,20 @@ static char *escape_markdown(const char *text)
     GString *out = g_string_new("");
     for (const char *p = text; *p; p++) {
         bool inside_word = *p == '_' && p > text && g_ascii_isalnum(p[-1]) && g_ascii_isalnum(p[1]);
-        if ((strchr("\\`*_[]<>|&~$@#!", *p) && !inside_word) || (*p == ':' && p[1] == '/'))
+        bool is_markup = strchr("\\`*_[]<>|&~$@#!", *p) && !inside_word;
+        bool starts_link = *p == ':' && p[1] == '/';
+        if (is_markup || starts_link)
             g_string_append_c(out, '\\');
         g_string_append_c(out, *p);
     }
     return g_string_free(out, false);
+}
+
+/* Harmless characters only, and no revision (r1), WikiName or doubled sign that Trac acts on. */
+static bool is_plain_in_trac(const char *text)
+{
+    const char *pattern = "^(?!.*(\\br\\d|[A-Z][a-z]+[A-Z][a-z]|,,|//|--))[\\w ,.%()/+-]*$";
+    return g_regex_match_simple(pattern, text, 0, 0) && !strstr(text, "__");
 }
 
 /* Trac has no escape for single characters; what could be markup goes into a literal span. */
@@ -45,9 +83,7 @@ static char *escape_trac(const char *text)
 {
     if (!*text)
         return g_strdup(" ");
-    if (g_regex_match_simple("^(?!.*(\\br\\d|[A-Z][a-z]+[A-Z][a-z]|,,|//|--))[\\w ,.%()/+-]*$",
-                             text, 0, 0) &&
-        !strstr(text, "__"))
+    if (is_plain_in_trac(text))
         return g_strdup(text);
     g_auto(GStrv) parts = g_strsplit(text, "`", -1);
     g_autofree char *joined = g_strjoinv("`{{{`}}}`", parts);
@@ -72,96 +108,118 @@ static char *escape(enum markup markup, const char *text)
 static void write_aligned(const struct document *document)
 {
     size_t columns = strlen(document->alignment);
-    g_autoptr(GArray) widths = g_array_new(false, true, sizeof(long));
-    g_array_set_size(widths, (guint)columns);
-    for (int writing = 0; writing < 2; writing++) {
-        for (guint r = 0; r < document->rows->len; r++) {
-            const GPtrArray *row = document->rows->pdata[r];
-            g_autoptr(GString) line = g_string_new("");
-            for (guint c = 0; c < MIN(row->len, columns); c++) {
-                long *width = &g_array_index(widths, long, c);
-                long length = g_utf8_strlen(row->pdata[c], -1);
-                *width = MAX(*width, length);
-                int pad = (int)(*width - length);
-                bool right = document->alignment[c] == '>';
-                g_string_append_printf(line, "%*s%s%*s", right ? pad : 0, "", (char *)row->pdata[c],
-                                       2 + (right ? 0 : pad), "");
-            }
-            if (writing)
-                g_string_append_printf(document->out, "%s\n", g_strchomp(line->str));
+    g_autofree long *widths = g_new0(long, columns);
+    for (guint r = 0; r < document->rows->len; r++) {
+        const GPtrArray *row = document->rows->pdata[r];
+        for (guint c = 0; c < MIN(row->len, columns); c++)
+            widths[c] = MAX(widths[c], g_utf8_strlen(row->pdata[c], -1));
+    }
+    for (guint r = 0; r < document->rows->len; r++) {
+        const GPtrArray *row = document->rows->pdata[r];
+        g_autoptr(GString) line = g_string_new("");
+        for (guint c = 0; c < MIN(row->len, columns); c++) {
+            const char *cell = row->pdata[c];
+            int padding = (int)(widths[c] - g_utf8_strlen(cell, -1));
+            int before = document->alignment[c] == '>' ? padding : 0;
+            int after = padding - before + COLUMN_GAP;
+            g_string_append_printf(line, "%*s%s%*s", before, "", cell, after, "");
         }
+        g_string_append_printf(document->out, "%s\n", g_strchomp(line->str));
     }
 }
 
 /* Only a long cell wraps, so that short ones neither break nor squeeze it. */
-static bool is_long(const char *cell)
+static const char *html_class(char alignment, const char *cell)
 {
-    return *cell != '<' && strlen(cell) > 48;
+    if (alignment == '>')
+        return " class=\"n\"";
+    bool is_link = *cell == '<';
+    return !is_link && strlen(cell) > LONG_CELL ? " class=\"long\"" : "";
 }
 
-static void write_row(const struct document *document, const GPtrArray *row, bool header)
+static void write_html_row(const struct document *document, const GPtrArray *row, bool header)
 {
-    GString *out = document->out;
-    g_string_append(out, document->markup == MARKUP_HTML ? "<tr>" : "");
+    const char *tag = header ? "th" : "td";
+    g_string_append(document->out, "<tr>");
     for (guint c = 0; c < row->len; c++) {
         const char *cell = row->pdata[c];
-        const char *tag = header ? "th" : "td";
-        if (document->markup == MARKUP_HTML)
-            g_string_append_printf(out, "<%s%s>%s</%s>", tag,
-                                   document->alignment[c] == '>' ? " class=\"n\""
-                                   : is_long(cell)               ? " class=\"long\""
-                                                                 : "",
-                                   cell, tag);
-        else if (document->markup == MARKUP_TRAC)
-            g_string_append_printf(out, header ? "||= %s =" : "|| %s ", cell);
-        else
-            g_string_append_printf(out, "| %s ", cell);
+        g_string_append_printf(document->out, "<%s%s>%s</%s>", tag,
+                               html_class(document->alignment[c], cell), cell, tag);
     }
-    g_string_append(out, document->markup == MARKUP_HTML   ? "</tr>\n"
-                         : document->markup == MARKUP_TRAC ? "||\n"
-                                                           : "|\n");
-    if (header && document->markup == MARKUP_MARKDOWN) {
-        for (const char *side = document->alignment; *side; side++)
-            g_string_append(out, *side == '>' ? "|--:" : "|---");
-        g_string_append(out, "|\n");
+    g_string_append(document->out, "</tr>\n");
+}
+
+static void write_trac_row(const struct document *document, const GPtrArray *row, bool header)
+{
+    for (guint c = 0; c < row->len; c++)
+        g_string_append_printf(document->out, header ? "||= %s =" : "|| %s ",
+                               (char *)row->pdata[c]);
+    g_string_append(document->out, "||\n");
+}
+
+static void write_markdown_row(const struct document *document, const GPtrArray *row, bool header)
+{
+    for (guint c = 0; c < row->len; c++)
+        g_string_append_printf(document->out, "| %s ", (char *)row->pdata[c]);
+    g_string_append(document->out, "|\n");
+    if (!header)
+        return;
+    for (const char *side = document->alignment; *side; side++)
+        g_string_append(document->out, *side == '>' ? "|--:" : "|---");
+    g_string_append(document->out, "|\n");
+}
+
+static void write_rows(const struct document *document)
+{
+    for (guint r = 0; r < document->rows->len; r++) {
+        const GPtrArray *row = document->rows->pdata[r];
+        bool header = r == 0;
+        if (document->markup == MARKUP_CSV)
+            csv_append_row(document->out, row);
+        else if (document->markup == MARKUP_HTML)
+            write_html_row(document, row, header);
+        else if (document->markup == MARKUP_TRAC)
+            write_trac_row(document, row, header);
+        else
+            write_markdown_row(document, row, header);
     }
 }
 
-/* Writes the open table, if any, and starts the next block. */
-static void next_block(struct document *document, bool more)
+/* Writes the rows of the open table, if any. */
+static void flush_table(struct document *document)
 {
-    bool html = document->markup == MARKUP_HTML;
-    if (document->rows->len && document->markup == MARKUP_TEXT) {
+    if (!document->rows->len)
+        return;
+    if (document->markup == MARKUP_TEXT) {
         write_aligned(document);
-    } else if (document->rows->len) {
-        g_string_append(document->out, html ? "<table>\n" : "");
-        for (guint r = 0; r < document->rows->len; r++)
-            if (document->markup == MARKUP_CSV)
-                csv_append_row(document->out, document->rows->pdata[r]);
-            else
-                write_row(document, document->rows->pdata[r], r == 0);
-        g_string_append(document->out, html ? "</table>\n" : "");
+    } else if (document->markup == MARKUP_HTML) {
+        g_string_append(document->out, "<table>\n");
+        write_rows(document);
+        g_string_append(document->out, "</table>\n");
+    } else {
+        write_rows(document);
     }
     g_ptr_array_set_size(document->rows, 0);
-    if (more && document->out->len && !html)
+}
+
+static void start_block(struct document *document)
+{
+    flush_table(document);
+    if (document->out->len && document->markup != MARKUP_HTML)
         g_string_append_c(document->out, '\n');
 }
 
-static void write_block(struct document *document, const char *text,
-                        const char *const wrappers[][2])
+static void write_block(struct document *document, const char *text, struct wrapper wrapper)
 {
     if (document->markup == MARKUP_CSV)
         return;
-    next_block(document, true);
+    start_block(document);
     g_autofree char *safe = escape(document->markup, text);
-    g_string_append_printf(document->out, "%s%s%s\n", wrappers[document->markup][0], safe,
-                           wrappers[document->markup][1]);
+    g_string_append_printf(document->out, "%s%s%s\n", wrapper.before, safe, wrapper.after);
 }
 
 struct document *document_new(enum markup markup, const char *title)
 {
-    static const char *const wrappers[][2] = {
-        {"", ""}, {"# ", ""}, {"= ", " ="}, {"", ""}, {"<h1>", "</h1>"}};
     struct document *document = g_new0(struct document, 1);
     document->markup = markup;
     document->out = g_string_new("");
@@ -171,7 +229,7 @@ struct document *document_new(enum markup markup, const char *title)
         g_string_printf(document->out, "%s<title>%s</title>\n", html_head, safe);
     }
     if (title)
-        write_block(document, title, wrappers);
+        write_block(document, title, wrappers[markup].title);
     return document;
 }
 
@@ -185,26 +243,22 @@ void document_free(struct document *document)
 
 void document_heading(struct document *document, const char *text)
 {
-    static const char *const wrappers[][2] = {
-        {"== ", ""}, {"## ", ""}, {"== ", " =="}, {"", ""}, {"<h2>", "</h2>"}};
-    write_block(document, text, wrappers);
+    write_block(document, text, wrappers[document->markup].heading);
 }
 
 void document_paragraph(struct document *document, const char *format, ...)
 {
-    static const char *const wrappers[][2] = {
-        {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"<p>", "</p>"}};
     va_list args;
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    write_block(document, text, wrappers);
+    write_block(document, text, wrappers[document->markup].paragraph);
 }
 
 void document_html(struct document *document, char *markup)
 {
     if (markup && document->markup == MARKUP_HTML) {
-        next_block(document, true);
+        start_block(document);
         g_string_append(document->out, markup);
     }
     g_free(markup);
@@ -212,14 +266,14 @@ void document_html(struct document *document, char *markup)
 
 void document_table(struct document *document, const char *columns)
 {
-    next_block(document, true);
+    start_block(document);
     g_auto(GStrv) names = g_strsplit(columns, "|", -1);
     text_replace(&document->alignment, g_strnfill(g_strv_length(names), '<'));
     document_row(document);
     for (size_t c = 0; names[c]; c++) {
         bool right = names[c][0] == '>';
         document->alignment[c] = right ? '>' : '<';
-        document_cell(document, "%s", names[c] + right);
+        document_cell(document, "%s", right ? names[c] + 1 : names[c]);
     }
 }
 
@@ -227,7 +281,7 @@ void document_row(struct document *document)
 {
     /* A row of CSV does not depend on the others, so a long table is never held as cells. */
     if (document->markup == MARKUP_CSV)
-        next_block(document, false);
+        flush_table(document);
     g_ptr_array_add(document->rows, g_ptr_array_new_with_free_func(g_free));
 }
 
@@ -273,9 +327,10 @@ void document_revision(struct document *document, const char *commit, const char
 void document_link(struct document *document, const char *text, const char *id)
 {
     g_autofree char *safe = escape(document->markup, text);
-    add_cell(document, document->markup == MARKUP_HTML && id
-                           ? g_strdup_printf("<a href=\"#%s\">%s</a>", id, safe)
-                           : g_steal_pointer(&safe));
+    if (document->markup == MARKUP_HTML && id)
+        add_cell(document, g_strdup_printf("<a href=\"#%s\">%s</a>", id, safe));
+    else
+        add_cell(document, g_steal_pointer(&safe));
 }
 
 void document_link_fold(struct document *document, const char *text, long fold)
@@ -290,7 +345,7 @@ void document_fold(struct document *document, guint number, const char *title,
 {
     if (document->markup != MARKUP_HTML)
         return;
-    next_block(document, true);
+    start_block(document);
     g_autofree char *summary = escape(MARKUP_HTML, title);
     g_string_append_printf(document->out, "<details><summary>%s</summary><div id=\"fold-%u\">",
                            summary, number);
@@ -303,9 +358,10 @@ void document_fold(struct document *document, guint number, const char *title,
 
 char *document_finish(struct document *document)
 {
-    next_block(document, false);
-    GString *out = document->out;
+    flush_table(document);
+    if (document->markup == MARKUP_HTML)
+        g_string_append(document->out, "</html>\n");
+    char *text = g_string_free(document->out, false);
     document->out = g_string_new("");
-    return g_string_free(g_string_append(out, document->markup == MARKUP_HTML ? "</html>\n" : ""),
-                         false);
+    return text;
 }

@@ -1,5 +1,4 @@
-/* Headings, paragraphs, tables and charts, written in any of several markups. All text stays text.
- */
+/* Headings, paragraphs, tables and charts in any of several markups. All text is escaped. */
 #ifndef VXSTALL_DOC_DOCUMENT_H
 #define VXSTALL_DOC_DOCUMENT_H
 
@@ -10,11 +9,14 @@ enum markup { MARKUP_TEXT, MARKUP_MARKDOWN, MARKUP_TRAC, MARKUP_CSV, MARKUP_HTML
 /* NULL is "text". */
 bool markup_find(const char *name, enum markup *markup, GError **err);
 
+/* Any bytes as XML or HTML text. */
+char *markup_escape(const char *text);
+
 typedef struct document {
     enum markup markup;
     GString *out;
     GPtrArray *rows; /* of the open table: arrays of cells, already marked up */
-    char *alignment;
+    char *alignment; /* '<' or '>' for each of its columns */
 } document_t;
 
 /* Outside HTML, title may be NULL. */
@@ -29,8 +31,7 @@ void document_paragraph(struct document *document, const char *format, ...) G_GN
 /* Takes over markup, such as a chart, which only HTML shows. May be NULL. */
 void document_html(struct document *document, char *markup);
 
-/* Opens a table. columns are names with "|" between them; one that starts with ">" is of numbers.
- */
+/* Opens a table. "|" separates the columns' names; one that starts with ">" is of numbers. */
 void document_table(struct document *document, const char *columns);
 void document_row(struct document *document);
 void document_cell(struct document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);

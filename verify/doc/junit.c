@@ -1,12 +1,8 @@
 #include "doc/junit.h"
 
-#include "base/text.h"
+#include "doc/document.h"
 
-char *markup_escape(const char *text)
-{
-    g_autofree char *printable = text_printable(text);
-    return g_markup_escape_text(printable, -1);
-}
+#include <string.h>
 
 struct junit *junit_new(void)
 {
@@ -35,11 +31,14 @@ void junit_add(struct junit *junit, const char *group, const char *name, const c
     }
     g_string_append_printf(junit->cases, "    <testcase classname=\"%s\" name=\"%s", safe_group,
                            safe_name);
-    if (++*uses > 1)
+    (*uses)++;
+    if (*uses > 1)
         g_string_append_printf(junit->cases, " #%u", *uses);
     junit->tests++;
-    junit->failures += failure != NULL;
-    junit->skipped += skipped != NULL;
+    if (failure)
+        junit->failures++;
+    if (skipped)
+        junit->skipped++;
     if (!failure && !skipped) {
         g_string_append(junit->cases, "\"/>\n");
         return;

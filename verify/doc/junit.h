@@ -6,7 +6,7 @@
 
 typedef struct junit {
     GString *cases;
-    GHashTable *names;
+    GHashTable *names; /* from a case's name to how often it has been used */
     guint tests;
     guint failures;
     guint skipped;
@@ -20,8 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(junit_t, junit_free)
 void junit_add(struct junit *junit, const char *group, const char *name, const char *failure,
                const char *skipped);
 char *junit_text(const struct junit *junit, const char *suite);
-
-/* Any bytes as XML or HTML text. */
-char *markup_escape(const char *text);
 
 #endif

@@ -4,7 +4,9 @@
 
 #define COLUMNS 108 /* of 8-point Courier on A4 */
 #define ROWS 76
-#define FIRST_PAGE 4 /* its object; a page's contents follow it */
+
+/* The numbers of the objects. Each page is followed by its contents. */
+enum { CATALOG = 1, PAGE_TREE, FONT, FIRST_PAGE };
 
 /* The standard fonts have Latin-1, and these from the byte 0x80 on. */
 static const gunichar2 extras[] = {0x20ac, 0,      0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021,
@@ -17,7 +19,9 @@ static guchar byte_of(gunichar c)
 {
     if (c == '\t')
         return ' ';
-    if (c == '\n' || (c >= 0x20 && c < 0x7f) || (c >= 0xa0 && c <= 0xff))
+    bool is_ascii = c >= ' ' && c <= '~';
+    bool is_latin_1 = c >= 0xa0 && c <= 0xff;
+    if (c == '\n' || is_ascii || is_latin_1)
         return (guchar)c;
     for (size_t i = 0; i < G_N_ELEMENTS(extras); i++)
         if (extras[i] == c)
@@ -54,7 +58,8 @@ static size_t row_length(const char *text)
 static GPtrArray *fold(const char *bytes)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
-    for (const char *at = bytes; *at; at += *at == '\n') {
+    const char *at = bytes;
+    while (*at) {
         GString *row = g_string_new("");
         for (const char *end = at + row_length(at); at < end; at++) {
             if (g_ascii_isprint(*at) && !strchr("()\\", *at))
@@ -63,14 +68,52 @@ static GPtrArray *fold(const char *bytes)
                 g_string_append_printf(row, "\\%03o", (guchar)*at);
         }
         g_ptr_array_add(rows, g_string_free(row, false));
+        if (*at == '\n')
+            at++;
     }
     return rows;
 }
 
-static void start_object(GString *out, GString *places, guint number)
+/* Enters the object's offset in xref, the cross-reference table. */
+static void start_object(GString *out, GString *xref, guint number)
 {
-    g_string_append_printf(places, "%010zu 00000 n \n", out->len);
+    g_string_append_printf(xref, "%010zu 00000 n \n", out->len);
     g_string_append_printf(out, "%u 0 obj\n", number);
+}
+
+static guint page_object(guint page)
+{
+    return FIRST_PAGE + 2 * page;
+}
+
+static void write_head(GString *out, GString *xref, guint pages)
+{
+    start_object(out, xref, CATALOG);
+    g_string_append_printf(out, "<</Type/Catalog/Pages %d 0 R>>\nendobj\n", PAGE_TREE);
+    start_object(out, xref, PAGE_TREE);
+    g_string_append_printf(out, "<</Type/Pages/Count %u/Kids[", pages);
+    for (guint page = 0; page < pages; page++)
+        g_string_append_printf(out, "%u 0 R ", page_object(page));
+    g_string_append_printf(
+        out, "]/MediaBox[0 0 595 842]/Resources<</Font<</F %d 0 R>>>>>>\nendobj\n", FONT);
+    start_object(out, xref, FONT);
+    g_string_append(
+        out, "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>\nendobj\n");
+}
+
+static void write_page(GString *out, GString *xref, const GPtrArray *lines, guint page)
+{
+    g_autoptr(GString) stream = g_string_new("BT /F 8 Tf 10 TL 38 806 Td\n");
+    for (guint i = page * ROWS; i < MIN(lines->len, (page + 1) * ROWS); i++)
+        g_string_append_printf(stream, "(%s) '\n", (char *)lines->pdata[i]);
+    g_string_append(stream, "ET");
+    guint contents = page_object(page) + 1;
+    start_object(out, xref, page_object(page));
+    g_string_append_printf(out, "<</Type/Page/Parent %d 0 R/Contents %u 0 R>>\nendobj\n", PAGE_TREE,
+                           contents);
+    start_object(out, xref, contents);
+    g_string_append_printf(out, "<</Length %zu>>\nstream\n%s\nendstream\nendobj\n", stream->len,
+                           stream->str);
 }
 
 char *pdf_of_text(const char *text)
@@ -81,33 +124,14 @@ char *pdf_of_text(const char *text)
     g_autoptr(GPtrArray) lines = fold(bytes);
     guint pages = MAX((lines->len + ROWS - 1) / ROWS, 1);
     GString *out = g_string_new("%PDF-1.4\n");
-    g_autoptr(GString) places = g_string_new("0000000000 65535 f \n");
-    start_object(out, places, 1);
-    g_string_append(out, "<</Type/Catalog/Pages 2 0 R>>\nendobj\n");
-    start_object(out, places, 2);
-    g_string_append_printf(out, "<</Type/Pages/Count %u/Kids[", pages);
+    g_autoptr(GString) xref = g_string_new("0000000000 65535 f \n");
+    write_head(out, xref, pages);
     for (guint page = 0; page < pages; page++)
-        g_string_append_printf(out, "%u 0 R ", FIRST_PAGE + 2 * page);
-    g_string_append(out, "]/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>\nendobj\n");
-    start_object(out, places, 3);
-    g_string_append(
-        out, "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>\nendobj\n");
-    for (guint page = 0; page < pages; page++) {
-        g_autoptr(GString) stream = g_string_new("BT /F 8 Tf 10 TL 38 806 Td\n");
-        for (guint i = page * ROWS; i < MIN(lines->len, (page + 1) * ROWS); i++)
-            g_string_append_printf(stream, "(%s) '\n", (char *)lines->pdata[i]);
-        g_string_append(stream, "ET");
-        start_object(out, places, FIRST_PAGE + 2 * page);
-        g_string_append_printf(out, "<</Type/Page/Parent 2 0 R/Contents %u 0 R>>\nendobj\n",
-                               FIRST_PAGE + 2 * page + 1);
-        start_object(out, places, FIRST_PAGE + 2 * page + 1);
-        g_string_append_printf(out, "<</Length %zu>>\nstream\n%s\nendstream\nendobj\n", stream->len,
-                               stream->str);
-    }
-    guint count = FIRST_PAGE + 2 * pages;
-    size_t table = out->len;
+        write_page(out, xref, lines, page);
+    guint objects = page_object(pages);
+    size_t xref_offset = out->len;
     g_string_append_printf(
-        out, "xref\n0 %u\n%strailer\n<</Size %u/Root 1 0 R>>\nstartxref\n%zu\n%%%%EOF\n", count,
-        places->str, count, table);
+        out, "xref\n0 %u\n%strailer\n<</Size %u/Root %d 0 R>>\nstartxref\n%zu\n%%%%EOF\n", objects,
+        xref->str, objects, CATALOG, xref_offset);
     return g_string_free(out, false);
 }

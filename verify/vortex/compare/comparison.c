@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define SPEEDUP_DECIMALS 3
+
 static const char *const obstacles[] = {
     [OBSTACLE_NONE] = "",
     [OBSTACLE_UNKNOWN_APP] = "a log does not name its app; --baseline vouches for it",
@@ -20,19 +22,18 @@ static void add_differences(struct document *document, const struct pairing *pai
     const struct figures *base = pairing_base(pairing, index);
     enum obstacle obstacle = pairing_obstacle(pairing, index);
     bool csv = document->markup == MARKUP_CSV;
+    bool has_differences = row != base && obstacle != OBSTACLE_OTHER_LAUNCHES;
     for (enum amount amount = 0; amount < AMOUNT_COUNT; amount++) {
-        double change = row == base || obstacle == OBSTACLE_OTHER_LAUNCHES
-                            ? NAN
-                            : row->amounts[amount] - base->amounts[amount];
-        int decimals = amount == AMOUNT_IPC ? 3 : 0;
+        double change = has_differences ? row->amounts[amount] - base->amounts[amount] : NAN;
+        bool rounded = amount >= MIN(row->first_rounded, base->first_rounded);
         if (csv || isnan(change))
-            document_number(document, change, decimals);
+            document_number(document, change, amount_decimals(amount));
         else
-            document_cell(document, "%s%+.*f", amount >= MIN(row->exact, base->exact) ? "~" : "",
-                          decimals, change);
+            document_cell(document, "%s%+.*f", rounded ? "~" : "", amount_decimals(amount), change);
     }
     double speedup = base->amounts[AMOUNT_CYCLES] / row->amounts[AMOUNT_CYCLES];
-    document_number(document, row != base && !obstacle && isfinite(speedup) ? speedup : NAN, 3);
+    bool has_speedup = row != base && obstacle == OBSTACLE_NONE && isfinite(speedup);
+    document_number(document, has_speedup ? speedup : NAN, SPEEDUP_DECIMALS);
 }
 
 enum { SHOW_AMOUNTS = 1 << 0, SHOW_DIFFERENCES = 1 << 1, SHOW_OBSTACLES = 1 << 2 };
@@ -46,7 +47,7 @@ static void add_rows(struct document *document, const struct pairing *pairing, u
             continue;
         g_autofree char *label = figures_label(row);
         document_row(document);
-        document_cell(document, "%s", (char *)pairing->sides->pdata[i]);
+        document_cell(document, "%s", (char *)pairing->origins->pdata[i]);
         document_cell(document, "%s", label);
         if (shown & SHOW_AMOUNTS)
             figures_add_cells(document, row);
@@ -65,12 +66,32 @@ static char *cycles_chart(const struct pairing *pairing)
     g_autoptr(chart_t) chart = chart_new("Cycles", series, 1);
     for (guint i = 0; i < pairing->rows->len; i++) {
         g_autofree char *label = figures_label(pairing_row(pairing, i));
-        chart_add(chart, pairing->sides->pdata[i], label, pairing_row(pairing, i)->amounts);
+        chart_add(chart, pairing->origins->pdata[i], label, pairing_row(pairing, i)->amounts);
     }
-    return chart_piled(chart);
+    return chart_stacked_values(chart);
 }
 
-char *comparison_document(const struct compared *compared, enum markup markup)
+static void add_table_of_differences(struct document *document, const struct pairing *pairing)
+{
+    unsigned shown = 0;
+    for (guint i = 0; i < pairing->rows->len; i++) {
+        if (pairing_row(pairing, i) == pairing_base(pairing, i))
+            continue;
+        shown |= SHOW_DIFFERENCES;
+        if (pairing_obstacle(pairing, i) != OBSTACLE_NONE)
+            shown |= SHOW_OBSTACLES;
+    }
+    if (!shown)
+        return;
+    document_heading(document, "Differences");
+    if (shown & SHOW_OBSTACLES)
+        document_table(document, "from|run|" FIGURES_COLUMNS "|>speedup|why there is none");
+    else
+        document_table(document, "from|run|" FIGURES_COLUMNS "|>speedup");
+    add_rows(document, pairing, shown);
+}
+
+char *comparison_document(const struct compared_runs *compared, enum markup markup)
 {
     g_auto(pairing_t) pairing = pairing_of(compared);
     g_autoptr(document_t) document =
@@ -84,24 +105,14 @@ char *comparison_document(const struct compared *compared, enum markup markup)
     }
     document_table(document, "from|run|" FIGURES_COLUMNS);
     add_rows(document, &pairing, SHOW_AMOUNTS);
-    unsigned shown = 0;
-    for (guint i = 0; i < pairing.rows->len; i++)
-        if (pairing_row(&pairing, i) != pairing_base(&pairing, i))
-            shown |= SHOW_DIFFERENCES | (pairing_obstacle(&pairing, i) ? SHOW_OBSTACLES : 0);
-    if (shown) {
-        document_heading(document, "Differences");
-        document_table(document, shown & SHOW_OBSTACLES ? "from|run|" FIGURES_COLUMNS
-                                                          "|>speedup|why there is none"
-                                                        : "from|run|" FIGURES_COLUMNS "|>speedup");
-        add_rows(document, &pairing, shown);
-    }
+    add_table_of_differences(document, &pairing);
     document_html(document, cycles_chart(&pairing));
-    document_html(document, figures_chart(pairing.rows, pairing.sides));
+    document_html(document, figures_chart(pairing.rows, pairing.origins));
     return document_finish(document);
 }
 
-char *comparison_chart(const struct compared *compared)
+char *comparison_chart(const struct compared_runs *compared)
 {
     g_auto(pairing_t) pairing = pairing_of(compared);
-    return figures_chart(pairing.rows, pairing.sides);
+    return figures_chart(pairing.rows, pairing.origins);
 }

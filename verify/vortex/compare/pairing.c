@@ -2,19 +2,23 @@
 
 #include "base/text.h"
 
-#define HANDOUT_SIZE 4 /* warps and threads */
+#include <math.h>
 
-/* From the closest to the loosest. */
-enum likeness { LIKE_RUN, LIKE_WORK, LIKE_APP, LIKE_ANY, LIKE_COUNT };
+/* What two rows must share to be compared, from the closest match to the loosest. */
+enum match_level { MATCH_RUN, MATCH_WORK, MATCH_APP, MATCH_ANY, MATCH_COUNT };
 
-static char *key_of(const struct figures *row, enum likeness likeness)
+static char *key_of(const struct figures *row, enum match_level level)
 {
     const struct run *run = row->run;
-    return g_strdup_printf("%d\n%s\n%s\n%s\n%s\n%" PRIu64, likeness, row->part,
-                           likeness < LIKE_ANY && run->app ? run->app : "",
-                           likeness < LIKE_APP ? run->work : "",
-                           likeness == LIKE_RUN && run->driver ? run->driver : "",
-                           likeness == LIKE_RUN ? run->cores : 0);
+    GString *key = g_string_new("");
+    g_string_printf(key, "%d\n%s", level, row->part);
+    if (level <= MATCH_APP)
+        g_string_append_printf(key, "\n%s", text_or_empty(run->app));
+    if (level <= MATCH_WORK)
+        g_string_append_printf(key, "\n%s", run->work);
+    if (level == MATCH_RUN)
+        g_string_append_printf(key, "\n%s\n%" PRIu64, text_or_empty(run->driver), run->cores);
+    return g_string_free(key, false);
 }
 
 static const struct figures *row_of(const GArray *rows, guint index)
@@ -22,31 +26,49 @@ static const struct figures *row_of(const GArray *rows, guint index)
     return &g_array_index(rows, struct figures, index);
 }
 
-/* The first of the candidates that is like a row, or the row itself. */
-static guint find_like(GHashTable *firsts, const GArray *rows, guint index, enum likeness likeness)
+/* For each key at each level, the first of so many rows that has it. */
+static GHashTable *index_rows(const GArray *rows, guint count)
 {
-    g_autofree char *key = key_of(row_of(rows, index), likeness);
+    GHashTable *firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < count; i++) {
+        for (enum match_level level = 0; level < MATCH_COUNT; level++) {
+            g_autofree char *key = key_of(row_of(rows, i), level);
+            if (!g_hash_table_contains(firsts, key))
+                g_hash_table_insert(firsts, g_steal_pointer(&key), (void *)row_of(rows, i));
+        }
+    }
+    return firsts;
+}
+
+/* The index of the first row that matches one, or that row's own. */
+static guint find_match(GHashTable *firsts, const GArray *rows, guint index, enum match_level level)
+{
+    g_autofree char *key = key_of(row_of(rows, index), level);
     const struct figures *first = g_hash_table_lookup(firsts, key);
     return first ? (guint)(first - row_of(rows, 0)) : index;
 }
 
-/* Without a baseline, one likeness serves for all rows: the closest that any two have. */
+/*
+ * With a baseline, each later row gets its closest match there. Without one, a single level serves
+ * for all rows: the closest at which any two match.
+ */
 static GArray *find_bases(const GArray *rows, guint baseline)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = baseline ? baseline : rows->len; i-- > 0;)
-        for (enum likeness likeness = 0; likeness < LIKE_COUNT; likeness++)
-            g_hash_table_insert(firsts, key_of(row_of(rows, i), likeness), (void *)row_of(rows, i));
+    g_autoptr(GHashTable) firsts = index_rows(rows, baseline ? baseline : rows->len);
     GArray *bases = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; i < rows->len; i++)
         g_array_append_val(bases, i);
-    bool found = false;
-    for (enum likeness likeness = 0; likeness < LIKE_COUNT && (baseline || !found); likeness++) {
+    for (enum match_level level = 0; level < MATCH_COUNT; level++) {
+        bool any_matched = false;
         for (guint i = baseline; i < rows->len; i++) {
             guint *base = &g_array_index(bases, guint, i);
-            *base = *base == i ? find_like(firsts, rows, i, likeness) : *base;
-            found = found || *base != i;
+            if (*base == i)
+                *base = find_match(firsts, rows, i, level);
+            if (*base != i)
+                any_matched = true;
         }
+        if (any_matched && !baseline)
+            break;
     }
     return bases;
 }
@@ -58,30 +80,35 @@ static int by_base(const void *a, const void *b, void *bases)
     return (first > second) - (first < second);
 }
 
-struct pairing pairing_of(const struct compared *compared)
+struct pairing pairing_of(const struct compared_runs *compared)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct figures));
     g_autoptr(GPtrArray) origins = g_ptr_array_new();
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
     guint baseline = 0;
     for (guint i = 0; i < compared->runs->len; i++) {
-        for (figures_add_run(all, compared->runs->pdata[i]); origins->len < all->len;) {
-            g_array_append_val(order, origins->len);
-            g_ptr_array_add(origins, compared->sides->pdata[i]);
+        guint first = all->len;
+        figures_add_run(all, compared->runs->pdata[i]);
+        for (guint row = first; row < all->len; row++) {
+            g_array_append_val(order, row);
+            g_ptr_array_add(origins, compared->origins->pdata[i]);
         }
-        baseline = i < compared->baseline ? all->len : baseline;
+        if (i < compared->baseline)
+            baseline = all->len;
     }
     g_autoptr(GArray) bases = find_bases(all, baseline);
     g_array_sort_with_data(order, by_base, bases);
     struct pairing pairing = {.rows = g_array_new(false, false, sizeof(struct figures)),
-                              .sides = g_ptr_array_new(),
+                              .origins = g_ptr_array_new(),
                               .bases = g_array_new(false, false, sizeof(guint)),
                               .named = baseline > 0};
-    for (guint i = 0, base = 0; i < order->len; i++) {
+    guint base = 0;
+    for (guint i = 0; i < order->len; i++) {
         guint index = g_array_index(order, guint, i);
-        base = g_array_index(bases, guint, index) == index ? i : base;
+        if (g_array_index(bases, guint, index) == index)
+            base = i;
         g_array_append_vals(pairing.rows, row_of(all, index), 1);
-        g_ptr_array_add(pairing.sides, origins->pdata[index]);
+        g_ptr_array_add(pairing.origins, origins->pdata[index]);
         g_array_append_val(pairing.bases, base);
     }
     return pairing;
@@ -90,7 +117,7 @@ struct pairing pairing_of(const struct compared *compared)
 void pairing_clear(struct pairing *pairing)
 {
     g_array_unref(pairing->rows);
-    g_ptr_array_unref(pairing->sides);
+    g_ptr_array_unref(pairing->origins);
     g_array_unref(pairing->bases);
 }
 
@@ -106,12 +133,12 @@ const struct figures *pairing_base(const struct pairing *pairing, guint index)
 
 static double lanes_of(const struct run *run)
 {
-    return (double)(run->threads ? run->threads : HANDOUT_SIZE);
+    return (double)(run->threads ? run->threads : RUN_DEFAULT_SIZE);
 }
 
 static double threads_of(const struct run *run)
 {
-    return (double)MAX(run->cores, 1) * (double)(run->warps ? run->warps : HANDOUT_SIZE) *
+    return (double)MAX(run->cores, 1) * (double)(run->warps ? run->warps : RUN_DEFAULT_SIZE) *
            lanes_of(run);
 }
 
@@ -123,14 +150,17 @@ enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
     const struct run *b = base->run;
     double instrs = row->amounts[AMOUNT_INSTRS] / base->amounts[AMOUNT_INSTRS];
     double growth = instrs * lanes_of(a) / lanes_of(b);
-    if (a->app && b->app && !g_str_equal(a->app, b->app))
+    bool apps_known = a->app && b->app;
+    bool other_driver = a->driver && b->driver && !g_str_equal(a->driver, b->driver);
+    if (apps_known && !g_str_equal(a->app, b->app))
         return OBSTACLE_OTHER_APP;
-    if (a->app && b->app && !g_str_equal(a->work, b->work))
+    if (apps_known && !g_str_equal(a->work, b->work))
         return OBSTACLE_OTHER_ARGUMENTS;
-    if (a->driver && b->driver && !g_str_equal(a->driver, b->driver) && (instrs < 1 || instrs > 1))
+    if (other_driver && !isnan(instrs) && instrs != 1)
         return OBSTACLE_OTHER_LAUNCHES;
-    if ((!a->app || !b->app) && !pairing->named)
+    if (!apps_known && !pairing->named)
         return OBSTACLE_UNKNOWN_APP;
-    return threads_of(a) == threads_of(b) || work_is_alike(growth) ? OBSTACLE_NONE
-                                                                   : OBSTACLE_SCALED_WORK;
+    if (threads_of(a) != threads_of(b) && !work_is_alike(growth))
+        return OBSTACLE_SCALED_WORK;
+    return OBSTACLE_NONE;
 }

@@ -1,31 +1,33 @@
-/* Which run each is held against, and whether a speedup between the two means anything. */
+/* Which run each is compared with (its base), and whether a speedup between the two means anything.
+ */
 #ifndef VXSTALL_VORTEX_COMPARE_PAIRING_H
 #define VXSTALL_VORTEX_COMPARE_PAIRING_H
 
 #include "vortex/report/figures.h"
 
 /* What is compared. */
-struct compared {
+struct compared_runs {
     GPtrArray *runs;
-    GPtrArray *sides; /* for each run, the path under which it is shown */
-    guint baseline;   /* how many of the first runs the user has named as the baseline */
+    GPtrArray *origins; /* for each run, the path under which it is shown */
+    guint baseline;     /* how many of the first runs the user has named as the baseline */
 };
 
-/* Rows with one base follow it. */
+/* Each base is followed by the rows that are compared with it. */
 typedef struct pairing {
-    GArray *rows;     /* of struct figures */
-    GPtrArray *sides; /* for each row */
-    GArray *bases;    /* for each row, the index of its base, or its own */
-    bool named;       /* the user has named the baseline */
+    GArray *rows;       /* of struct figures */
+    GPtrArray *origins; /* for each row */
+    GArray *bases;      /* for each row, the index of its base, or its own */
+    bool named;         /* the user has named the baseline */
 } pairing_t;
 
-struct pairing pairing_of(const struct compared *compared);
+struct pairing pairing_of(const struct compared_runs *compared);
 void pairing_clear(struct pairing *pairing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pairing_t, pairing_clear)
 
 const struct figures *pairing_row(const struct pairing *pairing, guint index);
 const struct figures *pairing_base(const struct pairing *pairing, guint index);
 
+/* Why a row has no speedup over its base. */
 enum obstacle {
     OBSTACLE_NONE,
     OBSTACLE_UNKNOWN_APP,

@@ -14,15 +14,23 @@ enum amount {
     AMOUNT_COUNT = AMOUNT_UNITS + UNIT_COUNT
 };
 
+static inline int amount_decimals(enum amount amount)
+{
+    return amount == AMOUNT_IPC ? 3 : 0;
+}
+
 struct figures {
     const struct run *run;
     char part[48];                /* "launch 2" or "report 2"; "" for the whole run */
     double amounts[AMOUNT_COUNT]; /* NaN where the log has none */
-    enum amount exact;            /* the amounts from this one on are made from rounded shares */
+    enum amount first_rounded;    /* this amount and the later ones come from rounded shares */
 };
 
 /* Appends a run's rows to an array of struct figures. */
 void figures_add_run(GArray *rows, const struct run *run);
+
+/* A row with no amount, for a run that has no report. */
+struct figures figures_unknown(const struct run *run);
 
 struct figures figures_of_report(const struct run *run, const struct report *report);
 

@@ -35,60 +35,69 @@ static void add_profile_notes(GPtrArray *notes, const struct run *run)
 GPtrArray *report_notes(const struct verdict *verdict)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    bool unsure = false;
+    bool may_miss_launches = false;
     for (guint i = 0; i < verdict->runs->len; i++) {
         const struct run *run = verdict->runs->pdata[i];
         if (!run_figures(run) || verdict_run_failed(verdict, run))
             continue;
         if (run->profiles->len)
             add_profile_notes(notes, run);
-        else
-            unsure = unsure || (run_model(run) == MODEL_SIMX && !app_is_of_handout(run->app));
+        else if (run_model(run) == MODEL_SIMX && !app_is_of_handout(run->app))
+            may_miss_launches = true;
     }
-    if (unsure)
+    if (may_miss_launches)
         g_ptr_array_add(notes,
                         g_strdup("If an app launches several kernels, a SimX from before the "
                                  "moved tag counts only the last; 'vxstall profile' shows each"));
     return notes;
 }
 
+/* How often one rule was skipped for one reason. */
+struct skip_count {
+    const char *rule;
+    const char *reason;
+    guint count;
+};
+
+static void count_skip(GArray *counts, const struct check *check)
+{
+    for (guint i = 0; i < counts->len; i++) {
+        struct skip_count *known = &g_array_index(counts, struct skip_count, i);
+        /* Both are static strings, so their addresses identify them. */
+        if (known->rule == check->rule && known->reason == check->message) {
+            known->count++;
+            return;
+        }
+    }
+    struct skip_count first = {.rule = check->rule, .reason = check->message, .count = 1};
+    g_array_append_val(counts, first);
+}
+
+static char *describe_skips(const GArray *counts, const char *reason)
+{
+    GString *line = g_string_new("");
+    for (guint i = 0; i < counts->len; i++) {
+        const struct skip_count *skip = &g_array_index(counts, struct skip_count, i);
+        if (g_str_equal(skip->reason, reason))
+            g_string_append_printf(line, "%s%s (%u)", line->len ? ", " : "", skip->rule,
+                                   skip->count);
+    }
+    g_string_append_printf(line, ": %s", reason);
+    return g_string_free(line, false);
+}
+
 GPtrArray *report_skipped(const struct verdict *verdict)
 {
-    struct tally {
-        const struct check *first;
-        guint count;
-    };
-    g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(struct tally));
-    for (guint i = 0; i < verdict->checks->len; i++) {
-        const struct check *check = verdict_check(verdict, i);
-        if (check->status != STATUS_SKIPPED)
-            continue;
-        guint t = 0;
-        for (; t < tallies->len; t++) {
-            const struct check *first = g_array_index(tallies, struct tally, t).first;
-            if (first->rule == check->rule && first->message == check->message)
-                break;
-        }
-        g_array_set_size(tallies, MAX(tallies->len, t + 1));
-        g_array_index(tallies, struct tally, t).first = check;
-        g_array_index(tallies, struct tally, t).count++;
-    }
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(struct skip_count));
+    for (guint i = 0; i < verdict->checks->len; i++)
+        if (verdict_check(verdict, i)->status == STATUS_SKIPPED)
+            count_skip(counts, verdict_check(verdict, i));
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < counts->len; i++)
+        text_add_once(reasons, "%s", g_array_index(counts, struct skip_count, i).reason);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (guint t = 0; t < tallies->len; t++) {
-        const char *reason = g_array_index(tallies, struct tally, t).first->message;
-        g_autoptr(GString) rules = g_string_new("");
-        for (guint other = 0; other < tallies->len; other++) {
-            const struct tally *tally = &g_array_index(tallies, struct tally, other);
-            if (!g_str_equal(tally->first->message, reason))
-                continue;
-            if (other < t)
-                break;
-            g_string_append_printf(rules, "%s%s (%u)", rules->len ? ", " : "", tally->first->rule,
-                                   tally->count);
-        }
-        if (rules->len)
-            g_ptr_array_add(lines, g_strdup_printf("%s: %s", rules->str, reason));
-    }
+    for (guint i = 0; i < reasons->len; i++)
+        g_ptr_array_add(lines, describe_skips(counts, reasons->pdata[i]));
     return lines;
 }
 

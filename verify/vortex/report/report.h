@@ -20,12 +20,8 @@ char *report_markdown(const struct verdict *verdict);
 char *report_csv(const struct verdict *verdict);
 char *report_svg(const struct verdict *verdict);
 
-/* The stacked shares of those runs that have figures, as SVG; NULL if none has. */
-char *report_chart(const GPtrArray *runs);
-
-void report_add_runs(struct document *document, const struct verdict *verdict);
+/* Adds a table for each of line_forms that the runs have. */
 void report_add_breakdown(struct document *document, const GPtrArray *runs);
-void report_add_findings(struct document *document, const struct verdict *verdict);
 
 /* Adds a test case for each check. */
 void report_add_cases(struct junit *junit, const struct verdict *verdict);
