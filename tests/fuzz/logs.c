@@ -7,22 +7,23 @@
 
 static void write_others(const GPtrArray *runs)
 {
-    g_autoptr(GPtrArray) sides = g_ptr_array_new();
+    g_autoptr(GPtrArray) origins = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
-        g_ptr_array_add(sides, run->path);
+        g_ptr_array_add(origins, run->path);
         if (!run->profiles->len)
             continue;
         g_autoptr(summary_t) summary = summary_new(run, 1, COUNTING_FIRST);
-        g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
-        struct subject subject = subject_new(summary, NULL);
-        g_array_append_val(subjects, subject);
-        require_text(profile_document(assignment, subjects, i % VIEW_COUNT, MARKUP_HTML, 10));
-        require_text(profile_callgrind(&subject));
-        g_free(profile_timeline(&subject));
+        g_autoptr(GArray) launches = g_array_new(false, false, sizeof(struct launch_profile));
+        struct launch_profile launch = launch_profile_new(summary, NULL);
+        g_array_append_val(launches, launch);
+        require_text(profile_document(launches, i % VIEW_COUNT, MARKUP_HTML, 10));
+        require_text(profile_callgrind(&launch));
+        g_free(profile_timeline(&launch));
     }
-    require_text(comparison_document(&(struct compared){(GPtrArray *)runs, sides, 0}, MARKUP_HTML));
-    require_text(comparison_fields(runs, sides));
+    struct compared_runs compared = {.runs = (GPtrArray *)runs, .origins = origins};
+    require_text(comparison_document(&compared, MARKUP_HTML));
+    require_text(comparison_fields(&compared));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -25,14 +25,14 @@ struct request {
 typedef struct loaded {
     GPtrArray *runs;
     GPtrArray *listings;
-    GArray *subjects;
+    GArray *launches; /* of struct launch_profile, which point into the runs and listings */
 } loaded_t;
 
 static void loaded_clear(struct loaded *loaded)
 {
-    for (guint i = 0; loaded->subjects && i < loaded->subjects->len; i++)
-        summary_free(g_array_index(loaded->subjects, struct subject, i).summary);
-    g_clear_pointer(&loaded->subjects, g_array_unref);
+    for (guint i = 0; loaded->launches && i < loaded->launches->len; i++)
+        summary_free(g_array_index(loaded->launches, struct launch_profile, i).summary);
+    g_clear_pointer(&loaded->launches, g_array_unref);
     g_clear_pointer(&loaded->listings, g_ptr_array_unref);
     g_clear_pointer(&loaded->runs, g_ptr_array_unref);
 }
@@ -43,76 +43,96 @@ static bool is_format(const struct request *request, const char *name)
     return !g_strcmp0(request->format, name);
 }
 
-static void listing_free(void *listing)
+struct launch_range {
+    uint64_t first;
+    uint64_t last;
+};
+
+static bool choose_launches(const struct request *request, const struct run *run,
+                            struct launch_range *range, GError **err)
 {
-    json_decref(listing);
+    uint64_t count = profiles_launch_count(run->profiles);
+    if (!count)
+        return FAIL(err, "%s holds no profile; make one with 'vxstall profile --apps'", run->path);
+    bool all_by_default = is_format(request, "csv") && !request->against;
+    bool all = request->launch ? g_str_equal(request->launch, "all") : all_by_default;
+    if (all) {
+        *range = (struct launch_range){.first = 1, .last = count};
+        return true;
+    }
+    uint64_t number = 0;
+    if (!request->launch)
+        number = summary_longest_launch(run);
+    else if (!g_ascii_string_to_unsigned(request->launch, 10, 1, count, &number, NULL))
+        return FAIL(err, "--launch takes 'all' or a number from 1 to %" PRIu64 " for %s", count,
+                    run->path);
+    *range = (struct launch_range){.first = number, .last = number};
+    return true;
 }
 
-static bool add_subjects(const struct request *request, const struct run *run,
-                         struct loaded *loaded, GError **err)
+static struct listing *open_listing(const struct request *request, const struct run *run,
+                                    GError **err)
 {
-    uint64_t last = profiles_launches(run->profiles, G_MAXLONG);
-    uint64_t first = 1;
-    if (!last)
-        return FAIL(err, "%s holds no profile; make one with 'vxstall profile --apps'", run->path);
-    if (!request->launch && (!is_format(request, "csv") || request->against)) {
-        first = last = summary_longest_launch(run);
-    } else if (request->launch && !g_str_equal(request->launch, "all")) {
-        if (!g_ascii_string_to_unsigned(request->launch, 10, 1, last, &first, NULL))
-            return FAIL(err, "--launch takes 'all' or a number from 1 to %" PRIu64 " for %s", last,
-                        run->path);
-        last = first;
-    }
+    if (!request->elf)
+        return listing_load(run, err);
     g_autoptr(GPtrArray) elfs = g_ptr_array_new();
     g_ptr_array_add(elfs, request->elf);
-    json_t *listing =
-        request->elf
-            ? listing_make(request->objdump ? request->objdump : PROFILE_OBJDUMP, elfs, run, err)
-            : listing_load(run, err);
+    return listing_make(request->objdump ? request->objdump : PROFILE_OBJDUMP, elfs, run, err);
+}
+
+static bool add_launches(const struct request *request, const struct run *run,
+                         struct loaded *loaded, GError **err)
+{
+    struct launch_range range;
+    if (!choose_launches(request, run, &range, err))
+        return false;
+    struct listing *listing = open_listing(request, run, err);
     if (!listing)
         return false;
     g_ptr_array_add(loaded->listings, listing);
     enum counting counting = g_strcmp0(request->view, "warps") ? COUNTING_FIRST : COUNTING_WARPS;
-    for (uint64_t launch = first; launch <= last; launch++) {
-        struct subject subject = subject_new(summary_new(run, launch, counting), listing);
-        g_array_append_val(loaded->subjects, subject);
-        if (request->elf && !subject.kernel)
+    for (uint64_t number = range.first; number <= range.last; number++) {
+        struct launch_profile launch =
+            launch_profile_new(summary_new(run, number, counting), listing);
+        g_array_append_val(loaded->launches, launch);
+        if (request->elf && !launch.kernel)
             return FAIL(err, "%s is not the kernel of launch %" PRIu64 " in %s", request->elf,
-                        launch, run->path);
+                        number, run->path);
     }
     return true;
 }
 
-/* A profile that breaks a law of the counters is an ERROR_REFUSED. What the handout expects does
- * not count. */
+/* Refuses a run that breaks a law of the counters. The handout's expectations do not count. */
 static bool load(const struct assignment *assignment, const struct request *request,
                  char *const *paths, struct loaded *loaded, GError **err)
 {
-    *loaded = (struct loaded){.runs = run_array_new(),
-                              .listings = g_ptr_array_new_with_free_func(listing_free),
-                              .subjects = g_array_new(false, false, sizeof(struct subject))};
+    *loaded =
+        (struct loaded){.runs = run_array_new(),
+                        .listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free),
+                        .launches = g_array_new(false, false, sizeof(struct launch_profile))};
     g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++)
         if (!log_gather(assignment, *paths, loaded->runs, unread, err))
             return false;
     g_autoptr(verdict_t) verdict = verdict_new(loaded->runs, unread, NULL);
     const struct check *finding = verdict_first_broken_law(verdict);
-    g_autofree char *description = finding ? check_describe(finding) : NULL;
-    if (finding)
+    if (finding) {
+        g_autofree char *description = check_describe(finding);
         return REFUSE(err, "%s", description);
+    }
     for (guint i = 0; i < loaded->runs->len; i++)
-        if (!add_subjects(request, loaded->runs->pdata[i], loaded, err))
+        if (!add_launches(request, loaded->runs->pdata[i], loaded, err))
             return false;
     if (!loaded->runs->len)
         return FAIL(err, "no file holds a Vortex run");
     return true;
 }
 
-static bool check_charged(const GArray *subjects, GError **err)
+static bool check_charged(const GArray *launches, GError **err)
 {
-    for (guint i = 0; i < subjects->len; i++) {
-        const struct summary *summary = g_array_index(subjects, struct subject, i).summary;
-        if (!summary->charged)
+    for (guint i = 0; i < launches->len; i++) {
+        const struct summary *summary = g_array_index(launches, struct launch_profile, i).summary;
+        if (!summary->has_charges)
             return FAIL(
                 err, "%s has only waits; run 'vxstall apply --profile', and profile the app again",
                 summary->run->path);
@@ -121,52 +141,74 @@ static bool check_charged(const GArray *subjects, GError **err)
 }
 
 /* The profiles of two folders pair up in their order, which is that of their logs' names. */
+static const char *log_name(const GArray *launches, guint index)
+{
+    return file_base_name(g_array_index(launches, struct launch_profile, index).summary->run->path);
+}
+
+/* The profiles of two folders pair up in their order, which is that of their logs' names. */
+static bool can_pair_up(const GArray *before, const GArray *after, enum markup markup)
+{
+    if (before->len != after->len)
+        return false;
+    if (after->len == 1)
+        return true;
+    if (markup == MARKUP_CSV)
+        return false;
+    for (guint i = 0; i < after->len; i++)
+        if (!g_str_equal(log_name(before, i), log_name(after, i)))
+            return false;
+    return true;
+}
+
 static char *write_diff(const struct assignment *assignment, const struct request *request,
                         const GArray *after, enum markup markup, GError **err)
 {
     g_auto(loaded_t) loaded = {0};
     if (!load(assignment, request, (char *[]){request->against, NULL}, &loaded, err))
         return NULL;
+    const GArray *before = loaded.launches;
     if (!check_charged(after, err))
         return NULL;
-    if (!check_charged(loaded.subjects, err))
+    if (!check_charged(before, err))
         return NULL;
+    if (!can_pair_up(before, after, markup)) {
+        error_set(err, ERROR_OTHER,
+                  "--against needs the same logs on both sides, and for CSV only one; name one "
+                  "log of each");
+        return NULL;
+    }
     g_autoptr(document_t) document =
         document_new(markup, markup == MARKUP_TEXT ? NULL : "Change of profile");
     document_html(document, g_strdup(profile_style));
-    for (guint i = 0; i < after->len; i++) {
-        const struct subject *now = &g_array_index(after, struct subject, i);
-        const struct subject *then = loaded.subjects->len == after->len
-                                         ? &g_array_index(loaded.subjects, struct subject, i)
-                                         : NULL;
-        if (!then || (after->len > 1 && (markup == MARKUP_CSV ||
-                                         !g_str_equal(file_base_name(then->summary->run->path),
-                                                      file_base_name(now->summary->run->path))))) {
-            error_set(err, ERROR_OTHER,
-                      "--against needs the same logs on both sides, and for CSV only one; name one "
-                      "log of each");
-            return NULL;
-        }
-        profile_diff(document, then, now, (guint)request->top);
-    }
+    for (guint i = 0; i < after->len; i++)
+        profile_diff(document, &g_array_index(before, struct launch_profile, i),
+                     &g_array_index(after, struct launch_profile, i), (guint)request->top);
     return document_finish(document);
 }
 
-static char *write_one(const struct request *request, const GArray *subjects, GError **err)
+static bool format_holds_one_launch(const struct request *request)
 {
-    const struct subject *subject = &g_array_index(subjects, struct subject, 0);
-    char *text = subjects->len > 1                ? NULL
-                 : is_format(request, "perfetto") ? profile_timeline(subject)
-                                                  : profile_callgrind(subject);
-    if (subjects->len > 1)
+    return is_format(request, "callgrind") || is_format(request, "perfetto");
+}
+
+static char *write_one_launch(const struct request *request, const GArray *launches, GError **err)
+{
+    if (launches->len > 1) {
         error_set(err, ERROR_OTHER, "a %s file holds one launch of one run; name one log",
                   request->format);
-    else if (!text)
+        return NULL;
+    }
+    const struct launch_profile *launch = &g_array_index(launches, struct launch_profile, 0);
+    if (is_format(request, "callgrind"))
+        return profile_callgrind(launch);
+    char *text = profile_timeline(launch);
+    if (!text)
         error_set(err, ERROR_OTHER,
                   "%s has no timeline of launch %" PRIu64
                   "; profile it with a --window within its %" PRIu64 " cycles",
-                  subject->summary->run->path, subject->summary->launch,
-                  subject->summary->totals.cycles);
+                  launch->summary->run->path, launch->summary->launch,
+                  launch->summary->totals.cycles);
     return text;
 }
 
@@ -175,51 +217,75 @@ static enum view find_view(const struct request *request)
 {
     if (!request->view)
         return is_format(request, "csv") ? VIEW_WAITS : VIEW_LINES;
-    enum view view = 0;
-    while (view < VIEW_COUNT && !g_str_equal(request->view, view_names[view]))
-        view++;
-    return g_strv_contains(ARGV("first", "warps"), request->view) ? VIEW_WAITS : view;
+    if (g_strv_contains(ARGV("first", "warps"), request->view))
+        return VIEW_WAITS;
+    int index = text_index(view_names, VIEW_COUNT, request->view);
+    return index < 0 ? VIEW_COUNT : (enum view)index;
 }
 
-static int act(const struct assignment *assignment, struct request *request, char **operands,
-               GError **err)
+static char *write_profiles(const struct assignment *assignment, const struct request *request,
+                            char *const *paths, enum markup markup, GError **err)
 {
-    struct runs_request *made = &request->runs;
-    enum markup markup = MARKUP_TEXT;
+    g_auto(loaded_t) loaded = {0};
+    if (!load(assignment, request, paths, &loaded, err))
+        return NULL;
+    if (request->against)
+        return write_diff(assignment, request, loaded.launches, markup, err);
+    if (format_holds_one_launch(request))
+        return write_one_launch(request, loaded.launches, err);
     enum view view = find_view(request);
-    bool single = is_format(request, "callgrind") || is_format(request, "perfetto");
-    if (*operands ? made->apps || made->out || request->window || request->what_if
-                  : !made->apps || !made->out)
+    if (markup != MARKUP_CSV)
+        return profile_document(loaded.launches, view, markup, (guint)request->top);
+    if (view != VIEW_WAITS) {
+        if (!check_charged(loaded.launches, err))
+            return NULL;
+    }
+    return profile_csv(loaded.launches, view);
+}
+
+static bool names_logs_or_apps(const struct request *request, bool has_logs)
+{
+    const struct runs_request *runs = &request->runs;
+    if (!has_logs)
+        return runs->apps && runs->out;
+    return !runs->apps && !runs->out && !request->window && !request->what_if;
+}
+
+static int run_request(const struct assignment *assignment, struct request *request,
+                       char **operands, GError **err)
+{
+    bool has_logs = *operands != NULL;
+    bool one_launch = format_holds_one_launch(request);
+    enum markup markup = MARKUP_TEXT;
+    bool is_markup = markup_find(request->format, &markup, NULL);
+    if (!names_logs_or_apps(request, has_logs))
         return USAGE(err, "profile needs saved logs, or else --apps and --out, which --window and "
                           "--what-if go with");
-    if (request->top < 1 || made->seconds < 1)
+    if (request->top < 1 || request->runs.seconds < 1)
         return USAGE(err, "--top and --timeout take a number above 0");
-    if (view == VIEW_COUNT)
+    if (find_view(request) == VIEW_COUNT)
         return USAGE(err, "--view takes lines, instructions, functions, waits or warps, not '%s'",
                      request->view);
-    if (!single && !markup_find(request->format, &markup, NULL))
+    if (!one_launch && !is_markup)
         return USAGE(err, "unknown format '%s'; see 'vxstall profile --help'", request->format);
-    if (request->against && (single || request->view || request->elf))
+    if (request->against && (one_launch || request->view || request->elf))
         return USAGE(err,
                      "--against compares lines in a table, and takes neither --view nor --elf");
-    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
-    if (!*operands &&
-        !profile_runs_make(assignment, made, request->window, request->what_if, logs, err))
-        return EXIT_TROUBLE;
-    g_ptr_array_add(logs, NULL);
-    g_auto(loaded_t) loaded = {0};
-    g_autofree char *text = NULL;
-    if (load(assignment, request, *operands ? operands : (char **)logs->pdata, &loaded, err))
-        text = request->against ? write_diff(assignment, request, loaded.subjects, markup, err)
-               : single         ? write_one(request, loaded.subjects, err)
-               : markup != MARKUP_CSV ? profile_document(assignment, loaded.subjects, view, markup,
-                                                         (guint)request->top)
-               : view == VIEW_WAITS || check_charged(loaded.subjects, err)
-                   ? profile_csv(loaded.subjects, view)
-                   : NULL;
+    g_autoptr(GPtrArray) new_logs = g_ptr_array_new_with_free_func(g_free);
+    char **paths = operands;
+    if (!has_logs) {
+        if (!profile_runs_make(assignment, &request->runs, request->window, request->what_if,
+                               new_logs, err))
+            return EXIT_TROUBLE;
+        g_ptr_array_add(new_logs, NULL);
+        paths = (char **)new_logs->pdata;
+    }
+    g_autofree char *text = write_profiles(assignment, request, paths, markup, err);
     if (!text)
         return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
-    return cmd_output(request->output, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    if (!cmd_output(request->output, text, err))
+        return EXIT_TROUBLE;
+    return EXIT_HOLDS;
 }
 
 int cmd_profile(int argc, char **argv, GError **err)
@@ -260,9 +326,9 @@ int cmd_profile(int argc, char **argv, GError **err)
         .example = "vxstall profile --apps sgemm --out before",
         .assignment = &assignment,
         .groups = groups};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
-                     ? act(assignment, &request, argv + 1, err)
-                     : EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = run_request(assignment, &request, argv + 1, err);
     cmd_free_options(options);
     return status;
 }

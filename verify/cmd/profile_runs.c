@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "vortex/job/checkout.h"
+#include "vortex/log/cursor.h"
 #include "vortex/profile/experiment.h"
 #include "vortex/profile/listing.h"
 
@@ -20,8 +21,9 @@ static bool save_listing(const struct run *run, const struct build *build, const
         if (g_str_has_suffix(names->pdata[i], ".elf"))
             g_ptr_array_add(elfs, g_build_filename(kernels, names->pdata[i], NULL));
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) listing =
-        run->profiles->len && elfs->len ? listing_make(objdump, elfs, run, &error) : NULL;
+    g_autoptr(listing_t) listing = NULL;
+    if (run->profiles->len && elfs->len)
+        listing = listing_make(objdump, elfs, run, &error);
     if (!listing)
         progress("        no disassembly, so name the kernel with --elf: %s",
                  error ? error->message : "the app left no ELF file");
@@ -30,11 +32,15 @@ static bool save_listing(const struct run *run, const struct build *build, const
 
 static bool check_window(const char *window, GError **err)
 {
-    const char *rest = window;
-    uint64_t from;
-    uint64_t to;
-    if (!window || (text_number(&rest, &from) && text_skip(&rest, "-") && text_number(&rest, &to) &&
-                    !*rest && from < to && to - from <= MOST_WINDOW))
+    if (!window)
+        return true;
+    struct cursor cursor = {.at = window};
+    uint64_t from = 0;
+    uint64_t to = 0;
+    cursor_number(&cursor, &from);
+    cursor_expect(&cursor, "-");
+    cursor_number(&cursor, &to);
+    if (cursor_matched(&cursor) && from < to && to - from <= MOST_WINDOW)
         return true;
     return FAIL(err, "--window takes FROM-TO, at most %d cycles apart, not '%s'", MOST_WINDOW,
                 window);
@@ -61,8 +67,10 @@ static bool plan_experiment(const struct assignment *assignment, struct runs_req
 bool profile_runs_make(const struct assignment *assignment, struct runs_request *request,
                        const char *window, const char *what_if, GPtrArray *logs, GError **err)
 {
-    request->drivers = request->drivers ? request->drivers : g_strdup(model_names[MODEL_SIMX]);
-    request->cores = request->cores ? request->cores : g_strdup("1");
+    if (!request->drivers)
+        request->drivers = g_strdup(model_names[MODEL_SIMX]);
+    if (!request->cores)
+        request->cores = g_strdup("1");
     g_auto(GStrv) models = cmd_models(request->drivers, err);
     if (!models)
         return false;
@@ -70,11 +78,13 @@ bool profile_runs_make(const struct assignment *assignment, struct runs_request 
         return false;
     if (!runs_check(request, err))
         return false;
-    if (what_if &&
-        (request->sweeps || !g_strv_contains((const char *const *)models, model_names[MODEL_SIMX])))
+    bool has_simx = g_strv_contains((const char *const *)models, model_names[MODEL_SIMX]);
+    if (what_if && (request->sweeps || !has_simx))
         return FAIL(err, "--what-if runs on simx, and not within a sweep");
-    g_autoptr(GPtrArray) chosen = what_if ? experiments_choose(what_if, err) : g_ptr_array_new();
-    g_autoptr(build_t) build = chosen ? checkout_open_build(request->build, err) : NULL;
+    g_autoptr(GPtrArray) chosen = experiments_choose(what_if, err);
+    if (!chosen)
+        return false;
+    g_autoptr(build_t) build = checkout_open_build(request->build, err);
     if (!build)
         return false;
     if (!file_exists_in(build->source, PROFILE_HEADER))

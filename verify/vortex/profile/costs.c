@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define NAMED_CAUSES 3
 #define LEAST_SHARE 5 /* percent */
 
 const char *const view_names[VIEW_COUNT] = {"lines", "instructions", "functions", "waits"};
@@ -14,30 +13,33 @@ double percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
-char *costs_key(const struct subject *subject, enum view view, uint64_t pc)
+char *costs_key(const struct launch_profile *launch, enum view view, uint64_t pc)
 {
-    struct place place = subject_find(subject, pc).place;
+    struct place place = profile_instruction(launch, pc).place;
     if (view == VIEW_LINES && *place.file)
         return g_strdup_printf("%ld %s", place.line, place.file);
-    return view != VIEW_INSTRUCTIONS && *place.function ? g_strconcat(" ", place.function, NULL)
-                                                        : g_strdup_printf("%" PRIx64, pc);
+    if (view != VIEW_INSTRUCTIONS && *place.function)
+        return g_strconcat(" ", place.function, NULL);
+    return g_strdup_printf("%" PRIx64, pc);
 }
 
 static int by_cycles(const void *a, const void *b)
 {
     double first = ((const struct cost *)a)->cycles;
     double second = ((const struct cost *)b)->cycles;
-    return (first < second) - (first > second);
+    return ORDER(second, first);
 }
 
-GArray *costs_of(const struct subject *subject, enum view view)
+GArray *costs_of(const struct launch_profile *launch, enum view view)
 {
-    const struct summary *summary = subject->summary;
+    const struct summary *summary = launch->summary;
     GArray *costs = g_array_sized_new(false, true, sizeof(struct cost), summary->executions->len);
+    if (!summary->has_charges)
+        return costs;
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < summary->executions->len && summary->charged; i++) {
+    for (guint i = 0; i < summary->executions->len; i++) {
         const struct execution *execution = summary_execution(summary, i);
-        g_autofree char *key = costs_key(subject, view, execution->pc);
+        g_autofree char *key = costs_key(launch, view, execution->pc);
         struct cost *cost = g_hash_table_lookup(rows, key);
         if (!cost) {
             /* The array has room for them all, so its rows do not move. */
@@ -51,9 +53,9 @@ GArray *costs_of(const struct subject *subject, enum view view)
             cost->pc = execution->pc;
         cost->cycles += cycles;
         cost->executed += (double)execution->count;
-        cost->threads += (double)execution->charged->threads;
+        cost->threads += (double)execution->charges->threads;
         for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
-            cost->by[charge] += (double)execution->charged->shares[charge] * summary->share;
+            cost->by[charge] += (double)execution->charges->shares[charge] * summary->share;
     }
     g_array_sort(costs, by_cycles);
     return costs;
@@ -79,8 +81,10 @@ void charges_rank(const double by[CHARGE_COUNT], enum charge order[CHARGE_COUNT]
 {
     for (enum charge charge = 0; charge < CHARGE_COUNT; charge++) {
         unsigned place = charge;
-        for (; place && fabs(by[order[place - 1]]) < fabs(by[charge]); place--)
+        while (place > 0 && fabs(by[order[place - 1]]) < fabs(by[charge])) {
             order[place] = order[place - 1];
+            place--;
+        }
         order[place] = charge;
     }
 }
@@ -97,16 +101,18 @@ char *cost_describe(const struct cost *cost)
     enum charge order[CHARGE_COUNT];
     charges_rank(cost->by, order);
     GString *text = g_string_new("");
-    for (int i = 0; i < NAMED_CAUSES && percent(cost->by[order[i]], cost->cycles) >= LEAST_SHARE;
-         i++)
-        g_string_append_printf(text, "%s%s %.0f%%", i ? ", " : "", charge_names[order[i]],
-                               percent(cost->by[order[i]], cost->cycles));
+    for (int i = 0; i < NAMED_CAUSES; i++) {
+        double share = percent(cost->by[order[i]], cost->cycles);
+        if (share < LEAST_SHARE)
+            break;
+        g_string_append_printf(text, "%s%s %.0f%%", i ? ", " : "", charge_names[order[i]], share);
+    }
     return g_string_free(text, false);
 }
 
-const char *cost_source(const struct subject *subject, const struct cost *cost)
+const char *cost_source(const struct launch_profile *launch, const struct cost *cost)
 {
-    struct place place = subject_find(subject, cost->pc).place;
-    const char *text = subject_source(subject, place.file, place.line);
+    struct place place = profile_instruction(launch, cost->pc).place;
+    const char *text = profile_source_line(launch, place.file, place.line);
     return text ? text + strspn(text, " \t") : "";
 }

@@ -2,17 +2,38 @@
 #ifndef VXSTALL_VORTEX_PROFILE_DISASSEMBLY_H
 #define VXSTALL_VORTEX_PROFILE_DISASSEMBLY_H
 
-#include "base/json.h"
+#include "base/record.h"
 
-/* An object from each address, in hex, to the instruction's "text", "code", "function", "file" and
- * "line". */
-json_t *disassembly_read(const char *objdump, const char *elf, GError **err);
+/* A line of source, and the function that it is in. */
+struct frame {
+    char *function;
+    char *file;
+    long line;
+};
+
+/* An instruction as it is stored. All texts are UTF-8. */
+struct listed_instruction {
+    char *address; /* in hex */
+    char *symbol;  /* the function that holds it after inlining; NULL if unknown, as is file */
+    char *file;
+    long line;
+    char *text;
+    uint64_t code;
+    char *inlined;      /* the function that it was inlined from, or NULL */
+    GPtrArray *callers; /* of struct frame, from the innermost on */
+};
+extern const struct schema listed_instruction_schema;
+
+/* A table from each address, in hex, to its instruction, which it owns. */
+GHashTable *disassembly_read(const char *objdump, const char *elf, GError **err);
+
+/* The instruction in a table of that kind, or NULL. */
+struct listed_instruction *disassembly_find(GHashTable *by_address, uint64_t pc);
 
 /*
- * Tells some of those where they were inlined, if an addr2line lies beside the objdump. Each gets
- * its "inlined" function and its "callers". Vortex's own headers give way to the line that calls
- * them.
+ * Tells the instructions in such a table where they were inlined, if an addr2line lies beside the
+ * objdump. An instruction from Vortex's own headers is put on the line that calls them.
  */
-void disassembly_add_callers(json_t *instructions, const char *objdump, const char *elf);
+void disassembly_add_callers(GHashTable *by_address, const char *objdump, const char *elf);
 
 #endif

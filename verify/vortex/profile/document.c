@@ -3,22 +3,22 @@
 #include "vortex/profile/experiment.h"
 #include "vortex/profile/write.h"
 
-void write_instruction(const struct chapter *chapter, uint64_t pc)
+void write_instruction(const struct launch_writer *writer, uint64_t pc)
 {
-    g_autofree char *text = subject_describe(chapter->subject, pc);
-    g_autofree char *anchor = profile_anchor(chapter->subject, chapter->number, pc);
-    document_link(chapter->document, text, anchor);
+    g_autofree char *text = profile_describe(writer->launch, pc);
+    g_autofree char *anchor = profile_anchor(writer->launch, writer->number, pc);
+    document_link(writer->document, text, anchor);
 }
 
-void write_where(const struct chapter *chapter, uint64_t pc)
+void write_location(const struct launch_writer *writer, uint64_t pc)
 {
-    g_autofree char *where = subject_where(chapter->subject, pc);
-    document_cell(chapter->document, "%s", where);
+    g_autofree char *where = profile_location(writer->launch, pc);
+    document_cell(writer->document, "%s", where);
 }
 
-static void write_launches(struct document *document, const struct run *run)
+static void write_table_of_launches(struct document *document, const struct run *run)
 {
-    uint64_t launches = profiles_launches(run->profiles, G_MAXLONG);
+    uint64_t launches = profiles_launch_count(run->profiles);
     if (launches < 2)
         return;
     g_autofree char *label = run_label(run);
@@ -35,10 +35,10 @@ static void write_launches(struct document *document, const struct run *run)
     }
 }
 
-static void write_opening(const struct chapter *chapter, enum view view)
+static void write_opening(const struct launch_writer *writer, enum view view)
 {
-    const struct summary *summary = chapter->subject->summary;
-    struct document *document = chapter->document;
+    const struct summary *summary = writer->launch->summary;
+    struct document *document = writer->document;
     g_autofree char *label = run_label(summary->run);
     g_autofree char *title = g_strdup_printf("%s, launch %" PRIu64, label, summary->launch);
     document_heading(document, title);
@@ -50,36 +50,35 @@ static void write_opening(const struct chapter *chapter, enum view view)
                        summary_stalls(summary, COUNTING_WARPS));
     if (run_is_unchecked(summary->run))
         document_paragraph(document, "The app gives no verdict, so its result was not checked.");
-    if (!summary->charged && view != VIEW_WAITS)
+    if (!summary->has_charges && view != VIEW_WAITS)
         document_paragraph(document, "This profile has only waits. For the time by line, run "
                                      "'vxstall apply --profile' and profile the app again.");
 }
 
-static void write_chapter(const struct assignment *assignment, const struct chapter *chapter,
-                          enum view view)
+static void write_launch(const struct launch_writer *writer, enum view view)
 {
-    const struct summary *summary = chapter->subject->summary;
-    bool html = chapter->document->markup == MARKUP_HTML;
-    enum view folded = view == VIEW_WAITS ? VIEW_LINES : view;
-    g_autoptr(GArray) costs = costs_of(chapter->subject, folded);
-    write_opening(chapter, view);
-    if (summary->charged && html)
-        write_picture(chapter, costs, folded);
-    if (summary->charged && view != VIEW_WAITS) {
-        write_costs(chapter, costs, view);
-        write_awaits(chapter);
-        write_causes(chapter, costs);
-        write_accesses(chapter);
+    const struct summary *summary = writer->launch->summary;
+    bool html = writer->document->markup == MARKUP_HTML;
+    enum view rows = view == VIEW_WAITS ? VIEW_LINES : view;
+    g_autoptr(GArray) costs = costs_of(writer->launch, rows);
+    write_opening(writer, view);
+    if (summary->has_charges && html)
+        write_chart(writer, costs, rows);
+    if (!summary->has_charges) {
+        write_slots(writer);
+        write_waits(writer);
+    } else if (view == VIEW_WAITS) {
+        write_causes(writer, costs);
+        write_waits(writer);
     } else {
-        if (summary->charged)
-            write_causes(chapter, costs);
-        else
-            write_slots(chapter);
-        write_waits(chapter);
+        write_costs(writer, costs, view);
+        write_awaits(writer);
+        write_causes(writer, costs);
+        write_accesses(writer);
     }
-    experiments_write(assignment, chapter->document, summary);
-    document_html(chapter->document,
-                  html ? profile_panes(chapter->subject, chapter->number) : NULL);
+    experiments_write(writer->document, summary);
+    if (html)
+        document_html(writer->document, profile_panes(writer->launch, writer->number));
 }
 
 static char *work_of(const struct summary *summary)
@@ -89,34 +88,56 @@ static char *work_of(const struct summary *summary)
                            summary->launch, run->variant);
 }
 
-char *profile_document(const struct assignment *assignment, const GArray *subjects, enum view view,
-                       enum markup markup, guint top)
+static const struct launch_profile *launch_at(const GArray *launches, guint index)
+{
+    return &g_array_index(launches, struct launch_profile, index);
+}
+
+static bool is_app_on(const struct launch_profile *launch, enum model model)
+{
+    const struct run *run = launch->summary->run;
+    return run->app && run_model(run) == model;
+}
+
+/* Compares each launch on SimX with the same one on rtlsim. */
+static void write_disagreements(struct document *document, const GArray *launches, enum view view,
+                                guint top)
+{
+    g_autoptr(GHashTable) on_rtl = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_profile *launch = launch_at(launches, i);
+        if (is_app_on(launch, MODEL_RTL))
+            g_hash_table_insert(on_rtl, work_of(launch->summary), (void *)launch);
+    }
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_profile *simx = launch_at(launches, i);
+        if (!is_app_on(simx, MODEL_SIMX))
+            continue;
+        g_autofree char *work = work_of(simx->summary);
+        const struct launch_profile *rtl = g_hash_table_lookup(on_rtl, work);
+        if (!rtl)
+            continue;
+        struct launch_writer writer = {
+            .document = document, .launch = simx, .number = i, .top = top};
+        bool both_charged = simx->summary->has_charges && rtl->summary->has_charges;
+        write_disagreement(&writer, rtl, view == VIEW_WAITS || !both_charged);
+    }
+}
+
+char *profile_document(const GArray *launches, enum view view, enum markup markup, guint top)
 {
     g_autoptr(document_t) document = document_new(markup, markup == MARKUP_TEXT ? NULL : "Profile");
-    g_autoptr(GHashTable) on_rtl = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const struct subject *all = (const struct subject *)(void *)subjects->data;
     document_html(document, g_strdup(profile_style));
-    for (guint i = 0; i < subjects->len; i++) {
-        const struct run *run = all[i].summary->run;
-        write_chapter(
-            assignment,
-            &(struct chapter){.document = document, .subject = &all[i], .number = i, .top = top},
-            view);
-        if (i + 1 == subjects->len || run != all[i + 1].summary->run)
-            write_launches(document, run);
-        if (run->app && run_model(run) == MODEL_RTL)
-            g_hash_table_insert(on_rtl, work_of(all[i].summary), (void *)&all[i]);
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_profile *launch = launch_at(launches, i);
+        const struct run *run = launch->summary->run;
+        struct launch_writer writer = {
+            .document = document, .launch = launch, .number = i, .top = top};
+        write_launch(&writer, view);
+        bool ends_run = i + 1 == launches->len || launch_at(launches, i + 1)->summary->run != run;
+        if (ends_run)
+            write_table_of_launches(document, run);
     }
-    for (guint i = 0; i < subjects->len; i++) {
-        const struct summary *summary = all[i].summary;
-        g_autofree char *work =
-            summary->run->app && run_model(summary->run) == MODEL_SIMX ? work_of(summary) : NULL;
-        const struct subject *rtl = work ? g_hash_table_lookup(on_rtl, work) : NULL;
-        if (rtl)
-            write_disagreement(
-                &(struct chapter){
-                    .document = document, .subject = &all[i], .number = i, .top = top},
-                rtl, view == VIEW_WAITS || !summary->charged || !rtl->summary->charged);
-    }
+    write_disagreements(document, launches, view, top);
     return document_finish(document);
 }

@@ -11,15 +11,9 @@
 #include <math.h>
 
 const struct experiment experiments[] = {
-    {.name = "fpu",
-     .sentence = "every FP instruction took one cycle",
-     .setting = NULL,
-     .factor = 0},
-    {.name = "memory", .sentence = "main memory answered at once", .setting = NULL, .factor = 0},
-    {.name = "fetch",
-     .sentence = "a fetch skipped the instruction cache",
-     .setting = NULL,
-     .factor = 0},
+    {.name = "fpu", .sentence = "every FP instruction took one cycle"},
+    {.name = "memory", .sentence = "main memory answered at once"},
+    {.name = "fetch", .sentence = "a fetch skipped the instruction cache"},
     {.name = "cache",
      .sentence = "the data cache were four times as large",
      .setting = "VX_CFG_DCACHE_SIZE",
@@ -33,13 +27,16 @@ const struct experiment experiments[] = {
 
 GPtrArray *experiments_choose(const char *list, GError **err)
 {
+    if (!list)
+        return g_ptr_array_new();
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     bool all = g_str_equal(list, "all");
     for (const struct experiment *experiment = experiments; experiment->name; experiment++)
         if (all || g_strv_contains((const char *const *)names, experiment->name))
             g_ptr_array_add(chosen, (void *)experiment);
-    if (all || (chosen->len && chosen->len == g_strv_length(names)))
+    bool each_name_known = chosen->len > 0 && chosen->len == g_strv_length(names);
+    if (all || each_name_known)
         return g_steal_pointer(&chosen);
     error_set(err, ERROR_OTHER,
               "--what-if takes all, or some of fpu, memory, fetch, cache and warps, not '%s'",
@@ -54,7 +51,7 @@ char *experiment_defines(const struct experiment *experiment, const struct build
         return g_strdup(defines);
     g_autofree char *settings = file_read_in(build->source, "VX_config.toml");
     g_autofree char *prefix = g_strconcat("-D", experiment->setting, "=", NULL);
-    int64_t value = vortex_lookup(settings ? settings : "", NULL, experiment->setting);
+    int64_t value = vortex_lookup(text_or_empty(settings), NULL, experiment->setting);
     g_autoptr(GString) changed = g_string_new("");
     g_auto(GStrv) words = text_words(defines);
     for (char **word = words; *word; word++) {
@@ -70,8 +67,7 @@ char *experiment_defines(const struct experiment *experiment, const struct build
     return NULL;
 }
 
-/* A log's record, less the setting that the experiment changes. Returns its app's digest, or NULL.
- */
+/* Loads a log's record without the experiment's setting. Returns its app's digest, or NULL. */
 static const char *load_inputs(struct run_record *record, const char *log,
                                const struct experiment *experiment)
 {
@@ -99,51 +95,67 @@ static bool have_same_inputs(const char *base, const char *log, const struct exp
            !record_difference(&run_record_schema, &wanted, &had).field;
 }
 
-enum finding { FOUND_NOTHING, FOUND_RESULT, FOUND_STALE, FOUND_FAILED, FOUND_OTHER_WORK };
+enum experiment_status {
+    EXPERIMENT_ABSENT,
+    EXPERIMENT_MEASURED,
+    EXPERIMENT_STALE,
+    EXPERIMENT_FAILED,
+    EXPERIMENT_OTHER_WORK
+};
 
-static enum finding measure(const struct assignment *assignment, const struct summary *summary,
-                            const struct experiment *experiment, double *cycles)
+/* The log's one run, if it is sound and was made as the experiment says. runs owns it. */
+static const struct run *read_experiment(const struct assignment *assignment, const char *log,
+                                         const struct experiment *experiment, GPtrArray *runs)
+{
+    if (!log_read(assignment, log, runs, NULL))
+        return NULL;
+    if (runs->len != 1)
+        return NULL;
+    const struct run *run = runs->pdata[0];
+    g_autoptr(verdict_t) verdict = verdict_new(runs, NULL, NULL);
+    if (verdict_first_broken_law(verdict) || !run->profiles->len)
+        return NULL;
+    const char *ideal = experiment->setting ? NULL : experiment->name;
+    return g_strcmp0(profiles_at(run->profiles, 0)->ideal, ideal) == 0 ? run : NULL;
+}
+
+static enum experiment_status measure(const struct summary *summary,
+                                      const struct experiment *experiment, double *cycles)
 {
     const struct run *base = summary->run;
     g_autofree char *folder = g_path_get_dirname(base->path);
     g_autofree char *log = g_build_filename(folder, PROFILE_EXPERIMENTS, experiment->name,
                                             file_base_name(base->path), NULL);
     if (!file_exists_in(log, NULL))
-        return FOUND_NOTHING;
+        return EXPERIMENT_ABSENT;
     if (!have_same_inputs(base->path, log, experiment))
-        return FOUND_STALE;
+        return EXPERIMENT_STALE;
     g_autoptr(GPtrArray) runs = run_array_new();
-    g_autoptr(verdict_t) verdict = log_read(assignment, log, runs, NULL) && runs->len == 1
-                                       ? verdict_new(runs, NULL, NULL)
-                                       : NULL;
-    const struct run *run = verdict && !verdict_first_broken_law(verdict) ? runs->pdata[0] : NULL;
-    if (!run || !run->profiles->len ||
-        g_strcmp0(((const struct core_profile *)run->profiles->pdata[0])->ideal,
-                  experiment->setting ? NULL : experiment->name) != 0)
-        return FOUND_FAILED;
+    const struct run *run = read_experiment(base->assignment, log, experiment, runs);
+    if (!run)
+        return EXPERIMENT_FAILED;
+    if (profiles_launch_count(run->profiles) != profiles_launch_count(base->profiles))
+        return EXPERIMENT_OTHER_WORK;
     struct profile_totals totals = profiles_totals(run->profiles, summary->launch);
-    if (profiles_launches(run->profiles, G_MAXLONG) !=
-            profiles_launches(base->profiles, G_MAXLONG) ||
-        !work_is_alike((double)totals.issued / (double)summary->totals.issued))
-        return FOUND_OTHER_WORK;
+    if (!work_is_alike((double)totals.issued / (double)summary->totals.issued))
+        return EXPERIMENT_OTHER_WORK;
     *cycles = (double)totals.cycles;
-    return FOUND_RESULT;
+    return EXPERIMENT_MEASURED;
 }
 
-void experiments_write(const struct assignment *assignment, struct document *document,
-                       const struct summary *summary)
+void experiments_write(struct document *document, const struct summary *summary)
 {
     static const char *const remarks[] = {
-        [FOUND_RESULT] = "",
-        [FOUND_STALE] = "it was measured on other inputs",
-        [FOUND_FAILED] = "that run failed",
-        [FOUND_OTHER_WORK] = "the app then does other work",
+        [EXPERIMENT_MEASURED] = "",
+        [EXPERIMENT_STALE] = "it was measured on other inputs",
+        [EXPERIMENT_FAILED] = "that run failed",
+        [EXPERIMENT_OTHER_WORK] = "the app then does other work",
     };
     bool opened = false;
     for (const struct experiment *experiment = experiments; experiment->name; experiment++) {
         double cycles = NAN;
-        enum finding finding = measure(assignment, summary, experiment, &cycles);
-        if (finding == FOUND_NOTHING)
+        enum experiment_status status = measure(summary, experiment, &cycles);
+        if (status == EXPERIMENT_ABSENT)
             continue;
         if (!opened)
             document_table(document, "what if|>cycles|>saved|>%|");
@@ -154,6 +166,6 @@ void experiments_write(const struct assignment *assignment, struct document *doc
         document_number(document, cycles, 0);
         document_number(document, before - cycles, 0);
         document_number(document, percent(before - cycles, before), 1);
-        document_cell(document, "%s", remarks[finding]);
+        document_cell(document, "%s", remarks[status]);
     }
 }

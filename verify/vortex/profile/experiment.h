@@ -9,15 +9,15 @@
 struct experiment {
     const char *name;
     const char *sentence;
-    const char
-        *setting; /* which is multiplied, for a new build; NULL if SimX makes the name ideal */
+    /* A new build multiplies the setting by the factor. Without one, SimX makes `name` ideal. */
+    const char *setting;
     int factor;
 };
 
 /* Those that need no build come first. A row of zeros ends them. */
 extern const struct experiment experiments[];
 
-/* The experiments in a list with commas, which may be "all". */
+/* The experiments in a list with commas, which may be "all", or NULL for none. */
 GPtrArray *experiments_choose(const char *list, GError **err);
 
 /* The defines of an experiment on a run that has those given. */
@@ -25,7 +25,6 @@ char *experiment_defines(const struct experiment *experiment, const struct build
                          const char *defines, GError **err);
 
 /* A table of the cycles that each saved in a launch, if any was made on that run's inputs. */
-void experiments_write(const struct assignment *assignment, struct document *document,
-                       const struct summary *summary);
+void experiments_write(struct document *document, const struct summary *summary);
 
 #endif

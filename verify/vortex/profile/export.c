@@ -1,13 +1,15 @@
-/* A profile for other programs to read. */
+/* A profile for other programs to read: CSV, callgrind's format, and a trace for Perfetto. */
+#include "base/json.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "vortex/profile/write.h"
 
 #include <math.h>
 
-static void add_instruction(struct document *document, const struct subject *subject, uint64_t pc)
+static void add_instruction(struct document *document, const struct launch_profile *launch,
+                            uint64_t pc)
 {
-    struct instruction instruction = subject_find(subject, pc);
+    struct instruction instruction = profile_instruction(launch, pc);
     document_cell(document, "0x%" PRIx64, pc);
     document_cell(document, "%s", instruction.text);
     document_cell(document, "%s", instruction.place.function);
@@ -15,9 +17,10 @@ static void add_instruction(struct document *document, const struct subject *sub
     document_cell(document, "%ld", instruction.place.line);
 }
 
-static void add_waits(struct document *document, const struct subject *subject, const char *label,
-                      const struct core_profile *core)
+static void add_core_waits(struct document *document, const struct launch_profile *launch,
+                           const char *label, const struct core_profile *core)
 {
+    /* An execution begins with its address, which is its key. */
     g_autoptr(GHashTable) executions = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < core->executions->len; i++)
         g_hash_table_add(executions, &g_array_index(core->executions, struct execution, i));
@@ -28,62 +31,73 @@ static void add_waits(struct document *document, const struct subject *subject, 
         document_cell(document, "%s", label);
         document_cell(document, "%" PRIu64, core->launch);
         document_cell(document, "%" PRIu64, core->core);
-        add_instruction(document, subject, wait->pc);
-        add_instruction(document, subject, wait->producer);
+        add_instruction(document, launch, wait->pc);
+        add_instruction(document, launch, wait->producer);
         document_cell(document, "%s", wait->reg);
         document_cell(document, "%s", cause_names[wait->cause]);
-        document_cell(document, "%s", served_names[wait->served]);
+        document_cell(document, "%s", memory_level_names[wait->level]);
         document_cell(document, "%" PRIu64, execution ? execution->count : 0);
         for (enum counting counting = 0; counting < COUNTING_COUNT; counting++)
             document_cell(document, "%" PRIu64, wait->cycles[counting]);
     }
 }
 
-static void add_costs(struct document *document, const struct subject *subject, const char *label,
-                      enum view view)
+static void add_costs(struct document *document, const struct launch_profile *launch,
+                      const char *label, enum view view)
 {
-    g_autoptr(GArray) costs = costs_of(subject, view);
+    g_autoptr(GArray) costs = costs_of(launch, view);
     for (guint i = 0; i < costs->len; i++) {
         const struct cost *cost = costs_at(costs, i);
-        const uint64_t *accesses = summary_find(subject->summary, cost->pc)->charged->accesses;
+        const uint64_t *accesses = summary_find(launch->summary, cost->pc)->charges->accesses;
         document_row(document);
         document_cell(document, "%s", label);
-        document_cell(document, "%" PRIu64, subject->summary->launch);
-        add_instruction(document, subject, cost->pc);
+        document_cell(document, "%" PRIu64, launch->summary->launch);
+        add_instruction(document, launch, cost->pc);
         document_number(document, cost->executed, 0);
         document_number(document, cost->threads, 0);
         document_number(document, cost->cycles, 3);
         for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
             document_number(document, cost->by[charge], 3);
-        for (enum traffic kind = 0; kind < TRAFFIC_COUNT && view == VIEW_INSTRUCTIONS; kind++)
+        if (view != VIEW_INSTRUCTIONS)
+            continue;
+        for (enum traffic kind = 0; kind < TRAFFIC_COUNT; kind++)
             document_number(document, accesses[TRAFFIC_REQUESTS] ? (double)accesses[kind] : NAN, 0);
     }
 }
 
-char *profile_csv(const GArray *subjects, enum view view)
+static void add_waits(struct document *document, const struct launch_profile *launch,
+                      const char *label)
+{
+    struct index_range cores = summary_cores(launch->summary);
+    for (guint i = cores.first; i < cores.end; i++)
+        add_core_waits(document, launch, label, profiles_at(launch->summary->run->profiles, i));
+}
+
+static char *csv_columns(enum view view)
+{
+    if (view == VIEW_WAITS)
+        return g_strdup(
+            "run|launch|core|pc|instruction|function|file|line|producer_pc|producer|"
+            "producer_function|producer_file|producer_line|register|cause|served|executed|"
+            "first|warps|critical");
+    g_autofree char *charges = charges_columns();
+    return g_strconcat("run|launch|pc|instruction|function|file|line|executed|threads|cycles|",
+                       charges,
+                       view == VIEW_INSTRUCTIONS ? "|requests|misses|latency|conflicts" : "", NULL);
+}
+
+char *profile_csv(const GArray *launches, enum view view)
 {
     g_autoptr(document_t) document = document_new(MARKUP_CSV, NULL);
-    g_autofree char *charges = charges_columns();
-    g_autofree char *columns = g_strconcat(
-        "run|launch|pc|instruction|function|file|line|executed|threads|cycles|", charges,
-        view == VIEW_INSTRUCTIONS ? "|requests|misses|latency|conflicts" : "", NULL);
-    document_table(
-        document,
-        view != VIEW_WAITS
-            ? columns
-            : "run|launch|core|pc|instruction|function|file|line|producer_pc|producer|"
-              "producer_function|producer_file|producer_line|register|cause|served|executed|"
-              "first|warps|critical");
-    for (guint s = 0; s < subjects->len; s++) {
-        const struct subject *subject = &g_array_index(subjects, struct subject, s);
-        const GPtrArray *profiles = subject->summary->run->profiles;
-        g_autofree char *label = run_label(subject->summary->run);
-        guint end = profiles_first_of(profiles, subject->summary->launch + 1);
-        if (view != VIEW_WAITS)
-            add_costs(document, subject, label, view);
-        for (guint c = profiles_first_of(profiles, subject->summary->launch);
-             c < end && view == VIEW_WAITS; c++)
-            add_waits(document, subject, label, profiles->pdata[c]);
+    g_autofree char *columns = csv_columns(view);
+    document_table(document, columns);
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_profile *launch = &g_array_index(launches, struct launch_profile, i);
+        g_autofree char *label = run_label(launch->summary->run);
+        if (view == VIEW_WAITS)
+            add_waits(document, launch, label);
+        else
+            add_costs(document, launch, label, view);
     }
     return document_finish(document);
 }
@@ -95,16 +109,16 @@ static void append_name(GString *out, const char *key, const char *name)
     g_string_append_printf(out, "%s%s\n", key, line);
 }
 
-/* The format has whole numbers. Each takes up what those before it left, so that the total holds.
+/* The format has whole numbers. Rounding the running sum, not each number, keeps the total right.
  */
 static void append_cycles(GString *out, const struct summary *summary,
-                          const struct charged *charged, double *so_far)
+                          const struct execution_detail *charges, double *so_far)
 {
     g_autoptr(GString) causes = g_string_new("");
     double start = round(*so_far);
     for (enum charge charge = 0; charge < CHARGE_COUNT; charge++) {
         double before = round(*so_far);
-        *so_far += (double)charged->shares[charge] * summary->share;
+        *so_far += (double)charges->shares[charge] * summary->share;
         g_string_append_printf(causes, " %.0f", round(*so_far) - before);
     }
     g_string_append_printf(out, " %.0f%s", round(*so_far) - start, causes->str);
@@ -115,9 +129,9 @@ static void append_stalls(GString *out, const struct summary *summary,
 {
     uint64_t critical = 0;
     uint64_t causes[CAUSE_COUNT] = {0};
-    for (guint i = summary_first_pair(summary, execution->pc);
-         i < summary->pairs->len && summary_pair(summary, i)->wait.pc == execution->pc; i++) {
-        const struct profiled_wait *wait = &summary_pair(summary, i)->wait;
+    struct index_range range = summary_dependencies_of(summary, execution->pc);
+    for (guint i = range.first; i < range.end; i++) {
+        const struct profiled_wait *wait = &summary_dependency(summary, i)->wait;
         critical += wait->cycles[COUNTING_CRITICAL];
         causes[wait->cause] += wait->cycles[summary->counting];
     }
@@ -127,37 +141,98 @@ static void append_stalls(GString *out, const struct summary *summary,
         g_string_append_printf(out, " %" PRIu64, causes[cause]);
 }
 
-char *profile_callgrind(const struct subject *subject)
+char *profile_callgrind(const struct launch_profile *launch)
 {
-    const struct summary *summary = subject->summary;
+    const struct summary *summary = launch->summary;
     g_autofree char *label = run_label(summary->run);
     GString *out =
         g_string_new("# callgrind format\nversion: 1\ncreator: vxstall " VXSTALL_VERSION "\n");
     append_name(out, "cmd: ", label);
-    g_string_append_printf(out, "part: %" PRIu64 "\npositions: instr line\nevents:%s",
-                           summary->launch, summary->charged ? " Cycles" : "");
-    for (enum charge charge = 0; charge < CHARGE_COUNT && summary->charged; charge++)
-        g_string_append_printf(out, " Cycles_%s", charge_names[charge]);
+    g_string_append_printf(out,
+                           "part: %" PRIu64 "\npositions: instr line\nevents:", summary->launch);
+    if (summary->has_charges) {
+        g_string_append(out, " Cycles");
+        for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
+            g_string_append_printf(out, " Cycles_%s", charge_names[charge]);
+    }
     g_string_append(out, " Stalls Executed Critical");
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         g_string_append_printf(out, " %s", cause_names[cause]);
-    append_name(out, "\nob=", json_get_text(subject->kernel, "elf"));
+    append_name(out, "\nob=", launch->kernel ? launch->kernel->elf : "");
     double so_far = 0;
     for (guint i = 0; i < summary->executions->len; i++) {
         const struct execution *execution = summary_execution(summary, i);
-        struct instruction instruction = subject_find(subject, execution->pc);
+        struct instruction instruction = profile_instruction(launch, execution->pc);
         struct place outermost = instruction.place;
-        for (size_t depth = 0; instruction_caller(&instruction, depth, &outermost);)
-            depth++;
+        if (instruction.caller_count)
+            outermost = instruction_caller(&instruction, instruction.caller_count - 1);
         append_name(out, "fl=", outermost.file);
         append_name(out, "fn=", instruction.symbol);
         if (!g_str_equal(outermost.file, instruction.place.file))
             append_name(out, "fi=", instruction.place.file);
         g_string_append_printf(out, "0x%" PRIx64 " %ld", execution->pc, instruction.place.line);
-        if (summary->charged)
-            append_cycles(out, summary, execution->charged, &so_far);
+        if (summary->has_charges)
+            append_cycles(out, summary, execution->charges, &so_far);
         append_stalls(out, summary, execution);
         g_string_append_c(out, '\n');
     }
     return g_string_free(out, false);
+}
+
+/* Takes over the event. */
+static void append_event(GString *out, json_t *event)
+{
+    g_autofree char *text = json_dumps(event, JSON_COMPACT);
+    bool is_first = out->str[out->len - 1] == '[';
+    g_string_append_printf(out, "%s\n%s", is_first ? "" : ",", text);
+    json_decref(event);
+}
+
+/* Perfetto sets thread 0 aside, so the tracks count from 1. */
+static void append_track_name(GString *out, const char *what, uint64_t core, uint64_t track,
+                              const char *name, uint64_t number)
+{
+    append_event(out, json_pack("{ss ss sI sI s{so}}", "ph", "M", "name", what, "pid",
+                                (json_int_t)core + 1, "tid", (json_int_t)track, "args", "name",
+                                json_sprintf("%s %" PRIu64, name, number)));
+}
+
+/* A core is a process of the trace, a warp one of its threads, and a cycle a microsecond. */
+static void append_core(GString *out, const struct launch_profile *launch,
+                        const struct core_profile *core)
+{
+    uint64_t first_track = 1 + core->core * core->warps;
+    append_track_name(out, "process_name", core->core, first_track, "core", core->core);
+    for (uint64_t warp = 0; warp < core->warps; warp++)
+        append_track_name(out, "thread_name", core->core, first_track + warp, "warp", warp);
+    for (guint i = 0; i < core->spans->len; i++) {
+        const struct span *span = &g_array_index(core->spans, struct span, i);
+        g_autofree char *instruction = profile_describe(launch, span->pc);
+        g_autofree char *where = profile_location(launch, span->pc);
+        append_event(out,
+                     json_pack("{ss ss sI sI sI sI s{so so}}", "ph", "X", "name",
+                               charge_names[span->charge], "pid", (json_int_t)core->core + 1, "tid",
+                               (json_int_t)first_track + (json_int_t)span->warp, "ts",
+                               (json_int_t)span->from, "dur", (json_int_t)span->cycles, "args",
+                               "instruction", json_text(instruction), "line", json_text(where)));
+    }
+}
+
+char *profile_timeline(const struct launch_profile *launch)
+{
+    const GPtrArray *profiles = launch->summary->run->profiles;
+    g_autoptr(GString) out = g_string_new("{\"traceEvents\":[");
+    bool recorded = false;
+    struct index_range cores = summary_cores(launch->summary);
+    for (guint i = cores.first; i < cores.end; i++) {
+        const struct core_profile *core = profiles->pdata[i];
+        if (!core->spans->len)
+            continue;
+        append_core(out, launch, core);
+        recorded = true;
+    }
+    if (!recorded)
+        return NULL;
+    g_string_append(out, "\n]}\n");
+    return g_string_free(g_steal_pointer(&out), false);
 }

@@ -13,9 +13,11 @@ static const char *const floats[32] = {"ft0", "ft1", "ft2",  "ft3",  "ft4", "ft5
 
 #define ANY (-1)
 
-/* The operands are rd, rs1 and rs2 as d, s and t, and f for an FP rd. The first row that fits
- * counts. */
-static const struct {
+/*
+ * The letters d, s and t are the operands rd, rs1 and rs2, and f is an FP rd. The first row that
+ * fits counts.
+ */
+static const struct instruction_form {
     unsigned opcode;
     int funct7;
     int funct3;
@@ -52,29 +54,74 @@ static const struct {
     {.opcode = 0x33, .funct7 = 7, .funct3 = 7, .name = "czero.nez", .operands = "dst"},
 };
 
-char *mnemonic_of(uint32_t code)
+/* The fields of a RISC-V instruction of type R. */
+struct decoded {
+    unsigned opcode;
+    unsigned rd;
+    int funct3;
+    unsigned rs1;
+    unsigned rs2;
+    int funct7;
+};
+
+static struct decoded decode(uint32_t code)
+{
+    return (struct decoded){.opcode = code & 0x7f,
+                            .rd = (code >> 7) & 0x1f,
+                            .funct3 = (int)((code >> 12) & 0x7),
+                            .rs1 = (code >> 15) & 0x1f,
+                            .rs2 = (code >> 20) & 0x1f,
+                            .funct7 = (int)(code >> 25)};
+}
+
+static const struct instruction_form *find_form(const struct decoded *fields)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        if (forms[i].opcode != (code & 0x7f) ||
-            (forms[i].funct7 != ANY && forms[i].funct7 != (int)(code >> 25)) ||
-            (forms[i].funct3 != ANY && forms[i].funct3 != (int)(code >> 12 & 7)))
-            continue;
-        GString *text = g_string_new(forms[i].name);
-        for (const char *operand = forms[i].operands; *operand; operand++) {
-            unsigned number = code >> (*operand == 's' ? 15 : *operand == 't' ? 20 : 7) & 31;
-            g_string_append_printf(text, "%s %s", operand == forms[i].operands ? "" : ",",
-                                   (*operand == 'f' ? floats : integers)[number]);
-        }
-        return g_string_free(text, false);
+        const struct instruction_form *form = &forms[i];
+        bool funct7_fits = form->funct7 == ANY || form->funct7 == fields->funct7;
+        bool funct3_fits = form->funct3 == ANY || form->funct3 == fields->funct3;
+        if (form->opcode == fields->opcode && funct7_fits && funct3_fits)
+            return form;
     }
     return NULL;
 }
 
+static const char *operand_name(char letter, const struct decoded *fields)
+{
+    switch (letter) {
+    case 's':
+        return integers[fields->rs1];
+    case 't':
+        return integers[fields->rs2];
+    case 'f':
+        return floats[fields->rd];
+    default:
+        return integers[fields->rd];
+    }
+}
+
+char *mnemonic_of(uint32_t code)
+{
+    struct decoded fields = decode(code);
+    const struct instruction_form *form = find_form(&fields);
+    if (!form)
+        return NULL;
+    GString *text = g_string_new(form->name);
+    for (size_t i = 0; form->operands[i]; i++)
+        g_string_append_printf(text, "%s %s", i ? "," : "",
+                               operand_name(form->operands[i], &fields));
+    return g_string_free(text, false);
+}
+
 const char *register_name(const char *number)
 {
+    if (*number != 'x' && *number != 'f')
+        return NULL;
     const char *digits = number + 1;
     uint64_t index;
-    if (!strchr("xf", *number) || !*number || !text_number(&digits, &index) || index > 31)
+    if (!text_number(&digits, &index))
         return NULL;
-    return (*number == 'f' ? floats : integers)[index];
+    if (index >= G_N_ELEMENTS(integers))
+        return NULL;
+    return *number == 'f' ? floats[index] : integers[index];
 }

@@ -1,6 +1,6 @@
+/* A launch's source and its disassembly side by side, as HTML. */
 #include "base/file.h"
 #include "base/text.h"
-#include "doc/junit.h"
 #include "vortex/profile/write.h"
 
 #include <math.h>
@@ -8,6 +8,8 @@
 #define CONTEXT_LINES 2
 #define MOST_INSTRUCTIONS 20000 /* a browser takes minutes over more */
 #define MOST_PRODUCERS 8
+#define LEAST_OPACITY 0.06 /* of a row's colour */
+#define OPACITY_RANGE 0.64
 
 const char profile_style[] =
     "<style>body{max-width:110em;font-size:14px}\n"
@@ -24,40 +26,45 @@ const char profile_style[] =
 /* An instruction is weighed by the cycles charged to it, or without charges, by its waits. */
 static double weight_of(const struct summary *summary, const struct execution *execution)
 {
-    return summary->charged ? summary_cycles(summary, execution)
-                            : summary_waited(summary, execution->pc);
+    return summary->has_charges ? summary_cycles(summary, execution)
+                                : summary_waited(summary, execution->pc);
 }
 
 static double whole_of(const struct summary *summary)
 {
-    return summary->charged ? (double)summary->totals.cycles
-                            : summary_stalls(summary, summary->counting);
+    return summary->has_charges ? (double)summary->totals.cycles
+                                : summary_stalls(summary, summary->counting);
 }
 
-/* Of a very long kernel, only so many instructions can have more than their even part. */
+/* Of a very long kernel, only the instructions that weigh more than an even part are shown. */
 static bool is_shown(const struct summary *summary, const struct execution *execution)
 {
-    return execution->pc && (summary->executions->len <= MOST_INSTRUCTIONS ||
-                             weight_of(summary, execution) > whole_of(summary) / MOST_INSTRUCTIONS);
+    if (!execution->pc)
+        return false;
+    if (summary->executions->len <= MOST_INSTRUCTIONS)
+        return true;
+    return weight_of(summary, execution) > whole_of(summary) / MOST_INSTRUCTIONS;
 }
 
-char *profile_anchor(const struct subject *subject, guint number, uint64_t pc)
+char *profile_anchor(const struct launch_profile *launch, guint number, uint64_t pc)
 {
-    return is_shown(subject->summary, summary_find(subject->summary, pc))
-               ? g_strdup_printf("p%u-%" PRIx64, number, pc)
-               : NULL;
+    if (!is_shown(launch->summary, summary_find(launch->summary, pc)))
+        return NULL;
+    return g_strdup_printf("p%u-%" PRIx64, number, pc);
 }
 
 static void append_text(GString *out, const char *text)
 {
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *safe = markup_escape(printable);
+    g_autofree char *safe = markup_escape(text);
     g_string_append(out, safe);
 }
 
 static void append_number(GString *out, double value)
 {
-    g_string_append_printf(out, value > 0 ? "<td class=\"n\">%.0f</td>" : "<td></td>", value);
+    if (value > 0)
+        g_string_append_printf(out, "<td class=\"n\">%.0f</td>", value);
+    else
+        g_string_append(out, "<td></td>");
 }
 
 /* Opens a row whose colour is as strong as its share of most. */
@@ -66,7 +73,7 @@ static void open_row(GString *out, const char *id, double cycles, double most)
     g_string_append_printf(out, "<tr id=\"%s\"", id);
     if (cycles > 0)
         g_string_append_printf(out, " style=\"background:rgba(240,140,20,%.2f)\"",
-                               0.06 + 0.64 * cycles / most);
+                               LEAST_OPACITY + OPACITY_RANGE * cycles / most);
     g_string_append_c(out, '>');
     append_number(out, cycles);
 }
@@ -87,7 +94,7 @@ struct source_file {
 };
 
 struct panes {
-    const struct subject *subject;
+    const struct launch_profile *launch;
     guint number;
     GHashTable *paths; /* to the files, which are also listed */
     GPtrArray *files;
@@ -103,7 +110,7 @@ static void file_free(void *file)
 static void add_weight(struct panes *panes, struct place place, uint64_t pc, double cycles,
                        bool own)
 {
-    if (!subject_source(panes->subject, place.file, place.line))
+    if (!profile_source_line(panes->launch, place.file, place.line))
         return;
     struct source_file *file = g_hash_table_lookup(panes->paths, place.file);
     if (!file) {
@@ -119,8 +126,12 @@ static void add_weight(struct panes *panes, struct place place, uint64_t pc, dou
     struct source_line *line = &g_array_index(file->lines, struct source_line, place.line);
     for (long offset = -MIN(place.line, CONTEXT_LINES); offset <= CONTEXT_LINES; offset++)
         line[offset].near = true;
-    *(own ? &line->own : &line->inlined) += cycles;
-    file->cycles += own ? cycles : 0;
+    if (own) {
+        line->own += cycles;
+        file->cycles += cycles;
+    } else {
+        line->inlined += cycles;
+    }
     if (cycles >= line->most) {
         line->most = cycles;
         line->pc = pc;
@@ -131,7 +142,7 @@ static int by_cycles(const void *a, const void *b)
 {
     double first = (*(const struct source_file *const *)a)->cycles;
     double second = (*(const struct source_file *const *)b)->cycles;
-    return (first < second) - (first > second);
+    return ORDER(second, first);
 }
 
 static void append_file(const struct panes *panes, const struct source_file *file)
@@ -144,12 +155,13 @@ static void append_file(const struct panes *panes, const struct source_file *fil
     g_string_append(out, "</th></tr>\n");
     for (guint number = 1; number < file->lines->len; number++) {
         const struct source_line *line = &g_array_index(file->lines, struct source_line, number);
-        const char *text = line->near ? subject_source(panes->subject, file->path, number) : NULL;
+        const char *text =
+            line->near ? profile_source_line(panes->launch, file->path, number) : NULL;
         if (!text)
             continue;
         g_autofree char *id = g_strdup_printf("s%u-%u-%u", panes->number, file->index, number);
-        g_autofree char *target = profile_anchor(panes->subject, panes->number, line->pc);
-        open_row(out, id, line->own, whole_of(panes->subject->summary));
+        g_autofree char *target = profile_anchor(panes->launch, panes->number, line->pc);
+        open_row(out, id, line->own, whole_of(panes->launch->summary));
         append_number(out, line->inlined);
         if (target)
             g_string_append_printf(out, "<td class=\"n\"><a href=\"#%s\">%u</a></td><td>", target,
@@ -163,16 +175,14 @@ static void append_file(const struct panes *panes, const struct source_file *fil
 
 static void append_producers(const struct panes *panes, uint64_t pc)
 {
-    const struct summary *summary = panes->subject->summary;
-    guint first = summary_first_pair(summary, pc);
+    const struct summary *summary = panes->launch->summary;
+    struct index_range range = summary_dependencies_of(summary, pc);
     const char *separator = "";
-    for (guint i = first; i < MIN(summary->pairs->len, first + MOST_PRODUCERS) &&
-                          summary_pair(summary, i)->wait.pc == pc;
-         i++) {
-        const struct profiled_wait *wait = &summary_pair(summary, i)->wait;
+    for (guint i = range.first; i < MIN(range.end, range.first + MOST_PRODUCERS); i++) {
+        const struct profiled_wait *wait = &summary_dependency(summary, i)->wait;
         if (!wait->cycles[summary->counting])
             continue;
-        g_autofree char *target = profile_anchor(panes->subject, panes->number, wait->producer);
+        g_autofree char *target = profile_anchor(panes->launch, panes->number, wait->producer);
         g_string_append_printf(panes->out, "%s%" PRIu64 " %s", separator,
                                wait->cycles[summary->counting], cause_names[wait->cause]);
         if (target)
@@ -185,37 +195,38 @@ static void append_producers(const struct panes *panes, uint64_t pc)
 static void append_instruction(const struct panes *panes, const struct execution *execution,
                                double most)
 {
-    const struct summary *summary = panes->subject->summary;
+    const struct summary *summary = panes->launch->summary;
     GString *out = panes->out;
-    struct place place = subject_find(panes->subject, execution->pc).place;
+    struct place place = profile_instruction(panes->launch, execution->pc).place;
     const struct source_file *file = g_hash_table_lookup(panes->paths, place.file);
     struct cost cost = {.cycles = weight_of(summary, execution)};
-    for (enum charge charge = 0; charge < CHARGE_COUNT && execution->charged; charge++)
-        cost.by[charge] = (double)execution->charged->shares[charge] * summary->share;
-    g_autofree char *id = profile_anchor(panes->subject, panes->number, execution->pc);
-    g_autofree char *text = subject_describe(panes->subject, execution->pc);
-    g_autofree char *causes = cost_describe(&cost);
+    if (execution->charges)
+        for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
+            cost.by[charge] = (double)execution->charges->shares[charge] * summary->share;
+    g_autofree char *id = profile_anchor(panes->launch, panes->number, execution->pc);
+    g_autofree char *text = profile_describe(panes->launch, execution->pc);
+    g_autofree char *main_cause = cost_describe(&cost);
+    main_cause[strcspn(main_cause, ",")] = '\0';
     open_row(out, id, cost.cycles, most);
     g_string_append(out, "<td class=\"n\">");
-    if (file && subject_source(panes->subject, place.file, place.line))
+    if (file && profile_source_line(panes->launch, place.file, place.line))
         g_string_append_printf(out, "<a href=\"#s%u-%u-%ld\">%ld</a>", panes->number, file->index,
                                place.line, place.line);
     g_string_append(out, "</td>");
     append_number(out, (double)execution->count);
     g_string_append(out, "<td>");
     append_text(out, text);
-    g_string_append_printf(out, "</td><td class=\"n\">%s</td><td>",
-                           g_strdelimit(causes, ",", '\0'));
+    g_string_append_printf(out, "</td><td class=\"n\">%s</td><td>", main_cause);
     append_producers(panes, execution->pc);
     g_string_append(out, "</td></tr>\n");
 }
 
-char *profile_panes(const struct subject *subject, guint number)
+char *profile_panes(const struct launch_profile *launch, guint number)
 {
-    const struct summary *summary = subject->summary;
+    const struct summary *summary = launch->summary;
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
-    struct panes panes = {.subject = subject,
+    struct panes panes = {.launch = launch,
                           .number = number,
                           .paths = paths,
                           .files = files,
@@ -223,24 +234,27 @@ char *profile_panes(const struct subject *subject, guint number)
     double most = 0;
     for (guint i = 0; i < summary->executions->len; i++) {
         const struct execution *execution = summary_execution(summary, i);
-        struct instruction instruction = subject_find(subject, execution->pc);
-        struct place place = instruction.place;
+        struct instruction instruction = profile_instruction(launch, execution->pc);
         double cycles = weight_of(summary, execution);
         most = fmax(most, cycles);
-        add_weight(&panes, place, execution->pc, cycles, true);
-        for (size_t depth = 0; instruction_caller(&instruction, depth, &place); depth++)
-            add_weight(&panes, place, execution->pc, cycles, false);
+        add_weight(&panes, instruction.place, execution->pc, cycles, true);
+        for (guint depth = 0; depth < instruction.caller_count; depth++)
+            add_weight(&panes, instruction_caller(&instruction, depth), execution->pc, cycles,
+                       false);
     }
     g_ptr_array_sort(files, by_cycles);
     if (summary->executions->len > MOST_INSTRUCTIONS)
         g_string_append(
             panes.out,
             "<p>The kernel is long, so its cheap instructions are left out below.</p>\n");
-    g_string_append(panes.out,
-                    files->len ? "<div class=\"panes\"><div><table>\n" : "<div class=\"panes\">");
-    for (guint i = 0; i < files->len; i++)
-        append_file(&panes, files->pdata[i]);
-    g_string_append(panes.out, files->len ? "</table></div><div><table>\n" : "<div><table>\n");
+    g_string_append(panes.out, "<div class=\"panes\">");
+    if (files->len) {
+        g_string_append(panes.out, "<div><table>\n");
+        for (guint i = 0; i < files->len; i++)
+            append_file(&panes, files->pdata[i]);
+        g_string_append(panes.out, "</table></div>");
+    }
+    g_string_append(panes.out, "<div><table>\n");
     g_string_append(
         panes.out,
         "<tr><th class=\"n\">cycles</th><th class=\"n\">line</th><th class=\"n\">runs</th>"
@@ -248,5 +262,6 @@ char *profile_panes(const struct subject *subject, guint number)
     for (guint i = 0; i < summary->executions->len; i++)
         if (is_shown(summary, summary_execution(summary, i)))
             append_instruction(&panes, summary_execution(summary, i), most);
-    return g_string_free(g_string_append(panes.out, "</table></div></div>\n"), false);
+    g_string_append(panes.out, "</table></div></div>\n");
+    return g_string_free(panes.out, false);
 }

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* Executions and pairs both begin with their address. */
+/* Executions and dependencies both begin with their address. */
 static int by_address(const void *a, const void *b)
 {
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -14,19 +12,24 @@ static int by_instructions(const void *a, const void *b)
 {
     const struct profiled_wait *first = a;
     const struct profiled_wait *second = b;
-    int order = ORDER(first->pc, second->pc);
-    order = order ? order : ORDER(first->producer, second->producer);
-    order = order ? order : ORDER(first->cause, second->cause);
-    return order ? order : strcmp(first->reg, second->reg);
+    if (first->pc != second->pc)
+        return ORDER(first->pc, second->pc);
+    if (first->producer != second->producer)
+        return ORDER(first->producer, second->producer);
+    if (first->cause != second->cause)
+        return ORDER(first->cause, second->cause);
+    return strcmp(first->reg, second->reg);
 }
 
 static int by_barrier(const void *a, const void *b)
 {
     const struct await *first = a;
     const struct await *second = b;
-    int order = ORDER(first->barrier, second->barrier);
-    order = order ? order : ORDER(first->warp, second->warp);
-    return order ? order : ORDER(first->pc, second->pc);
+    if (first->barrier != second->barrier)
+        return ORDER(first->barrier, second->barrier);
+    if (first->warp != second->warp)
+        return ORDER(first->warp, second->warp);
+    return ORDER(first->pc, second->pc);
 }
 
 static void add_counts(uint64_t *sums, const uint64_t *more, size_t count)
@@ -40,21 +43,21 @@ static void add_execution(void *into, void *from)
     struct execution *sum = into;
     struct execution *more = from;
     sum->count += more->count;
-    if (sum->charged) {
-        sum->charged->code |= more->charged->code;
-        sum->charged->threads += more->charged->threads;
-        add_counts(sum->charged->accesses, more->charged->accesses, TRAFFIC_COUNT);
-        add_counts(sum->charged->shares, more->charged->shares, CHARGE_COUNT);
+    if (sum->charges) {
+        sum->charges->code |= more->charges->code;
+        sum->charges->threads += more->charges->threads;
+        add_counts(sum->charges->accesses, more->charges->accesses, TRAFFIC_COUNT);
+        add_counts(sum->charges->shares, more->charges->shares, CHARGE_COUNT);
     }
-    g_free(more->charged);
+    g_free(more->charges);
 }
 
-static void add_pair(void *into, void *from)
+static void add_dependency(void *into, void *from)
 {
-    struct pair *sum = into;
-    const struct pair *more = from;
+    struct dependency *sum = into;
+    const struct dependency *more = from;
     add_counts(sum->wait.cycles, more->wait.cycles, COUNTING_COUNT);
-    add_counts(sum->served, more->served, SERVED_COUNT);
+    add_counts(sum->by_level, more->by_level, MEMORY_LEVEL_COUNT);
 }
 
 static void add_await(void *into, void *from)
@@ -66,18 +69,24 @@ static void add_await(void *into, void *from)
     sum->shares += more->shares;
 }
 
-/* Sorts the elements, and adds up those that are equal. */
-static void fold(GArray *array, GCompareFunc order, void (*add)(void *into, void *from))
+static void *element_at(GArray *array, guint index)
 {
-    size_t size = g_array_get_element_size(array);
+    return array->data + (size_t)index * g_array_get_element_size(array);
+}
+
+/* Sorts the elements, and adds up those that are equal. */
+static void merge_equal(GArray *array, GCompareFunc order, void (*add)(void *into, void *from))
+{
     guint kept = 0;
     g_array_sort(array, order);
     for (guint i = 0; i < array->len; i++) {
-        char *element = array->data + i * size;
-        if (kept && !order(array->data + (kept - 1) * size, element))
-            add(array->data + (kept - 1) * size, element);
-        else
-            memmove(array->data + kept++ * size, element, size);
+        void *element = element_at(array, i);
+        if (kept > 0 && order(element_at(array, kept - 1), element) == 0) {
+            add(element_at(array, kept - 1), element);
+        } else {
+            memmove(element_at(array, kept), element, g_array_get_element_size(array));
+            kept++;
+        }
     }
     g_array_set_size(array, kept);
 }
@@ -89,24 +98,25 @@ static void add_core(struct summary *summary, const struct core_profile *profile
             (double)profile->lost[loss] * (double)profile->width / (double)profile->warps;
     for (guint i = 0; i < profile->executions->len; i++) {
         struct execution execution = g_array_index(profile->executions, struct execution, i);
-        execution.charged = g_memdup2(execution.charged, sizeof(struct charged));
+        execution.charges = g_memdup2(execution.charges, sizeof(struct execution_detail));
         g_array_append_val(summary->executions, execution);
     }
     for (guint i = 0; i < profile->waits->len; i++) {
-        struct pair pair = {.wait = g_array_index(profile->waits, struct profiled_wait, i)};
-        pair.served[pair.wait.served] = pair.wait.cycles[summary->counting];
-        g_array_append_val(summary->pairs, pair);
+        struct dependency dependency = {.wait =
+                                            g_array_index(profile->waits, struct profiled_wait, i)};
+        dependency.by_level[dependency.wait.level] = dependency.wait.cycles[summary->counting];
+        g_array_append_val(summary->dependencies, dependency);
     }
     g_array_append_vals(summary->awaits, profile->awaits->data, profile->awaits->len);
-    if (!summary->charged)
+    if (!summary->has_charges)
         return;
     /* In the RTL a core stops counting when it has no work, and then waits for the slowest. */
-    struct charged rest = {
+    struct execution_detail rest = {
         .shares = {[CHARGE_FLUSH] = profile->flush * profile->warps,
                    [CHARGE_ENDED] =
                        (summary->totals.cycles - profile->totals.cycles) * profile->warps}};
-    struct execution nobody = {.charged = g_memdup2(&rest, sizeof rest)};
-    g_array_append_val(summary->executions, nobody);
+    struct execution no_instruction = {.charges = g_memdup2(&rest, sizeof rest)};
+    g_array_append_val(summary->executions, no_instruction);
 }
 
 struct summary *summary_new(const struct run *run, uint64_t launch, enum counting counting)
@@ -115,29 +125,30 @@ struct summary *summary_new(const struct run *run, uint64_t launch, enum countin
     guint first = profiles_first_of(run->profiles, launch);
     guint end = profiles_first_of(run->profiles, launch + 1);
     struct summary *summary = g_new(struct summary, 1);
-    *summary = (struct summary){.run = run,
-                                .launch = launch,
-                                .counting = counting,
-                                .charged = any->version > 1,
-                                .totals = profiles_totals(run->profiles, launch),
-                                .share = 1 / ((double)any->warps * MAX(end - first, 1)),
-                                .executions = g_array_new(false, false, sizeof(struct execution)),
-                                .pairs = g_array_new(false, false, sizeof(struct pair)),
-                                .awaits = g_array_new(false, false, sizeof(struct await))};
+    *summary =
+        (struct summary){.run = run,
+                         .launch = launch,
+                         .counting = counting,
+                         .has_charges = any->version > 1,
+                         .totals = profiles_totals(run->profiles, launch),
+                         .share = 1 / ((double)any->warps * MAX(end - first, 1)),
+                         .executions = g_array_new(false, false, sizeof(struct execution)),
+                         .dependencies = g_array_new(false, false, sizeof(struct dependency)),
+                         .awaits = g_array_new(false, false, sizeof(struct await))};
     for (guint i = first; i < end; i++)
         add_core(summary, run->profiles->pdata[i]);
-    fold(summary->executions, by_address, add_execution);
-    fold(summary->pairs, by_instructions, add_pair);
-    fold(summary->awaits, by_barrier, add_await);
+    merge_equal(summary->executions, by_address, add_execution);
+    merge_equal(summary->dependencies, by_instructions, add_dependency);
+    merge_equal(summary->awaits, by_barrier, add_await);
     return summary;
 }
 
 void summary_free(struct summary *summary)
 {
     for (guint i = 0; i < summary->executions->len; i++)
-        g_free(summary_execution(summary, i)->charged);
+        g_free(summary_execution(summary, i)->charges);
     g_array_unref(summary->executions);
-    g_array_unref(summary->pairs);
+    g_array_unref(summary->dependencies);
     g_array_unref(summary->awaits);
     g_free(summary);
 }
@@ -147,17 +158,18 @@ const struct execution *summary_execution(const struct summary *summary, guint i
     return &g_array_index(summary->executions, struct execution, index);
 }
 
-const struct pair *summary_pair(const struct summary *summary, guint index)
+const struct dependency *summary_dependency(const struct summary *summary, guint index)
 {
-    return &g_array_index(summary->pairs, struct pair, index);
+    return &g_array_index(summary->dependencies, struct dependency, index);
 }
 
 static guint first_at(GArray *array, uint64_t pc)
 {
     guint low = 0;
-    for (guint high = array->len; low < high;) {
+    guint high = array->len;
+    while (low < high) {
         guint middle = low + (high - low) / 2;
-        if (by_address(array->data + (size_t)middle * g_array_get_element_size(array), &pc) < 0)
+        if (by_address(element_at(array, middle), &pc) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -167,24 +179,35 @@ static guint first_at(GArray *array, uint64_t pc)
 
 const struct execution *summary_find(const struct summary *summary, uint64_t pc)
 {
-    static const struct execution never;
+    static const struct execution not_executed;
     guint index = first_at(summary->executions, pc);
-    return index < summary->executions->len && summary_execution(summary, index)->pc == pc
-               ? summary_execution(summary, index)
-               : &never;
+    if (index == summary->executions->len || summary_execution(summary, index)->pc != pc)
+        return &not_executed;
+    return summary_execution(summary, index);
 }
 
-guint summary_first_pair(const struct summary *summary, uint64_t pc)
+struct index_range summary_dependencies_of(const struct summary *summary, uint64_t pc)
 {
-    return first_at(summary->pairs, pc);
+    guint first = first_at(summary->dependencies, pc);
+    guint end = first;
+    while (end < summary->dependencies->len && summary_dependency(summary, end)->wait.pc == pc)
+        end++;
+    return (struct index_range){.first = first, .end = end};
+}
+
+struct index_range summary_cores(const struct summary *summary)
+{
+    const GPtrArray *profiles = summary->run->profiles;
+    return (struct index_range){.first = profiles_first_of(profiles, summary->launch),
+                                .end = profiles_first_of(profiles, summary->launch + 1)};
 }
 
 double summary_waited(const struct summary *summary, uint64_t pc)
 {
     double sum = 0;
-    for (guint i = summary_first_pair(summary, pc);
-         i < summary->pairs->len && summary_pair(summary, i)->wait.pc == pc; i++)
-        sum += (double)summary_pair(summary, i)->wait.cycles[summary->counting];
+    struct index_range range = summary_dependencies_of(summary, pc);
+    for (guint i = range.first; i < range.end; i++)
+        sum += (double)summary_dependency(summary, i)->wait.cycles[summary->counting];
     return sum;
 }
 
@@ -198,9 +221,11 @@ double summary_stalls(const struct summary *summary, enum counting counting)
 
 double summary_cycles(const struct summary *summary, const struct execution *execution)
 {
+    if (!execution->charges)
+        return 0;
     double shares = 0;
-    for (enum charge charge = 0; charge < CHARGE_COUNT && execution->charged; charge++)
-        shares += (double)execution->charged->shares[charge];
+    for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
+        shares += (double)execution->charges->shares[charge];
     return shares * summary->share;
 }
 
@@ -209,7 +234,8 @@ uint64_t summary_longest_launch(const struct run *run)
     const struct core_profile *longest = run->profiles->pdata[0];
     for (guint i = 0; i < run->profiles->len; i++) {
         const struct core_profile *profile = run->profiles->pdata[i];
-        longest = profile->totals.cycles > longest->totals.cycles ? profile : longest;
+        if (profile->totals.cycles > longest->totals.cycles)
+            longest = profile;
     }
     return longest->launch;
 }

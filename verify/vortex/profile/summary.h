@@ -4,22 +4,25 @@
 
 #include "vortex/log/run.h"
 
-/* All that one instruction waited for one register from one producer. */
-struct pair {
+/* -1, 0 or 1, for a comparison function. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* All the waits of one instruction for one register from one producer. */
+struct dependency {
     struct profiled_wait wait;
-    uint64_t served[SERVED_COUNT]; /* cycles, by the summary's counting */
+    uint64_t by_level[MEMORY_LEVEL_COUNT]; /* cycles, by the summary's counting */
 };
 
 typedef struct summary {
     const struct run *run;
     uint64_t launch;
     enum counting counting;
-    bool charged; /* the profile is of version 2 */
+    bool has_charges; /* the profile is of version 2 */
     struct profile_totals totals;
     double share;            /* in cycles of the launch, so that all shares add up to those */
     double lost[LOSS_COUNT]; /* in issue slots, and only where nothing is charged */
     GArray *executions;      /* by address */
-    GArray *pairs;           /* by the waiting instruction */
+    GArray *dependencies;    /* by the waiting instruction */
     GArray *awaits;          /* by barrier, warp and address */
 } summary_t;
 
@@ -28,13 +31,21 @@ void summary_free(struct summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary_t, summary_free)
 
 const struct execution *summary_execution(const struct summary *summary, guint index);
-const struct pair *summary_pair(const struct summary *summary, guint index);
+const struct dependency *summary_dependency(const struct summary *summary, guint index);
 
 /* Never NULL: what is not listed was not executed. */
 const struct execution *summary_find(const struct summary *summary, uint64_t pc);
 
-/* The index of an instruction's first pair, or of a later instruction's. */
-guint summary_first_pair(const struct summary *summary, uint64_t pc);
+/* The indexes from first up to, but not including, end. */
+struct index_range {
+    guint first;
+    guint end;
+};
+
+struct index_range summary_dependencies_of(const struct summary *summary, uint64_t pc);
+
+/* The launch's cores among the run's profiles. */
+struct index_range summary_cores(const struct summary *summary);
 
 /* All the cycles for which one instruction waited. */
 double summary_waited(const struct summary *summary, uint64_t pc);

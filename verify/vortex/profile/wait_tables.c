@@ -4,7 +4,17 @@
 
 #include <math.h>
 
-void write_slots(const struct chapter *chapter)
+static void write_slot_row(struct document *document, const char *use, double slots, double all)
+{
+    if (slots == 0)
+        return;
+    document_row(document);
+    document_cell(document, "%s", use);
+    document_number(document, slots, 0);
+    document_number(document, percent(slots, all), 1);
+}
+
+void write_slots(const struct launch_writer *writer)
 {
     static const char *const meanings[LOSS_COUNT] = {
         "waiting for the ALU",
@@ -18,67 +28,61 @@ void write_slots(const struct chapter *chapter)
         "not ready, at a branch or a barrier",
         "no warp to run",
     };
-    const struct summary *summary = chapter->subject->summary;
+    const struct summary *summary = writer->launch->summary;
     double all = (double)summary->totals.issued;
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         all += summary->lost[loss];
-    document_table(chapter->document, "issue slots|>slots|>%");
-    for (int loss = -1; loss < LOSS_COUNT; loss++) {
-        double slots = loss < 0 ? (double)summary->totals.issued : summary->lost[loss];
-        if (slots == 0)
-            continue;
-        document_row(chapter->document);
-        document_cell(chapter->document, "%s", loss < 0 ? "issued" : meanings[loss]);
-        document_number(chapter->document, slots, 0);
-        document_number(chapter->document, percent(slots, all), 1);
-    }
+    document_table(writer->document, "issue slots|>slots|>%");
+    write_slot_row(writer->document, "issued", (double)summary->totals.issued, all);
+    for (int loss = 0; loss < LOSS_COUNT; loss++)
+        write_slot_row(writer->document, meanings[loss], summary->lost[loss], all);
 }
 
-static char *describe_unit(const struct pair *pair, enum counting counting)
+static char *describe_unit(const struct dependency *dependency, enum counting counting)
 {
-    GString *text = g_string_new(cause_names[pair->wait.cause]);
-    for (enum served served = SERVED_LOCAL; served < SERVED_COUNT; served++)
-        if (pair->served[served])
-            g_string_append_printf(
-                text, ", %s %.0f%%", served_names[served],
-                percent((double)pair->served[served], (double)pair->wait.cycles[counting]));
+    GString *text = g_string_new(cause_names[dependency->wait.cause]);
+    for (enum memory_level level = MEMORY_LEVEL_LOCAL; level < MEMORY_LEVEL_COUNT; level++)
+        if (dependency->by_level[level])
+            g_string_append_printf(text, ", %s %.0f%%", memory_level_names[level],
+                                   percent((double)dependency->by_level[level],
+                                           (double)dependency->wait.cycles[counting]));
     return g_string_free(text, false);
 }
 
-static void write_function_and_line(const struct chapter *chapter, uint64_t pc)
+static void write_function_and_line(const struct launch_writer *writer, uint64_t pc)
 {
-    struct instruction instruction = subject_find(chapter->subject, pc);
-    g_autofree char *where = subject_where(chapter->subject, pc);
+    struct instruction instruction = profile_instruction(writer->launch, pc);
+    g_autofree char *where = profile_location(writer->launch, pc);
     if (*instruction.place.file)
-        document_cell(chapter->document, "%s, %s", instruction.place.function, where);
+        document_cell(writer->document, "%s, %s", instruction.place.function, where);
     else
-        document_cell(chapter->document, "%s", instruction.symbol);
+        document_cell(writer->document, "%s", instruction.symbol);
 }
 
 static int by_cost(const void *a, const void *b, void *summary)
 {
     enum counting counting = ((const struct summary *)summary)->counting;
-    uint64_t first = (*(const struct pair *const *)a)->wait.cycles[counting];
-    uint64_t second = (*(const struct pair *const *)b)->wait.cycles[counting];
-    return (first < second) - (first > second);
+    uint64_t first = (*(const struct dependency *const *)a)->wait.cycles[counting];
+    uint64_t second = (*(const struct dependency *const *)b)->wait.cycles[counting];
+    return ORDER(second, first);
 }
 
-void write_waits(const struct chapter *chapter)
+void write_waits(const struct launch_writer *writer)
 {
-    struct summary *summary = chapter->subject->summary;
-    struct document *document = chapter->document;
+    struct summary *summary = writer->launch->summary;
+    struct document *document = writer->document;
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-    for (guint i = 0; i < summary->pairs->len; i++)
-        if (summary_pair(summary, i)->wait.cycles[summary->counting])
-            g_ptr_array_add(ranked, (void *)summary_pair(summary, i));
+    for (guint i = 0; i < summary->dependencies->len; i++)
+        if (summary_dependency(summary, i)->wait.cycles[summary->counting])
+            g_ptr_array_add(ranked, (void *)summary_dependency(summary, i));
     g_ptr_array_sort_with_data(ranked, by_cost, summary);
     document_table(document, ">cycles|>%|>critical|>executed|>mean wait|waiting|register|producer|"
                              "unit|where it waits");
-    for (guint i = 0; i < MIN(chapter->top, ranked->len); i++) {
-        const struct pair *pair = ranked->pdata[i];
-        const uint64_t *cycles = pair->wait.cycles;
-        double executed = (double)summary_find(summary, pair->wait.pc)->count;
-        g_autofree char *unit = describe_unit(pair, summary->counting);
+    for (guint i = 0; i < MIN(writer->top, ranked->len); i++) {
+        const struct dependency *dependency = ranked->pdata[i];
+        const uint64_t *cycles = dependency->wait.cycles;
+        double executed = (double)summary_find(summary, dependency->wait.pc)->count;
+        g_autofree char *unit = describe_unit(dependency, summary->counting);
         document_row(document);
         document_cell(document, "%" PRIu64, cycles[summary->counting]);
         document_number(
@@ -89,11 +93,11 @@ void write_waits(const struct chapter *chapter)
         document_number(document, executed, 0);
         document_number(document, executed > 0 ? (double)cycles[COUNTING_WARPS] / executed : NAN,
                         1);
-        write_instruction(chapter, pair->wait.pc);
-        document_cell(document, "%s", pair->wait.reg);
-        write_instruction(chapter, pair->wait.producer);
+        write_instruction(writer, dependency->wait.pc);
+        document_cell(document, "%s", dependency->wait.reg);
+        write_instruction(writer, dependency->wait.producer);
         document_cell(document, "%s", unit);
-        write_function_and_line(chapter, pair->wait.pc);
+        write_function_and_line(writer, dependency->wait.pc);
     }
 }
 
@@ -102,41 +106,43 @@ struct gap {
     double cycles[MODEL_COUNT];
 };
 
-static int by_gap(const void *a, const void *b)
+static double gap_size(const struct gap *gap)
 {
-    const struct gap *first = a;
-    const struct gap *second = b;
-    double order =
-        fabs(second->cycles[0] - second->cycles[1]) - fabs(first->cycles[0] - first->cycles[1]);
-    return (order > 0) - (order < 0);
+    return fabs(gap->cycles[MODEL_SIMX] - gap->cycles[MODEL_RTL]);
 }
 
-void write_disagreement(const struct chapter *simx, const struct subject *rtl, bool by_waits)
+static int by_gap(const void *a, const void *b)
 {
-    const struct summary *models[MODEL_COUNT] = {simx->subject->summary, rtl->summary};
+    return ORDER(gap_size(b), gap_size(a));
+}
+
+void write_disagreement(const struct launch_writer *simx, const struct launch_profile *rtl,
+                        bool by_waits)
+{
+    const struct summary *models[MODEL_COUNT] = {simx->launch->summary, rtl->summary};
     struct document *document = simx->document;
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct gap));
-    for (guint i = 0; i < models[0]->executions->len; i++) {
-        struct gap gap = {.pc = summary_execution(models[0], i)->pc, .cycles = {0}};
+    for (guint i = 0; i < models[MODEL_SIMX]->executions->len; i++) {
+        struct gap gap = {.pc = summary_execution(models[MODEL_SIMX], i)->pc};
         for (enum model m = 0; m < MODEL_COUNT; m++)
             gap.cycles[m] = by_waits ? summary_waited(models[m], gap.pc)
                                      : summary_cycles(models[m], summary_find(models[m], gap.pc));
-        if (gap.cycles[0] != gap.cycles[1])
+        if (gap.cycles[MODEL_SIMX] != gap.cycles[MODEL_RTL])
             g_array_append_val(gaps, gap);
     }
     g_array_sort(gaps, by_gap);
-    g_autofree char *title =
-        g_strdup_printf("Where the models disagree on %s c%" PRIu64 ", launch %" PRIu64,
-                        models[0]->run->app, models[0]->run->cores, models[0]->launch);
+    g_autofree char *title = g_strdup_printf(
+        "Where the models disagree on %s c%" PRIu64 ", launch %" PRIu64,
+        models[MODEL_SIMX]->run->app, models[MODEL_SIMX]->run->cores, models[MODEL_SIMX]->launch);
     document_heading(document, title);
     document_table(document, by_waits ? ">simx|>rtlsim|>difference|waiting|where"
                                       : ">simx|>rtlsim|>difference|charged to|where");
     for (guint i = 0; i < MIN(simx->top, gaps->len); i++) {
         const struct gap *gap = &g_array_index(gaps, struct gap, i);
         document_row(document);
-        document_number(document, gap->cycles[0], 0);
-        document_number(document, gap->cycles[1], 0);
-        document_cell(document, "%+.0f", gap->cycles[1] - gap->cycles[0]);
+        document_number(document, gap->cycles[MODEL_SIMX], 0);
+        document_number(document, gap->cycles[MODEL_RTL], 0);
+        document_cell(document, "%+.0f", gap->cycles[MODEL_RTL] - gap->cycles[MODEL_SIMX]);
         write_instruction(simx, gap->pc);
         write_function_and_line(simx, gap->pc);
     }
