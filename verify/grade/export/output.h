@@ -1,4 +1,4 @@
-/* The files that the grader writes. docs/grader.md describes each. */
+/* The files that the grader writes. docs/reference/grade.md describes each. */
 #ifndef VXSTALL_GRADE_EXPORT_OUTPUT_H
 #define VXSTALL_GRADE_EXPORT_OUTPUT_H
 

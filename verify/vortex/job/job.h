@@ -1,6 +1,6 @@
 /*
  * A job is a tree, a configuration, and the things to run there. This is the one place that calls
- * a user's prepare and launcher commands. See docs/reference/commands.md.
+ * a user's prepare and launcher commands. See docs/reference/run.md.
  */
 #ifndef VXSTALL_VORTEX_JOB_JOB_H
 #define VXSTALL_VORTEX_JOB_JOB_H

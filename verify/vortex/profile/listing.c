@@ -306,6 +306,8 @@ struct listing *listing_make(const char *objdump, const GPtrArray *elfs, const s
     for (guint i = 0; i < listing->kernels->len; i++) {
         struct listed_kernel *kernel = listing->kernels->pdata[i];
         disassembly_add_callers(kernel->by_address, objdump, kernel->elf);
+        /* The file itself goes with the job that built it. */
+        text_replace(&kernel->elf, g_path_get_basename(kernel->elf));
         keep_sources_of(listing, kernel);
     }
     return g_steal_pointer(&listing);

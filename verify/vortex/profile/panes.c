@@ -13,7 +13,8 @@
 
 const char profile_style[] =
     "<style>body{max-width:110em;font-size:14px}\n"
-    "td,td.long{white-space:normal;overflow-wrap:anywhere;min-width:0}td.n{white-space:nowrap}\n"
+    "td.long,.panes td{white-space:normal;overflow-wrap:anywhere;min-width:0}\n"
+    "td.n,.panes td.n{white-space:nowrap}\n"
     ".panes{display:grid;grid-template-columns:repeat(auto-fit,minmax(32em,1fr));gap:1em}\n"
     ".panes>div{overflow:auto;max-height:80vh;border:1px solid #bbb}\n"
     ".panes table{font:12px/1.35 monospace;margin:0;width:100%}\n"
