@@ -67,11 +67,12 @@ TEST(an_extension_never_makes_work_later)
     const size_t count = G_N_ELEMENTS(grants);
     for (size_t t = 0; t < G_N_ELEMENTS(times); t++) {
         int plain = late_measure(&rule, (struct timing){.time = times[t]}).minutes;
-        for (size_t pair = 0; pair < count * count; pair++) {
-            const struct timing timing = {.time = times[t],
-                                          .extension = grants[pair / count],
-                                          .granted_due = grants[pair % count]};
-            assert_in_range(late_measure(&rule, timing).minutes, 0, plain);
+        for (size_t e = 0; e < count; e++) {
+            for (size_t g = 0; g < count; g++) {
+                const struct timing timing = {
+                    .time = times[t], .extension = grants[e], .granted_due = grants[g]};
+                assert_in_range(late_measure(&rule, timing).minutes, 0, plain);
+            }
         }
     }
 }

@@ -11,23 +11,32 @@
 #define OFFSET "(?i)^(?:UTC|GMT)? *([-+]|\xe2\x88\x92) *(\\d\\d?)(?::?([0-5]\\d))?$"
 #define AMOUNT "(\\d[\\d.,]*) *(%|points?|)"
 #define DATE_FORM "a date such as 2026-10-05 23:59, perhaps with a zone such as Europe/Berlin"
+#define PENALTY \
+    "^" AMOUNT " *(?:(?:per |an? |/ *)(day|hour)|once)(?:,? *(?:at most|up to) " AMOUNT ")?$"
+#define SECONDS_A_MINUTE 60
+#define MINUTES_AN_HOUR 60
 #define MINUTES_A_DAY 1440
 #define MAX_OFFSET_HOURS 14
 #define MAX_DAYS 36500 /* more are as good as for ever */
 
+/* The groups of OFFSET and of PENALTY. */
+enum { OFFSET_SIGN = 1, OFFSET_HOURS, OFFSET_MINUTES };
+enum { PENALTY_AMOUNT = 1, PENALTY_UNIT, PENALTY_PERIOD, PENALTY_MOST, PENALTY_MOST_UNIT };
+
 /* People mean UTC-4 to be behind UTC. GLib would read it, and CET+1 too, the other way round. */
 static GTimeZone *zone_named(const char *name)
 {
-    g_auto(GStrv) parts = g_regex_split_simple(OFFSET, name, G_REGEX_RAW, 0);
-    if (g_strv_length(parts) < 3) {
+    g_auto(GStrv) groups = g_regex_split_simple(OFFSET, name, G_REGEX_RAW, 0);
+    if (g_strv_length(groups) <= OFFSET_HOURS) {
         bool by_posix = text_matches("^[^/]*[-+]\\d|^[A-Za-z]+\\d+$", name);
         return by_posix ? NULL : g_time_zone_new_identifier(name);
     }
-    int hours = (int)g_ascii_strtoll(parts[2], NULL, 10);
-    int minutes = parts[3] ? (int)g_ascii_strtoll(parts[3], NULL, 10) : 0;
-    int sign = *parts[1] == '+' ? 1 : -1;
-    return hours > MAX_OFFSET_HOURS ? NULL
-                                    : g_time_zone_new_offset(sign * (hours * 60 + minutes) * 60);
+    int hours = (int)g_ascii_strtoll(groups[OFFSET_HOURS], NULL, 10);
+    if (hours > MAX_OFFSET_HOURS)
+        return NULL;
+    int minutes = (int)g_ascii_strtoll(text_or_empty(groups[OFFSET_MINUTES]), NULL, 10);
+    int sign = *groups[OFFSET_SIGN] == '+' ? 1 : -1;
+    return g_time_zone_new_offset(sign * (hours * MINUTES_AN_HOUR + minutes) * SECONDS_A_MINUTE);
 }
 
 /* A class has one or two zones, and each is read from a file. */
@@ -68,20 +77,22 @@ static bool is_date(const struct late_rule *rule, const char *text)
 
 static bool parse_penalty(struct late_rule *rule, const char *penalty)
 {
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^" AMOUNT " *(?:(?:per |an? |/ *)(day|hour)|once)(?:,? *(?:at most|up to) " AMOUNT ")?$",
-        penalty, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    guint count = g_strv_length(parts);
-    if (count < 3 || !settings_number(parts[1], &rule->amount))
+    g_auto(GStrv) groups =
+        g_regex_split_simple(PENALTY, penalty, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    guint count = g_strv_length(groups);
+    if (count <= PENALTY_UNIT)
         return false;
-    rule->percent = *parts[2] == '%';
-    if (count > 3 && *parts[3])
-        rule->period = g_ascii_tolower(*parts[3]) == 'd' ? PERIOD_DAY : PERIOD_HOUR;
-    if (count < 6 || !*parts[4])
+    if (!settings_number(groups[PENALTY_AMOUNT], &rule->amount))
+        return false;
+    rule->percent = *groups[PENALTY_UNIT] == '%';
+    if (count > PENALTY_PERIOD && *groups[PENALTY_PERIOD])
+        rule->period = g_ascii_tolower(*groups[PENALTY_PERIOD]) == 'd' ? PERIOD_DAY : PERIOD_HOUR;
+    if (count <= PENALTY_MOST_UNIT || !*groups[PENALTY_MOST])
         return true;
-    if (!settings_number(parts[4], &rule->most))
+    if (!settings_number(groups[PENALTY_MOST], &rule->most))
         return false;
-    return (*parts[5] == '%') == rule->percent;
+    bool most_in_percent = *groups[PENALTY_MOST_UNIT] == '%';
+    return most_in_percent == rule->percent;
 }
 
 bool late_rule_set_due(struct late_rule *rule, const char *due, GError **err)
@@ -99,9 +110,13 @@ bool late_rule_parse(struct late_rule *rule, const char *due, const char *penalt
 {
     *rule =
         (struct late_rule){.deducts = penalty && !g_str_equal(penalty, "none"), .most = INFINITY};
-    if (due && !g_str_equal(due, "none") && !late_rule_set_due(rule, due, err))
-        return false;
-    if (rule->deducts && !parse_penalty(rule, penalty))
+    if (due && !g_str_equal(due, "none")) {
+        if (!late_rule_set_due(rule, due, err))
+            return false;
+    }
+    if (!rule->deducts)
+        return true;
+    if (!parse_penalty(rule, penalty))
         return FAIL(err,
                     "--penalty takes a rule such as '10%% per day, at most 50%%', '1 point per "
                     "hour' or '20%% once', and not '%.60s'",
@@ -112,7 +127,9 @@ bool late_rule_parse(struct late_rule *rule, const char *due, const char *penalt
 static bool read_days(const char *text, double *days)
 {
     g_autofree char *number = text_capture("^\\+?([\\d.,]+) *(?:days?)?$", text);
-    return number && settings_number(number, days);
+    if (!number)
+        return false;
+    return settings_number(number, days);
 }
 
 bool late_lacks_zone(const struct late_rule *rule, const char *time)
@@ -132,12 +149,15 @@ bool late_check_extension(const struct late_rule *rule, const char *extension, G
     return true;
 }
 
-/* A text is a date, or days after the due date. NULL if the rule cannot place it. */
-static GDateTime *place(const struct late_rule *rule, GDateTime *due, const char *text)
+/* The moment that a text means: a date, or days after the due date. NULL if the rule cannot say. */
+static GDateTime *resolve(const struct late_rule *rule, GDateTime *due, const char *text)
 {
     double days;
-    if (!read_days(text, &days))
-        return rule->due && !late_lacks_zone(rule, text) ? moment_of(rule, text) : NULL;
+    if (!read_days(text, &days)) {
+        if (!rule->due || late_lacks_zone(rule, text))
+            return NULL;
+        return moment_of(rule, text);
+    }
     days = MIN(days, MAX_DAYS);
     g_autoptr(GDateTime) whole = g_date_time_add_days(due, (int)days);
     int minutes = (int)round((days - floor(days)) * MINUTES_A_DAY);
@@ -152,16 +172,17 @@ static int minutes_between(GDateTime *from, GDateTime *to)
 
 static struct lateness lateness_between(GDateTime *due, GDateTime *time)
 {
-    struct lateness lateness = {.known = true, .minutes = minutes_between(due, time)};
-    for (lateness.days = lateness.minutes / MINUTES_A_DAY + 1; lateness.days; lateness.days--) {
-        g_autoptr(GDateTime) then = g_date_time_add_days(due, lateness.days);
-        if (then && g_date_time_compare(then, time) <= 0) {
-            lateness.rest = minutes_between(then, time);
-            return lateness;
-        }
+    int minutes = minutes_between(due, time);
+    /* A change of the clocks can make it one day more than the minutes say. */
+    for (int days = minutes / MINUTES_A_DAY + 1; days > 0; days--) {
+        g_autoptr(GDateTime) then = g_date_time_add_days(due, days);
+        if (then && g_date_time_compare(then, time) <= 0)
+            return (struct lateness){.known = true,
+                                     .minutes = minutes,
+                                     .days = days,
+                                     .rest = minutes_between(then, time)};
     }
-    lateness.rest = lateness.minutes;
-    return lateness;
+    return (struct lateness){.known = true, .minutes = minutes, .rest = minutes};
 }
 
 struct lateness late_measure(const struct late_rule *rule, struct timing timing)
@@ -171,7 +192,7 @@ struct lateness late_measure(const struct late_rule *rule, struct timing timing)
         return (struct lateness){.known = timing.on_time};
     /* Days that were entered can be counted from any date. */
     g_autoptr(GDateTime) due = moment_of(rule, rule->due ? rule->due : "2000-01-01");
-    g_autoptr(GDateTime) time = place(rule, due, handed_in);
+    g_autoptr(GDateTime) time = resolve(rule, due, handed_in);
     if (!time)
         return (struct lateness){.known = false};
     struct lateness least = lateness_between(due, time);
@@ -179,7 +200,7 @@ struct lateness late_measure(const struct late_rule *rule, struct timing timing)
     for (size_t i = 0; i < G_N_ELEMENTS(extensions) && least.minutes; i++) {
         if (!extensions[i])
             continue;
-        g_autoptr(GDateTime) later = place(rule, due, extensions[i]);
+        g_autoptr(GDateTime) later = resolve(rule, due, extensions[i]);
         if (!later)
             return (struct lateness){.known = false};
         if (minutes_between(later, time) < least.minutes) {
@@ -190,21 +211,29 @@ struct lateness late_measure(const struct late_rule *rule, struct timing timing)
     return least;
 }
 
+static int periods_begun(enum period period, struct lateness lateness)
+{
+    if (period == PERIOD_HOUR)
+        return (lateness.minutes + MINUTES_AN_HOUR - 1) / MINUTES_AN_HOUR;
+    if (period == PERIOD_DAY)
+        return lateness.rest > 0 ? lateness.days + 1 : lateness.days;
+    return 1;
+}
+
 double late_penalty(const struct late_rule *rule, struct lateness lateness, double maximum)
 {
     if (!rule->deducts || !lateness.minutes)
         return 0;
-    const int begun[] = {[PERIOD_ONCE] = 1,
-                         [PERIOD_HOUR] = (lateness.minutes + 59) / 60,
-                         [PERIOD_DAY] = lateness.days + (lateness.rest > 0)};
-    double amount = MIN(rule->amount * begun[rule->period], rule->most);
-    return round(amount * (rule->percent ? maximum : 100)) / 100;
+    double amount = MIN(rule->amount * periods_begun(rule->period, lateness), rule->most);
+    double hundredths = rule->percent ? amount * maximum : amount * 100;
+    return round(hundredths) / 100;
 }
 
 char *late_text(struct lateness lateness)
 {
     static const char *const units[] = {"day", "hour", "minute"};
-    const int counts[] = {lateness.days, lateness.rest / 60, lateness.rest % 60};
+    const int counts[] = {lateness.days, lateness.rest / MINUTES_AN_HOUR,
+                          lateness.rest % MINUTES_AN_HOUR};
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (counts[i] > 0)

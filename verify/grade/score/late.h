@@ -1,4 +1,4 @@
-/* How late a hand-in is, and what that costs. docs/late.md has the rules. */
+/* How late a hand-in is, and what that costs. docs/reference/course.md has the rules. */
 #ifndef VXSTALL_GRADE_SCORE_LATE_H
 #define VXSTALL_GRADE_SCORE_LATE_H
 

@@ -3,6 +3,8 @@
 #include "base/settings.h"
 #include "base/text.h"
 
+#include <math.h>
+
 /* The names are kept, since each cell of a large class's tables asks for them. */
 const char *rubric_line_name(const struct assignment *assignment, int line)
 {
@@ -11,13 +13,15 @@ const char *rubric_line_name(const struct assignment *assignment, int line)
     static const char *names[FIRST_QUESTION];
     if (line >= FIRST_QUESTION)
         return questions[line - FIRST_QUESTION];
-    int item = line % MAX_ITEMS;
-    if (item >= assignment->item_count ||
-        (line >= MAX_ITEMS && !assignment->items[item].in_both_parts))
+    if (line % MAX_ITEMS >= assignment->item_count)
         return NULL;
-    if (!names[line] || !g_str_equal(strchr(names[line], '.') + 1, assignment->items[item].name)) {
-        g_autofree char *name =
-            g_strconcat(part_names[line / MAX_ITEMS], ".", assignment->items[item].name, NULL);
+    const struct item *item = &assignment->items[line % MAX_ITEMS];
+    int part = line / MAX_ITEMS;
+    if (part != PART_A && !item->in_both_parts)
+        return NULL;
+    bool is_kept = names[line] && g_str_equal(strchr(names[line], '.') + 1, item->name);
+    if (!is_kept) {
+        g_autofree char *name = g_strconcat(part_names[part], ".", item->name, NULL);
         names[line] = g_intern_string(name);
     }
     return names[line];
@@ -25,11 +29,27 @@ const char *rubric_line_name(const struct assignment *assignment, int line)
 
 int rubric_find_line(const struct assignment *assignment, const char *name)
 {
-    for (int line = 0; line < RUBRIC_LINES; line++)
-        if (rubric_line_name(assignment, line) &&
-            !g_ascii_strcasecmp(rubric_line_name(assignment, line), name))
+    for (int line = 0; line < RUBRIC_LINES; line++) {
+        const char *own = rubric_line_name(assignment, line);
+        if (own && g_ascii_strcasecmp(own, name) == 0)
             return line;
+    }
     return -1;
+}
+
+/* Such as "a.warp", "q3" or "unproven". */
+static char *full_name(const struct setting *setting)
+{
+    if (g_str_equal(setting->section, SETTINGS_TOP) || g_str_equal(setting->section, "questions"))
+        return g_strdup(setting->name);
+    return g_strconcat(setting->section, ".", setting->name, NULL);
+}
+
+static bool read_amount(const char *text, double most, double *amount)
+{
+    if (!settings_number(text, amount))
+        return false;
+    return *amount >= 0 && *amount <= most;
 }
 
 bool rubric_parse(const struct assignment *assignment, struct rubric *rubric, const char *path,
@@ -37,27 +57,27 @@ bool rubric_parse(const struct assignment *assignment, struct rubric *rubric, co
 {
     *rubric = (struct rubric){0};
     g_autoptr(GArray) settings = settings_parse_numbers(path, text, RUBRIC_VERSION, err);
-    double sum = 0;
-    for (guint i = 0; settings && i < settings->len; i++) {
-        const struct setting *setting = &g_array_index(settings, struct setting, i);
-        bool bare = g_str_equal(setting->section, SETTINGS_TOP) ||
-                    g_str_equal(setting->section, "questions");
-        g_autofree char *name =
-            g_strconcat(bare ? "" : setting->section, bare ? "" : ".", setting->name, NULL);
-        bool fraction = g_str_equal(name, "unproven");
-        int line = rubric_find_line(assignment, name);
-        double value;
-        if (line < 0 && !fraction)
-            return REFUSE(err, "%s:%ld: the rubric has no item '%.60s'", path, setting->line, name);
-        if (!settings_number(setting->value, &value) || value < 0 || (fraction && value > 1))
-            return REFUSE(err, "%s:%ld: '%.40s' is not a number %s", path, setting->line,
-                          setting->value, fraction ? "from 0 to 1" : "of points");
-        *(fraction ? &rubric->unproven : &rubric->points[line]) = value;
-        sum += fraction ? 0 : value;
-    }
     if (!settings)
         return false;
-    if (!(sum > 0))
+    double sum = 0;
+    for (guint i = 0; i < settings->len; i++) {
+        const struct setting *setting = &g_array_index(settings, struct setting, i);
+        g_autofree char *name = full_name(setting);
+        if (g_str_equal(name, "unproven")) {
+            if (!read_amount(setting->value, 1, &rubric->unproven))
+                return REFUSE(err, "%s:%ld: '%.40s' is not a number from 0 to 1", path,
+                              setting->line, setting->value);
+            continue;
+        }
+        int line = rubric_find_line(assignment, name);
+        if (line < 0)
+            return REFUSE(err, "%s:%ld: the rubric has no item '%.60s'", path, setting->line, name);
+        if (!read_amount(setting->value, INFINITY, &rubric->points[line]))
+            return REFUSE(err, "%s:%ld: '%.40s' is not a number of points", path, setting->line,
+                          setting->value);
+        sum += rubric->points[line];
+    }
+    if (sum <= 0)
         return REFUSE(err, "%s: the rubric gives no points", path);
     return true;
 }

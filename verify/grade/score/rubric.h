@@ -13,7 +13,7 @@
 
 struct rubric {
     double points[RUBRIC_LINES];
-    double unproven;
+    double unproven; /* the share that is given where another mistake hides a result */
 };
 
 /* A line's name, such as "a.warp" or "q3"; NULL for an item that its part does not have. */

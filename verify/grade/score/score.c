@@ -14,56 +14,69 @@ const char *mark_name(const struct assignment *assignment, int mark)
     return mark == MARK_COMMENT ? "comment" : rubric_line_name(assignment, mark);
 }
 
-static bool counts(const struct rules *rules, int line, const bool graded[PART_COUNT],
-                   enum basis basis)
+/* Whether a line of the rubric is graded. assessment is NULL if nothing was handed in. */
+static bool line_counts(const struct rules *rules, const struct assessment *assessment, int line)
 {
-    const struct assignment *assignment = rules->assignment;
     if (line >= FIRST_QUESTION)
-        return rules->questions >> (line - FIRST_QUESTION) & 1;
-    return rubric_line_name(assignment, line) && graded[line / MAX_ITEMS] &&
-           (assignment->items[line % MAX_ITEMS].in_logs || basis != BASIS_LOGS);
+        return rules->questions & (1U << (line - FIRST_QUESTION));
+    if (!rubric_line_name(rules->assignment, line))
+        return false;
+    int part = line / MAX_ITEMS;
+    bool graded = assessment ? assessment->parts[part].graded : part < rules->parts;
+    enum basis basis = rules->basis;
+    if (assessment && assessment->basis != BASIS_NONE)
+        basis = assessment->basis;
+    return graded && (basis != BASIS_LOGS || rules->assignment->items[line % MAX_ITEMS].in_logs);
 }
 
 double score_maximum(const struct rules *rules)
 {
     double maximum = 0;
     for (int line = 0; line < RUBRIC_LINES; line++)
-        if (counts(rules, line, (const bool[]){rules->parts > PART_A, rules->parts > PART_B},
-                   rules->basis))
+        if (line_counts(rules, NULL, line))
             maximum += rules->rubric.points[line];
     return maximum;
 }
 
 static bool mark_value(const struct marks *marks, int mark, double *value)
 {
-    return marks->cells[mark] && settings_number(marks->cells[mark], value);
+    if (!marks->cells[mark])
+        return false;
+    return settings_number(marks->cells[mark], value);
 }
 
-/* Returns whether a question that counts has no mark. */
-static bool add_lines(struct score *score, const struct rules *rules,
+/* What the evidence earns for an item's line, to two decimals. */
+static double item_points(const struct rubric *rubric, const struct assessment *assessment,
+                          int line)
+{
+    const struct evidence *evidence = assessment->parts[line / MAX_ITEMS].evidence;
+    double credit = evidence_item_credit(evidence, line % MAX_ITEMS, rubric->unproven);
+    return round(100 * rubric->points[line] * credit) / 100;
+}
+
+static void add_lines(struct score *score, const struct rules *rules,
                       const struct assessment *assessment, const struct marks *marks)
 {
-    bool graded[PART_COUNT];
-    for (enum part part = 0; part < PART_COUNT; part++)
-        graded[part] = assessment ? assessment->parts[part].graded : (int)part < rules->parts;
-    bool unmarked = false;
     for (int line = 0; line < RUBRIC_LINES; line++) {
-        double points = rules->rubric.points[line];
-        bool marked = score->marked[line] = mark_value(marks, line, &score->earned[line]);
-        bool counted = counts(rules, line, graded,
-                              assessment && assessment->basis ? assessment->basis : rules->basis);
-        score->possible[line] = counted || marked ? points : 0;
-        if (counted && !marked && line < FIRST_QUESTION && assessment)
-            score->earned[line] =
-                round(100 * points *
-                      evidence_item_credit(assessment->parts[line / MAX_ITEMS].evidence,
-                                           line % MAX_ITEMS, rules->rubric.unproven)) /
-                100;
-        unmarked |= line >= FIRST_QUESTION && score->possible[line] > 0 && !marked;
+        score->marked[line] = mark_value(marks, line, &score->earned[line]);
+        if (score->marked[line]) {
+            score->possible[line] = rules->rubric.points[line];
+        } else if (line_counts(rules, assessment, line)) {
+            score->possible[line] = rules->rubric.points[line];
+            if (assessment && line < FIRST_QUESTION)
+                score->earned[line] = item_points(&rules->rubric, assessment, line);
+        }
         score->total += score->earned[line];
         score->maximum += score->possible[line];
     }
-    return unmarked;
+}
+
+static bool has_unmarked_question(const struct score *score)
+{
+    for (int line = FIRST_QUESTION; line < RUBRIC_LINES; line++)
+        if (score->possible[line] > 0 && !score->marked[line])
+            return true;
+    return false;
 }
 
 /* The first of the things that stand between the work and its score. */
@@ -87,7 +100,7 @@ struct score score_compute(const struct rules *rules, const struct assessment *a
                            const struct marks *marks, bool order_unknown, struct timing timing)
 {
     struct score score = {.refusal = assessment ? assessment->refusal : REFUSAL_NONE};
-    bool unmarked = add_lines(&score, rules, assessment, marks);
+    add_lines(&score, rules, assessment, marks);
     if (assessment && !score.refusal && assessment->basis == BASIS_LOGS && !rules->logs_count)
         score.refusal = REFUSAL_ONLY_LOGS;
     score.state = state_of(&score, assessment, marks, order_unknown);
@@ -96,14 +109,15 @@ struct score score_compute(const struct rules *rules, const struct assessment *a
     score.late = score.lateness.known ? score.lateness.minutes > 0 : timing.late;
 
     bool doubtful = order_unknown || marks->stale || marks->disputed;
-    score.overridden = !doubtful && mark_value(marks, MARK_OVERRIDE, &score.total);
+    if (!doubtful)
+        score.overridden = mark_value(marks, MARK_OVERRIDE, &score.total);
     score.before = score.total;
     if (score.overridden)
         return score;
     score.penalty = MIN(late_penalty(&rules->late, score.lateness, score.maximum), score.total);
     if (score.state == SCORE_GRADED && rules->late.deducts && !score.lateness.known)
         score.state = SCORE_LATENESS_UNKNOWN;
-    if (score.state == SCORE_GRADED && unmarked)
+    if (score.state == SCORE_GRADED && has_unmarked_question(&score))
         score.state = SCORE_UNMARKED;
     score.total = score.state == SCORE_GRADED ? score.total - score.penalty : NAN;
     return score;
@@ -116,8 +130,10 @@ bool grade_shows_evidence(const struct grade *grade)
 
 char *grade_mistakes(const struct grade *grade)
 {
+    if (!grade_shows_evidence(grade))
+        return g_strdup("");
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
-    for (enum part part = 0; part < PART_COUNT && grade_shows_evidence(grade); part++) {
+    for (enum part part = 0; part < PART_COUNT; part++) {
         const struct evidence *evidence = grade->assessment->parts[part].evidence;
         for (guint i = 0; i < evidence->findings->len; i++)
             text_add_once(named, "%s:%s", part_names[part], evidence_finding(evidence, i)->mistake);
@@ -139,9 +155,8 @@ char *score_status(const struct score *score)
         [SCORE_LATENESS_UNKNOWN] = "not graded: held because it is not known how late it is",
         [SCORE_UNMARKED] = "not graded: a question is unmarked",
     };
-    return g_strconcat(words[score->state],
-                       score->state == SCORE_REFUSED ? refusal_reasons[score->refusal] : NULL,
-                       NULL);
+    const char *reason = score->state == SCORE_REFUSED ? refusal_reasons[score->refusal] : "";
+    return g_strconcat(words[score->state], reason, NULL);
 }
 
 char *score_points(double points)

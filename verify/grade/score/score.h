@@ -52,7 +52,7 @@ struct score {
     bool overridden;
     bool late;
     struct lateness lateness;
-    double before; /* the penalty */
+    double before; /* the total before the penalty */
     double penalty;
 };
 

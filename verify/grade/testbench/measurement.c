@@ -74,10 +74,7 @@ struct printout *measurement_add_printout(struct measurement *measurement, const
 
 const struct printout *measurement_printout(const struct measurement *measurement, const char *name)
 {
-    for (guint i = 0; i < measurement->printouts->len; i++)
-        if (g_str_equal(((struct printout *)measurement->printouts->pdata[i])->name, name))
-            return measurement->printouts->pdata[i];
-    return NULL;
+    return record_find(measurement->printouts, name);
 }
 
 enum outcome measurement_worst(const struct measurement *measurement)
@@ -116,7 +113,9 @@ struct measurement *measurement_load(const struct assignment *assignment, const 
 {
     g_autoptr(json_t) record =
         stored_load(path, results_schema.format, results_schema.version, NULL);
-    return record ? measurement_from_json(assignment, record) : NULL;
+    if (!record)
+        return NULL;
+    return measurement_from_json(assignment, record);
 }
 
 bool measurement_save(const struct measurement *measurement, const char *path, GError **err)
@@ -129,23 +128,26 @@ bool measurement_save(const struct measurement *measurement, const char *path, G
 static bool is_lookalike(const struct assignment *assignment, const char *line)
 {
     g_autofree char *body = text_capture("^PERF: (?:core\\d+: )?(.*)", line);
-    return !(body && perf_is_attribution(assignment, body)) &&
-           ((body && perf_begins_like_attribution(assignment, body)) ||
-            (perf_resembles_attribution(line) && !strstr(line, " fetch=")));
+    if (body && perf_is_attribution(assignment, body))
+        return false;
+    if (body && perf_begins_like_attribution(assignment, body))
+        return true;
+    return perf_resembles_attribution(line) && !strstr(line, " fetch=");
 }
 
 static struct run *read_lines(const struct assignment *assignment, const struct printout *printout,
-                              bool lookalikes)
+                              bool with_lookalikes)
 {
     struct run *run = run_new(assignment, printout->name, 1);
     run_add_report(run, 1);
     long number = 0;
     for (guint i = 0; i < printout->lines->len; i++) {
         const char *line = printout->lines->pdata[i];
-        if (!lookalikes && is_lookalike(assignment, line))
+        if (!with_lookalikes && is_lookalike(assignment, line))
             continue;
         number++;
-        if (!text_skip(&line, "PERF: ") && perf_resembles_attribution(line))
+        bool has_prefix = text_skip(&line, "PERF: ");
+        if (!has_prefix && perf_resembles_attribution(line))
             run_add_fault(run, FAULT_FORM, number, line);
         perf_read_line(run, line, number, number - 1);
     }
@@ -153,16 +155,22 @@ static struct run *read_lines(const struct assignment *assignment, const struct 
     return run;
 }
 
+/* Whether the total has its attribution line, and so has each core that has a line of stalls. */
+static bool has_all_lines(const struct report *report)
+{
+    for (guint core = 0; core < report->cores->len; core++) {
+        const struct section *section = report_core(report, core);
+        if (section->stalls_line && !section->line)
+            return false;
+    }
+    return report->total.line != 0;
+}
+
 /* Where every line that is due is there in its form, a lookalike is only debugging output. */
 struct run *printout_read(const struct assignment *assignment, const struct printout *printout)
 {
     struct run *run = read_lines(assignment, printout, false);
-    const struct report *report = run_report(run);
-    bool whole = report->total.line;
-    for (guint core = 0; core < report->cores->len; core++)
-        whole =
-            whole && (report_core(report, core)->line || !report_core(report, core)->stalls_line);
-    if (whole)
+    if (has_all_lines(run_report(run)))
         return run;
     run_free(run);
     return read_lines(assignment, printout, true);

@@ -1,32 +1,32 @@
 #include "grade/testbench/scenario.h"
 
-#define TWO_CORES(...) 2, .counts = {{__VA_ARGS__}, {__VA_ARGS__}}
+#define TWO_CORES(...) .cores = 2, .counts = {{__VA_ARGS__}, {__VA_ARGS__}}
 #define FOUR_CORES                      \
     .counts = {{1000, 702, 92, 43},     \
                {6000, 1212, 3618, 672}, \
                {3000, 6, 339, 1806},    \
                {10000, 3120, 30, 1520}}
-#define OTHER_CLASS(name, number)                                                \
-    {                                                                            \
-        "class-" name, TWO_CORES(8000, 3776, 2184, 656), .other_class = (number) \
+#define OTHER_CLASS(suffix, number)                                                        \
+    {                                                                                      \
+        .name = "class-" suffix, TWO_CORES(8000, 3776, 2184, 656), .other_class = (number) \
     }
 
 /* Two equal cores let a core's line and the total's stand in for each other. */
 const struct scenario scenarios[] = {
-    {"plain", TWO_CORES(8000, 3776, 2184, 656)},
-    {"round-up", TWO_CORES(10000, 1252, 4453, 2798), .all_round_up = true},
-    {"round-down", TWO_CORES(10000, 3049, 1948, 3554)},
-    {"round-few", TWO_CORES(11, 2, 5, 3)},
-    {"only-alu", TWO_CORES(1, 0, 0, 0)},
-    {"no-stalls", TWO_CORES(0, 0, 0, 0)},
-    {"large", TWO_CORES(8000ULL << 29, 3776ULL << 29, 2184ULL << 29, 656ULL << 29)},
-    {"over-the-total", TWO_CORES(1000, 501, 401, 301)},
-    {"no-alu", TWO_CORES(1000, 500, 300, 200)},
-    {"few-no-alu", TWO_CORES(10, 5, 3, 2)},
-    {"one-core", 1, .counts = {{8000, 3776, 2184, 656}}},
-    {"other-hardware", TWO_CORES(8000, 0, 4408, 656), .other_hardware = true},
-    {"four-cores", 4, FOUR_CORES},
-    {"many-cores", SCENARIO_MAX_CORES, FOUR_CORES},
+    {.name = "plain", TWO_CORES(8000, 3776, 2184, 656)},
+    {.name = "round-up", TWO_CORES(10000, 1252, 4453, 2798), .all_round_up = true},
+    {.name = "round-down", TWO_CORES(10000, 3049, 1948, 3554)},
+    {.name = "round-few", TWO_CORES(11, 2, 5, 3)},
+    {.name = "only-alu", TWO_CORES(1, 0, 0, 0)},
+    {.name = "no-stalls", TWO_CORES(0, 0, 0, 0)},
+    {.name = "large", TWO_CORES(8000ULL << 29, 3776ULL << 29, 2184ULL << 29, 656ULL << 29)},
+    {.name = "over-the-total", TWO_CORES(1000, 501, 401, 301)},
+    {.name = "no-alu", TWO_CORES(1000, 500, 300, 200)},
+    {.name = "few-no-alu", TWO_CORES(10, 5, 3, 2)},
+    {.name = "one-core", .cores = 1, .counts = {{8000, 3776, 2184, 656}}},
+    {.name = "other-hardware", TWO_CORES(8000, 0, 4408, 656), .other_hardware = true},
+    {.name = "four-cores", .cores = 4, FOUR_CORES},
+    {.name = "many-cores", .cores = SCENARIO_MAX_CORES, FOUR_CORES},
     OTHER_CLASS("base", "0"),
     OTHER_CLASS("icache", "3"),
     OTHER_CLASS("dcache", "4"),
@@ -39,9 +39,10 @@ const struct scenario scenarios[] = {
 
 uint64_t scenario_count(const struct scenario *scenario, int core, int place)
 {
-    return scenario->counts[core % 4][place] * (uint64_t)(1 + core / 4);
+    return scenario->counts[core % SCENARIO_ROWS][place] * (uint64_t)(1 + core / SCENARIO_ROWS);
 }
 
+/* Far more than the stalls, so that shares of the cycles cannot be taken for the right ones. */
 uint64_t scenario_cycles(const struct scenario *scenario, int core)
 {
     return 3 * scenario_count(scenario, core, 0) + 100;

@@ -5,14 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* For each core: the stalls, and the three counters in the order of their places. */
+#define SCENARIO_ROWS 4   /* cores with counts of their own */
+#define SCENARIO_PLACES 4 /* the stalls, and the three counters in the order of their places */
+
 struct scenario {
     const char *name;
     int cores;
     bool all_round_up;
     bool other_hardware;     /* four issue slices, and no FPU */
     const char *other_class; /* of counters, whose report has no attribution; NULL for the core's */
-    uint64_t counts[4][4];
+    uint64_t counts[SCENARIO_ROWS][SCENARIO_PLACES];
 };
 
 #define SCENARIO_MAX_CORES 36

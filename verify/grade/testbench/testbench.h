@@ -8,9 +8,12 @@
 enum part { PART_A, PART_B, PART_COUNT };
 extern const char *const part_names[PART_COUNT]; /* "a" */
 
-/* A testbench is one build of a submission. Each part's first has the stepped tests, and always
- * runs.
- */
+/* Students run each of the handout's apps on one core, and then one of them on several. */
+#define MULTICORE_APP "sgemm"
+#define MULTICORE_CORES 4
+#define RUNS_PER_PART (APP_COUNT + 1)
+
+/* One build of a submission. Each part's first has the stepped tests, and always runs. */
 enum testbench_id {
     TESTBENCH_A_WIDE,
     TESTBENCH_A_HANDOUT,
@@ -43,12 +46,10 @@ extern const struct testbench testbenches[TESTBENCH_COUNT];
 
 enum testbench_id testbench_first(enum part part);
 
-/* Whether lines that are added to a file could act otherwise in a debug build or with more warps.
- */
+/* Whether lines added to a file could act differently in a debug build or with more warps. */
 bool code_needs_large_build(const char *path, const char *added);
 
-/* The arguments with which a part's build runs one of the handout's apps; NULL for the handout's.
- */
+/* The arguments with which a part's build runs one of the handout's apps; NULL for the usual. */
 const char *app_arguments(enum part part, const char *app);
 
 /* Whether students run one of the handout's apps on so many cores. */

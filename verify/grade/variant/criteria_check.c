@@ -37,7 +37,7 @@ static void add_testbench(const struct assignment *assignment, GArray *tests, en
     if (testbench->only_compiled)
         return;
     g_autoptr(suite_t) suite = suite_new(
-        assignment, (struct suite_options){.seed = 1,
+        assignment, (struct suite_options){.seed = SUITE_DEFAULT_SEED,
                                            .patterns = testbench->first ? NULL : ARGV("oracle"),
                                            .on = config_find(testbench->config),
                                            .oracle = true});
@@ -52,7 +52,8 @@ static void add_testbench(const struct assignment *assignment, GArray *tests, en
 
 static void add_logs(GArray *tests, enum part part)
 {
-    add(tests, PROPERTY_WORDING, PROPERTY_STALL_TOTAL, "log/%s_sgemm_c4", model_names[part]);
+    add(tests, PROPERTY_WORDING, PROPERTY_STALL_TOTAL, "log/%s_%s_c%d", model_names[part],
+        MULTICORE_APP, MULTICORE_CORES);
     for (size_t i = 0; i < APP_COUNT; i++)
         add(tests, PROPERTY_WORDING, PROPERTY_STALL_TOTAL, "log/%s_%s_c1", model_names[part],
             handout_apps[i]);
@@ -68,10 +69,11 @@ static GArray *no_tests(void)
 static GArray *list_tests(const struct assignment *assignment)
 {
     GArray *tests = no_tests();
-    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
-        for (const char *const *half = ARGV("", "_H"); *half; half++)
-            add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s%s",
-                assignment->counters[place].name, *half);
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
+        const char *name = assignment->counters[place].name;
+        add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s", name);
+        add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s_H", name);
+    }
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
         add(tests, PROPERTY_WORDING, PROPERTY_TOTAL_LINE, "printer/%s", scenario->name);
         add(tests, PROPERTY_CORE_LINES, PROPERTY_TOTAL_LINE, "printer/%s,figures", scenario->name);
@@ -124,26 +126,33 @@ static bool refuse_item(const struct assignment *assignment, enum part part, int
                 assignment->folder, part_names[part], assignment->items[item].name);
 }
 
+/* Whether a part can earn an item on that basis. */
 static bool is_due(const struct assignment *assignment, enum part part, int item, enum basis basis)
 {
-    return (part == PART_A || assignment->items[item].in_both_parts) &&
-           (basis == BASIS_SOURCE || assignment->items[item].in_logs);
+    bool in_part = part == PART_A || assignment->items[item].in_both_parts;
+    return in_part && (basis == BASIS_SOURCE || assignment->items[item].in_logs);
+}
+
+static bool is_tested(const struct assignment *assignment, int item, const GArray *tests)
+{
+    for (int c = 0; c < assignment->criterion_count; c++) {
+        const struct criterion *criterion = &assignment->criteria[c];
+        if (criterion->item == item && names_a_test(tests, criterion->tests, criterion->property))
+            return true;
+    }
+    return false;
 }
 
 bool criteria_check_logs(const struct assignment *assignment, int parts, GError **err)
 {
-    for (enum part part = 0; (int)part < parts && assignment->folder; part++) {
+    if (!assignment->folder)
+        return true;
+    for (enum part part = 0; (int)part < parts; part++) {
         g_autoptr(GArray) tests = no_tests();
         add_logs(tests, part);
-        for (int item = 0; item < assignment->item_count; item++) {
-            bool tested = false;
-            for (int c = 0; c < assignment->criterion_count; c++)
-                tested |= assignment->criteria[c].item == item &&
-                          names_a_test(tests, assignment->criteria[c].tests,
-                                       assignment->criteria[c].property);
-            if (!tested && is_due(assignment, part, item, BASIS_LOGS))
+        for (int item = 0; item < assignment->item_count; item++)
+            if (is_due(assignment, part, item, BASIS_LOGS) && !is_tested(assignment, item, tests))
                 return refuse_item(assignment, part, item, err);
-        }
     }
     return true;
 }
@@ -163,9 +172,11 @@ bool criteria_check_earned(const struct assessment *assessment, GError **err)
         return true;
     for (enum part part = 0; part < PART_COUNT; part++) {
         const struct evidence *evidence = assessment->parts[part].evidence;
+        if (!passed_everything(evidence))
+            continue;
         for (int item = 0; item < assignment->item_count; item++)
             if (is_due(assignment, part, item, assessment->basis) &&
-                evidence_item_credit(evidence, item, 0) < 1 - 1e-9 && passed_everything(evidence))
+                !evidence_earns_item(evidence, item))
                 return refuse_item(assignment, part, item, err);
     }
     return true;

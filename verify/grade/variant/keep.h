@@ -4,8 +4,7 @@
 
 #include "assignment/assignment.h"
 
-/* Loads an assignment with its criteria and mistakes, and checks them. NULL is the handout.
- */
+/* Loads an assignment with its criteria and mistakes, and checks them. NULL is the handout. */
 struct assignment *variant_load(const char *folder, GError **err);
 
 /* Where a course keeps its copy. */
