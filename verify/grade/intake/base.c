@@ -72,33 +72,48 @@ static bool undo_series(const struct assignment *assignment, const char *copy, G
 static bool remove_patches(const char *copy, GError **err)
 {
     g_autoptr(GPtrArray) names = file_list(copy, err);
-    for (guint i = 0; names && i < names->len; i++) {
+    if (!names)
+        return false;
+    for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(copy, names->pdata[i], NULL);
-        if (g_regex_match_simple("^(\\.pc|patches|.*\\.(patch|diff))$", names->pdata[i],
-                                 G_REGEX_RAW, 0))
+        if (text_matches("^(\\.pc|patches|.*\\.(patch|diff))$", names->pdata[i]))
             file_remove_tree(path);
     }
-    return names != NULL;
+    return true;
 }
 
-/* The stamp is the base's revision, and is written last. */
+/* The commit that ref names, or with NULL the checkout's own revision. */
+static char *resolve_revision(const char *checkout, const char *ref, GError **err)
+{
+    if (!ref)
+        return source_revision(checkout);
+    g_autofree char *commit = g_strconcat(ref, "^{commit}", NULL);
+    return process_output(checkout,
+                          ARGV("git", "rev-parse", "--verify", "--end-of-options", commit), err);
+}
+
+/* Takes the solution out of the copy: the student's changes since ref, or else our series. */
+static bool remove_solution(const struct base *base, const char *ref, GError **err)
+{
+    if (ref)
+        return revert_to(base->checkout, base->revision, base->folder, err);
+    return undo_series(base->assignment, base->folder, err);
+}
+
+/* base.revision is written last, and so shows that the copy is complete. */
 static bool make_base(struct base *base, const char *ref, const char *work, GError **err)
 {
-    g_autofree char *commit = ref ? g_strconcat(ref, "^{commit}", NULL) : NULL;
-    g_autofree char *now =
-        ref ? process_output(base->checkout,
-                             ARGV("git", "rev-parse", "--verify", "--end-of-options", commit), err)
-            : source_revision(base->checkout);
-    g_autofree char *kernels = g_build_filename(work, "kernels", NULL);
+    g_autofree char *now = resolve_revision(base->checkout, ref, err);
     if (!now)
         return false;
+    g_autofree char *kernels = g_build_filename(work, "kernels", NULL);
     base->revision = file_read_in(work, "base.revision");
-    bool same = !g_strcmp0(base->revision, now);
-    if (base->revision && file_is_folder(base->folder) && file_is_folder(kernels) &&
-        (same || !ref)) {
-        if (!same)
-            progress("%s has moved to %.9s. This class stays on %.9s, as it was first graded.",
-                     base->checkout, now, base->revision);
+    bool built = base->revision && file_is_folder(base->folder) && file_is_folder(kernels);
+    if (built && g_str_equal(base->revision, now))
+        return true;
+    if (built && !ref) {
+        progress("%s has moved to %.9s. This class stays on %.9s, as it was first graded.",
+                 base->checkout, now, base->revision);
         return true;
     }
     text_replace(&base->revision, g_strdup(now));
@@ -108,22 +123,32 @@ static bool make_base(struct base *base, const char *ref, const char *work, GErr
     file_remove_tree(base->folder);
     if (!copy_checkout(base->checkout, work, base->folder, err))
         return false;
-    if (!(ref ? revert_to(base->checkout, now, base->folder, err)
-              : undo_series(base->assignment, base->folder, err)))
+    if (!remove_solution(base, ref, err))
         return false;
     if (!remove_patches(base->folder, err))
         return false;
     return file_write_in(work, "base.revision", now, err);
 }
 
-/* Prepare may add to the base later, so it keeps the name of what was copied. */
-static bool name_base(struct base *base, const char *work, GError **err)
+/* The prepare command may add files to the base later, so the digest is taken once and stored. */
+static bool find_digest(struct base *base, const char *work, GError **err)
 {
-    if ((base->digest = file_read_in(work, "base.digest")))
+    base->digest = file_read_in(work, "base.digest");
+    if (base->digest)
         return true;
     g_autoptr(GHashTable) inputs = inputs_of_checkout(base->folder);
     base->digest = inputs_digest(inputs, SCOPE_SOURCES | SCOPE_APPS);
     return file_write_in(work, "base.digest", base->digest, err);
+}
+
+static void list_files(struct base *base)
+{
+    g_autoptr(GPtrArray) paths = file_walk_all(base->folder);
+    for (guint i = 0; i < paths->len; i++) {
+        g_hash_table_add(base->names, g_strdup(file_base_name(paths->pdata[i])));
+        if (source_is_code(paths->pdata[i]))
+            g_ptr_array_add(base->code, g_steal_pointer(&paths->pdata[i]));
+    }
 }
 
 struct base *base_open(const struct assignment *assignment, const char *checkout, const char *ref,
@@ -133,26 +158,21 @@ struct base *base_open(const struct assignment *assignment, const char *checkout
         error_set(err, ERROR_OTHER, "%s: not a Vortex v3.0 source tree", checkout);
         return NULL;
     }
-    struct base *base = g_new0(struct base, 1);
+    g_autoptr(base_t) base = g_new0(struct base, 1);
     base->assignment = assignment;
     base->checkout = checkout;
     base->folder = g_build_filename(work, "base", NULL);
     base->scratch = g_build_filename(work, "scratch", NULL);
     base->versions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    bool made = make_base(base, ref, work, err);
     base->code = g_ptr_array_new_with_free_func(g_free);
     base->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) paths = file_walk_all(base->folder);
-    for (guint i = 0; i < paths->len; i++) {
-        g_hash_table_add(base->names, g_strdup(file_base_name(paths->pdata[i])));
-        if (source_is_code(paths->pdata[i]))
-            g_ptr_array_add(base->code, g_steal_pointer(&paths->pdata[i]));
-    }
-    if (made && name_base(base, work, err))
-        return base;
-    base_free(base);
-    return NULL;
+    if (!make_base(base, ref, work, err))
+        return NULL;
+    list_files(base);
+    if (!find_digest(base, work, err))
+        return NULL;
+    return g_steal_pointer(&base);
 }
 
 void base_free(struct base *base)
@@ -166,23 +186,25 @@ void base_free(struct base *base)
     g_hash_table_unref(base->names);
     g_hash_table_unref(base->versions);
     g_clear_pointer(&base->commits, g_hash_table_unref);
-    g_clear_pointer(&base->owners, g_hash_table_unref);
-    g_free(base->sizes);
+    g_clear_pointer(&base->line_owners, g_hash_table_unref);
+    g_free(base->distinctive_counts);
     g_free(base);
 }
 
 char *base_read(const struct base *base, const char *path)
 {
-    return path && !strstr(path, "..") ? file_read_in(base->folder, path) : NULL;
+    if (!path || strstr(path, ".."))
+        return NULL;
+    return file_read_in(base->folder, path);
 }
 
 bool base_has_commit(struct base *base, const char *commit)
 {
     if (!base->commits) {
-        base->commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        base->commits = text_table_new();
         g_autofree char *list =
             process_output(base->checkout, ARGV("git", "rev-list", base->revision, "--"), NULL);
-        g_autoptr(GPtrArray) lines = text_lines(list ? list : "");
+        g_autoptr(GPtrArray) lines = text_lines(text_or_empty(list));
         for (guint i = 0; i < lines->len; i++)
             g_hash_table_insert(base->commits, g_strndup(lines->pdata[i], SHORT_NAME),
                                 g_strdup(lines->pdata[i]));
@@ -200,13 +222,12 @@ const GPtrArray *base_versions(struct base *base, const char *path)
         return texts;
     texts = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_insert(base->versions, g_strdup(path), texts);
-    g_autofree char *log =
-        file_exists_in(base->checkout, ".git")
-            ? process_output(
-                  base->checkout,
-                  ARGV("git", "log", base->revision, "--format=%H", MAX_VERSIONS, "--", path), NULL)
-            : NULL;
-    g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
+    if (!file_exists_in(base->checkout, ".git"))
+        return texts;
+    g_autofree char *log = process_output(
+        base->checkout, ARGV("git", "log", base->revision, "--format=%H", MAX_VERSIONS, "--", path),
+        NULL);
+    g_autoptr(GPtrArray) commits = text_lines(text_or_empty(log));
     for (guint i = 0; i < commits->len; i++) {
         char *text = git_read_file(base->checkout, commits->pdata[i], path);
         if (text)
@@ -232,5 +253,7 @@ char *base_rebase(const struct base *base, const char *current, const char *vers
         base->scratch,
         ARGV("sh", "-c", "git merge-file current version changed && echo clean || [ $? -lt 128 ]"),
         err);
-    return clean && *clean ? file_read_in(base->scratch, names[0]) : NULL;
+    if (!clean || !*clean)
+        return NULL;
+    return file_read_in(base->scratch, "current");
 }

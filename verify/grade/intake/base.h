@@ -12,13 +12,13 @@ typedef struct base {
     char *revision;       /* that the copy was taken from, or "unknown" */
     char *scratch;
     char *digest;
-    GPtrArray *code;   /* the paths that a student may change */
-    GHashTable *names; /* of all its files, without their folders */
-    GHashTable *versions;
+    GPtrArray *code;      /* the paths that a student may change */
+    GHashTable *names;    /* of all its files, without their folders */
+    GHashTable *versions; /* a path -> what base_versions() has found for it */
     /* These are NULL until they are needed. locate.c makes the last two. */
-    GHashTable *commits;
-    GHashTable *owners;
-    guint *sizes;
+    GHashTable *commits;       /* a short name -> the whole one */
+    GHashTable *line_owners;   /* a line's hash -> the source that has it */
+    guint *distinctive_counts; /* for each of code, the lines that no other source has */
 } base_t;
 
 /*
@@ -40,8 +40,7 @@ const GPtrArray *base_versions(struct base *base, const char *path);
 /* Whether a commit's name, or its first seven digits or more, is in that history. */
 bool base_has_commit(struct base *base, const char *commit);
 
-/* Carries the change from version to changed over to current. A conflict is NULL without an error.
- */
+/* Merges what changed made of version into current. A conflict is NULL without an error. */
 char *base_rebase(const struct base *base, const char *current, const char *version,
                   const char *changed, GError **err);
 

@@ -33,8 +33,9 @@ static bool builds_on_course(struct base *base, GBytes *bundle, GError **err)
     const char *bytes = g_bytes_get_data(bundle, &size);
     const char *end = memmem(bytes, size, "\n\n", 2);
     g_autofree char *header = g_strndup(bytes, end ? (size_t)(end - bytes) : 0);
-    for (const char *at = header; (at = strstr(at, "\n-"));) {
-        at += 2;
+    /* The header has a line that starts with a minus for each commit that the bundle needs. */
+    for (const char *at = strstr(header, "\n-"); at; at = strstr(at, "\n-")) {
+        at += strlen("\n-");
         g_autofree char *commit = g_strndup(at, strspn(at, "0123456789abcdef"));
         if (!base_has_commit(base, commit))
             return REFUSE(err,
@@ -43,6 +44,19 @@ static bool builds_on_course(struct base *base, GBytes *bundle, GError **err)
                           commit);
     }
     return true;
+}
+
+/* word is what the script has printed. */
+static void explain_failure(const struct base *base, const char *word, GError **err)
+{
+    if (file_disk_is_full(base->scratch, 0)) {
+        error_set(err, ERROR_OTHER, "the disk of %s is full", base->scratch);
+        return;
+    }
+    const char *problem = g_str_has_prefix(word, "several")
+                              ? "the bundle has several branches and no HEAD"
+                              : "the bundle is damaged, cut short or too large";
+    error_set(err, ERROR_REFUSED, "%s; hand in the output of git diff", problem);
 }
 
 char *bundle_to_diff(struct base *base, GBytes *bundle, GError **err)
@@ -58,14 +72,12 @@ char *bundle_to_diff(struct base *base, GBytes *bundle, GError **err)
         return NULL;
     g_autofree char *problem = process_output(
         base->scratch, ARGV("sh", "-c", script, "sh", base->checkout, base->revision), err);
-    text_replace(&path, g_build_filename(base->scratch, "diff", NULL));
-    if (problem && *problem && file_disk_is_full(base->scratch, 0))
-        error_set(err, ERROR_OTHER, "the disk of %s is full", base->scratch);
-    else if (problem && *problem)
-        error_set(err, ERROR_REFUSED, "%s; hand in the output of git diff",
-                  *problem == 's' ? "the bundle has several branches and no HEAD"
-                                  : "the bundle is damaged, cut short or too large");
-    if (!problem || *problem)
+    if (!problem)
         return NULL;
-    return input_read_all(path, err);
+    if (*problem) {
+        explain_failure(base, problem, err);
+        return NULL;
+    }
+    g_autofree char *diff = g_build_filename(base->scratch, "diff", NULL);
+    return input_read_all(diff, err);
 }

@@ -15,12 +15,11 @@ typedef struct change {
     char *digest; /* of the files, whatever their names and wrapping */
     struct ledger *ledger;
     enum basis basis;
-    struct tree *tree; /* the course's, with the changed files; NULL without a base */
+    struct tree *tree; /* the course's, with the changed files sorted; NULL without a base */
     GPtrArray *runs;   /* one for each run that students make, as far as it has them */
-    bool has_source; /* something in it looks like source, which only a course with a base can read
-                      */
-    bool unordered;  /* as in struct handin */
-    bool foreign;    /* its files lack much that the course's have */
+    bool has_source;   /* it seems to have source, which a course without a base cannot read */
+    bool unordered;    /* as in struct handin */
+    bool foreign;      /* its files lack much that the course's have */
 } change_t;
 
 /* base is NULL in a course without a checkout. NULL only for a fault of this machine. */
@@ -29,7 +28,7 @@ struct change *change_read(const struct assignment *assignment, const struct han
 void change_free(struct change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(change_t, change_free)
 
-/* Names a part's change, comments and layout aside; NULL if it changes only the types file. */
+/* A digest of a part's change that ignores comments and layout. NULL if it adds no code. */
 char *change_normal_digest(struct tree *tree, enum part part);
 
 #endif

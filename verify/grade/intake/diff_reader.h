@@ -4,12 +4,15 @@
 
 #include "patch/unified.h"
 
+/* The two sides of a diff, as indices. */
+enum { DIFF_OLD, DIFF_NEW };
+
 /* The hunks for one file. */
 struct diff_part {
     struct diff_section section; /* its path is "" if the hunks have no header */
     char *old_path;
     char *blobs[2]; /* the starts of git's names for the file before and after, or NULL */
-    char *commit;   /* the one that it is of, or NULL */
+    char *commit;   /* the commit that it belongs to, or NULL */
     guint first_line;
     guint last_line;
     bool fenced;   /* in a code block of Markdown */
@@ -17,27 +20,26 @@ struct diff_part {
     bool open_end; /* the text ends within its last line */
 };
 
-enum oddity_kind {
-    ODDITY_ONLY_IN,    /* a file that only one of the two trees has */
-    ODDITY_ONLY_NAMED, /* one that is said to differ, with no lines of it */
-    ODDITY_MOVED,      /* a file that is renamed or copied */
-    ODDITY_OTHER_FORM, /* detail names the form of diff */
-    ODDITY_MANGLED, /* a hunk that was indented, quoted or marked up; detail has the lines that it
-                       adds */
-    ODDITY_ADDED,   /* a line with a plus between hunks */
-    ODDITY_REMOVED  /* and one with a minus, which may also be an item of a list */
+enum non_hunk_kind {
+    NON_HUNK_ONLY_IN,    /* a file that only one of the two trees has */
+    NON_HUNK_ONLY_NAMED, /* one that is said to differ, with no lines of it */
+    NON_HUNK_MOVED,      /* a file that is renamed or copied */
+    NON_HUNK_OTHER_FORM, /* detail names the form of diff */
+    NON_HUNK_MANGLED,    /* an indented, quoted or marked-up hunk; detail has its added lines */
+    NON_HUNK_ADDED,      /* a line with a plus between hunks */
+    NON_HUNK_REMOVED     /* and one with a minus, which may also be an item of a list */
 };
 
-/* What belongs to a diff, and is no hunk that can be applied. */
-struct oddity {
-    enum oddity_kind kind;
+/* Something in a diff that is not a hunk that can be applied. */
+struct non_hunk {
+    enum non_hunk_kind kind;
     guint line;
     char *detail; /* a path, unless the kind says otherwise */
 };
 
 typedef struct diff_text {
     GPtrArray *parts;
-    GArray *oddities;
+    GArray *non_hunks;
     guint other_lines; /* prose, messages of commits, and headers */
     bool is_log;       /* as git log prints it, so most likely with the newest commit first */
     bool has_end;      /* a signature follows the last part, which thus was not cut */

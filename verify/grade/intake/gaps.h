@@ -4,7 +4,7 @@
 
 #include "grade/intake/intake.h"
 
-/* Enters the leftovers and the homeless files in the ledger, and holds the score for each gap. */
+/* Enters the leftovers and the unmatched files in the ledger, and holds the score for each gap. */
 void gaps_check(struct intake *intake);
 
 #endif

@@ -20,20 +20,21 @@ static void leftover_clear(void *data)
     g_free(leftover->path);
 }
 
-void intake_init(struct intake *intake, struct base *base, struct ledger *ledger, struct tree *tree)
+struct intake intake_new(struct base *base, struct ledger *ledger, struct tree *tree)
 {
-    *intake =
-        (struct intake){.base = base,
-                        .ledger = ledger,
-                        .tree = tree,
-                        .checkouts = g_ptr_array_new_with_free_func(g_free),
-                        .versions = g_array_new(false, false, sizeof(struct version)),
-                        .leftovers = g_array_new(false, false, sizeof(struct leftover)),
-                        .made = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
-                        .homeless = g_ptr_array_new(),
-                        .named = g_ptr_array_new_with_free_func(g_free)};
-    g_array_set_clear_func(intake->versions, version_clear);
-    g_array_set_clear_func(intake->leftovers, leftover_clear);
+    struct intake intake = {.base = base,
+                            .ledger = ledger,
+                            .tree = tree,
+                            .checkouts = g_ptr_array_new_with_free_func(g_free),
+                            .versions = g_array_new(false, false, sizeof(struct version)),
+                            .leftovers = g_array_new(false, false, sizeof(struct leftover)),
+                            .created =
+                                g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
+                            .unmatched = g_ptr_array_new(),
+                            .only_named = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(intake.versions, version_clear);
+    g_array_set_clear_func(intake.leftovers, leftover_clear);
+    return intake;
 }
 
 void intake_clear(struct intake *intake)
@@ -41,9 +42,9 @@ void intake_clear(struct intake *intake)
     g_ptr_array_unref(intake->checkouts);
     g_array_unref(intake->versions);
     g_array_unref(intake->leftovers);
-    g_ptr_array_unref(intake->made);
-    g_ptr_array_unref(intake->homeless);
-    g_ptr_array_unref(intake->named);
+    g_ptr_array_unref(intake->created);
+    g_ptr_array_unref(intake->unmatched);
+    g_ptr_array_unref(intake->only_named);
     g_clear_error(&intake->fault);
 }
 
@@ -67,7 +68,9 @@ const char *intake_checkout_path(const struct intake *intake, const char *name)
     const char *shortest = NULL;
     for (guint i = 0; i < intake->checkouts->len; i++) {
         const char *rest = name;
-        if (text_skip(&rest, intake->checkouts->pdata[i]) && (!shortest || rest > shortest))
+        if (!text_skip(&rest, intake->checkouts->pdata[i]))
+            continue;
+        if (!shortest || rest > shortest)
             shortest = rest;
     }
     return shortest;
@@ -81,34 +84,35 @@ void intake_add_version(struct intake *intake, struct version version)
 void intake_add_leftover(struct intake *intake, const char *name, char *lines, const char *path,
                          const char *problem)
 {
-    g_array_append_vals(
-        intake->leftovers,
-        &(struct leftover){
-            .name = g_strdup(name), .lines = lines, .path = g_strdup(path), .problem = problem},
-        1);
+    struct leftover leftover = {
+        .name = g_strdup(name), .lines = lines, .path = g_strdup(path), .problem = problem};
+    g_array_append_val(intake->leftovers, leftover);
 }
 
-/* Paths stand together, and the version that counts comes first. */
+/* Sorts by path, and within a path puts the version that counts first. */
 static int by_rank(const void *a, const void *b)
 {
     const struct version *first = a;
     const struct version *second = b;
     int order = strcmp(first->path, second->path);
-    order = order ? order : first->weak - second->weak;
-    return order ? order
-                 : (first->file->upload < second->file->upload) -
-                       (first->file->upload > second->file->upload);
+    if (order)
+        return order;
+    if (first->secondary != second->secondary)
+        return first->secondary ? 1 : -1;
+    return handed_file_latest_first(&first->file, &second->file);
 }
 
-/* Returns whether a later upload replaces other. */
-static bool settle(struct intake *intake, const struct version *chosen, const struct version *other)
+/* Enters a version that was not chosen in the ledger. Returns whether a later upload replaces it.
+ */
+static bool account_for_other(struct intake *intake, const struct version *chosen,
+                              const struct version *other)
 {
     struct ledger *ledger = intake->ledger;
     const char *name = other->file->name;
     if (lines_same(chosen->text, other->text)) {
         if (other->whole)
             ledger_set_aside(ledger, name, "a copy of what is graded");
-    } else if (other->weak && !chosen->weak) {
+    } else if (other->secondary && !chosen->secondary) {
         ledger_set_aside(ledger, name, "another version of %s", chosen->path);
         ledger_note(ledger, "%s is graded, and %s, which differs, is not", chosen->file->name,
                     name);
@@ -124,14 +128,18 @@ static bool settle(struct intake *intake, const struct version *chosen, const st
     return false;
 }
 
-/* A later upload may mend single files. One that starts anew with the types file leaves no room for
- * older ones. */
-static void check_mixture(struct intake *intake, const GPtrArray *chosen, uint64_t replaced)
+/*
+ * A later upload may mend single files. If it has the types file too, it starts the work anew, and
+ * then no file may be left from the upload that it replaces. chosen is sorted by path, which puts
+ * the types file first.
+ */
+static void check_mixed_uploads(struct intake *intake, const GPtrArray *chosen, uint64_t replaced)
 {
-    const struct version *types = chosen->len ? chosen->pdata[0] : NULL;
-    for (guint i = 0; i < chosen->len && g_str_equal(types->path, VORTEX_TYPES) &&
-                      types->file->upload > replaced;
-         i++) {
+    const struct version *first = chosen->pdata[0];
+    bool starts_anew = g_str_equal(first->path, VORTEX_TYPES) && first->file->upload > replaced;
+    if (!starts_anew)
+        return;
+    for (guint i = 0; i < chosen->len; i++) {
         const struct version *version = chosen->pdata[i];
         if (version->file->upload == replaced)
             ledger_hold(
@@ -150,7 +158,7 @@ void intake_choose_versions(struct intake *intake)
     for (guint i = 0; i < intake->versions->len; i++) {
         struct version *version = &g_array_index(intake->versions, struct version, i);
         if (chosen && g_str_equal(chosen->path, version->path)) {
-            if (settle(intake, chosen, version))
+            if (account_for_other(intake, chosen, version))
                 g_array_append_val(replaced, version->file->upload);
             continue;
         }
@@ -163,7 +171,7 @@ void intake_choose_versions(struct intake *intake)
             ledger_note(intake->ledger, "%s is taken for %s", version->file->name, version->path);
     }
     for (guint i = 0; i < replaced->len; i++)
-        check_mixture(intake, all, g_array_index(replaced, uint64_t, i));
+        check_mixed_uploads(intake, all, g_array_index(replaced, uint64_t, i));
 }
 
 char *intake_added(const struct intake *intake, const char *path)
@@ -175,7 +183,7 @@ char *intake_added(const struct intake *intake, const char *path)
             continue;
         g_autofree char *original = base_read(intake->base, changed);
         g_autofree char *added =
-            lines_added(tree_get(intake->tree, changed), original ? original : "");
+            lines_added(tree_get(intake->tree, changed), text_or_empty(original));
         g_string_append(all, added);
     }
     return g_string_free(all, false);

@@ -7,14 +7,17 @@
 
 #define INTAKE_MAX_SOURCE (4 << 20) /* bytes of one source file */
 
+/* A reason for setting a file aside. */
+#define INTAKE_OUTSIDE_SOURCES "outside the sources of the models and the runtime"
+
 /* One text that a hand-in has for a path of the course. */
 struct version {
     char *path;
     char *text;
     const struct handed_file *file;
-    bool whole;   /* handed in as a file, and not as a diff */
-    bool renamed; /* told by its contents */
-    bool weak; /* a backup, or something beside the sources in a checkout; any other comes first */
+    bool whole;     /* handed in as a file, and not as a diff */
+    bool renamed;   /* its file has another name than the course's */
+    bool secondary; /* a backup, or a stray copy in a checkout; any other version is preferred */
 };
 
 /* Lines that are not applied. They are harmless if the change has them all the same. */
@@ -32,16 +35,15 @@ typedef struct intake {
     GPtrArray *checkouts; /* where each whole checkout starts in the files' names */
     GArray *versions;
     GArray *leftovers;
-    GPtrArray *made;     /* files that a diff creates */
-    GPtrArray *homeless; /* files that are none of the course's, by name or by contents */
-    GPtrArray *named;    /* paths that a diff only says are in one of its trees */
-    bool by_diff;        /* a diff has been applied */
-    bool foreign;        /* a file lacks much that the course's has */
-    GError *fault;       /* of this machine */
+    GPtrArray *created;    /* files that a diff creates */
+    GPtrArray *unmatched;  /* files that are none of the course's, by name or by contents */
+    GPtrArray *only_named; /* paths that a diff only says are in one of its trees */
+    bool by_diff;          /* a diff has been applied */
+    bool foreign;          /* a file lacks much that the course's has */
+    GError *fault;         /* of this machine */
 } intake_t;
 
-void intake_init(struct intake *intake, struct base *base, struct ledger *ledger,
-                 struct tree *tree);
+struct intake intake_new(struct base *base, struct ledger *ledger, struct tree *tree);
 void intake_clear(struct intake *intake);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(intake_t, intake_clear)
 

@@ -7,9 +7,9 @@
 
 #define BACKUP "(?:~|\\.(?:orig|bak|old|save|rej))"
 #define CODE "c|cc|cpp|h|hh|hpp|inc|v|vh|sv|svh|toml"
-#define MAGIC(offset, bytes, kind)             \
-    {                                          \
-        offset, bytes, sizeof(bytes) - 1, kind \
+#define MAGIC(at, text, found)                                                     \
+    {                                                                              \
+        .offset = (at), .bytes = (text), .size = sizeof(text) - 1, .kind = (found) \
     }
 
 static const struct {
@@ -39,6 +39,12 @@ static const struct {
     MAGIC(0, "begin-base64 ", KIND_BINARY),
 };
 
+/* A control character other than those of layout and the escape that starts a colour. */
+static bool is_binary_byte(guint8 byte)
+{
+    return byte < '\a' || (byte > '\r' && byte < '\033');
+}
+
 enum kind kind_of_bytes(const guint8 *bytes, size_t size)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(magics); i++)
@@ -51,7 +57,7 @@ enum kind kind_of_bytes(const guint8 *bytes, size_t size)
     if (blank == size)
         return KIND_EMPTY;
     for (size_t i = 0; i < MIN(size, SAMPLE); i++)
-        if (bytes[i] < '\a' || (bytes[i] > '\r' && bytes[i] < '\033'))
+        if (is_binary_byte(bytes[i]))
             return KIND_BINARY;
     return KIND_TEXT;
 }
@@ -60,9 +66,9 @@ enum kind kind_of_name(const char *name)
 {
     if (text_matches("(?i)\\.(bmp|ppm|tga|ico)$", name))
         return KIND_PICTURE;
-    return text_matches("\\.(o|d|a|so|gch|elf|bin|vxbin|dump|vcd|fst|saif|pyc|sw[op])$", name)
-               ? KIND_PRODUCT
-               : KIND_BINARY;
+    if (text_matches("\\.(o|d|a|so|gch|elf|bin|vxbin|dump|vcd|fst|saif|pyc|sw[op])$", name))
+        return KIND_PRODUCT;
+    return KIND_BINARY;
 }
 
 const char *name_is_clutter(const char *path)
@@ -72,9 +78,9 @@ const char *name_is_clutter(const char *path)
             "Thumbs\\.db)(/|$)",
             path))
         return "a tool's own file";
-    return text_matches("(^|/)(third_party|[^/]*obj_dir|runtime/obj|simx/obj|hw/syn|miscs)/", path)
-               ? "a library or a build product"
-               : NULL;
+    if (text_matches("(^|/)(third_party|[^/]*obj_dir|runtime/obj|simx/obj|hw/syn|miscs)/", path))
+        return "a library or a build product";
+    return NULL;
 }
 
 char *name_plain(const char *path)

@@ -1,5 +1,6 @@
 #include "grade/intake/ledger.h"
 
+#include "base/record.h"
 #include "base/text.h"
 
 #define MAX_NAMES 24
@@ -9,47 +10,55 @@
 
 const char *const file_status_names[FILE_STATUS_COUNT] = {"not understood", "used", "set aside"};
 
-static void entry_free(void *data)
-{
-    struct ledger_entry *entry = data;
-    g_free(entry->reason);
-    g_ptr_array_unref(entry->names);
-    g_free(entry);
-}
+static const struct field entry_fields[] = {
+    {"fate", FIELD_NAME, MEMBER(struct ledger_entry, status), NAMES(file_status_names)},
+    {"refusal", FIELD_INTEGER, MEMBER(struct ledger_entry, refusal), .most = REFUSAL_COUNT - 1},
+    {"reason", FIELD_TEXT, MEMBER(struct ledger_entry, reason), .required = true},
+    {"names", FIELD_TEXTS, MEMBER(struct ledger_entry, names)},
+    {"count", FIELD_INTEGER, MEMBER(struct ledger_entry, count), .most = G_MAXINT32},
+};
+static const struct schema entry_schema = {FIELDS(struct ledger_entry, entry_fields)};
+
+static const struct field ledger_fields[] = {
+    {"entries", FIELD_LIST, MEMBER(struct ledger, entries), .schema = &entry_schema},
+    {"notes", FIELD_TEXTS, MEMBER(struct ledger, notes)},
+};
+static const struct schema ledger_schema = {FIELDS(struct ledger, ledger_fields)};
 
 struct ledger *ledger_new(void)
 {
-    struct ledger *ledger = g_new(struct ledger, 1);
-    *ledger = (struct ledger){.entries = g_ptr_array_new_with_free_func(entry_free),
-                              .notes = g_ptr_array_new_with_free_func(g_free)};
-    return ledger;
+    return record_new(&ledger_schema, NULL);
+}
+
+struct ledger *ledger_copy(const struct ledger *ledger)
+{
+    struct ledger *copy = g_new0(struct ledger, 1);
+    record_copy(&ledger_schema, copy, ledger);
+    return copy;
 }
 
 void ledger_free(struct ledger *ledger)
 {
-    g_ptr_array_unref(ledger->entries);
-    g_ptr_array_unref(ledger->notes);
-    g_free(ledger);
+    record_free(&ledger_schema, ledger);
 }
 
+/* After MAX_ENTRIES reasons for one status, all further ones share an entry. */
 static struct ledger_entry *entry_for(struct ledger *ledger, enum file_status status,
                                       enum refusal refusal, const char *reason)
 {
-    static const char others[] = "for further reasons";
     guint alike = 0;
     for (guint i = 0; i < ledger->entries->len; i++) {
         struct ledger_entry *entry = ledger->entries->pdata[i];
         if (entry->status != status || entry->refusal != refusal)
             continue;
-        if (g_str_equal(entry->reason, reason) || ++alike > MAX_ENTRIES)
+        if (g_str_equal(entry->reason, reason) || alike == MAX_ENTRIES)
             return entry;
+        alike++;
     }
-    struct ledger_entry *entry = g_new(struct ledger_entry, 1);
-    *entry = (struct ledger_entry){.status = status,
-                                   .refusal = refusal,
-                                   .reason = g_strdup(alike == MAX_ENTRIES ? others : reason),
-                                   .names = g_ptr_array_new_with_free_func(g_free),
-                                   .count = 0};
+    struct ledger_entry *entry = record_new(&entry_schema, NULL);
+    entry->status = status;
+    entry->refusal = refusal;
+    text_replace(&entry->reason, g_strdup(alike == MAX_ENTRIES ? "for further reasons" : reason));
     g_ptr_array_add(ledger->entries, entry);
     return entry;
 }
@@ -62,8 +71,9 @@ static void add(struct ledger *ledger, enum file_status status, enum refusal ref
     struct ledger_entry *entry = entry_for(ledger, status, refusal, reason);
     if (text_in(entry->names, name))
         return;
-    if (entry->count++ < MAX_NAMES)
+    if (entry->count < MAX_NAMES)
         g_ptr_array_add(entry->names, g_strndup(name, MIN(strlen(name), MAX_NAME)));
+    entry->count++;
 }
 
 void ledger_use(struct ledger *ledger, const char *name, const char *format, ...)
@@ -108,7 +118,8 @@ enum refusal ledger_refusal(const struct ledger *ledger, bool as_is)
         enum refusal refusal = ((const struct ledger_entry *)ledger->entries->pdata[i])->refusal;
         if (refusal && refusal != REFUSAL_NOT_UNDERSTOOD)
             return refusal;
-        found = refusal && !as_is ? refusal : found;
+        if (refusal && !as_is)
+            found = refusal;
     }
     return found;
 }
@@ -116,39 +127,18 @@ enum refusal ledger_refusal(const struct ledger *ledger, bool as_is)
 char *ledger_describe(const struct ledger_entry *entry)
 {
     g_autofree char *names = text_join(entry->names, ", ");
-    return entry->count > entry->names->len
-               ? g_strdup_printf("%s and %u more: %s", names, entry->count - entry->names->len,
-                                 entry->reason)
-               : g_strdup_printf("%s: %s", names, entry->reason);
+    if (entry->count <= entry->names->len)
+        return g_strdup_printf("%s: %s", names, entry->reason);
+    return g_strdup_printf("%s and %u more: %s", names, entry->count - entry->names->len,
+                           entry->reason);
 }
 
 json_t *ledger_to_json(const struct ledger *ledger)
 {
-    json_t *entries = json_array();
-    for (guint i = 0; i < ledger->entries->len; i++) {
-        const struct ledger_entry *entry = ledger->entries->pdata[i];
-        json_array_append_new(
-            entries, json_pack("{ss si so so si}", "fate", file_status_names[entry->status],
-                               "refusal", entry->refusal, "reason", json_text(entry->reason),
-                               "names", json_texts(entry->names), "count", entry->count));
-    }
-    return json_pack("{so so}", "entries", entries, "notes", json_texts(ledger->notes));
+    return record_write(&ledger_schema, ledger);
 }
 
-void ledger_read_json(struct ledger *ledger, const json_t *object)
+struct ledger *ledger_from_json(const json_t *object)
 {
-    const json_t *entries = json_object_get(object, "entries");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *given = json_array_get(entries, i);
-        enum file_status status = FILE_STATUS_COUNT - 1;
-        while (status && !g_str_equal(file_status_names[status], json_get_text(given, "fate")))
-            status--;
-        struct ledger_entry *entry =
-            entry_for(ledger, status,
-                      (enum refusal)CLAMP(json_get_int(given, "refusal"), 0, REFUSAL_COUNT - 1),
-                      json_get_text(given, "reason"));
-        json_get_texts(given, "names", entry->names);
-        entry->count = (guint)json_get_int(given, "count");
-    }
-    json_get_texts(object, "notes", ledger->notes);
+    return record_new(&ledger_schema, object);
 }

@@ -8,10 +8,10 @@
 enum file_status { FILE_NOT_UNDERSTOOD, FILE_USED, FILE_SET_ASIDE, FILE_STATUS_COUNT };
 extern const char *const file_status_names[FILE_STATUS_COUNT];
 
-/* The files that met one status for one reason. Of a whole checkout's, only the first are named. */
+/* The files that have one status for one reason. If there are many, only the first are named. */
 struct ledger_entry {
     enum file_status status;
-    enum refusal refusal; /* that one which is not understood leads to */
+    enum refusal refusal; /* REFUSAL_NONE unless the status is FILE_NOT_UNDERSTOOD */
     char *reason;
     GPtrArray *names;
     guint count;
@@ -23,6 +23,7 @@ typedef struct ledger {
 } ledger_t;
 
 struct ledger *ledger_new(void);
+struct ledger *ledger_copy(const struct ledger *ledger);
 void ledger_free(struct ledger *ledger);
 
 void ledger_use(struct ledger *ledger, const char *name, const char *format, ...)
@@ -43,6 +44,6 @@ enum refusal ledger_refusal(const struct ledger *ledger, bool as_is);
 char *ledger_describe(const struct ledger_entry *entry);
 
 json_t *ledger_to_json(const struct ledger *ledger);
-void ledger_read_json(struct ledger *ledger, const json_t *object);
+struct ledger *ledger_from_json(const json_t *object);
 
 #endif

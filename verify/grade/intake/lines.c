@@ -15,6 +15,7 @@ char *lines_diff(const char *path, const char *old, const char *new, const char 
     return process_output(scratch, ARGV("sh", "-c", script, "sh", path), err);
 }
 
+/* Removes the white space from line, in place. */
 static char *squeeze(char *line)
 {
     char *to = line;
@@ -29,9 +30,11 @@ GPtrArray *lines_squeezed(const char *text)
 {
     g_autoptr(GPtrArray) lines = text_lines(text);
     GPtrArray *kept = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < lines->len; i++)
-        if (*squeeze(lines->pdata[i]))
+    for (guint i = 0; i < lines->len; i++) {
+        const char *line = squeeze(lines->pdata[i]);
+        if (*line)
             g_ptr_array_add(kept, g_steal_pointer(&lines->pdata[i]));
+    }
     return kept;
 }
 
@@ -63,10 +66,12 @@ bool lines_same(const char *a, const char *b)
         return true;
     g_autoptr(GPtrArray) first = lines_squeezed(a);
     g_autoptr(GPtrArray) second = lines_squeezed(b);
-    bool same = first->len == second->len;
-    for (guint i = 0; same && i < first->len; i++)
-        same = g_str_equal(first->pdata[i], second->pdata[i]);
-    return same;
+    if (first->len != second->len)
+        return false;
+    for (guint i = 0; i < first->len; i++)
+        if (!g_str_equal(first->pdata[i], second->pdata[i]))
+            return false;
+    return true;
 }
 
 guint lines_sum(const char *text)

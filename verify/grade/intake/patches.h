@@ -13,7 +13,10 @@ struct patch_file {
 /* Takes an array of struct patch_file. Quoted hunks are applied only if apply_quoted. */
 void patches_apply(struct intake *intake, GArray *patches, bool apply_quoted);
 
-/* Enters what a diff has besides the hunks that patches_apply() took. */
-void patches_account(struct intake *intake, const struct patch_file *patch, bool quoted_applied);
+/* What the ledger calls a part, such as "work.diff:12-40". */
+char *patches_part_name(const struct handed_file *file, const struct diff_part *part);
+
+/* The path of the file that a part changes or creates; NULL if it is not known. */
+const char *patches_part_target(struct base *base, const struct diff_part *part);
 
 #endif

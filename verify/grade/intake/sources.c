@@ -7,15 +7,16 @@
 #include "grade/intake/locate.h"
 #include "vortex/job/provenance.h"
 
-#define FOREIGN_LINES \
-    12 /* a solution removes a handful of lines; a file that lacks more came from elsewhere */
-#define ENDING 40U /* bytes */
+/* A solution removes a handful of lines. A file that lacks more came from elsewhere. */
+#define FOREIGN_LINES 12
+#define ENDING 40U /* bytes at a file's end that show that it is whole */
+#define TAIL_LINES 2
+#define MARKUP "(?m)^(```|<<<<<<< |\\{\\\\rtf|<!DOCTYPE)"
 
 static const char *path_of(const struct intake *intake, const struct handed_file *file)
 {
     const char *inside = intake_checkout_path(intake, file->name);
-    const char *top = inside ? inside : locate_top(intake->base, file->name);
-    return top ? top : file_base_name(file->name);
+    return inside ? inside : locate_course_path(intake->base, file->name);
 }
 
 static bool set_aside_if_same(struct intake *intake, const struct handed_file *file,
@@ -27,7 +28,7 @@ static bool set_aside_if_same(struct intake *intake, const struct handed_file *f
     return same;
 }
 
-bool sources_is_unchanged(struct intake *intake, const struct handed_file *file)
+bool sources_set_aside_unchanged(struct intake *intake, const struct handed_file *file)
 {
     g_autofree char *original = base_read(intake->base, path_of(intake, file));
     return set_aside_if_same(intake, file, original);
@@ -36,31 +37,36 @@ bool sources_is_unchanged(struct intake *intake, const struct handed_file *file)
 static int open_braces(const char *text)
 {
     int depth = 0;
-    for (; *text; text++)
-        depth += (*text == '{') - (*text == '}');
+    for (; *text; text++) {
+        if (*text == '{')
+            depth++;
+        else if (*text == '}')
+            depth--;
+    }
     return depth;
 }
 
-/* Whether text lacks the last two lines that the original has only once, or the very last. */
+/* Whether text lacks the original's last line, or the last TAIL_LINES that it has only once. */
 static bool lacks_tail(const char *text, const GPtrArray *original)
 {
+    if (original->len && !strstr(text, original->pdata[original->len - 1]))
+        return true;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < original->len; i++)
-        g_hash_table_insert(repeated, original->pdata[i],
-                            GUINT_TO_POINTER(g_hash_table_contains(repeated, original->pdata[i])));
+        if (!g_hash_table_add(seen, original->pdata[i]))
+            g_hash_table_add(repeated, original->pdata[i]);
     int lacking = 0;
-    for (guint i = original->len; i-- > 0 && lacking < 2;) {
-        bool last = i + 1 == original->len;
-        bool there = strstr(text, original->pdata[i]);
-        if (last && !there)
-            return true;
-        if (g_hash_table_lookup(repeated, original->pdata[i]))
+    for (guint i = original->len; i-- > 0;) {
+        if (g_hash_table_contains(repeated, original->pdata[i]))
             continue;
-        if (there)
+        if (strstr(text, original->pdata[i]))
             return false;
         lacking++;
+        if (lacking == TAIL_LINES)
+            return true;
     }
-    return lacking == 2;
+    return false;
 }
 
 /* A brace that is missing in the middle is only a mistake, since the file still ends as it did. */
@@ -71,8 +77,9 @@ static bool is_cut_short(const char *text, const char *original)
     g_autofree char *all = text_join(own, "");
     g_autofree char *whole = text_join(theirs, "");
     const char *ending = whole + strlen(whole) - MIN(strlen(whole), ENDING);
-    return !g_str_has_suffix(all, ending) &&
-           (open_braces(all) > open_braces(whole) || lacks_tail(all, theirs));
+    if (g_str_has_suffix(all, ending))
+        return false;
+    return open_braces(all) > open_braces(whole) || lacks_tail(all, theirs);
 }
 
 /* The version of the course's file that text was most likely made from. */
@@ -84,51 +91,75 @@ static const char *origin_of(struct base *base, const char *path, const char *te
     const GPtrArray *versions = base_versions(base, path);
     for (guint i = 0; i < versions->len && least; i++) {
         guint distance = lines_distance(text, versions->pdata[i]);
-        origin = distance < least ? versions->pdata[i] : origin;
-        least = MIN(least, distance);
+        if (distance < least) {
+            origin = versions->pdata[i];
+            least = distance;
+        }
     }
     return origin;
 }
 
+/* Whether the file is a backup of path, or lies in a checkout but not at path. */
+static bool is_secondary(const struct intake *intake, const struct handed_file *file,
+                         const char *path)
+{
+    const char *inside = intake_checkout_path(intake, file->name);
+    return name_is_backup(file->name) || (inside && !g_str_equal(inside, path));
+}
+
+/* The file's text, with its change from origin carried over to current. NULL if that fails. */
+static char *rebased_text(struct intake *intake, const struct handed_file *file, const char *origin,
+                          const char *current)
+{
+    if (origin == current || intake->fault)
+        return g_strdup(file->text);
+    return base_rebase(intake->base, current, origin, file->text, &intake->fault);
+}
+
+/* Takes a file as a version of the course's file at path. */
 static void take_version(struct intake *intake, const struct handed_file *file, const char *path)
 {
     struct ledger *ledger = intake->ledger;
     g_autofree char *current = base_read(intake->base, path);
-    if (!current || set_aside_if_same(intake, file, current))
+    if (!current)
+        return;
+    if (set_aside_if_same(intake, file, current))
         return;
     const char *origin = origin_of(intake->base, path, file->text, current);
-    g_autofree char *name = file_without_copy_number(file_base_name(file->name));
-    bool renamed = !g_str_equal(name, file_base_name(path));
-    bool weak = name_is_backup(file->name) || (intake_checkout_path(intake, file->name) &&
-                                               !g_str_equal(path_of(intake, file), path));
-    g_autoptr(GPtrArray) lacking = lines_only_in(origin, file->text);
     if (lines_same(file->text, origin)) {
         ledger_set_aside(ledger, file->name, "equal to an earlier revision's");
-    } else if (!weak && is_cut_short(file->text, origin)) {
+        return;
+    }
+    bool secondary = is_secondary(intake, file, path);
+    if (!secondary && is_cut_short(file->text, origin)) {
         ledger_hold(ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
                     "it lacks the end of %s; hand in the whole file", path);
-    } else if (!weak && text_matches("(?m)^(```|<<<<<<< |\\{\\\\rtf|<!DOCTYPE)", file->text)) {
+        return;
+    }
+    if (!secondary && text_matches(MARKUP, file->text)) {
         ledger_hold(ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
                     "it has %s within markup or an unfinished merge; hand in the file itself",
                     path);
-    } else {
-        intake->foreign |= !weak && lacking->len > FOREIGN_LINES;
-        char *text = origin == current || intake->fault
-                         ? g_strdup(file->text)
-                         : base_rebase(intake->base, current, origin, file->text, &intake->fault);
-        if (!text)
-            ledger_hold(ledger, REFUSAL_REVISION, file->name,
-                        "the change to %s does not carry over to the course's revision", path);
-        else
-            intake_add_version(intake, (struct version){.path = g_strdup(path),
-                                                        .text = text,
-                                                        .file = file,
-                                                        .whole = true,
-                                                        .renamed = renamed,
-                                                        .weak = weak});
-        if (text && origin != current)
-            ledger_note(ledger, "rebased %s from another revision", path);
+        return;
     }
+    g_autoptr(GPtrArray) lacking = lines_only_in(origin, file->text);
+    if (!secondary && lacking->len > FOREIGN_LINES)
+        intake->foreign = true;
+    char *text = rebased_text(intake, file, origin, current);
+    if (!text) {
+        ledger_hold(ledger, REFUSAL_REVISION, file->name,
+                    "the change to %s does not carry over to the course's revision", path);
+        return;
+    }
+    g_autofree char *name = file_without_copy_number(file_base_name(file->name));
+    intake_add_version(intake, (struct version){.path = g_strdup(path),
+                                                .text = text,
+                                                .file = file,
+                                                .whole = true,
+                                                .renamed = !g_str_equal(name, file_base_name(path)),
+                                                .secondary = secondary});
+    if (origin != current)
+        ledger_note(ledger, "rebased %s from another revision", path);
 }
 
 static bool is_of_earlier_revision(struct intake *intake, const struct handed_file *file,
@@ -141,52 +172,77 @@ static bool is_of_earlier_revision(struct intake *intake, const struct handed_fi
     return false;
 }
 
+/* For a changed file of the course's that is no source, such as a Makefile. */
+static void take_other_file(struct intake *intake, const struct handed_file *file, const char *path,
+                            const char *original)
+{
+    if (is_of_earlier_revision(intake, file, path))
+        ledger_set_aside(intake->ledger, file->name, "equal to an earlier revision's");
+    else
+        intake_add_leftover(intake, file->name, lines_added(file->text, original), path, NULL);
+}
+
+/* An app has a main.cpp too, so the contents have to resemble the source of that name. */
+static void take_by_base_name(struct intake *intake, const struct handed_file *file)
+{
+    const char *path = locate_by_name(intake->base, file->name, file->text);
+    g_autofree char *original = base_read(intake->base, path);
+    if (original && locate_resembles(file->text, original))
+        take_version(intake, file, path);
+    else
+        g_ptr_array_add(intake->unmatched, (void *)file);
+}
+
 void sources_take_named(struct intake *intake, const struct handed_file *file)
 {
     const char *path = path_of(intake, file);
-    g_autofree char *original = base_read(intake->base, path);
-    bool exact = original && (strchr(path, '/') || intake_checkout_path(intake, file->name));
-    if (strlen(file->text) > INTAKE_MAX_SOURCE && name_is_code(path) &&
-        (source_is_code(path) || !strchr(path, '/'))) {
+    bool has_folder = strchr(path, '/') != NULL;
+    bool in_checkout = intake_checkout_path(intake, file->name) != NULL;
+    bool is_source = source_is_code(path);
+    bool may_be_source = name_is_code(path) && (is_source || !has_folder);
+    if (may_be_source && strlen(file->text) > INTAKE_MAX_SOURCE) {
         ledger_hold(intake->ledger, REFUSAL_UNREADABLE, file->name,
                     "a source of more than %d MiB; hand in only the work", INTAKE_MAX_SOURCE >> 20);
-    } else if (exact && source_is_code(path)) {
-        take_version(intake, file, path);
-    } else if (original && !source_is_code(path) &&
-               (exact || locate_resembles(file->text, original))) {
-        if (is_of_earlier_revision(intake, file, path))
-            ledger_set_aside(intake->ledger, file->name, "equal to an earlier revision's");
-        else
-            intake_add_leftover(intake, file->name, lines_added(file->text, original), path, NULL);
-    } else {
-        /* An app has a main.cpp too, so the name alone is not enough. */
-        const char *named = locate_by_name(intake->base, file->name, file->text);
-        text_replace(&original, base_read(intake->base, named));
-        if (original && locate_resembles(file->text, original) &&
-            !(source_is_code(path) && intake_checkout_path(intake, file->name) &&
-              strchr(path, '/')))
-            take_version(intake, file, named);
-        else
-            g_ptr_array_add(intake->homeless, (void *)file);
+        return;
     }
+    g_autofree char *original = base_read(intake->base, path);
+    bool exact = original && (has_folder || in_checkout);
+    bool is_new_in_checkout = !original && is_source && has_folder && in_checkout;
+    if (is_source && exact)
+        take_version(intake, file, path);
+    else if (!is_source && original && (exact || locate_resembles(file->text, original)))
+        take_other_file(intake, file, path, original);
+    else if (is_new_in_checkout)
+        g_ptr_array_add(intake->unmatched, (void *)file);
+    else
+        take_by_base_name(intake, file);
 }
 
-/* How a line of text names the new file: an include's path, or a module's name and ".sv". NULL if
- * none does. */
+/* The first group of a pattern that has name between two halves, in any case; or NULL. */
+static char *find_name(const char *text, const char *before, const char *name, const char *after)
+{
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strconcat(before, escaped, after, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    if (!regex)
+        return NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, 1);
+}
+
+/* How text names a new file: an include's path, or a module's name and ".sv". NULL if it does not.
+ */
 static char *mention_of(const char *text, const struct handed_file *file)
 {
     g_autofree char *name = name_plain(file->name);
-    bool module = g_str_has_suffix(name, ".sv");
-    g_autofree char *escaped = g_regex_escape_string(name, (int)strlen(name) - (module ? 3 : 0));
-    g_autofree char *pattern = g_strconcat(module ? "^\\s*(" : "include\\s*[\"<]((?:[^\"<>\\n]*/)?",
-                                           escaped, module ? ")\\s+[#\\w]" : ")[\">]", NULL);
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!regex || !g_regex_match(regex, text, 0, &match))
-        return NULL;
-    g_autofree char *found = g_match_info_fetch(match, 1);
-    return g_strconcat(found, module ? ".sv" : "", NULL);
+    if (!g_str_has_suffix(name, ".sv"))
+        return find_name(text, "include\\s*[\"<]((?:[^\"<>\\n]*/)?", name, ")[\">]");
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".sv"));
+    g_autofree char *module = find_name(text, "^\\s*(", stem, ")\\s+[#\\w]");
+    return module ? g_strconcat(module, ".sv", NULL) : NULL;
 }
 
 void sources_take_renamed(struct intake *intake)
@@ -195,15 +251,17 @@ void sources_take_renamed(struct intake *intake)
     for (guint i = 0; i < intake->versions->len; i++) {
         const struct version *version = &g_array_index(intake->versions, struct version, i);
         g_autofree char *original = base_read(intake->base, version->path);
-        g_autofree char *lines = lines_added(version->text, original ? original : "");
+        g_autofree char *lines = lines_added(version->text, text_or_empty(original));
         g_string_append(added, lines);
     }
-    for (guint i = intake->homeless->len; i-- > 0;) {
-        const struct handed_file *file = intake->homeless->pdata[i];
+    for (guint i = intake->unmatched->len; i-- > 0;) {
+        const struct handed_file *file = intake->unmatched->pdata[i];
         /* A new file may well begin as a copy of an old one. */
         g_autofree char *mention = mention_of(added->str, file);
-        g_autoptr(GPtrArray) paths = mention ? NULL : locate_contained(intake->base, file->text);
-        if (!paths || !paths->len)
+        if (mention)
+            continue;
+        g_autoptr(GPtrArray) paths = locate_contained(intake->base, file->text);
+        if (!paths->len)
             continue;
         if (paths->len > 1)
             ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
@@ -211,11 +269,17 @@ void sources_take_renamed(struct intake *intake)
                         (char *)paths->pdata[0], (char *)paths->pdata[1]);
         else
             take_version(intake, file, paths->pdata[0]);
-        g_ptr_array_remove_index(intake->homeless, i);
+        g_ptr_array_remove_index(intake->unmatched, i);
     }
 }
 
-/* Returns whether the file now has its place. */
+static bool ends_within_block(const char *text)
+{
+    bool open_module = text_matches("(?m)^module ", text) && !strstr(text, "endmodule");
+    return open_module || open_braces(text) > 0;
+}
+
+/* Puts a new file at path, or holds the score. Returns false if no new source can be there. */
 static bool place(struct intake *intake, const struct handed_file *file, const char *path)
 {
     const char *there = tree_get(intake->tree, path);
@@ -224,8 +288,7 @@ static bool place(struct intake *intake, const struct handed_file *file, const c
     if (there && !lines_same(there, file->text)) {
         ledger_hold(intake->ledger, REFUSAL_AMBIGUOUS, path,
                     "%s is a second version of it; hand in only one", file->name);
-    } else if (open_braces(file->text) > 0 ||
-               (text_matches("(?m)^module ", file->text) && !strstr(file->text, "endmodule"))) {
+    } else if (ends_within_block(file->text)) {
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
                     "it ends within a block, and so may be cut short; hand in the whole file");
     } else {
@@ -235,57 +298,82 @@ static bool place(struct intake *intake, const struct handed_file *file, const c
     return true;
 }
 
-/* Of the new files of one name, only those of the latest upload count, and a backup only if it is
- * alone. */
+/* Goes through the backups, or through the other files. kept has the first file of each name. */
+static void drop_replaced_among(struct intake *intake, GHashTable *kept, bool backups)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_copy(intake->unmatched, NULL, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        struct handed_file *file = files->pdata[i];
+        if (!name_is_code(file->name) || name_is_backup(file->name) != backups)
+            continue;
+        g_autofree char *name = name_plain(file->name);
+        const struct handed_file *other = g_hash_table_lookup(kept, name);
+        if (!other) {
+            g_hash_table_insert(kept, g_steal_pointer(&name), file);
+        } else if (backups || other->upload > file->upload) {
+            ledger_set_aside(intake->ledger, file->name, "an earlier version of %s", other->name);
+            g_ptr_array_remove(intake->unmatched, file);
+        }
+    }
+}
+
+/* Of the new files of one name, only the latest upload's count, and a backup only if it is alone.
+ */
 static void drop_replaced(struct intake *intake)
 {
-    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_ptr_array_sort(intake->homeless, handed_file_latest_first);
-    for (int backups = 0; backups < 2; backups++) {
-        for (guint i = 0; i < intake->homeless->len; i++) {
-            const struct handed_file *file = intake->homeless->pdata[i];
-            if (!name_is_code(file->name) || name_is_backup(file->name) != backups)
-                continue;
-            g_autofree char *name = name_plain(file->name);
-            const struct handed_file *other = g_hash_table_lookup(latest, name);
-            if (!other) {
-                g_hash_table_insert(latest, g_steal_pointer(&name), (void *)file);
-            } else if (backups || other->upload > file->upload) {
-                ledger_set_aside(intake->ledger, file->name, "an earlier version of %s",
-                                 other->name);
-                g_ptr_array_remove_index(intake->homeless, i--);
-            }
-        }
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_ptr_array_sort(intake->unmatched, handed_file_latest_first);
+    drop_replaced_among(intake, kept, false);
+    drop_replaced_among(intake, kept, true);
+}
+
+/* Where lines that were added to a file in folder expect a new file, or NULL. */
+static char *expected_path(const char *added, const char *folder, const struct handed_file *file)
+{
+    if (!name_is_code(file->name))
+        return NULL;
+    g_autofree char *mention = mention_of(added, file);
+    if (!mention)
+        return NULL;
+    g_autofree char *rooted = g_strconcat("/", folder, "/", mention, NULL);
+    g_autofree char *canonical = g_canonicalize_filename(rooted, NULL);
+    return g_strdup(canonical + strlen("/"));
+}
+
+/* Places the new files that a changed file names, and adds them to placed. */
+static void place_mentioned(struct intake *intake, const char *changed, GHashTable *placed)
+{
+    g_autofree char *added = intake_added(intake, changed);
+    g_autofree char *folder = g_path_get_dirname(changed);
+    for (guint i = 0; i < intake->unmatched->len; i++) {
+        struct handed_file *file = intake->unmatched->pdata[i];
+        g_autofree char *path = expected_path(added, folder, file);
+        if (!path || g_hash_table_contains(intake->base->names, file_base_name(path)))
+            continue;
+        /* Verilator would take a module in two folders for two modules. */
+        if (g_str_has_suffix(path, ".sv") && g_hash_table_contains(placed, file))
+            continue;
+        if (place(intake, file, path))
+            g_hash_table_add(placed, file);
     }
 }
 
 void sources_place_new(struct intake *intake)
 {
-    GPtrArray *homeless = intake->homeless;
+    GPtrArray *unmatched = intake->unmatched;
     drop_replaced(intake);
-    for (guint i = homeless->len; i-- > 0;) {
-        const char *path = path_of(intake, homeless->pdata[i]);
-        if (strchr(path, '/') && place(intake, homeless->pdata[i], path))
-            g_ptr_array_remove_index(homeless, i);
+    for (guint i = unmatched->len; i-- > 0;) {
+        const char *path = path_of(intake, unmatched->pdata[i]);
+        if (!strchr(path, '/'))
+            continue;
+        if (place(intake, unmatched->pdata[i], path))
+            g_ptr_array_remove_index(unmatched, i);
     }
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     /* The list of changed files grows as we go, so a new header may name another. */
-    for (guint c = 0; c < intake->tree->changed->len; c++) {
-        g_autofree char *added = intake_added(intake, intake->tree->changed->pdata[c]);
-        g_autofree char *folder = g_path_get_dirname(intake->tree->changed->pdata[c]);
-        for (guint i = 0; i < homeless->len; i++) {
-            const struct handed_file *file = homeless->pdata[i];
-            g_autofree char *mention = name_is_code(file->name) ? mention_of(added, file) : NULL;
-            g_autofree char *rooted = mention ? g_strconcat("/", folder, "/", mention, NULL) : NULL;
-            g_autofree char *path = rooted ? g_canonicalize_filename(rooted, NULL) : NULL;
-            /* Verilator would take a module in two folders for two modules. */
-            if (path && !(g_str_has_suffix(path, ".sv") && g_hash_table_contains(placed, file)) &&
-                !g_hash_table_contains(intake->base->names, file_base_name(path)) &&
-                place(intake, file, path + 1))
-                g_hash_table_add(placed, (void *)file);
-        }
-    }
-    for (guint i = homeless->len; i-- > 0;)
-        if (g_hash_table_contains(placed, homeless->pdata[i]))
-            g_ptr_array_remove_index(homeless, i);
+    for (guint i = 0; i < intake->tree->changed->len; i++)
+        place_mentioned(intake, intake->tree->changed->pdata[i], placed);
+    for (guint i = unmatched->len; i-- > 0;)
+        if (g_hash_table_contains(placed, unmatched->pdata[i]))
+            g_ptr_array_remove_index(unmatched, i);
 }

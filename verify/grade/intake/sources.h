@@ -4,13 +4,13 @@
 
 #include "grade/intake/intake.h"
 
-/* Whether the file is the course's own, unchanged, in which case it is set aside. */
-bool sources_is_unchanged(struct intake *intake, const struct handed_file *file);
+/* Sets the file aside if it is the course's own, unchanged. Returns whether it is. */
+bool sources_set_aside_unchanged(struct intake *intake, const struct handed_file *file);
 
-/* Adds a version if its name says which of the course's files it is. Otherwise it is homeless. */
+/* Adds a version if its name says which of the course's files it is. Otherwise it is unmatched. */
 void sources_take_named(struct intake *intake, const struct handed_file *file);
 
-/* Adds a version for each homeless file whose contents say so. */
+/* Adds a version for each unmatched file whose contents say so. */
 void sources_take_renamed(struct intake *intake);
 
 /* Once the versions are chosen: puts each new file where the change expects it. */

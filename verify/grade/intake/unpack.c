@@ -17,14 +17,15 @@ typedef struct archive archive_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive_t, archive_read_free)
 
 struct unpacker {
+    const struct assignment *assignment;
     GPtrArray *files;
     struct ledger *ledger;
     GPtrArray *digests;
     uint64_t upload;
-    size_t entries;
-    size_t kept;
-    int64_t unpacked;
-    size_t room;  /* for runs */
+    size_t entries;   /* files and folders so far */
+    size_t kept;      /* bytes that are held in memory */
+    int64_t unpacked; /* bytes that were read or passed over */
+    size_t room;      /* bytes of memory that are left for runs */
     GError *stop; /* a limit that was passed, which is ERROR_REFUSED, or a fault of the machine */
 };
 
@@ -36,7 +37,7 @@ typedef struct stream {
     struct archive *archive;
     GByteArray *head; /* all of it, unless it is large */
     bool large;
-    size_t replayed; /* of head */
+    size_t replayed; /* bytes of head that read_again() has given out */
     bool damaged;
     GChecksum *sum;
     guint8 *block;
@@ -95,6 +96,7 @@ static void add_damaged(struct unpacker *unpacker, const char *name)
                 "it is damaged or cut short, or needs a password; hand it in again as a plain zip");
 }
 
+/* Sets unpacker->stop if a limit is passed, or would be with so many bytes more. */
 static bool within_limits(struct unpacker *unpacker, int64_t announced)
 {
     if (unpacker->stop)
@@ -102,24 +104,32 @@ static bool within_limits(struct unpacker *unpacker, int64_t announced)
     if (unpacker->entries > HANDIN_MAX_FILES || announced > HANDIN_MAX_BYTES - unpacker->unpacked)
         return REFUSE(&unpacker->stop, "it has more than %d files or %lld GiB", HANDIN_MAX_FILES,
                       HANDIN_MAX_BYTES >> 30);
-    return unpacker->kept <= UNPACK_MAX_KEPT ||
-           REFUSE(&unpacker->stop, "it has more than %d MiB of source and text",
-                  UNPACK_MAX_KEPT >> 20);
+    if (unpacker->kept > UNPACK_MAX_KEPT)
+        return REFUSE(&unpacker->stop, "it has more than %d MiB of source and text",
+                      UNPACK_MAX_KEPT >> 20);
+    return true;
 }
 
+/* Reads bytes that have not been read before. Returns their number, or -1. */
 static gssize read_fresh(struct stream *stream, void *buffer, size_t size)
 {
     struct unpacker *unpacker = stream->unpacker;
     if (!within_limits(unpacker, 0))
         return -1;
-    gssize got = stream->archive ? archive_read_data(stream->archive, buffer, size)
-                                 : read(stream->fd, buffer, size);
-    if (got < 0 && !stream->archive)
-        (void)FAIL_ERRNO(&unpacker->stop, stream->name);
-    stream->damaged |= got < 0;
-    g_checksum_update(stream->sum, buffer, MAX(got, 0));
-    unpacker->unpacked += MAX(got, 0);
-    return MAX(got, -1);
+    gssize got;
+    if (stream->archive)
+        got = archive_read_data(stream->archive, buffer, size);
+    else
+        got = read(stream->fd, buffer, size);
+    if (got < 0) {
+        if (!stream->archive)
+            (void)FAIL_ERRNO(&unpacker->stop, stream->name);
+        stream->damaged = true;
+        return -1;
+    }
+    g_checksum_update(stream->sum, buffer, got);
+    unpacker->unpacked += got;
+    return got;
 }
 
 /* Reads from the start once more, and then on. */
@@ -127,8 +137,10 @@ static gssize read_again(void *data, char *buffer, size_t size)
 {
     struct stream *stream = data;
     size_t count = MIN(size, stream->head->len - stream->replayed);
+    if (!count && stream->large)
+        return read_fresh(stream, buffer, size);
     if (!count)
-        return stream->large ? read_fresh(stream, buffer, size) : 0;
+        return 0;
     memcpy(buffer, stream->head->data + stream->replayed, count);
     stream->replayed += count;
     return (gssize)count;
@@ -167,18 +179,19 @@ static bool is_document(const GByteArray *head)
 {
     g_autoptr(archive_t) archive = archive_read_new();
     archive_read_support_format_zip(archive);
+    if (archive_read_open_memory(archive, head->data, head->len) != ARCHIVE_OK)
+        return false;
     struct archive_entry *entry;
-    bool open = archive_read_open_memory(archive, head->data, head->len) == ARCHIVE_OK;
-    while (open && archive_read_next_header(archive, &entry) == ARCHIVE_OK)
-        if (archive_entry_pathname(entry) &&
-            text_matches("^(\\[Content_Types\\]\\.xml|mimetype|Index/Document\\.iwa)$",
-                         archive_entry_pathname(entry)))
+    while (archive_read_next_header(archive, &entry) == ARCHIVE_OK) {
+        const char *path = text_or_empty(archive_entry_pathname(entry));
+        if (text_matches("^(\\[Content_Types\\]\\.xml|mimetype|Index/Document\\.iwa)$", path))
             return true;
+    }
     return false;
 }
 
-static void add_stream(const struct assignment *assignment, struct unpacker *unpacker,
-                       const char *name, int fd, struct archive *archive, int depth);
+static void add_stream(struct unpacker *unpacker, const char *name, int fd, struct archive *archive,
+                       int depth);
 
 static void add_link(struct unpacker *unpacker, const char *name)
 {
@@ -189,7 +202,7 @@ static void add_link(struct unpacker *unpacker, const char *name)
         ledger_set_aside(unpacker->ledger, name, "a link");
 }
 
-/* Counts an entry, and is whether it is to be opened. */
+/* Counts an entry. Returns whether it is to be opened. */
 static bool admit(struct unpacker *unpacker, const char *name, int64_t size)
 {
     const char *clutter = name_is_clutter(name);
@@ -203,60 +216,85 @@ static bool admit(struct unpacker *unpacker, const char *name, int64_t size)
     return !clutter;
 }
 
-/* Returns whether the archive was whole. entry is its first. */
-static bool add_members(const struct assignment *assignment, struct unpacker *unpacker,
-                        struct archive *archive, struct archive_entry *entry, const char *name,
-                        int depth)
+static bool is_read(int status)
+{
+    return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+}
+
+static void add_member(struct unpacker *unpacker, struct archive *archive,
+                       struct archive_entry *entry, const char *name, int depth)
+{
+    const char *inner = archive_entry_pathname(entry);
+    g_autofree char *path = g_strconcat(name, "/", inner ? inner : "?", NULL);
+    g_strdelimit(path, "\\", '/');
+    if (!admit(unpacker, path, archive_entry_size(entry)))
+        return;
+    if (archive_entry_hardlink(entry))
+        ledger_set_aside(unpacker->ledger, path, "a second name of another file");
+    else if (archive_entry_filetype(entry) == AE_IFREG)
+        add_stream(unpacker, path, -1, archive, depth + 1);
+    else
+        add_link(unpacker, path);
+}
+
+/* Returns false if the archive is damaged or cut short. entry is its first. */
+static bool add_members(struct unpacker *unpacker, struct archive *archive,
+                        struct archive_entry *entry, const char *name, int depth)
 {
     int status = ARCHIVE_OK;
-    for (; status == ARCHIVE_OK || status == ARCHIVE_WARN;
-         status = archive_read_next_header(archive, &entry)) {
-        const char *inner = archive_entry_pathname(entry);
-        g_autofree char *path =
-            g_strdelimit(g_strconcat(name, "/", inner ? inner : "?", NULL), "\\", '/');
+    while (is_read(status)) {
         bool folder = archive_entry_filetype(entry) == AE_IFDIR;
-        unpacker->entries += folder;
+        if (folder)
+            unpacker->entries++;
         if (!within_limits(unpacker, 0))
             return true;
-        if (folder || !admit(unpacker, path, archive_entry_size(entry)))
-            continue;
-        if (archive_entry_hardlink(entry))
-            ledger_set_aside(unpacker->ledger, path, "a second name of another file");
-        else if (archive_entry_filetype(entry) == AE_IFREG)
-            add_stream(assignment, unpacker, path, -1, archive, depth + 1);
-        else
-            add_link(unpacker, path);
+        if (!folder)
+            add_member(unpacker, archive, entry, name, depth);
+        status = archive_read_next_header(archive, &entry);
     }
     /* libarchive also takes a tar to end where it was cut between two members. */
-    bool lacks_end = (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-                     archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
+    bool is_tar = (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+    bool lacks_end =
+        is_tar && archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
     return status == ARCHIVE_EOF && !lacks_end;
 }
 
+/* Lets archive read the stream from its start. Returns libarchive's status. */
+static int open_archive(struct archive *archive, struct stream *stream)
+{
+    if (!stream->large)
+        return archive_read_open_memory(archive, stream->head->data, stream->head->len);
+    if (stream->archive)
+        return archive_read_open(archive, stream, NULL, read_for_archive, NULL);
+    if (lseek(stream->fd, 0, SEEK_SET) != 0)
+        return ARCHIVE_FATAL;
+    return archive_read_open_fd(archive, stream->fd, BLOCK);
+}
+
 /* Returns whether the stream is an archive or is compressed. */
-static bool add_packed(const struct assignment *assignment, struct stream *stream, int depth)
+static bool add_packed(struct stream *stream, int depth)
 {
     struct unpacker *unpacker = stream->unpacker;
     g_autoptr(archive_t) archive = new_reader();
-    struct archive_entry *entry;
-    int status =
-        !stream->large    ? archive_read_open_memory(archive, stream->head->data, stream->head->len)
-        : stream->archive ? archive_read_open(archive, stream, NULL, read_for_archive, NULL)
-        : lseek(stream->fd, 0, SEEK_SET) == 0 ? archive_read_open_fd(archive, stream->fd, BLOCK)
-                                              : ARCHIVE_FATAL;
-    status = status < ARCHIVE_WARN ? status : archive_read_next_header(archive, &entry);
-    bool opened = status == ARCHIVE_OK || status == ARCHIVE_WARN;
-    bool raw = archive_format(archive) == ARCHIVE_FORMAT_RAW;
-    if (raw && archive_filter_count(archive) == 1)
+    struct archive_entry *entry = NULL;
+    int status = open_archive(archive, stream);
+    if (status >= ARCHIVE_WARN)
+        status = archive_read_next_header(archive, &entry);
+    /* libarchive calls a single file raw, and counts reading it as a filter. */
+    bool single = archive_format(archive) == ARCHIVE_FORMAT_RAW;
+    if (single && archive_filter_count(archive) == 1)
         return false;
-    if (depth >= UNPACK_MAX_DEPTH + raw)
+    int most_depth = single ? UNPACK_MAX_DEPTH + 1 : UNPACK_MAX_DEPTH;
+    if (depth >= most_depth)
         add_problem(unpacker, stream->name, REFUSAL_UNREADABLE,
                     "archives are nested more than " G_STRINGIFY(UNPACK_MAX_DEPTH) " deep");
-    else if (opened && raw)
-        add_stream(assignment, unpacker, stream->name, -1, archive, depth + 1);
     else if (status == ARCHIVE_EOF)
         ledger_set_aside(unpacker->ledger, stream->name, "an empty archive");
-    else if (!opened || !add_members(assignment, unpacker, archive, entry, stream->name, depth))
+    else if (!is_read(status))
+        add_damaged(unpacker, stream->name);
+    else if (single)
+        add_stream(unpacker, stream->name, -1, archive, depth + 1);
+    else if (!add_members(unpacker, archive, entry, stream->name, depth))
         add_damaged(unpacker, stream->name);
     return true;
 }
@@ -264,30 +302,51 @@ static bool add_packed(const struct assignment *assignment, struct stream *strea
 static size_t count_lines(const char *text)
 {
     size_t count = 0;
-    for (; (text = strchr(text, '\n')); text++)
-        count++;
+    for (; *text; text++)
+        if (*text == '\n')
+            count++;
     return count;
 }
 
-static void add_text(const struct assignment *assignment, struct stream *stream)
+/* NULL if it is too large, or cannot be read. */
+static char *read_text(struct stream *stream)
+{
+    if (stream->large)
+        return NULL;
+    g_autoptr(input_t) input = input_open_reader(stream->name, read_again, stream, NULL);
+    if (!input)
+        return NULL;
+    g_autofree char *text = input_read_text(input, NULL);
+    if (!text || count_lines(text) > UNPACK_MAX_LINES)
+        return NULL;
+    return g_steal_pointer(&text);
+}
+
+static void read_runs(struct stream *stream, struct handed_file *file)
+{
+    struct unpacker *unpacker = stream->unpacker;
+    /* The printer's own source has lines that look like a report's. */
+    if (name_is_work(file->name) && file->text && strstr(file->text, "printf"))
+        return;
+    stream->replayed = 0;
+    g_autoptr(input_t) log = input_open_reader(file->name, read_again, stream, NULL);
+    if (!log)
+        return;
+    g_autoptr(GPtrArray) runs = run_array_new();
+    if (!log_read_within(unpacker->assignment, log, file->name, runs, &unpacker->room, NULL))
+        file->too_many_runs = true;
+    if (runs->len)
+        file->runs = g_steal_pointer(&runs);
+}
+
+static void add_text(struct stream *stream)
 {
     struct unpacker *unpacker = stream->unpacker;
     struct handed_file *file = add_file(unpacker, stream->name);
-    g_autoptr(input_t) whole =
-        stream->large ? NULL : input_open_reader(file->name, read_again, stream, NULL);
-    file->text = whole ? input_read_text(whole, NULL) : NULL;
-    if (file->text && count_lines(file->text) > UNPACK_MAX_LINES)
-        g_clear_pointer(&file->text, g_free);
-    unpacker->kept += file->text ? strlen(file->text) : 0;
-    stream->replayed = 0;
-    g_autoptr(GPtrArray) runs = run_array_new();
-    /* The printer's own source has lines that look like a report's. */
-    g_autoptr(input_t) log = name_is_work(file->name) && file->text && strstr(file->text, "printf")
-                                 ? NULL
-                                 : input_open_reader(file->name, read_again, stream, NULL);
-    file->too_many_runs =
-        log && !log_read_within(assignment, log, file->name, runs, &unpacker->room, NULL);
-    file->runs = runs->len ? g_steal_pointer(&runs) : NULL;
+    file->text = read_text(stream);
+    if (file->text)
+        unpacker->kept += strlen(file->text);
+    read_runs(stream, file);
     if (file->text || file->runs || file->too_many_runs || stream->damaged)
         return;
     g_ptr_array_remove(unpacker->files, file);
@@ -299,13 +358,61 @@ static void add_text(const struct assignment *assignment, struct stream *stream)
                     "the work without it");
 }
 
-static void add_stream(const struct assignment *assignment, struct unpacker *unpacker,
-                       const char *name, int fd, struct archive *archive, int depth)
+static void add_bundle(struct stream *stream)
+{
+    struct unpacker *unpacker = stream->unpacker;
+    if (stream->large) {
+        add_problem(unpacker, stream->name, REFUSAL_NOT_UNDERSTOOD,
+                    "the bundle is too large; bundle only the commits of the work");
+        return;
+    }
+    add_file(unpacker, stream->name)->bundle = g_bytes_new(stream->head->data, stream->head->len);
+    unpacker->kept += stream->head->len;
+}
+
+/* For a kind of file that cannot hold work. */
+static void add_other(struct unpacker *unpacker, const char *name, enum kind kind)
 {
     static const char *const reasons[] = {[KIND_DOCUMENT] = "a document",
                                           [KIND_PICTURE] = "a picture",
                                           [KIND_PRODUCT] = "a build product",
                                           [KIND_EMPTY] = "an empty file"};
+    if (!name_is_work(name)) {
+        ledger_set_aside(unpacker->ledger, name, "%s", reasons[kind]);
+        return;
+    }
+    g_autofree char *problem = g_strconcat("it is named as work, but is ", reasons[kind],
+                                           "; hand in the text itself", NULL);
+    add_problem(unpacker, name, REFUSAL_NOT_UNDERSTOOD, problem);
+}
+
+/* Fills the stream's head, and returns what its bytes say that it is. */
+static enum kind read_head(struct stream *stream)
+{
+    while (!stream->large) {
+        gssize got = read_fresh(stream, stream->block, BLOCK);
+        if (got <= 0)
+            break;
+        g_byte_array_append(stream->head, stream->block, (guint)got);
+        stream->large = stream->head->len > UNPACK_MAX_FILE;
+    }
+    enum kind kind = kind_of_bytes(stream->head->data, stream->head->len);
+    if (kind != KIND_EMPTY || !stream->large)
+        return kind;
+    /* A large file is only empty if all the rest is blank too. */
+    for (;;) {
+        gssize got = read_fresh(stream, stream->block, BLOCK);
+        if (got <= 0)
+            return KIND_EMPTY;
+        if (kind_of_bytes(stream->block, (size_t)got) != KIND_EMPTY)
+            return KIND_BINARY;
+    }
+}
+
+/* Reads from archive, or if that is NULL, from fd. */
+static void add_stream(struct unpacker *unpacker, const char *name, int fd, struct archive *archive,
+                       int depth)
+{
     g_auto(stream_t) stream = {.unpacker = unpacker,
                                .name = name,
                                .fd = fd,
@@ -313,69 +420,74 @@ static void add_stream(const struct assignment *assignment, struct unpacker *unp
                                .head = g_byte_array_new(),
                                .sum = g_checksum_new(G_CHECKSUM_SHA1),
                                .block = g_malloc(BLOCK)};
-    for (gssize got; !stream.large && (got = read_fresh(&stream, stream.block, BLOCK)) > 0;)
-        stream.large =
-            g_byte_array_append(stream.head, stream.block, (guint)got)->len > UNPACK_MAX_FILE;
-    enum kind kind = kind_of_bytes(stream.head->data, stream.head->len);
-    for (gssize got; kind == KIND_EMPTY && stream.large &&
-                     (got = read_fresh(&stream, stream.block, BLOCK)) > 0;)
-        kind = kind_of_bytes(stream.block, (size_t)got) == KIND_EMPTY ? KIND_EMPTY : KIND_BINARY;
+    enum kind kind = read_head(&stream);
     if (kind == KIND_BINARY && !stream.damaged) {
-        kind = is_document(stream.head) ? KIND_DOCUMENT : kind_of_name(name);
-        if (kind != KIND_DOCUMENT && add_packed(assignment, &stream, depth))
+        if (is_document(stream.head))
+            kind = KIND_DOCUMENT;
+        else if (add_packed(&stream, depth))
             return;
+        else
+            kind = kind_of_name(name);
     }
     if (kind == KIND_TEXT && !stream.damaged)
-        add_text(assignment, &stream);
+        add_text(&stream);
     if (kind != KIND_PRODUCT && kind != KIND_EMPTY)
         g_ptr_array_add(unpacker->digests, g_strdup(g_checksum_get_string(stream.sum)));
-    if (stream.damaged) {
+    if (stream.damaged)
         add_damaged(unpacker, name);
-    } else if (kind == KIND_BUNDLE && !stream.large) {
-        add_file(unpacker, name)->bundle = g_bytes_new(stream.head->data, stream.head->len);
-        unpacker->kept += stream.head->len;
-    } else if (kind == KIND_BUNDLE) {
-        add_problem(unpacker, name, REFUSAL_NOT_UNDERSTOOD,
-                    "the bundle is too large; bundle only the commits of the work");
-    } else if (kind == KIND_BINARY) {
+    else if (kind == KIND_BUNDLE)
+        add_bundle(&stream);
+    else if (kind == KIND_BINARY)
         add_problem(unpacker, name, REFUSAL_NOT_UNDERSTOOD,
                     "it is no text, and no archive that is known; hand in a zip, or plain text");
-    } else if (kind != KIND_TEXT && name_is_work(name)) {
-        g_autofree char *problem = g_strconcat("it is named as work, but is ", reasons[kind],
-                                               "; hand in the text itself", NULL);
-        add_problem(unpacker, name, REFUSAL_NOT_UNDERSTOOD, problem);
-    } else if (kind != KIND_TEXT) {
-        ledger_set_aside(unpacker->ledger, name, "%s", reasons[kind]);
+    else if (kind != KIND_TEXT)
+        add_other(unpacker, name, kind);
+}
+
+static void add_path(struct unpacker *unpacker, const char *path, const char *name);
+
+static void add_folder(struct unpacker *unpacker, const char *path, const char *name)
+{
+    bool needs_slash = *name && !g_str_has_suffix(name, "/");
+    g_autofree char *prefix = g_strconcat(name, needs_slash ? "/" : "", NULL);
+    if (!admit(unpacker, prefix, 0))
+        return;
+    g_autoptr(GPtrArray) names = file_list(path, &unpacker->stop);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        g_autofree char *child_name = g_strconcat(prefix, names->pdata[i], NULL);
+        add_path(unpacker, child, child_name);
     }
 }
 
-static void add_path(const struct assignment *assignment, struct unpacker *unpacker,
-                     const char *path, const char *name)
+static void add_regular_file(struct unpacker *unpacker, const char *path, const char *name,
+                             int64_t size)
 {
+    if (!admit(unpacker, name, size))
+        return;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        (void)FAIL_ERRNO(&unpacker->stop, path);
+        return;
+    }
+    add_stream(unpacker, name, fd, NULL, 0);
+    close(fd);
+}
+
+/* No link is followed, since one that a student made could point at the solution. */
+static void add_path(struct unpacker *unpacker, const char *path, const char *name)
+{
+    if (unpacker->stop)
+        return;
     struct stat info;
-    /* A link that a student made could point at the solution. */
-    if (unpacker->stop || (lstat(path, &info) != 0 && !FAIL_ERRNO(&unpacker->stop, path)))
-        return;
-    g_autofree char *inside =
-        g_strconcat(name, *name && !g_str_has_suffix(name, "/") ? "/" : "", NULL);
-    if (!admit(unpacker, S_ISDIR(info.st_mode) ? inside : name,
-               S_ISREG(info.st_mode) ? info.st_size : 0))
-        return;
-    if (S_ISREG(info.st_mode)) {
-        int fd = open(path, O_RDONLY | O_CLOEXEC);
-        if (fd >= 0 || FAIL_ERRNO(&unpacker->stop, path)) {
-            add_stream(assignment, unpacker, name, fd, NULL, 0);
-            close(fd);
-        }
-    } else if (!S_ISDIR(info.st_mode)) {
+    if (lstat(path, &info) != 0)
+        (void)FAIL_ERRNO(&unpacker->stop, path);
+    else if (S_ISDIR(info.st_mode))
+        add_folder(unpacker, path, name);
+    else if (S_ISREG(info.st_mode))
+        add_regular_file(unpacker, path, name, info.st_size);
+    else if (admit(unpacker, name, 0))
         add_link(unpacker, name);
-    }
-    g_autoptr(GPtrArray) names = S_ISDIR(info.st_mode) ? file_list(path, &unpacker->stop) : NULL;
-    for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
-        g_autofree char *child_name = g_strconcat(inside, names->pdata[i], NULL);
-        add_path(assignment, unpacker, child, child_name);
-    }
 }
 
 static GHashTable *latest_by_name(const struct handin *handin)
@@ -395,15 +507,18 @@ char *unpack_handin(const struct assignment *assignment, const struct handin *ha
 {
     g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) latest = latest_by_name(handin);
-    struct unpacker unpacker = {
-        .files = files, .ledger = ledger, .digests = digests, .room = UNPACK_MAX_RUNS};
+    struct unpacker unpacker = {.assignment = assignment,
+                                .files = files,
+                                .ledger = ledger,
+                                .digests = digests,
+                                .room = UNPACK_MAX_RUNS};
     for (guint i = 0; i < handin->uploads->len; i++) {
         const struct upload *upload = &g_array_index(handin->uploads, struct upload, i);
+        const struct upload *last = g_hash_table_lookup(latest, upload->name);
         unpacker.upload = upload->order;
         if (upload->state == UPLOAD_TOO_LARGE)
             within_limits(&unpacker, INT64_MAX);
-        else if (((struct upload *)g_hash_table_lookup(latest, upload->name))->order >
-                 upload->order)
+        else if (last->order > upload->order)
             ledger_set_aside(ledger, upload->name, "an earlier upload of the same name");
         else if (upload->state == UPLOAD_DAMAGED)
             add_problem(&unpacker, upload->name, REFUSAL_UNREADABLE,
@@ -412,7 +527,7 @@ char *unpack_handin(const struct assignment *assignment, const struct handin *ha
             add_problem(&unpacker, upload->name, REFUSAL_NOT_UNDERSTOOD,
                         "it is a text entry or a link, which is not read; hand in files");
         else
-            add_path(assignment, &unpacker, upload->path, upload->name);
+            add_path(&unpacker, upload->path, upload->name);
     }
     if (unpacker.stop && !error_is_refusal(unpacker.stop)) {
         g_propagate_error(err, unpacker.stop);
