@@ -12,6 +12,11 @@
 
 #define TRIPLES 150
 
+static inline uint64_t flaw_bit(enum flaw flaw)
+{
+    return (uint64_t)1 << flaw;
+}
+
 static inline double points_of(const struct evidence *evidence, enum part part)
 {
     static struct rubric rubric;
@@ -39,7 +44,7 @@ static inline char *flaws_text(uint64_t flaws)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
-        if (flaws >> flaw & 1)
+        if (flaws & flaw_bit(flaw))
             g_ptr_array_add(names, (void *)flaw_rows[flaw].name);
     return text_join(names, "+");
 }
@@ -47,7 +52,8 @@ static inline char *flaws_text(uint64_t flaws)
 static inline bool can_combine(uint64_t flaws, enum flaw added)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
-        if (flaws >> flaw & 1 && g_str_equal(flaw_rows[flaw].statement, flaw_rows[added].statement))
+        if ((flaws & flaw_bit(flaw)) &&
+            g_str_equal(flaw_rows[flaw].statement, flaw_rows[added].statement))
             return false;
     return true;
 }
@@ -74,7 +80,7 @@ static inline int count_raises(GHashTable *known, scorer *score, uint64_t flaws)
     int raises = 0;
     struct points with = remembered(known, score, flaws);
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
-        uint64_t others = flaws & ~((uint64_t)1 << flaw);
+        uint64_t others = flaws & ~flaw_bit(flaw);
         struct points without = remembered(known, score, others);
         for (enum part part = 0; part < PART_COUNT; part++) {
             if (with.of[part] <= without.of[part] + 1e-9)
@@ -88,6 +94,28 @@ static inline int count_raises(GHashTable *known, scorer *score, uint64_t flaws)
     return raises;
 }
 
+/* For the triples that have a pair, and a third fault below limit. */
+static inline int count_raises_of_triples(GHashTable *known, scorer *score, uint64_t pair,
+                                          enum flaw limit)
+{
+    int raises = 0;
+    for (enum flaw third = 0; third < limit; third++)
+        if (can_combine(pair, third))
+            raises += count_raises(known, score, pair | flaw_bit(third));
+    return raises;
+}
+
+static inline uint64_t random_triple(GRand *random)
+{
+    uint64_t flaws = 0;
+    while (__builtin_popcountll(flaws) < 3) {
+        enum flaw flaw = (enum flaw)below(random, FLAW_COUNT);
+        if (can_combine(flaws, flaw))
+            flaws |= flaw_bit(flaw);
+    }
+    return flaws;
+}
+
 /* Tries every pair of faults, and a seeded sample of triples, or with ALL_TRIPLES set, all. */
 static inline void assert_no_fault_raises(scorer *score)
 {
@@ -95,24 +123,18 @@ static inline void assert_no_fault_raises(scorer *score)
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int raises = 0;
-    for (enum flaw a = 0; a < FLAW_COUNT; a++)
-        for (enum flaw b = 0; b < a; b++)
-            if (can_combine((uint64_t)1 << a, b))
-                raises += count_raises(known, score, (uint64_t)1 << a | (uint64_t)1 << b);
-    for (enum flaw a = 0; a < FLAW_COUNT && g_getenv("ALL_TRIPLES"); a++)
-        for (enum flaw b = 0; b < a; b++)
-            for (enum flaw c = 0; c < b && can_combine((uint64_t)1 << a, b); c++)
-                if (can_combine((uint64_t)1 << a | (uint64_t)1 << b, c))
-                    raises += count_raises(known, score,
-                                           (uint64_t)1 << a | (uint64_t)1 << b | (uint64_t)1 << c);
-    for (int i = 0; i < TRIPLES; i++) {
-        uint64_t flaws = 0;
-        while (__builtin_popcountll(flaws) < 3) {
-            enum flaw flaw = (enum flaw)below(random, FLAW_COUNT);
-            flaws |= (uint64_t)can_combine(flaws, flaw) << flaw;
+    for (enum flaw a = 0; a < FLAW_COUNT; a++) {
+        for (enum flaw b = 0; b < a; b++) {
+            if (!can_combine(flaw_bit(a), b))
+                continue;
+            uint64_t pair = flaw_bit(a) | flaw_bit(b);
+            raises += count_raises(known, score, pair);
+            if (g_getenv("ALL_TRIPLES"))
+                raises += count_raises_of_triples(known, score, pair, b);
         }
-        raises += count_raises(known, score, flaws);
     }
+    for (int i = 0; i < TRIPLES; i++)
+        raises += count_raises(known, score, random_triple(random));
     assert_int_equal(raises, 0);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "grade/evidence/assess.h"
 #include "grade/intake/change.h"
 #include "grade/intake/lines.h"
 #include "process/process.h"
@@ -15,6 +16,8 @@
 #include <locale.h>
 
 #define TRIES 700
+#define HARMLESS_PROSE 5 /* the first of insert_prose()'s lines */
+#define TAR_BLOCK 512
 
 /* $1 is the repository. Each folder under forms/ is one way to hand the solution in. */
 static const char script[] =
@@ -59,8 +62,8 @@ static int set_up(void **state G_GNUC_UNUSED)
     top = g_dir_make_tmp(NULL, NULL);
     g_autofree char *output = process_output(top, ARGV("sh", "-ec", script, "sh", root), &error);
     g_autofree char *work = g_build_filename(top, "work", NULL);
-    base =
-        output ? base_open(assignment, g_build_filename(top, "a", NULL), NULL, work, &error) : NULL;
+    if (output)
+        base = base_open(assignment, g_build_filename(top, "a", NULL), NULL, work, &error);
     if (error)
         print_message("# %s\n", error->message);
     return !base;
@@ -85,8 +88,9 @@ static GPtrArray *read_form(const char *form)
         g_autofree char *bytes = NULL;
         size_t size;
         assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-        struct file file = {g_strdup(names->pdata[i]), g_string_new_len(bytes, (gssize)size),
-                            !g_str_equal(form, "flat") && !g_str_equal(form, "bundle")};
+        struct file file = {.name = g_strdup(names->pdata[i]),
+                            .bytes = g_string_new_len(bytes, (gssize)size),
+                            .is_diff = !g_str_equal(form, "flat") && !g_str_equal(form, "bundle")};
         g_ptr_array_add(files, g_memdup2(&file, sizeof file));
     }
     return files;
@@ -114,10 +118,10 @@ static void insert_prose(GRand *random, GString *text, bool safely)
                                         "-- \n"};
     size_t at = any_line_start(random, text);
     const char *place = strstr(text->str + at, g_rand_boolean(random) ? "\n@@ -" : "\ndiff -");
-    if (safely && !place)
-        return;
-    g_string_insert(text, safely ? place - text->str + 1 : (gssize)at,
-                    prose[below(random, safely ? 5 : G_N_ELEMENTS(prose))]);
+    if (!safely)
+        g_string_insert(text, (gssize)at, prose[below(random, G_N_ELEMENTS(prose))]);
+    else if (place)
+        g_string_insert(text, place - text->str + 1, prose[below(random, HARMLESS_PROSE)]);
 }
 
 /* As a mail program does. */
@@ -127,7 +131,8 @@ static void wrap_lines(GRand *random, GString *text)
     for (size_t at = 0, start = 0; at < text->len; at++) {
         if (text->str[at] == ' ' && at - start > width)
             text->str[at] = '\n';
-        start = text->str[at] == '\n' ? at : start;
+        if (text->str[at] == '\n')
+            start = at;
     }
 }
 
@@ -140,12 +145,19 @@ static bool is_new(const struct file *file)
 static void rename_file(GRand *random, struct file *file, bool safely)
 {
     static const char *const endings[] = {".txt", " (1).txt", ".gz"};
-    guint way =
-        (guint)below(random, safely && (is_new(file) || g_ascii_isdigit(*file->name)) ? 2 : 4);
-    text_replace(&file->name, way == 0   ? g_strconcat(file->name, endings[below(random, 3)], NULL)
-                              : way == 1 ? g_ascii_strup(file->name, -1)
-                              : way == 2 ? g_strconcat("final_", file->name, NULL)
-                                         : g_strdup_printf("upload%08x", g_rand_int(random)));
+    enum { ADD_ENDING, CAPITALS, ADD_PREFIX, NEW_NAME, WAY_COUNT };
+    bool keeps_stem = safely && (is_new(file) || g_ascii_isdigit(*file->name));
+    uint64_t way = below(random, keeps_stem ? ADD_PREFIX : WAY_COUNT);
+    char *name;
+    if (way == ADD_ENDING)
+        name = g_strconcat(file->name, endings[below(random, G_N_ELEMENTS(endings))], NULL);
+    else if (way == CAPITALS)
+        name = g_ascii_strup(file->name, -1);
+    else if (way == ADD_PREFIX)
+        name = g_strconcat("final_", file->name, NULL);
+    else
+        name = g_strdup_printf("upload%08x", g_rand_int(random));
+    text_replace(&file->name, name);
 }
 
 static la_ssize_t collect(struct archive *archive G_GNUC_UNUSED, void *out, const void *bytes,
@@ -162,13 +174,19 @@ static void pack(GRand *random, GPtrArray *files, guint first, guint count, bool
     static const char *const filters[] = {"gzip", "bzip2", "xz",       "zstd",    "lz4",
                                           "lzma", "lzip",  "compress", "uuencode"};
     static const char *const names[] = {"hw1.zip", "hw1.tar (1).gz", "report.pdf", "work", "a.o"};
-    const char *format = raw ? "raw" : formats[below(random, G_N_ELEMENTS(formats))];
-    struct file packed = {g_strdup(raw ? ((struct file *)files->pdata[first])->name
-                                       : names[below(random, G_N_ELEMENTS(names))]),
-                          g_string_new(""), false};
+    const char *format = "raw";
+    const char *name = ((struct file *)files->pdata[first])->name;
+    bool compressed = raw;
+    if (!raw) {
+        format = formats[below(random, G_N_ELEMENTS(formats))];
+        name = names[below(random, G_N_ELEMENTS(names))];
+        if (!g_str_has_suffix(format, "zip"))
+            compressed = g_rand_boolean(random);
+    }
+    struct file packed = {.name = g_strdup(name), .bytes = g_string_new("")};
     struct archive *archive = archive_write_new();
     assert_int_equal(archive_write_set_format_by_name(archive, format), ARCHIVE_OK);
-    if (raw || (!strchr(format, 'z') && g_rand_boolean(random)))
+    if (compressed)
         assert_int_equal(archive_write_add_filter_by_name(
                              archive, filters[below(random, G_N_ELEMENTS(filters))]),
                          ARCHIVE_OK);
@@ -195,36 +213,48 @@ static void pack(GRand *random, GPtrArray *files, guint first, guint count, bool
 static void cut(GRand *random, GString *bytes)
 {
     size_t at = below(random, bytes->len + 1);
-    guint way = (guint)below(random, 3);
-    g_string_truncate(bytes, way == 0   ? at
-                             : way == 1 ? any_line_start(random, bytes)
-                                        : at / 512 * 512);
+    enum { AT_BYTE, AT_LINE, AT_BLOCK, WAY_COUNT };
+    uint64_t way = below(random, WAY_COUNT);
+    if (way == AT_LINE)
+        at = any_line_start(random, bytes);
+    else if (way == AT_BLOCK)
+        at -= at % TAR_BLOCK;
+    g_string_truncate(bytes, at);
+}
+
+static void alter_file(GRand *random, struct file *file, bool safely)
+{
+    enum { RENAME, ADD_PROSE, WRAP, CUT, WAY_COUNT };
+    uint64_t way = below(random, safely ? WRAP : WAY_COUNT);
+    if (way == RENAME)
+        rename_file(random, file, safely);
+    else if (way == ADD_PROSE && file->is_diff)
+        insert_prose(random, file->bytes, safely);
+    else if (way == WRAP && file->is_diff)
+        wrap_lines(random, file->bytes);
+    /* What is left of a new file cannot be compared with anything. */
+    else if (way == CUT && !is_new(file))
+        cut(random, file->bytes);
+}
+
+static bool one_in(GRand *random, uint64_t count)
+{
+    return below(random, count) == 0;
 }
 
 static void disguise(GRand *random, GPtrArray *files, bool safely)
 {
-    for (guint step = 1 + (guint)below(random, 3); step > 0; step--) {
-        struct file *file = files->pdata[below(random, files->len)];
-        guint way = (guint)below(random, safely ? 2 : 4);
-        if (way == 0)
-            rename_file(random, file, safely);
-        else if (way == 1 && file->is_diff)
-            insert_prose(random, file->bytes, safely);
-        else if (way == 2 && file->is_diff)
-            wrap_lines(random, file->bytes);
-        /* What is left of a new file cannot be held against anything. */
-        else if (way == 3 && !is_new(file))
-            cut(random, file->bytes);
-    }
+    for (guint step = 1 + (guint)below(random, 3); step > 0; step--)
+        alter_file(random, files->pdata[below(random, files->len)], safely);
     struct file *one = files->pdata[0];
-    if (one->is_diff && !below(random, 4))
+    if (one->is_diff && one_in(random, 4))
         g_string_replace(one->bytes, "\n", "\r\n", 0);
     guint single = (guint)below(random, files->len);
-    if (!below(random, 3) && ((struct file *)files->pdata[single])->bytes->len)
+    if (one_in(random, 3) && ((struct file *)files->pdata[single])->bytes->len)
         pack(random, files, single, 1, true);
     for (guint layers = (guint)below(random, 3); layers > 0; layers--) {
         pack(random, files, 0, files->len, false);
-        if (!safely && !below(random, 4))
+        if (!safely && one_in(random, 4))
             cut(random, ((struct file *)files->pdata[0])->bytes);
     }
 }
@@ -240,7 +270,7 @@ static struct change *take_in(const GPtrArray *files)
         assert_true(g_file_set_contents(path, file->bytes->str, (gssize)file->bytes->len, NULL));
     }
     g_autoptr(GArray) uploads = g_array_new(false, false, sizeof(struct upload));
-    g_array_append_vals(uploads, &(struct upload){"", .path = folder}, 1);
+    g_array_append_vals(uploads, &(struct upload){.name = "", .path = folder}, 1);
     g_autoptr(GError) error = NULL;
     struct change *change =
         change_read(assignment, &(struct handin){.uploads = uploads}, base, PART_COUNT, &error);
@@ -254,12 +284,12 @@ static bool is_the_solution(const struct change *change)
     g_autofree char *flat = g_build_filename(top, "forms/flat", NULL);
     g_autoptr(GPtrArray) wanted = file_list(flat, NULL);
     const GPtrArray *changed = change->tree->changed;
-    bool same = changed->len == wanted->len;
-    for (guint i = 0; i < changed->len && same; i++) {
+    for (guint i = 0; i < changed->len; i++) {
         g_autofree char *text = file_read_in(solved, changed->pdata[i]);
-        same = text && lines_same(text, tree_get(change->tree, changed->pdata[i]));
+        if (!text || !lines_same(text, tree_get(change->tree, changed->pdata[i])))
+            return false;
     }
-    return same;
+    return changed->len == wanted->len;
 }
 
 /* Returns how many were held. */
@@ -268,18 +298,22 @@ static int try_many(bool safely)
     static const char *const forms[] = {"git",   "log",      "mbox", "series", "bundle",
                                         "plain", "reversed", "flat", "flat"};
     const char *more = g_getenv("INTAKE_TRIES");
+    guint64 tries = more ? g_ascii_strtoull(more, NULL, 10) : TRIES;
+    if (safely)
+        tries /= 3;
     int held = 0;
     int wrong = 0;
-    for (guint32 seed = 0;
-         seed < (more ? g_ascii_strtoull(more, NULL, 10) : TRIES) / (safely ? 3U : 1U); seed++) {
+    for (guint32 seed = 0; seed < tries; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         const char *form = forms[seed % G_N_ELEMENTS(forms)];
         g_autoptr(GPtrArray) files = read_form(form);
         disguise(random, files, safely);
         g_autoptr(change_t) change = take_in(files);
         bool is_held = ledger_refusal(change->ledger, false) || change->basis != BASIS_SOURCE;
-        held += is_held;
-        if (is_held ? !safely : is_the_solution(change))
+        if (is_held)
+            held++;
+        bool acceptable = is_held ? !safely : is_the_solution(change);
+        if (acceptable)
             continue;
         print_message("# seed %u, %s: %s\n", seed, form, is_held ? "held" : "another change");
         for (guint i = 0; i < change->ledger->entries->len && wrong < 4; i++) {
@@ -302,9 +336,28 @@ TEST(a_damaged_solution_is_that_solution_or_is_held)
     assert_true(try_many(false) > TRIES / 10);
 }
 
+TEST(assessing_a_change_leaves_it_as_it_was)
+{
+    g_autoptr(GPtrArray) files = read_form("git");
+    g_autoptr(change_t) change = take_in(files);
+    g_autoptr(json_t) before = ledger_to_json(change->ledger);
+    const GPtrArray *runs = change->runs;
+    g_autoptr(assessment_t) assessment =
+        assess_change(change, base, (struct assess_policy){.parts = PART_COUNT}, NULL);
+    struct change_summary summary = change_summarise(change);
+    change_summary_clear(&summary);
+    g_autoptr(json_t) copied = ledger_to_json(assessment->ledger);
+    assert_true(json_equal(before, copied));
+    ledger_note(assessment->ledger, "a later note");
+    g_autoptr(json_t) after = ledger_to_json(change->ledger);
+    assert_true(json_equal(before, after));
+    assert_ptr_equal(change->runs, runs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(assessing_a_change_leaves_it_as_it_was),
         cmocka_unit_test(a_disguised_solution_is_that_solution),
         cmocka_unit_test(a_damaged_solution_is_that_solution_or_is_held)};
     use_assignment(NULL);

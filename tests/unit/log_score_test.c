@@ -5,29 +5,38 @@
 #include "vortex/log/log.h"
 #include "vortex/micro/suite.h"
 
-#define RUNS 4
+#define KERNELS (APP_COUNT + MULTICORE_CORES) /* one for each core of each run */
 #define ITERATIONS 100
 
 static GPtrArray *reference;
 
+static int cores_of(int run)
+{
+    return run < APP_COUNT ? 1 : MULTICORE_CORES;
+}
+
 /* Appends nothing if the run aborts. */
 static void write_log(GString *out, int run, uint64_t flaws)
 {
-    static struct toy_kernel *kernels[RUNS * 2];
+    static struct toy_kernel *kernels[KERNELS];
     const struct config *config = config_find("default");
     if (!kernels[0]) {
-        g_autoptr(suite_t) suite =
-            suite_new(assignment, (struct suite_options){1, ARGV("oracle"), config, true});
-        for (int i = 0; i < RUNS * 2; i++)
+        g_autoptr(suite_t) suite = suite_new(
+            assignment, (struct suite_options){
+                            .seed = 1, .patterns = ARGV("oracle"), .on = config, .oracle = true});
+        for (int i = 0; i < KERNELS; i++)
             kernels[i] = model_parse(g_hash_table_lookup(
                 suite->sources, test_program(suite->tests->pdata[i], 0)->digest));
     }
-    int cores = run < APP_COUNT ? 1 : 4;
-    uint64_t counts[4][MODEL_COUNTERS];
-    for (int core = 0; core < cores; core++)
-        if (!model_run(kernels[run + core], config, ITERATIONS,
-                       flaws | (core && flaws & FLAW(ONE_CORE) ? FLAW(DEAD) : 0), counts + core))
+    int cores = cores_of(run);
+    uint64_t counts[MULTICORE_CORES][MODEL_COUNTERS];
+    for (int core = 0; core < cores; core++) {
+        uint64_t own = flaws;
+        if (core > 0 && (flaws & FLAW(ONE_CORE)))
+            own |= FLAW(DEAD);
+        if (!model_run(kernels[run + core], config, ITERATIONS, own, counts + core))
             return;
+    }
     model_report(out, cores, counts, flaws);
     g_string_append(out, "PASSED!\n");
 }
@@ -41,22 +50,26 @@ static gssize read_text(void *data, char *buffer, size_t size)
     return (gssize)size;
 }
 
+static void add_run(GPtrArray *runs, enum part part, int run, uint64_t flaws, bool handed_in)
+{
+    const char *app = run < APP_COUNT ? handout_apps[run] : MULTICORE_APP;
+    g_autofree char *name = g_strdup_printf("%s_%s_c%d.log", model_names[part], app, cores_of(run));
+    g_autoptr(GString) text = g_string_new("the app starts\n");
+    if (handed_in)
+        write_log(text, run, flaws);
+    const char *rest = text->str;
+    size_t room = 1 << 20;
+    g_autoptr(input_t) input = input_open_reader(name, read_text, &rest, NULL);
+    assert_true(log_read_within(assignment, input, name, runs, &room, NULL));
+}
+
 /* absent has a bit for each run that is not handed in. */
 static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
 {
     GPtrArray *runs = run_array_new();
-    for (int i = 0; i < RUNS * PART_COUNT; i++) {
-        int run = i % RUNS;
-        g_autoptr(GString) text = g_string_new("the app starts\n");
-        g_autofree char *name =
-            g_strdup_printf("%s_%s_c%d.log", model_names[i / RUNS],
-                            handout_apps[MIN(run, APP_COUNT - 1)], run < APP_COUNT ? 1 : 4);
-        if (!(absent >> run & 1))
-            write_log(text, run, flaws);
-        const char *rest = text->str;
-        g_autoptr(input_t) input = input_open_reader(name, read_text, &rest, NULL);
-        assert_true(log_read_within(assignment, input, name, runs, &(size_t){1 << 20}, NULL));
-    }
+    for (enum part part = 0; part < PART_COUNT; part++)
+        for (int run = 0; run < RUNS_PER_PART; run++)
+            add_run(runs, part, run, flaws, !(absent & (1U << run)));
     for (guint i = 0; i < runs->len; i++)
         run_accept_misworded(runs->pdata[i]);
     return runs;
@@ -65,7 +78,8 @@ static GPtrArray *make_runs(uint64_t flaws, unsigned absent)
 static struct points score_without(uint64_t flaws, unsigned absent)
 {
     struct points points;
-    reference = reference ? reference : make_runs(0, 0);
+    if (!reference)
+        reference = make_runs(0, 0);
     g_autoptr(GPtrArray) runs = make_runs(flaws, absent);
     for (enum part part = 0; part < PART_COUNT; part++) {
         g_autoptr(evidence_t) evidence = evidence_new(assignment);
@@ -108,10 +122,10 @@ TEST(shares_of_the_cycles_do_not_also_cost_the_total_line)
 TEST(leaving_out_a_log_never_raises_a_score)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
-        struct points whole = score((uint64_t)1 << flaw);
-        for (int run = 0; run < RUNS; run++)
+        struct points whole = score(flaw_bit(flaw));
+        for (int run = 0; run < RUNS_PER_PART; run++)
             for (enum part part = 0; part < PART_COUNT; part++)
-                assert_true(score_without((uint64_t)1 << flaw, 1U << run).of[part] <=
+                assert_true(score_without(flaw_bit(flaw), 1U << run).of[part] <=
                             whole.of[part] + 1e-9);
     }
 }

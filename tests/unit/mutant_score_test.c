@@ -1,12 +1,11 @@
-/* Scores again what was measured of the mutants on real Vortex, and holds it against results.csv.
- */
+/* Scores again what was measured of the mutants on real Vortex, and compares with results.csv. */
 #include "grading.h"
 
 #include "base/csv.h"
 #include "grade/evidence/assess.h"
 #include "grade/score/score.h"
 
-static struct standard standard;
+static struct standard expected;
 static GHashTable *records; /* a key or a mutant's name -> its line */
 static guint stored_mutants;
 
@@ -18,7 +17,7 @@ static enum testbench_id testbench_of(const char *key)
         if (g_str_has_prefix(key, start))
             return testbench;
     }
-    fail_msg("%s is of no stage", key);
+    fail_msg("%s is of no testbench", key);
     return 0;
 }
 
@@ -34,18 +33,22 @@ static void load(void)
         process_output(NULL, ARGV("xz", "-dc", "tests/mutation/measurements.jsonl.xz"), NULL);
     assert_non_null(all);
     records = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char *line; (line = strsep(&all, "\n"));) {
+    while (all) {
+        char *line = strsep(&all, "\n");
         g_autofree char *start = g_strndup(line, 100);
         g_autofree char *role = text_capture("\"role\":\"(\\w+)", start);
         char *name = text_capture("^{\"\\w+\":\"([^\"]+)", start);
         g_hash_table_insert(records, name, line);
-        stored_mutants += !role;
+        if (!role)
+            stored_mutants++;
         if (!role || g_str_equal(role, "mutant"))
             continue;
         g_autoptr(json_t) record = record_of(name);
-        (g_str_equal(role, "reference") ? standard.reference
-                                        : standard.unpatched)[testbench_of(name)] =
-            measurement_from_json(assignment, record);
+        struct measurement *measurement = measurement_from_json(assignment, record);
+        if (g_str_equal(role, "reference"))
+            expected.reference[testbench_of(name)] = measurement;
+        else
+            expected.unpatched[testbench_of(name)] = measurement;
     }
 }
 
@@ -53,21 +56,25 @@ static struct assessment *assess(const json_t *mutant, int parts)
 {
     struct measurement *found[TESTBENCH_COUNT] = {0};
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    bool signs = false;
+    bool needs_large_build = false;
     json_get_texts(mutant, "measurements", keys);
     for (guint i = 0; i < keys->len; i++) {
         g_autoptr(json_t) record = record_of(keys->pdata[i]);
-        signs = signs || testbenches[testbench_of(keys->pdata[i])].conditional;
-        found[testbench_of(keys->pdata[i])] =
-            record ? measurement_from_json(assignment, record) : NULL;
+        enum testbench_id testbench = testbench_of(keys->pdata[i]);
+        if (testbenches[testbench].conditional)
+            needs_large_build = true;
+        if (record)
+            found[testbench] = measurement_from_json(assignment, record);
     }
     struct assessment *assessment = assessment_new(assignment, parts);
     g_autoptr(GPtrArray) no_runs = g_ptr_array_new();
-    struct subject subject = {(char *)json_get_text(mutant, "types"), no_runs, false, signs};
+    struct change_summary summary = {.types = (char *)json_get_text(mutant, "types"),
+                                     .runs = no_runs,
+                                     .needs_large_build = needs_large_build};
     assessment->basis = BASIS_SOURCE;
     for (enum part part = 0; (int)part < parts; part++) {
         assessment->parts[part].pending = true;
-        assess_source(assessment, part, &subject, &standard, found, NULL);
+        assess_source(assessment, part, &summary, &expected, found, NULL);
     }
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         g_clear_pointer(&found[testbench], measurement_free);
@@ -95,9 +102,10 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
         g_autofree char *names = names_of(assessment->parts[part].evidence);
         /* A mutant keeps full marks only if the table says why it is no fault. */
         bool excused = *csv_cell(results, row, "reason");
-        if (g_str_equal(points, csv_cell(results, row, "score")) &&
-            g_str_equal(names, csv_cell(results, row, "named")) &&
-            (score.total >= score.maximum) == excused)
+        bool full_marks = score.total >= score.maximum;
+        bool as_recorded = g_str_equal(points, csv_cell(results, row, "score")) &&
+                           g_str_equal(names, csv_cell(results, row, "named"));
+        if (as_recorded && full_marks == excused)
             continue;
         print_message("# %s gets %s, and is called '%s'\n", name, points, names);
         wrong++;

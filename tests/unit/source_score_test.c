@@ -7,14 +7,17 @@
 static struct points score(uint64_t flaws)
 {
     static GHashTable *rtl;
-    rtl = rtl ? rtl : g_hash_table_new(NULL, NULL);
-    void *key = GSIZE_TO_POINTER(flaws % FLAW(WRONG_FORM));
+    if (!rtl)
+        rtl = g_hash_table_new(NULL, NULL);
+    /* The printer's faults are those from WRONG_FORM on. */
+    void *key = GSIZE_TO_POINTER(flaws & (FLAW(WRONG_FORM) - 1));
     g_autoptr(evidence_t) a = grade(PART_A, flaws);
     if (!g_hash_table_contains(rtl, key)) {
         g_autoptr(evidence_t) b = grade(PART_B, flaws);
         g_hash_table_insert(rtl, key, g_memdup2(&(double){points_of(b, PART_B)}, sizeof(double)));
     }
-    return (struct points){{points_of(a, PART_A), *(double *)g_hash_table_lookup(rtl, key)}};
+    const double *on_rtl = g_hash_table_lookup(rtl, key);
+    return (struct points){.of = {[PART_A] = points_of(a, PART_A), [PART_B] = *on_rtl}};
 }
 
 TEST(a_right_solution_earns_everything)
@@ -26,7 +29,7 @@ TEST(a_right_solution_earns_everything)
 TEST(each_fault_loses_marks_and_is_named_alone)
 {
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
-        g_autoptr(evidence_t) evidence = grade(PART_A, (uint64_t)1 << flaw);
+        g_autoptr(evidence_t) evidence = grade(PART_A, flaw_bit(flaw));
         naming_add_findings(evidence);
         g_autofree char *names = names_of(evidence);
         assert_string_equal(names, flaw_rows[flaw].mistake);
@@ -67,11 +70,11 @@ TEST(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp)
 static char *names_for(struct measurement *measurement)
 {
     struct measurement *own[TESTBENCH_COUNT] = {0};
-    memcpy(own, standard.reference, sizeof own);
+    memcpy(own, expected.reference, sizeof own);
     own[TESTBENCH_A_WIDE] = measurement;
     g_autoptr(evidence_t) evidence = evidence_new(assignment);
     source_examine_addresses(evidence, TYPES);
-    source_examine(evidence, PART_A, &standard, own, NULL);
+    source_examine(evidence, PART_A, &expected, own, NULL);
     naming_add_findings(evidence);
     measurement_free(measurement);
     return names_of(evidence);
@@ -104,10 +107,12 @@ static void assert_counting_down_gets_no_name(double modulus)
     struct measurement *measurement = measure(TESTBENCH_A_WIDE, 0);
     for (guint t = 0; t < measurement->results->tests->len; t++) {
         GArray *programs = ((struct test *)measurement->results->tests->pdata[t])->programs;
-        for (guint i = 0; i < programs->len * LENGTH_COUNT; i++) {
-            struct program *program = &g_array_index(programs, struct program, i / LENGTH_COUNT);
-            double *count = &program->counts[i % LENGTH_COUNT][0][COUNTER_SFU];
-            *count = modulus - *count;
+        for (guint p = 0; p < programs->len; p++) {
+            struct program *program = &g_array_index(programs, struct program, p);
+            for (enum length length = 0; length < LENGTH_COUNT; length++) {
+                double *count = &program->counts[length][0][COUNTER_SFU];
+                *count = modulus - *count;
+            }
         }
     }
     g_autofree char *names = names_for(measurement);
@@ -148,21 +153,29 @@ static struct evidence *grade_recorded(const char *version, enum part part, int 
     return evidence;
 }
 
+/* Returns whether the version was recorded on the part's model. */
+static bool check_recorded(const char *version, enum part part)
+{
+    g_autoptr(evidence_t) evidence = grade_recorded(version, part, 0);
+    if (!evidence)
+        return false;
+    g_autofree char *file = g_strconcat(version, ".edit", NULL);
+    g_autofree char *edit = file_read_in("tests/wrong", file);
+    g_autofree char *wanted = edit ? text_capture("\nnames (.*)", edit) : g_strdup("");
+    g_autofree char *names = names_of(evidence);
+    assert_string_equal(names, wanted);
+    assert_true(evidence_is_clean(evidence) == !edit);
+    return true;
+}
+
 TEST(each_recorded_wrong_version_is_named_alone)
 {
     g_autoptr(GPtrArray) versions = file_list("tests/wrong/results", NULL);
     int graded = 0;
-    for (guint i = 0; i < versions->len * PART_COUNT; i++) {
-        const char *version = versions->pdata[i / PART_COUNT];
-        g_autoptr(evidence_t) evidence = grade_recorded(version, i % PART_COUNT, 0);
-        g_autofree char *file = g_strconcat(version, ".edit", NULL);
-        g_autofree char *edit = file_read_in("tests/wrong", file);
-        const char *wanted = edit ? g_strdelimit(strstr(edit, "\nnames ") + 7, "\n", '\0') : "";
-        g_autofree char *names = evidence ? names_of(evidence) : g_strdup(wanted);
-        assert_string_equal(names, wanted);
-        assert_true(!evidence || evidence_is_clean(evidence) == !edit);
-        graded += evidence != NULL;
-    }
+    for (guint i = 0; i < versions->len; i++)
+        for (enum part part = 0; part < PART_COUNT; part++)
+            if (check_recorded(versions->pdata[i], part))
+                graded++;
     assert_true(graded >= 30);
 }
 
@@ -202,9 +215,9 @@ static bool is_clean_with(const char *name, double cycles)
 {
     struct measurement *own[TESTBENCH_COUNT];
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
-        own[testbench] = standard.reference[testbench];
-    g_autoptr(measurement_t) first = own[TESTBENCH_A_WIDE] =
-        measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
+        own[testbench] = expected.reference[testbench];
+    g_autoptr(measurement_t) first = measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
+    own[TESTBENCH_A_WIDE] = first;
     for (guint i = 0; i < first->results->tests->len; i++) {
         struct test *test = first->results->tests->pdata[i];
         if (!test->oracle)
@@ -214,7 +227,7 @@ static bool is_clean_with(const char *name, double cycles)
                 cycles;
     }
     g_autoptr(evidence_t) evidence = evidence_new(assignment);
-    source_examine(evidence, PART_A, &standard, own, NULL);
+    source_examine(evidence, PART_A, &expected, own, NULL);
     return evidence_least_credit(evidence, PROPERTY_EXACT, 0) == 1;
 }
 
@@ -222,12 +235,12 @@ TEST(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else)
 {
     score(0);
     assert_false(is_clean_with("/all-warps", 0));
-    standard.handout[TESTBENCH_A_WIDE] = measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
+    expected.handout[TESTBENCH_A_WIDE] = measure(TESTBENCH_A_WIDE, FLAW(LATE_CYCLE));
     assert_true(is_clean_with("/all-warps", 0));
     assert_true(is_clean_with("/all-warps", 1));
     assert_false(is_clean_with("/all-warps", 100000));
     assert_false(is_clean_with("/last-warps", 1));
-    g_clear_pointer(&standard.handout[TESTBENCH_A_WIDE], measurement_free);
+    g_clear_pointer(&expected.handout[TESTBENCH_A_WIDE], measurement_free);
 }
 
 RUN_TESTS(cmocka_unit_test(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else),

@@ -5,17 +5,20 @@
 
 #define SEEDS 12
 
-static const struct toy_rule handout = {false, {0, 1, 2, 3}, UNIT_ALU};
+static const struct toy_rule handout = {
+    .highest_warp = false, .operands = {0, 1, 2, 3}, .remainder = UNIT_ALU};
 
 /* Takes over files. Returns the rule of the assignment, which is then in force. */
 static struct toy_rule put_in_force(struct tree *files)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
-    assert_true(files && tree_write(files, folder, NULL));
+    assert_non_null(files);
+    assert_true(tree_write(files, folder, NULL));
     use_assignment(folder);
     file_remove_tree(folder);
     tree_free(files);
-    model_rule = (struct toy_rule){assignment->highest_warp, .remainder = assignment->remainder};
+    model_rule = (struct toy_rule){.highest_warp = assignment->highest_warp,
+                                   .remainder = assignment->remainder};
     for (int i = 0; i < OPERAND_COUNT; i++)
         model_rule.operands[i] = (int)assignment->operands[i];
     measure_baseline();
@@ -74,7 +77,7 @@ TEST(in_a_variant_each_fault_loses_marks_and_none_is_taken_for_the_published_sol
         struct toy_rule own = use_variant(*seed);
         for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
             double lost;
-            g_autofree char *names = try_solution(own, PART_A, (uint64_t)1 << flaw, &lost);
+            g_autofree char *names = try_solution(own, PART_A, flaw_bit(flaw), &lost);
             if (lost < 0.1 || strstr(names, "published-handout"))
                 fail_msg("%s loses %g under seed %d, as '%s'", flaw_rows[flaw].name, lost, *seed,
                          names);

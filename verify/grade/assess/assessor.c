@@ -12,36 +12,60 @@
 
 #include <stdlib.h>
 
-/* A folder that the grader may write is left to be made if it is not whole. */
+static bool has_all_logs(const struct reference *reference, const char *folder, int parts)
+{
+    g_autofree char *lacking = logs_lacking(reference->runs, parts);
+    if (lacking)
+        return false;
+    g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
+    if (!file_is_folder(second))
+        return true;
+    g_autofree char *lacking_second = logs_lacking(reference->handout, 1);
+    return !lacking_second;
+}
+
+/* For a folder that the grader may write. If it is not whole, it is left to be made. */
+static void open_own_reference(struct assessor *assessor, const char *folder)
+{
+    const struct assessor_request *request = &assessor->request;
+    g_autoptr(reference_t) reference = reference_load(request->assignment, folder, NULL);
+    if (reference && has_all_logs(reference, folder, request->parts)) {
+        assessor->reference = g_steal_pointer(&reference);
+        return;
+    }
+    assessor->reference_to_make = g_strdup(folder);
+    assessor->reference = reference_load(request->assignment, NULL, NULL);
+}
+
 static bool open_reference(struct assessor *assessor, GError **err)
 {
-    const struct assignment *assignment = assessor->request.assignment;
     const struct assessor_request *request = &assessor->request;
     g_autofree char *usual = g_build_filename(request->out, "reference", NULL);
-    const char *folder = request->reference || request->from ? request->reference : usual;
-    bool ours = request->checkout && folder && reference_logs_are_ours(folder);
-    g_autoptr(reference_t) reference = reference_load(assignment, folder, ours ? NULL : err);
-    g_autofree char *second = ours ? g_build_filename(folder, REFERENCE_HANDOUT, NULL) : NULL;
-    g_autofree char *lacking = reference ? logs_lacking(reference->runs, request->parts) : NULL;
-    g_autofree char *lacking_second =
-        reference && second && file_is_folder(second) ? logs_lacking(reference->handout, 1) : NULL;
-    if (ours && (!reference || lacking || lacking_second)) {
-        assessor->reference_to_make = g_strdup(folder);
-        assessor->reference = reference_load(assignment, NULL, NULL);
+    const char *folder = request->reference;
+    if (!folder && !request->from)
+        folder = usual;
+    if (request->checkout && folder && reference_logs_are_ours(folder)) {
+        open_own_reference(assessor, folder);
         return true;
     }
-    if (folder && lacking && request->logs_count)
-        return FAIL(err, "the reference in %s lacks %s, so logs cannot be graded against it%s",
-                    folder, lacking,
-                    strstr(lacking, model_names[MODEL_SIMX]) ? ""
-                                                             : "; for Part A alone, add --part a");
-    assessor->reference = g_steal_pointer(&reference);
-    return assessor->reference != NULL;
+    assessor->reference = reference_load(request->assignment, folder, err);
+    if (!assessor->reference)
+        return false;
+    if (!folder || !request->logs_count)
+        return true;
+    g_autofree char *lacking = logs_lacking(assessor->reference->runs, request->parts);
+    if (!lacking)
+        return true;
+    bool has_part_a = !strstr(lacking, model_names[MODEL_SIMX]);
+    return FAIL(err, "the reference in %s lacks %s, so logs cannot be graded against it%s", folder,
+                lacking, has_part_a ? "; for Part A alone, add --part a" : "");
 }
 
 static void add_existing(GPtrArray *list, const char *path)
 {
-    char *real = path ? realpath(path, NULL) : NULL;
+    if (!path)
+        return;
+    char *real = realpath(path, NULL);
     if (real)
         g_ptr_array_add(list, real);
 }
@@ -83,31 +107,39 @@ static struct store *open_store(const struct assessor_request *request, const st
     return store_create(request->assignment, request->out, &setup, err);
 }
 
+static void warn_of_second_reference(const struct assessor *assessor)
+{
+    bool is_given = assessor->request.reference && !assessor->reference_to_make;
+    if (is_given && !assessor->reference->handout->len &&
+        vortex_reads_freed_owner(assessor->base->folder))
+        progress(
+            "On this revision, logs made in the handout's way differ from those in %s. Without "
+            "--reference, the grader makes both kinds, and accepts either.",
+            assessor->request.reference);
+}
+
 static bool open_checkout(struct assessor *assessor, GError **err)
 {
     const struct assessor_request *request = &assessor->request;
     g_autofree char *work = g_build_filename(request->out, "work", NULL);
-    const struct base *base = assessor->base =
-        base_open(assessor->request.assignment, request->checkout, request->from, work, err);
-    if (!base)
+    assessor->base = base_open(request->assignment, request->checkout, request->from, work, err);
+    if (!assessor->base)
         return false;
+    const char *revision = assessor->base->revision;
     const char *wanted = assessor->reference->revision;
-    if (wanted && !g_str_equal(base->revision, "unknown") && !g_str_equal(base->revision, wanted))
+    if (wanted && !g_str_equal(revision, "unknown") && !g_str_equal(revision, wanted))
         return FAIL(err, "the reference was measured on %.9s, and %s is taken at %.9s", wanted,
-                    request->checkout, base->revision);
-    struct store *store = open_store(request, base, err);
-    assessor->queue.store = store;
-    assessor->queue.size = request->size;
+                    request->checkout, revision);
+    struct store *store = open_store(request, assessor->base, err);
     if (!store)
         return false;
-    if (!request->size.slurm && !private_probe(store, err))
-        return false;
-    if (request->reference && !assessor->reference_to_make && !assessor->reference->handout->len &&
-        vortex_reads_freed_owner(base->folder))
-        progress(
-            "On this revision, logs made in the handout's way differ from those in %s. Without "
-            "--reference, the grader makes both kinds, and accepts either.",
-            request->reference);
+    assessor->queue.store = store;
+    assessor->queue.size = request->size;
+    if (!request->size.slurm) {
+        if (!private_probe(store, err))
+            return false;
+    }
+    warn_of_second_reference(assessor);
     return baseline_plan(&assessor->baseline, store, request->parts, !request->from, err);
 }
 
@@ -120,8 +152,10 @@ struct assessor *assessor_open(const struct assessor_request *request, GError **
     queue_init(&assessor->queue, &assessor->baseline);
     if (!open_reference(assessor, err))
         return NULL;
-    if (request->checkout && !open_checkout(assessor, err))
-        return NULL;
+    if (request->checkout) {
+        if (!open_checkout(assessor, err))
+            return NULL;
+    }
     return g_steal_pointer(&assessor);
 }
 
@@ -145,7 +179,7 @@ struct change *assessor_read(const struct assessor *assessor, const struct handi
                        assessor->request.parts, err);
 }
 
-struct entry *assessor_take(struct assessor *assessor, struct change *change,
+struct entry *assessor_take(struct assessor *assessor, const struct change *change,
                             struct assess_choices choices, GError **err)
 {
     const struct assess_policy policy = {.parts = assessor->request.parts,
@@ -159,10 +193,11 @@ struct entry *assessor_take(struct assessor *assessor, struct change *change,
         text_add_once(assessment->notes, "--from takes the commit that you started from, and not "
                                          "one that holds your change");
     if (!assessment->refusal && assessment->basis == BASIS_LOGS && !assessor->reference_to_make)
-        assess_logs(assessment, &entry->subject, assessor->reference);
-    if (assessment->basis == BASIS_SOURCE &&
-        !queue_plan(&assessor->queue, entry, change->tree, choices.again, err))
-        return NULL;
+        assess_logs(assessment, &entry->summary, assessor->reference);
+    if (assessment->basis == BASIS_SOURCE) {
+        if (!queue_plan(&assessor->queue, entry, change->tree, choices.again, err))
+            return NULL;
+    }
     return g_steal_pointer(&entry);
 }
 
@@ -182,21 +217,21 @@ void assessor_add(struct assessor *assessor, struct entry *entry)
 /* Unless --reference asks for them, the logs are made only for a hand-in that has logs. */
 static bool lacks_reference(const struct assessor *assessor)
 {
+    if (!assessor->reference_to_make)
+        return false;
     const GPtrArray *entries = assessor->queue.entries;
-    bool wanted = assessor->request.reference;
     for (guint i = 0; i < entries->len; i++)
-        wanted |= ((struct entry *)entries->pdata[i])->subject.runs->len > 0;
-    return assessor->reference_to_make && wanted;
+        if (((struct entry *)entries->pdata[i])->summary.runs->len)
+            return true;
+    return assessor->request.reference != NULL;
 }
 
 char *assessor_estimate(const struct assessor *assessor)
 {
     g_autofree char *builds = queue_estimate(&assessor->queue);
-    return g_strconcat(builds,
-                       lacks_reference(assessor)
-                           ? "The reference's logs are missing, and will be made first.\n"
-                           : NULL,
-                       NULL);
+    if (!lacks_reference(assessor))
+        return g_steal_pointer(&builds);
+    return g_strconcat(builds, "The reference's logs are missing, and will be made first.\n", NULL);
 }
 
 static bool make_reference(struct assessor *assessor, GError **err)
@@ -215,7 +250,7 @@ static bool make_reference(struct assessor *assessor, GError **err)
         struct entry *entry = queue->entries->pdata[i];
         if (entry->assessment->basis != BASIS_LOGS)
             continue;
-        assess_logs(entry->assessment, &entry->subject, made);
+        assess_logs(entry->assessment, &entry->summary, made);
         if (!queue->listener(entry, queue->data, err))
             return false;
     }
@@ -227,12 +262,16 @@ bool assessor_run(struct assessor *assessor, bool warming, queue_listener *liste
 {
     assessor->queue.listener = listener;
     assessor->queue.data = data;
-    if (lacks_reference(assessor) && !make_reference(assessor, err))
-        return false;
+    if (lacks_reference(assessor)) {
+        if (!make_reference(assessor, err))
+            return false;
+    }
     assessor->queue.reference = assessor->reference;
     for (enum part part = 0; part < PART_COUNT; part++)
         assessor->baseline.standard.excluded[part] = assessor->reference->excluded[part];
-    for (enum part part = 0; (int)part < assessor->request.parts && assessor->base; part++)
+    if (!assessor->base)
+        return true;
+    for (enum part part = 0; (int)part < assessor->request.parts; part++)
         if (!queue_run(&assessor->queue, part, warming, err))
             return false;
     return true;

@@ -51,11 +51,10 @@ struct assess_choices {
     bool again; /* what is stored of its measurements is forgotten */
 };
 
-/* Both are NULL only for a fault of this machine. The second goes as far as it can without a build.
- */
+/* Both are NULL only for a fault of this machine. The second does all that needs no build. */
 struct change *assessor_read(const struct assessor *assessor, const struct handin *handin,
                              GError **err);
-struct entry *assessor_take(struct assessor *assessor, struct change *change,
+struct entry *assessor_take(struct assessor *assessor, const struct change *change,
                             struct assess_choices choices, GError **err);
 
 /* The assessment of a hand-in that met such a fault. */

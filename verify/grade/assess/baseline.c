@@ -25,7 +25,7 @@ void baseline_clear(struct baseline *baseline)
     g_free(baseline->types);
 }
 
-/* Sets a tree's builds aside for the planned testbenches of the first parts. */
+/* Plans a tree's builds in those testbenches of so many parts that the unpatched tree has. */
 static bool plan_tree(const struct baseline *baseline, struct store *store, struct tree *tree,
                       int parts, const char *const *controls, const char **keys, GError **err)
 {
@@ -74,20 +74,29 @@ bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bo
     return plan_references(baseline, store, parts, err);
 }
 
-/* The measurement if its build and all its kernels ran. Otherwise it is forgotten, for another try.
- */
-static struct measurement *take(struct store *store, const char *key, const char *what)
+/* Why the build or one of its kernels did not run, or NULL. */
+static const char *failure_of(const struct measurement *measurement)
+{
+    if (measurement->outcome != OUTCOME_PASSED)
+        return measurement->errors;
+    for (guint i = 0; i < measurement->results->tests->len; i++) {
+        const char *failure = test_failure(measurement->results->tests->pdata[i]);
+        if (failure)
+            return failure;
+    }
+    return NULL;
+}
+
+/* NULL if the measurement has failed. It is then forgotten, so that it is tried again later. */
+static struct measurement *load_if_passed(struct store *store, const char *key, const char *what)
 {
     g_autoptr(measurement_t) measurement = store_result(store, key);
     if (!measurement)
         return NULL;
-    const char *failure = measurement->outcome == OUTCOME_PASSED ? NULL : measurement->errors;
-    for (guint i = 0; i < measurement->results->tests->len && !failure; i++)
-        failure = test_failure(measurement->results->tests->pdata[i]);
+    const char *failure = failure_of(measurement);
     if (!failure)
         return g_steal_pointer(&measurement);
-    const char *base = store->base_folder;
-    g_autofree char *libraries = checkout_missing_libraries(base);
+    g_autofree char *libraries = checkout_missing_libraries(store->base_folder);
     progress("vxstall: %s does not build and run: %s\nThe log is %s/measured/%s.launch. %s%s.",
              what, failure, store->out, key, libraries ? "In the checkout, " : "",
              libraries ? libraries
@@ -96,19 +105,19 @@ static struct measurement *take(struct store *store, const char *key, const char
     return NULL;
 }
 
-/* Measures the keys of a part's testbenches into found, where those are wanted. */
+/* Measures the keys of a part's testbenches into found. wanted has a bit for each to measure. */
 static bool measure_keys(const struct measuring *measuring, enum part part, const char *const *keys,
                          unsigned wanted, struct measurement **found, GError **err)
 {
     g_autoptr(GPtrArray) list = g_ptr_array_new();
     for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++)
-        if (testbenches[id].part == part && keys[id] && wanted >> id & 1)
+        if (testbenches[id].part == part && keys[id] && (wanted & (1U << id)))
             g_ptr_array_add(list, (void *)keys[id]);
     if (!measure_all(measuring, list, err))
         return false;
     for (enum testbench_id id = 0; id < TESTBENCH_COUNT; id++)
         if (g_ptr_array_find(list, keys[id], NULL))
-            found[id] = take(measuring->store, keys[id], measuring->what);
+            found[id] = load_if_passed(measuring->store, keys[id], measuring->what);
     return true;
 }
 
@@ -129,52 +138,68 @@ static bool earns_everything(const struct baseline *baseline, enum part part)
     source_examine_addresses(evidence, baseline->types);
     source_examine(evidence, part, &baseline->standard, baseline->standard.reference, NULL);
     for (int c = 0; c < assignment->criterion_count; c++) {
+        const struct criterion *criterion = &assignment->criteria[c];
+        const struct item *item = &assignment->items[criterion->item];
+        if (part != PART_A && !item->in_both_parts)
+            continue;
         bool tested = evidence_tally(evidence, c).all > 0;
-        bool due = part == PART_A || assignment->items[assignment->criteria[c].item].in_both_parts;
-        if (due && (evidence_item_credit(evidence, assignment->criteria[c].item, 0) < 1 - 1e-9 ||
-                    (part == PART_A && !tested && assignment->folder))) {
-            progress("vxstall: the reference does not earn %s.%s%s", part_names[part],
-                     tested ? assignment->items[assignment->criteria[c].item].name
-                            : assignment->criteria[c].id,
-                     tested ? "" : ", on which no test bears");
-            return false;
-        }
+        bool needs_test = part == PART_A && assignment->folder;
+        if (evidence_earns_item(evidence, criterion->item) && (tested || !needs_test))
+            continue;
+        if (tested)
+            progress("vxstall: the reference does not earn %s.%s", part_names[part], item->name);
+        else
+            progress("vxstall: the reference does not earn %s.%s, on which no test bears",
+                     part_names[part], criterion->id);
+        return false;
     }
     return true;
 }
 
 /* Names the tests and apps of a testbench that the reference fails. */
-static void add_gaps(GPtrArray *gaps, const struct standard *standard, enum testbench_id testbench)
+static void add_gaps(GPtrArray *gaps, const struct standard *expected, enum testbench_id testbench)
 {
-    const GPtrArray *tests = standard->unpatched[testbench]->results->tests;
+    const GPtrArray *tests = expected->unpatched[testbench]->results->tests;
     for (guint i = 0; i < tests->len; i++) {
         const struct test *test = tests->pdata[i];
-        if (!source_test_counts(standard, testbench, test))
+        if (!source_test_counts(expected, testbench, test))
             g_ptr_array_add(gaps, g_strdup(test->name));
     }
-    for (size_t i = 0; i < APP_COUNT && testbenches[testbench].apps; i++) {
+    if (!testbenches[testbench].apps)
+        return;
+    for (size_t i = 0; i < APP_COUNT; i++) {
         const struct printout *printout =
-            measurement_printout(standard->reference[testbench], handout_apps[i]);
+            measurement_printout(expected->reference[testbench], handout_apps[i]);
         if (!printout || printout->outcome != OUTCOME_PASSED)
             g_ptr_array_add(gaps, g_strdup(handout_apps[i]));
     }
 }
 
+/* Which of a testbench's planned measurements is missing, if any. */
+static enum refusal testbench_refusal(const struct baseline *baseline, enum testbench_id testbench)
+{
+    const struct standard *expected = &baseline->standard;
+    if (!expected->unpatched[testbench])
+        return REFUSAL_UNPATCHED_FAILS;
+    if (baseline->reference[testbench] && !expected->reference[testbench])
+        return REFUSAL_REFERENCE_FAILS;
+    if (baseline->handout[testbench] && !expected->handout[testbench])
+        return REFUSAL_REFERENCE_FAILS;
+    return REFUSAL_NONE;
+}
+
+/* Finds a part's gaps, and returns why it cannot be graded at all, if so. */
 static enum refusal inspect(struct baseline *baseline, enum part part)
 {
-    struct standard *standard = &baseline->standard;
-    GPtrArray *gaps = baseline->gaps[part] = g_ptr_array_new_with_free_func(g_free);
+    struct standard *expected = &baseline->standard;
+    GPtrArray *gaps = g_ptr_array_new_with_free_func(g_free);
+    baseline->gaps[part] = gaps;
     bool with_series = false;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         if (testbenches[testbench].part != part || !baseline->unpatched[testbench])
             continue;
         with_series = baseline->reference[testbench];
-        enum refusal refusal =
-            !standard->unpatched[testbench] ? REFUSAL_UNPATCHED_FAILS
-            : (with_series && !standard->reference[testbench]) ||
-                    (baseline->handout[testbench] && !standard->handout[testbench])
-                ? REFUSAL_REFERENCE_FAILS
-                : REFUSAL_NONE;
+        enum refusal refusal = testbench_refusal(baseline, testbench);
         if (refusal && !testbenches[testbench].optional)
             return refusal;
         if (refusal) {
@@ -182,37 +207,40 @@ static enum refusal inspect(struct baseline *baseline, enum part part)
                             g_strdup_printf("the configuration %s", testbenches[testbench].name));
             drop_testbench(baseline, testbench);
         } else {
-            add_gaps(gaps, standard, testbench);
+            add_gaps(gaps, expected, testbench);
         }
     }
     for (guint i = 0; i < gaps->len; i++)
         progress("vxstall: the reference fails on %s here, so Part %c is not tested on it",
                  (char *)gaps->pdata[i], 'A' + part);
-    return !with_series || earns_everything(baseline, part) ? REFUSAL_NONE
-                                                            : REFUSAL_REFERENCE_FAILS;
+    if (!with_series)
+        return REFUSAL_NONE;
+    if (!earns_everything(baseline, part))
+        return REFUSAL_REFERENCE_FAILS;
+    return REFUSAL_NONE;
 }
 
 static bool measure_part(struct baseline *baseline, struct measuring measuring, enum part part,
                          GError **err)
 {
-    struct standard *standard = &baseline->standard;
+    struct standard *expected = &baseline->standard;
     enum testbench_id first = testbench_first(part);
     /* The first build may add to the base, so it runs alone. */
     measuring.what = "the unpatched tree";
-    if (!measure_keys(&measuring, part, baseline->unpatched, 1U << first, standard->unpatched, err))
+    if (!measure_keys(&measuring, part, baseline->unpatched, 1U << first, expected->unpatched, err))
         return false;
-    if (!standard->unpatched[first])
+    if (!expected->unpatched[first])
         return true;
-    if (!measure_keys(&measuring, part, baseline->unpatched, ~(1U << first), standard->unpatched,
+    if (!measure_keys(&measuring, part, baseline->unpatched, ~(1U << first), expected->unpatched,
                       err))
         return false;
     measuring.what = "the reference";
-    if (!measure_keys(&measuring, part, baseline->reference, testbenches_found(standard->unpatched),
-                      standard->reference, err))
+    if (!measure_keys(&measuring, part, baseline->reference, testbenches_found(expected->unpatched),
+                      expected->reference, err))
         return false;
     measuring.what = "the reference in the handout's way";
-    return measure_keys(&measuring, part, baseline->handout, testbenches_found(standard->reference),
-                        standard->handout, err);
+    return measure_keys(&measuring, part, baseline->handout, testbenches_found(expected->reference),
+                        expected->handout, err);
 }
 
 bool baseline_measure(struct baseline *baseline, struct store *store, struct pool_size size,

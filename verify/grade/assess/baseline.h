@@ -12,7 +12,7 @@ typedef struct baseline {
     const char *reference[TESTBENCH_COUNT]; /* NULL in a student's own check */
     const char *handout[TESTBENCH_COUNT];   /* NULL unless the base needs the second reference */
     char *normal_digest[PART_COUNT];        /* of the reference */
-    char *types;
+    char *types;                            /* the reference's VX_types.toml */
     struct standard standard;
     GPtrArray *gaps[PART_COUNT]; /* what cannot be tested here, in words */
 } baseline_t;
@@ -20,9 +20,7 @@ typedef struct baseline {
 void baseline_clear(struct baseline *baseline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(baseline_t, baseline_clear)
 
-/* Plans the builds of the first parts. A student's own check has no series, and one testbench a
- * part.
- */
+/* Plans the builds of so many parts. A student's own check has no series, and only first builds. */
 bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bool with_series,
                    GError **err);
 

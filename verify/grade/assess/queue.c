@@ -6,12 +6,12 @@
 
 static const long guessed_seconds[PART_COUNT] = {20, 90};
 
-struct entry *entry_new(struct assessment *assessment, struct change *change)
+struct entry *entry_new(struct assessment *assessment, const struct change *change)
 {
     struct entry *entry = g_new(struct entry, 1);
     *entry = (struct entry){.work = g_strdup(change->digest),
                             .assessment = assessment_ref(assessment),
-                            .subject = subject_of(change)};
+                            .summary = change_summarise(change)};
     return entry;
 }
 
@@ -19,7 +19,7 @@ void entry_free(struct entry *entry)
 {
     g_free(entry->work);
     assessment_unref(entry->assessment);
-    subject_clear(&entry->subject);
+    change_summary_clear(&entry->summary);
     g_free(entry);
 }
 
@@ -47,10 +47,11 @@ void queue_add(struct queue *queue, struct entry *entry)
     g_ptr_array_add(queue->entries, entry);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         const char *key = entry->keys[testbench];
-        if (key && !g_hash_table_contains(queue->by_key, key))
+        if (!key)
+            continue;
+        if (!g_hash_table_contains(queue->by_key, key))
             g_hash_table_insert(queue->by_key, (void *)key, g_ptr_array_new());
-        if (key)
-            g_ptr_array_add(g_hash_table_lookup(queue->by_key, key), entry);
+        g_ptr_array_add(g_hash_table_lookup(queue->by_key, key), entry);
     }
 }
 
@@ -61,8 +62,9 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         enum part part = testbenches[testbench].part;
         struct part_assessment *own = &entry->assessment->parts[part];
-        if (!own->pending || !baseline->unpatched[testbench] ||
-            (testbenches[testbench].conditional && !entry->subject.needs_large_build))
+        if (!own->pending || !baseline->unpatched[testbench])
+            continue;
+        if (testbenches[testbench].conditional && !entry->summary.needs_large_build)
             continue;
         const char *control = baseline->reference[testbench];
         const struct action *action = store_action(
@@ -81,32 +83,48 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
     return true;
 }
 
-/* From the reference's own times, or before it has any, from those of a small machine. */
+/* The different builds of a testbench that have no result yet. */
+static long count_builds(const struct queue *queue, enum testbench_id testbench)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < queue->entries->len; i++) {
+        const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];
+        if (key && !g_hash_table_contains(keys, key) && !store_has_result(queue->store, key))
+            g_hash_table_add(keys, (void *)key);
+    }
+    return g_hash_table_size(keys);
+}
+
+/* From the reference's own time, or before it has one, from that of a small machine. */
+static long estimate_seconds(const struct queue *queue, enum testbench_id testbench, long builds)
+{
+    const char *reference = queue->baseline->reference[testbench];
+    if (reference) {
+        g_autoptr(measurement_t) known = store_result(queue->store, reference);
+        if (known)
+            return builds * known->seconds;
+    }
+    return (builds + BASELINE_BUILDS) * guessed_seconds[testbenches[testbench].part];
+}
+
 char *queue_estimate(const struct queue *queue)
 {
-    struct store *store = queue->store;
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     long builds = 0;
     long seconds = 0;
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT && store; testbench++) {
-        const char *control = queue->baseline->reference[testbench];
-        g_autoptr(measurement_t) known = control ? store_result(store, control) : NULL;
-        long own = 0;
-        for (guint i = 0; i < queue->entries->len; i++) {
-            const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];
-            own += key && g_hash_table_add(seen, (void *)key) && !store_has_result(store, key);
-        }
-        builds += own;
-        seconds += known ? own * known->seconds
-                         : (own ? own + BASELINE_BUILDS : 0) *
-                               guessed_seconds[testbenches[testbench].part];
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
+        long count = count_builds(queue, testbench);
+        if (!count)
+            continue;
+        builds += count;
+        seconds += estimate_seconds(queue, testbench, count);
     }
+    if (!builds)
+        return g_strdup("Nothing needs building.\n");
     long minutes = seconds / MAX(queue->size.jobs, 1) / 60 + 1;
-    return builds ? g_strdup_printf("The work handed in needs at most %ld build%s. Grading will "
-                                    "take about %ld minute%s.\n",
-                                    builds, text_plural((double)builds), minutes,
-                                    text_plural((double)minutes))
-                  : g_strdup("Nothing needs building.\n");
+    return g_strdup_printf("The work handed in needs at most %ld build%s. Grading will "
+                           "take about %ld minute%s.\n",
+                           builds, text_plural((double)builds), minutes,
+                           text_plural((double)minutes));
 }
 
 static bool waits(const struct queue *queue, const struct entry *entry)
@@ -135,7 +153,7 @@ static void examine(const struct queue *queue, struct entry *entry)
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         if (testbenches[testbench].part == queue->part && entry->keys[testbench])
             found[testbench] = store_result(queue->store, entry->keys[testbench]);
-    assess_source(entry->assessment, queue->part, &entry->subject, &queue->baseline->standard,
+    assess_source(entry->assessment, queue->part, &entry->summary, &queue->baseline->standard,
                   found, queue->reference);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         g_clear_pointer(&found[testbench], measurement_free);
@@ -176,10 +194,12 @@ static bool measure(struct queue *queue, GError **err)
                                         .data = queue};
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        for (guint i = 0; i < queue->entries->len && testbenches[testbench].part == queue->part;
-             i++) {
+        if (testbenches[testbench].part != queue->part ||
+            !queue->baseline->standard.unpatched[testbench])
+            continue;
+        for (guint i = 0; i < queue->entries->len; i++) {
             const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];
-            if (key && queue->baseline->standard.unpatched[testbench])
+            if (key)
                 g_ptr_array_add(keys, (void *)key);
         }
     }
@@ -198,13 +218,17 @@ bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
         return false;
     if (refusal && warming)
         return FAIL(err, "%s", refusal_reasons[refusal]);
-    if (!refusal && !measure(queue, err))
-        return false;
+    if (!refusal) {
+        if (!measure(queue, err))
+            return false;
+        /* Whatever still waits after that has met a fault. */
+        refusal = REFUSAL_MACHINE_FAULT;
+    }
     for (guint i = 0; i < queue->entries->len; i++) {
         struct entry *entry = queue->entries->pdata[i];
         if (!waits(queue, entry))
             continue;
-        assessment_refuse(entry->assessment, refusal ? refusal : REFUSAL_MACHINE_FAULT, NULL);
+        assessment_refuse(entry->assessment, refusal, NULL);
         if (!queue->listener(entry, queue->data, err))
             return false;
     }

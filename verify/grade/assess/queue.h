@@ -9,13 +9,12 @@ typedef struct entry {
     void *owner; /* the caller's own */
     char *work;  /* the digest of its files */
     struct assessment *assessment;
-    struct subject subject;
-    const char *keys[TESTBENCH_COUNT]; /* of its measurements, which belong to the store; NULL where
-                                      it has none */
+    struct change_summary summary;
+    const char *keys[TESTBENCH_COUNT]; /* of its measurements, or NULL; they belong to the store */
 } entry_t;
 
-/* Takes a reference to assessment, and the runs out of change. */
-struct entry *entry_new(struct assessment *assessment, struct change *change);
+/* Takes a reference to assessment. It may outlive change. */
+struct entry *entry_new(struct assessment *assessment, const struct change *change);
 void entry_free(struct entry *entry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(entry_t, entry_free)
 
@@ -40,8 +39,7 @@ struct queue {
 void queue_init(struct queue *queue, struct baseline *baseline);
 void queue_clear(struct queue *queue);
 
-/* Sets the builds of an entry's pending parts aside. With again, what is stored of them is
- * forgotten. */
+/* Plans the builds of an entry's pending parts. With again, their stored results are forgotten. */
 bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tree, bool again,
                 GError **err);
 

@@ -10,28 +10,33 @@
 #define MAX_SHOWN_DIFF 100000 /* bytes for one file */
 #define MAX_SHOWN_DIFFS 1000000
 
-struct subject subject_of(struct change *change)
+static bool needs_large_build(struct tree *tree)
 {
-    const char *types = change->basis == BASIS_SOURCE ? tree_get(change->tree, VORTEX_TYPES) : NULL;
-    struct subject subject = {.types = g_strdup(types),
-                              .runs = g_steal_pointer(&change->runs),
-                              .foreign = change->foreign,
-                              .needs_large_build = false};
-    struct tree *tree = change->tree;
-    for (guint i = 0; tree && i < tree->changed->len; i++) {
+    for (guint i = 0; i < tree->changed->len; i++) {
         const char *path = tree->changed->pdata[i];
         g_autofree char *original = tree->read(tree->source, path);
-        g_autofree char *added = lines_added(tree_get(tree, path), original ? original : "");
-        subject.needs_large_build =
-            subject.needs_large_build || code_needs_large_build(path, added);
+        g_autofree char *added = lines_added(tree_get(tree, path), text_or_empty(original));
+        if (code_needs_large_build(path, added))
+            return true;
     }
-    return subject;
+    return false;
 }
 
-void subject_clear(struct subject *subject)
+struct change_summary change_summarise(const struct change *change)
 {
-    g_clear_pointer(&subject->types, g_free);
-    g_clear_pointer(&subject->runs, g_ptr_array_unref);
+    struct change_summary summary = {.runs = g_ptr_array_ref(change->runs),
+                                     .foreign = change->foreign};
+    if (change->basis == BASIS_SOURCE) {
+        summary.types = g_strdup(tree_get(change->tree, VORTEX_TYPES));
+        summary.needs_large_build = needs_large_build(change->tree);
+    }
+    return summary;
+}
+
+void change_summary_clear(struct change_summary *summary)
+{
+    g_clear_pointer(&summary->types, g_free);
+    g_clear_pointer(&summary->runs, g_ptr_array_unref);
 }
 
 static struct evidence *start_evidence(const struct assignment *assignment, enum part part,
@@ -43,65 +48,72 @@ static struct evidence *start_evidence(const struct assignment *assignment, enum
     return evidence;
 }
 
-static bool describe(struct assessment *assessment, struct tree *tree, const struct base *base,
-                     GError **err)
+static bool add_diff_and_fingerprints(struct assessment *assessment, struct tree *tree,
+                                      const struct base *base, GError **err)
 {
     g_autoptr(GString) all = g_string_new("");
-    text_sort(tree->changed);
     for (guint i = 0; i < tree->changed->len && all->len < MAX_SHOWN_DIFFS; i++) {
         const char *path = tree->changed->pdata[i];
         g_autofree char *original = base_read(base, path);
         g_autofree char *diff =
-            lines_diff(path, original ? original : "", tree_get(tree, path), base->scratch, err);
+            lines_diff(path, text_or_empty(original), tree_get(tree, path), base->scratch, err);
         if (!diff)
             return false;
         g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
         if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
-            copies_add_prints(assessment->assignment, assessment->prints, original ? original : "",
-                              diff);
+            copies_add_fingerprints(assessment->assignment, assessment->prints,
+                                    text_or_empty(original), diff);
     }
     assessment->diff = g_strdup(all->str);
     return true;
 }
 
-static enum refusal refusal_of(const struct change *change, const struct ledger *ledger,
-                               struct assess_policy policy)
+static enum refusal refusal_of(const struct change *change, struct assess_policy policy)
 {
-    enum refusal held = ledger_refusal(ledger, policy.as_is);
+    enum refusal held = ledger_refusal(change->ledger, policy.as_is);
     if (change->unordered && (held == REFUSAL_SEVERAL || held == REFUSAL_AMBIGUOUS))
         return REFUSAL_UNORDERED;
     if (held && held != REFUSAL_SEVERAL)
         return held;
     if (change->basis == BASIS_NONE)
         return change->has_source ? REFUSAL_NEEDS_CHECKOUT : REFUSAL_EMPTY;
-    return change->basis == BASIS_LOGS && !policy.logs_count ? REFUSAL_ONLY_LOGS : held;
+    if (change->basis == BASIS_LOGS && !policy.logs_count)
+        return REFUSAL_ONLY_LOGS;
+    return held;
 }
 
-struct assessment *assess_change(struct change *change, const struct base *base,
+/* A part is left pending, unless the source has no change for it. */
+static void start_part(struct assessment *assessment, const struct change *change, enum part part)
+{
+    struct part_assessment *own = &assessment->parts[part];
+    own->pending = true;
+    if (change->basis == BASIS_LOGS)
+        return;
+    own->normal_digest = change_normal_digest(change->tree, part);
+    if (own->normal_digest)
+        return;
+    const char *types = tree_get(change->tree, VORTEX_TYPES);
+    assessment_finish_part(assessment, part, start_evidence(change->assignment, part, types));
+    evidence_name(own->evidence, "absent", "no source file of this part is changed");
+}
+
+struct assessment *assess_change(const struct change *change, const struct base *base,
                                  struct assess_policy policy, GError **err)
 {
-    const struct assignment *assignment = change->assignment;
-    g_autoptr(assessment_t) assessment = assessment_new(assignment, policy.parts);
+    g_autoptr(assessment_t) assessment = assessment_new(change->assignment, policy.parts);
     ledger_free(assessment->ledger);
-    assessment->ledger = g_steal_pointer(&change->ledger);
+    assessment->ledger = ledger_copy(change->ledger);
     assessment->basis = change->basis;
-    assessment->refusal = refusal_of(change, assessment->ledger, policy);
+    assessment->refusal = refusal_of(change, policy);
     if (policy.as_is && ledger_refusal(assessment->ledger, false))
         ledger_note(assessment->ledger, "the instructor chose to grade what was understood");
-    if (change->basis == BASIS_SOURCE && !describe(assessment, change->tree, base, err))
-        return NULL;
-    for (enum part part = 0; (int)part < policy.parts && !assessment->refusal; part++) {
-        struct part_assessment *own = &assessment->parts[part];
-        own->normal_digest =
-            change->basis == BASIS_SOURCE ? change_normal_digest(change->tree, part) : NULL;
-        own->pending = change->basis == BASIS_LOGS || own->normal_digest;
-        if (own->pending)
-            continue;
-        assessment_finish_part(
-            assessment, part,
-            start_evidence(assignment, part, tree_get(change->tree, VORTEX_TYPES)));
-        evidence_name(own->evidence, "absent", "no source file of this part is changed");
+    if (change->basis == BASIS_SOURCE) {
+        if (!add_diff_and_fingerprints(assessment, change->tree, base, err))
+            return NULL;
     }
+    if (!assessment->refusal)
+        for (enum part part = 0; (int)part < policy.parts; part++)
+            start_part(assessment, change, part);
     return g_steal_pointer(&assessment);
 }
 
@@ -113,24 +125,22 @@ static double credit_of(const struct evidence *evidence)
     return credit;
 }
 
-void assess_logs(struct assessment *assessment, const struct subject *subject,
+void assess_logs(struct assessment *assessment, const struct change_summary *summary,
                  const struct reference *reference)
 {
     const struct assignment *assignment = assessment->assignment;
-    g_autofree char *foreign = logs_foreign(subject->runs, reference->runs);
+    g_autofree char *foreign = logs_foreign(summary->runs, reference->runs);
     if (foreign)
         assessment_refuse(assessment, REFUSAL_REVISION, foreign);
     for (enum part part = 0; part < PART_COUNT && assessment->parts[part].graded; part++) {
         g_autoptr(evidence_t) evidence = evidence_new(assignment);
         g_autoptr(evidence_t) second = evidence_new(assignment);
-        logs_examine(evidence, part, subject->runs, reference->runs);
+        logs_examine(evidence, part, summary->runs, reference->runs);
         /* Either reference is right, so the one that the logs are closer to counts. */
         if (part == PART_A)
-            logs_examine(second, part, subject->runs, reference->handout);
-        assessment_finish_part(assessment, part,
-                               credit_of(second) > credit_of(evidence)
-                                   ? g_steal_pointer(&second)
-                                   : g_steal_pointer(&evidence));
+            logs_examine(second, part, summary->runs, reference->handout);
+        struct evidence *better = credit_of(second) > credit_of(evidence) ? second : evidence;
+        assessment_finish_part(assessment, part, evidence_ref(better));
     }
 }
 
@@ -153,6 +163,31 @@ static void flag_difference(struct assessment *assessment, const GPtrArray *runs
     text_add_once(assessment->flags, "%s has %s, and %s %s", log->path, given, whose, measured);
 }
 
+/* Whether it is a run that students make for a part, and that its build leaves out or shortens. */
+static bool is_longer_run(const struct run *run, enum part part)
+{
+    if (run_model(run) != (enum model)part)
+        return false;
+    return run->cores > 1 || (run->app && app_arguments(part, run->app));
+}
+
+/* The longer runs are not made, but a source without a mistake prints the reference's. */
+static void compare_longer_logs(struct assessment *assessment, enum part part,
+                                const GPtrArray *runs, const struct reference *reference)
+{
+    if (assessment->parts[PART_A].evidence->findings->len ||
+        assessment->parts[part].evidence->findings->len)
+        return;
+    for (guint i = 0; i < reference->runs->len; i++) {
+        const struct run *run = reference->runs->pdata[i];
+        const struct run *second = logs_find(reference->handout, run);
+        const struct run *log = logs_find(runs, run);
+        bool agrees_with_second = second && log && logs_agree(log, second);
+        if (is_longer_run(run, part) && !agrees_with_second)
+            flag_difference(assessment, runs, run, "a right source such as its own prints");
+    }
+}
+
 /* Logs beside the source earn nothing, but they should be that source's. */
 static void compare_logs(struct assessment *assessment, enum part part, const GPtrArray *runs,
                          const struct measurement *measurement, const struct reference *reference)
@@ -170,54 +205,46 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
             flag_difference(assessment, runs, printed, "its source prints");
         run_free(printed);
     }
-    /* The longer runs are not made, but a source without a mistake prints the reference's. */
-    bool faultless = !assessment->parts[PART_A].evidence->findings->len &&
-                     !assessment->parts[part].evidence->findings->len;
-    for (guint i = 0; i < reference->runs->len && faultless; i++) {
-        const struct run *run = reference->runs->pdata[i];
-        const struct run *second = logs_find(reference->handout, run);
-        const struct run *log = logs_find(runs, run);
-        if ((run->cores > 1 || (run->app && app_arguments(part, run->app))) &&
-            run_model(run) == (enum model)part && !(second && log && logs_agree(log, second)))
-            flag_difference(assessment, runs, run, "a right source such as its own prints");
-    }
+    compare_longer_logs(assessment, part, runs, reference);
 }
 
-void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
-                   const struct standard *standard,
+void assess_source(struct assessment *assessment, enum part part,
+                   const struct change_summary *summary, const struct standard *expected,
                    struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference)
 {
     const struct measurement *apps = NULL;
-    struct standard own = *standard;
+    struct standard own = *expected;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         if (testbenches[testbench].part != part)
             continue;
-        if (testbenches[testbench].conditional && !subject->needs_large_build)
+        if (testbenches[testbench].conditional && !summary->needs_large_build)
             own.reference[testbench] = NULL;
         /* Output that was cut off says nothing about the counts, for or against. */
         if (found[testbench] && measurement_has(found[testbench], OUTCOME_FLOODED))
             assessment_refuse(assessment, REFUSAL_FLOODED,
                               "remove the debugging output, and hand the work in again");
-        if (testbenches[testbench].apps && standard->reference[testbench] &&
-            has_logs_of(subject->runs, part) && !(apps = found[testbench]))
-            return;
+        bool runs_apps = testbenches[testbench].apps && expected->reference[testbench];
+        if (runs_apps && has_logs_of(summary->runs, part)) {
+            apps = found[testbench];
+            if (!apps)
+                return;
+        }
     }
-    g_autoptr(evidence_t) evidence = start_evidence(assessment->assignment, part, subject->types);
-    if (source_examine(evidence, part, &own, found,
-                       part == PART_A ? NULL : assessment->parts[PART_A].evidence) !=
-        TESTBENCH_COUNT) {
+    g_autoptr(evidence_t) evidence = start_evidence(assessment->assignment, part, summary->types);
+    const struct evidence *printer = part == PART_A ? NULL : assessment->parts[PART_A].evidence;
+    enum testbench_id needed = source_examine(evidence, part, &own, found, printer);
+    if (needed != TESTBENCH_COUNT) {
         evidence_unref(assessment->parts[part].evidence);
         assessment->parts[part].evidence = g_steal_pointer(&evidence);
         return;
     }
     /* Another revision's files, taken for the student's own edits, fail in just these ways. */
-    if (subject->foreign && evidence_least_credit(evidence, PROPERTY_CYCLES, 1) == 0)
+    if (summary->foreign && evidence_least_credit(evidence, PROPERTY_CYCLES, 1) == 0)
         assessment_refuse(assessment, REFUSAL_FOREIGN,
                           "the files lack many lines of the course's, and do not behave as those "
-                          "do. They may be of "
-                          "another revision; if so, hand in a diff");
+                          "do. They may be of another revision; if so, hand in a diff");
     assessment_finish_part(assessment, part, g_steal_pointer(&evidence));
     if (apps)
-        compare_logs(assessment, part, subject->runs, apps, reference);
+        compare_logs(assessment, part, summary->runs, apps, reference);
 }

@@ -7,16 +7,16 @@
 #include "grade/evidence/source.h"
 
 /* What a hand-in's evidence still needs of its change, once the files are gone. */
-struct subject {
-    char *types;     /* its VX_types.toml */
-    GPtrArray *runs; /* its logs */
-    bool foreign;
-    bool needs_large_build; /* that call for a further build */
+struct change_summary {
+    char *types;            /* its VX_types.toml */
+    GPtrArray *runs;        /* its logs */
+    bool foreign;           /* as in struct change */
+    bool needs_large_build; /* see code_needs_large_build() */
 };
 
-/* Takes the runs out of change. */
-struct subject subject_of(struct change *change);
-void subject_clear(struct subject *subject);
+/* It shares the runs with change, and may outlive it. */
+struct change_summary change_summarise(const struct change *change);
+void change_summary_clear(struct change_summary *summary);
 
 struct assess_policy {
     int parts;
@@ -25,18 +25,18 @@ struct assess_policy {
 };
 
 /*
- * All that needs no measurement and no reference. The parts that do are left pending. Takes the
- * ledger out of change. NULL only for a fault of this machine.
+ * All that needs no measurement and no reference. The parts that do are left pending. NULL only for
+ * a fault of this machine.
  */
-struct assessment *assess_change(struct change *change, const struct base *base,
+struct assessment *assess_change(const struct change *change, const struct base *base,
                                  struct assess_policy policy, GError **err);
 
-void assess_logs(struct assessment *assessment, const struct subject *subject,
+void assess_logs(struct assessment *assessment, const struct change_summary *summary,
                  const struct reference *reference);
 
 /* Finishes a part unless a measurement that it needs is NULL. */
-void assess_source(struct assessment *assessment, enum part part, const struct subject *subject,
-                   const struct standard *standard,
+void assess_source(struct assessment *assessment, enum part part,
+                   const struct change_summary *summary, const struct standard *expected,
                    struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference);
 

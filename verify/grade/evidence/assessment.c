@@ -1,19 +1,70 @@
 #include "grade/evidence/assessment.h"
 
+#include "base/record.h"
 #include "grade/evidence/naming.h"
+
+/* Unlike an ordinary text, it is stored as null where there is none. */
+static void write_normal_digest(const void *record, json_t *object)
+{
+    const struct part_assessment *part = record;
+    json_object_set_new(object, "likeness", json_text(part->normal_digest));
+}
+
+static void read_normal_digest(void *record, const json_t *object)
+{
+    struct part_assessment *part = record;
+    part->normal_digest = g_strdup(json_string_value(json_object_get(object, "likeness")));
+}
+
+static const struct field part_fields[] = {
+    {"is_reference", FIELD_FLAG, MEMBER(struct part_assessment, is_reference)},
+    {"graded", FIELD_FLAG, MEMBER(struct part_assessment, graded)},
+    {"pending", FIELD_FLAG, MEMBER(struct part_assessment, pending)},
+    {"likeness", FIELD_CUSTOM, .read = read_normal_digest, .write = write_normal_digest},
+};
+static const struct schema part_schema = {FIELDS(struct part_assessment, part_fields)};
+
+static void write_ledger(const void *record, json_t *object)
+{
+    const struct assessment *assessment = record;
+    json_object_set_new(object, "ledger", ledger_to_json(assessment->ledger));
+}
+
+static void read_ledger(void *record, const json_t *object)
+{
+    struct assessment *assessment = record;
+    assessment->ledger = ledger_from_json(json_object_get(object, "ledger"));
+}
+
+static const struct field assessment_fields[] = {
+    {"basis", FIELD_INTEGER, MEMBER(struct assessment, basis), .most = BASIS_SOURCE},
+    {"refusal", FIELD_INTEGER, MEMBER(struct assessment, refusal), .most = REFUSAL_COUNT - 1},
+    {"ledger", FIELD_CUSTOM, .read = read_ledger, .write = write_ledger},
+    {"notes", FIELD_TEXTS, MEMBER(struct assessment, notes)},
+    {"flags", FIELD_TEXTS, MEMBER(struct assessment, flags)},
+    {"measurements", FIELD_TEXTS, MEMBER(struct assessment, measurements)},
+    {"a", FIELD_RECORD, MEMBER(struct assessment, parts[PART_A]), .schema = &part_schema},
+    {"b", FIELD_RECORD, MEMBER(struct assessment, parts[PART_B]), .schema = &part_schema},
+};
+static const struct schema assessment_schema = {FIELDS(struct assessment, assessment_fields)};
+
+/* Its parts still lack their evidence. object may be NULL. */
+static struct assessment *read_assessment(const struct assignment *assignment, const json_t *object)
+{
+    struct assessment *assessment = g_rc_box_new0(struct assessment);
+    record_read(&assessment_schema, assessment, object);
+    assessment->assignment = assignment;
+    assessment->prints = g_array_new(false, false, sizeof(guint32));
+    return assessment;
+}
 
 struct assessment *assessment_new(const struct assignment *assignment, int parts)
 {
-    struct assessment *assessment = g_rc_box_new0(struct assessment);
-    assessment->assignment = assignment;
-    assessment->ledger = ledger_new();
-    assessment->notes = g_ptr_array_new_with_free_func(g_free);
-    assessment->flags = g_ptr_array_new_with_free_func(g_free);
-    assessment->measurements = g_ptr_array_new_with_free_func(g_free);
-    assessment->prints = g_array_new(false, false, sizeof(guint32));
-    for (enum part part = 0; part < PART_COUNT; part++)
-        assessment->parts[part] = (struct part_assessment){.graded = (int)part < parts,
-                                                           .evidence = evidence_new(assignment)};
+    struct assessment *assessment = read_assessment(assignment, NULL);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        assessment->parts[part].graded = (int)part < parts;
+        assessment->parts[part].evidence = evidence_new(assignment);
+    }
     return assessment;
 }
 
@@ -26,9 +77,7 @@ static void assessment_clear(void *data)
 {
     struct assessment *assessment = data;
     ledger_free(assessment->ledger);
-    g_ptr_array_unref(assessment->notes);
-    g_ptr_array_unref(assessment->flags);
-    g_ptr_array_unref(assessment->measurements);
+    record_clear(&assessment_schema, assessment);
     g_array_unref(assessment->prints);
     g_free(assessment->diff);
     for (enum part part = 0; part < PART_COUNT; part++) {
@@ -70,42 +119,16 @@ void assessment_finish_part(struct assessment *assessment, enum part part,
     assessment->parts[part].pending = false;
 }
 
-static json_t *part_to_json(const struct part_assessment *part)
-{
-    return json_pack("{sb sb sb ss?}", "is_reference", part->is_reference, "graded", part->graded,
-                     "pending", part->pending, "likeness", part->normal_digest);
-}
-
 json_t *assessment_to_json(const struct assessment *assessment)
 {
-    return json_pack("{si si so so so so so so}", "basis", assessment->basis, "refusal",
-                     assessment->refusal, "ledger", ledger_to_json(assessment->ledger), "notes",
-                     json_texts(assessment->notes), "flags", json_texts(assessment->flags),
-                     "measurements", json_texts(assessment->measurements), "a",
-                     part_to_json(&assessment->parts[PART_A]), "b",
-                     part_to_json(&assessment->parts[PART_B]));
+    return record_write(&assessment_schema, assessment);
 }
 
 struct assessment *assessment_from_json(const struct assignment *assignment, const json_t *object,
                                         struct evidence *const evidence[PART_COUNT])
 {
-    struct assessment *assessment = assessment_new(assignment, 0);
-    assessment->basis = (enum basis)CLAMP(json_get_int(object, "basis"), 0, BASIS_SOURCE);
-    assessment->refusal =
-        (enum refusal)CLAMP(json_get_int(object, "refusal"), 0, REFUSAL_COUNT - 1);
-    ledger_read_json(assessment->ledger, json_object_get(object, "ledger"));
-    json_get_texts(object, "notes", assessment->notes);
-    json_get_texts(object, "flags", assessment->flags);
-    json_get_texts(object, "measurements", assessment->measurements);
-    for (enum part part = 0; part < PART_COUNT; part++) {
-        const json_t *stored = json_object_get(object, part_names[part]);
-        evidence_unref(assessment->parts[part].evidence);
-        assessment->parts[part] = (struct part_assessment){
-            .graded = json_is_true(json_object_get(stored, "graded")),
-            .pending = json_is_true(json_object_get(stored, "pending")),
-            .evidence = evidence_ref(evidence[part]),
-            .normal_digest = g_strdup(json_string_value(json_object_get(stored, "likeness"))),
-            .is_reference = json_is_true(json_object_get(stored, "is_reference"))};
-    }
+    struct assessment *assessment = read_assessment(assignment, object);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        assessment->parts[part].evidence = evidence_ref(evidence[part]);
     return assessment;
 }

@@ -10,7 +10,7 @@ struct part_assessment {
     bool pending; /* whether it waits for a measurement */
     struct evidence *evidence;
     char *normal_digest; /* a digest of the change that ignores layout, or NULL */
-    bool is_reference;   /* its likeness is that of the reference */
+    bool is_reference;   /* its normal_digest is that of the reference */
 };
 
 typedef struct assessment {
@@ -26,7 +26,7 @@ typedef struct assessment {
     GArray *prints;          /* its fingerprints, as guint32 */
 } assessment_t;
 
-/* Of the first parts, with no evidence yet. It is counted by reference. */
+/* parts is how many are graded. It has no evidence yet. It is counted by reference. */
 struct assessment *assessment_new(const struct assignment *assignment, int parts);
 struct assessment *assessment_ref(struct assessment *assessment);
 void assessment_unref(struct assessment *assessment);

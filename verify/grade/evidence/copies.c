@@ -5,13 +5,17 @@
 #define WINDOW 6        /* tokens in a fingerprint */
 #define LEAST_SHARED 30 /* fingerprints; fewer can agree by chance */
 #define LEAST_SHARE 0.6
-#define MAX_EQUALS                                                                                \
-    20                /* named beside the first of many equal ones, each of which names the first \
-                       */
 #define MAX_REMARKS 3 /* on one student; the closest pairs come first */
-#define LEAST_COMMON                                                             \
-    4 /* students; code that a fifth of the class has is taken for the handout's \
-       */
+#define FNV_PRIME 16777619U
+#define OWN_NAME_HASH 1 /* stands for any name that the original file lacks */
+#define DIFF_HEADER_LINES 2
+
+/* Each of many equal sources names the first, and the first names at most so many of them. */
+#define MAX_EQUALS 20
+
+/* Code is taken for the handout's if more than a fifth of the class has it, and more than four. */
+#define COMMON_ONE_IN 5
+#define LEAST_COMMON 4
 
 static GPtrArray *tokens_of(const char *code)
 {
@@ -38,38 +42,69 @@ static bool is_dictated(const struct assignment *assignment, const GPtrArray *to
     return false;
 }
 
-void copies_add_prints(const struct assignment *assignment, GArray *prints, const char *original,
-                       const char *diff)
+static GPtrArray *added_tokens(const char *diff)
 {
     g_autoptr(GPtrArray) lines = text_lines(diff);
     g_autoptr(GString) added = g_string_new("");
-    for (guint i = 2; i < lines->len; i++)
-        if (*(char *)lines->pdata[i] == '+')
-            g_string_append_printf(added, "%s\n", (char *)lines->pdata[i] + 1);
+    for (guint i = DIFF_HEADER_LINES; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
+        if (*line == '+')
+            g_string_append_printf(added, "%s\n", line + 1);
+    }
+    return tokens_of(added->str);
+}
+
+/* The index after the last token of the statement that begins at start. */
+static guint statement_end(const GPtrArray *tokens, guint start)
+{
+    for (guint i = start; i < tokens->len; i++)
+        if (strchr(";{}", *(char *)tokens->pdata[i]))
+            return i + 1;
+    return tokens->len;
+}
+
+/* vocabulary has the tokens of the original file. */
+static void add_hash(GArray *hashes, const char *token, GHashTable *vocabulary)
+{
+    /* Braces come and go with a style. */
+    if (*token == '{' || *token == '}')
+        return;
+    bool is_name = g_ascii_isalpha(*token) || *token == '_';
+    bool is_own_name = is_name && !g_hash_table_contains(vocabulary, token);
+    guint32 hash = is_own_name ? OWN_NAME_HASH : g_str_hash(token);
+    g_array_append_val(hashes, hash);
+}
+
+/* A hash for each token of the added statements that the handout does not dictate. */
+static GArray *hash_added_code(const struct assignment *assignment, const char *original,
+                               const char *diff)
+{
     g_autoptr(GPtrArray) known = tokens_of(original);
     g_autoptr(GHashTable) vocabulary = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < known->len; i++)
         g_hash_table_add(vocabulary, known->pdata[i]);
-    g_autoptr(GPtrArray) tokens = tokens_of(added->str);
-    g_autoptr(GArray) hashes = g_array_new(false, false, sizeof(guint32));
-    for (guint start = 0, end = 1; end <= tokens->len; end++) {
-        if (end < tokens->len && !strchr(";{}", *(char *)tokens->pdata[end - 1]))
-            continue;
-        for (guint i = is_dictated(assignment, tokens, start, end) ? end : start; i < end; i++) {
-            const char *token = tokens->pdata[i];
-            bool own = (g_ascii_isalpha(*token) || *token == '_') &&
-                       !g_hash_table_contains(vocabulary, token);
-            /* Braces come and go with a style. */
-            if (*token != '{' && *token != '}')
-                g_array_append_vals(hashes, &(guint32){own ? 1 : g_str_hash(token)}, 1);
-        }
+    g_autoptr(GPtrArray) tokens = added_tokens(diff);
+    GArray *hashes = g_array_new(false, false, sizeof(guint32));
+    guint start = 0;
+    while (start < tokens->len) {
+        guint end = statement_end(tokens, start);
+        if (!is_dictated(assignment, tokens, start, end))
+            for (guint i = start; i < end; i++)
+                add_hash(hashes, tokens->pdata[i], vocabulary);
         start = end;
     }
+    return hashes;
+}
+
+void copies_add_fingerprints(const struct assignment *assignment, GArray *fingerprints,
+                             const char *original, const char *diff)
+{
+    g_autoptr(GArray) hashes = hash_added_code(assignment, original, diff);
     for (guint i = 0; i + WINDOW <= hashes->len; i++) {
-        guint32 print = 0;
+        guint32 fingerprint = 0;
         for (guint k = 0; k < WINDOW; k++)
-            print = (print ^ g_array_index(hashes, guint32, i + k)) * 16777619U;
-        g_array_append_val(prints, print);
+            fingerprint = (fingerprint ^ g_array_index(hashes, guint32, i + k)) * FNV_PRIME;
+        g_array_append_val(fingerprints, fingerprint);
     }
 }
 
@@ -95,33 +130,34 @@ static void remark_equals(const GArray *sources, enum part part)
     for (guint i = 0; i < sources->len; i++) {
         const struct source *source = source_at(sources, i);
         const struct part_assessment *own = &source->assessment->parts[part];
-        char *normal_digest = own->is_reference ? NULL : own->normal_digest;
-        const struct source *other =
-            normal_digest ? g_hash_table_lookup(first, normal_digest) : NULL;
-        if (normal_digest && !other) {
-            g_hash_table_insert(first, normal_digest, (void *)source);
-        } else if (other && !are_partners(source, other)) {
+        if (!own->normal_digest || own->is_reference)
+            continue;
+        const struct source *other = g_hash_table_lookup(first, own->normal_digest);
+        if (!other) {
+            g_hash_table_insert(first, own->normal_digest, (void *)source);
+        } else if (!are_partners(source, other)) {
             remark_equal(source, part, other);
             remark_equal(other, part, source);
         }
     }
 }
 
-static guint32 print_at(const struct source *source, guint index)
+static guint32 fingerprint_at(const struct source *source, guint index)
 {
     return g_array_index(source->assessment->prints, guint32, index);
 }
 
 /* A fingerprint -> the indices of the sources that have it, in order. Common ones are left out. */
-static GHashTable *index_prints(const GArray *sources)
+static GHashTable *index_fingerprints(const GArray *sources)
 {
     GHashTable *owners = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     guint with_source = 0;
     for (guint s = 0; s < sources->len; s++) {
         const struct source *source = source_at(sources, s);
-        with_source += source->assessment->prints->len > 0;
+        if (source->assessment->prints->len)
+            with_source++;
         for (guint i = 0; i < source->assessment->prints->len; i++) {
-            void *key = GUINT_TO_POINTER(print_at(source, i));
+            void *key = GUINT_TO_POINTER(fingerprint_at(source, i));
             GArray *list = g_hash_table_lookup(owners, key);
             if (!list) {
                 list = g_array_new(false, false, sizeof s);
@@ -134,22 +170,22 @@ static GHashTable *index_prints(const GArray *sources)
     GHashTableIter iter;
     void *list;
     for (g_hash_table_iter_init(&iter, owners); g_hash_table_iter_next(&iter, NULL, &list);)
-        if (((GArray *)list)->len > MAX(LEAST_COMMON, with_source / 5))
+        if (((GArray *)list)->len > MAX(LEAST_COMMON, with_source / COMMON_ONE_IN))
             g_hash_table_iter_remove(&iter);
     return owners;
 }
 
-/* Counts what a source shares with each one before it, and returns how many prints it has itself.
- */
+/* Counts the fingerprints that a source shares with each one before it. Returns how many it has. */
 static guint count_shared(const struct source *source, guint index, GHashTable *owners,
                           guint *shared)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     memset(shared, 0, index * sizeof *shared);
     for (guint i = 0; i < source->assessment->prints->len; i++) {
-        GArray *list = g_hash_table_lookup(owners, GUINT_TO_POINTER(print_at(source, i)));
-        if (!list || !g_hash_table_add(seen, list))
+        GArray *list = g_hash_table_lookup(owners, GUINT_TO_POINTER(fingerprint_at(source, i)));
+        if (!list || g_hash_table_contains(seen, list))
             continue;
+        g_hash_table_add(seen, list);
         for (guint k = 0; g_array_index(list, guint, k) < index; k++)
             shared[g_array_index(list, guint, k)]++;
     }
@@ -167,12 +203,14 @@ static int by_share(const void *a, const void *b)
 static GArray *find_pairs(const GArray *sources)
 {
     GArray *pairs = g_array_new(false, false, sizeof(struct resemblance));
-    g_autoptr(GHashTable) owners = index_prints(sources);
+    g_autoptr(GHashTable) owners = index_fingerprints(sources);
     guint *sizes = g_new(guint, sources->len + 1);
     guint *shared = g_new(guint, sources->len + 1);
     for (guint i = 0; i < sources->len; i++) {
         sizes[i] = count_shared(source_at(sources, i), i, owners, shared);
-        for (guint j = 0; j < i && source_at(sources, i)->remarks; j++) {
+        if (!source_at(sources, i)->remarks)
+            continue;
+        for (guint j = 0; j < i; j++) {
             if (shared[j] < LEAST_SHARED)
                 continue;
             /* Of the smaller, since a copier may take one part, or pad the copy. */
@@ -189,28 +227,37 @@ static GArray *find_pairs(const GArray *sources)
     return pairs;
 }
 
+/* *count is how many resemblances the source has had so far. */
+static void remark_resemblance(const struct source *source, guint *count,
+                               const struct source *other, double share)
+{
+    if (!source->remarks || *count >= MAX_REMARKS)
+        return;
+    text_add_once(source->remarks, "is %.0f%% like %s", 100 * share, other->id);
+    (*count)++;
+}
+
 GArray *copies_find(const GArray *sources)
 {
     for (enum part part = 0; part < PART_COUNT; part++)
         remark_equals(sources, part);
     GArray *found = g_array_new(false, false, sizeof(struct resemblance));
     g_autoptr(GArray) pairs = find_pairs(sources);
-    guint *remarked = g_new0(guint, sources->len + 1);
+    guint *counts = g_new0(guint, sources->len + 1);
     for (guint p = 0; p < pairs->len; p++) {
         const struct resemblance *pair = &g_array_index(pairs, struct resemblance, p);
-        const struct source *both[2] = {source_at(sources, pair->numbers[0]),
-                                        source_at(sources, pair->numbers[1])};
-        struct resemblance named = {.numbers = {both[0]->number, both[1]->number},
+        const struct source *first = source_at(sources, pair->numbers[0]);
+        const struct source *second = source_at(sources, pair->numbers[1]);
+        struct resemblance named = {.numbers = {first->number, second->number},
                                     .share = pair->share};
-        if (both[0]->remarks)
+        if (first->remarks)
             g_array_append_val(found, named);
-        bool equal = !g_strcmp0(both[0]->assessment->parts[PART_A].normal_digest,
-                                both[1]->assessment->parts[PART_A].normal_digest);
-        for (int k = 0; k < 2 && !equal; k++)
-            if (both[k]->remarks && remarked[pair->numbers[k]]++ < MAX_REMARKS)
-                text_add_once(both[k]->remarks, "is %.0f%% like %s", 100 * pair->share,
-                              both[!k]->id);
+        if (g_strcmp0(first->assessment->parts[PART_A].normal_digest,
+                      second->assessment->parts[PART_A].normal_digest) == 0)
+            continue;
+        remark_resemblance(first, &counts[pair->numbers[0]], second, pair->share);
+        remark_resemblance(second, &counts[pair->numbers[1]], first, pair->share);
     }
-    g_free(remarked);
+    g_free(counts);
     return found;
 }

@@ -23,8 +23,8 @@ struct resemblance {
  * Adds fingerprints of the code that a file gains. They do not change with layout, comments or the
  * student's own names, and leave out the statements that the handout dictates.
  */
-void copies_add_prints(const struct assignment *assignment, GArray *prints, const char *original,
-                       const char *diff);
+void copies_add_fingerprints(const struct assignment *assignment, GArray *fingerprints,
+                             const char *original, const char *diff);
 
 /* Takes an array of struct source, and returns the resemblances within the class, closest first. */
 GArray *copies_find(const GArray *sources);

@@ -32,19 +32,19 @@ struct finding {
 struct tally {
     guint of[OUTCOME_COUNT];
     guint all;
-    guint backed; /* the hidden ones that prove */
-    bool proven;
+    guint backed; /* the hidden results whose log still shows work */
+    bool proven;  /* it has a passed result that work that was not done could not have passed */
 };
 
 typedef struct evidence {
     const struct assignment *assignment;
     bool by_run; /* from logs: each run earns its own share */
-    GArray *results;
+    GPtrArray *results;
     struct tally *tallies; /* of the results, for each criterion */
     /* For naming mistakes, which changes no mark. */
     GArray *observations;
     unsigned symptoms;
-    GArray *findings;
+    GPtrArray *findings;
     double *carried; /* each item's credit in a folder that kept no results; otherwise NULL */
 } evidence_t;
 
@@ -87,6 +87,9 @@ guint evidence_count(const struct evidence *evidence, enum property property, en
 double evidence_weight(const struct evidence *evidence, int criterion);
 
 double evidence_item_credit(const struct evidence *evidence, int item, double unproven);
+
+/* Whether an item is earned in full, to within the rounding of its weights. */
+bool evidence_earns_item(const struct evidence *evidence, int item);
 
 /* Whether no criterion that a test applies to falls short. */
 bool evidence_is_clean(const struct evidence *evidence);

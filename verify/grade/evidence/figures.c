@@ -5,9 +5,12 @@
 #define FIRST_SLOT 0xB03
 #define CORE_CLASS 1
 #define IDLE_SLOT 0xB03
+#define NO_NUMBER UINT64_MAX
 
-/* The feature's own counters have other tests. The RTL counts as idle the time that reading takes.
- */
+/* A line of a dump has the core, the class, and then the counter in each slot. */
+enum { COLUMN_CORE, COLUMN_CLASS, COLUMN_FIRST_SLOT };
+
+/* The assignment's own counters have other tests. The RTL counts the time of reading as idle. */
 static bool is_exempt(const struct assignment *assignment, int address, enum part part)
 {
     for (enum counter counter = COUNTER_STALLS; counter <= COUNTER_SFU; counter++)
@@ -26,7 +29,39 @@ static uint64_t next_number(const char **cursor)
 {
     uint64_t value;
     *cursor += strspn(*cursor, " ,");
-    return text_number(cursor, &value) ? value : UINT64_MAX;
+    if (!text_number(cursor, &value))
+        return NO_NUMBER;
+    return value;
+}
+
+/* As figures_compare_counters(), for one line of each dump. */
+static char *compare_dump_line(const struct assignment *assignment, const char *own,
+                               const char *reference, const char *unpatched, enum part part)
+{
+    uint64_t core = 0;
+    uint64_t counter_class = 0;
+    for (int column = 0; *reference; column++) {
+        uint64_t got = next_number(&own);
+        uint64_t wanted = next_number(&reference);
+        uint64_t before = next_number(&unpatched);
+        if (wanted == NO_NUMBER)
+            break;
+        if (column == COLUMN_CORE)
+            core = wanted;
+        if (column == COLUMN_CLASS)
+            counter_class = wanted;
+        if (column < COLUMN_FIRST_SLOT || got == wanted || before != wanted)
+            continue;
+        int address = FIRST_SLOT + column - COLUMN_FIRST_SLOT;
+        /* Other classes have free slots, which a solution may use. */
+        bool may_differ =
+            counter_class == CORE_CLASS ? is_exempt(assignment, address, part) : wanted == 0;
+        if (!may_differ)
+            return g_strdup_printf("core %" PRIu64 " reads %" PRIu64 " at 0x%X of class %" PRIu64
+                                   "; expected %" PRIu64 ", as without the change",
+                                   core, got, (unsigned)address, counter_class, wanted);
+    }
+    return NULL;
 }
 
 char *figures_compare_counters(const struct assignment *assignment, const struct printout *own,
@@ -34,25 +69,10 @@ char *figures_compare_counters(const struct assignment *assignment, const struct
                                enum part part)
 {
     for (guint i = 0; i < reference->lines->len; i++) {
-        const char *at[] = {line_at(own, i), line_at(reference, i), line_at(unpatched, i)};
-        uint64_t place[2] = {0}; /* the core and the class */
-        for (int column = 0; *at[1]; column++) {
-            uint64_t got = next_number(&at[0]);
-            uint64_t wanted = next_number(&at[1]);
-            bool steady = next_number(&at[2]) == wanted;
-            int address = FIRST_SLOT + column - 2;
-            if (wanted == UINT64_MAX)
-                break;
-            /* Other classes have free slots, which a solution may use. */
-            if (column < 2)
-                place[column] = wanted;
-            else if (got != wanted && steady &&
-                     (place[1] == CORE_CLASS ? !is_exempt(assignment, address, part) : wanted != 0))
-                return g_strdup_printf("core %" PRIu64 " reads %" PRIu64
-                                       " at 0x%X of class %" PRIu64 "; expected %" PRIu64
-                                       ", as without the change",
-                                       place[0], got, (unsigned)address, place[1], wanted);
-        }
+        char *difference = compare_dump_line(assignment, line_at(own, i), line_at(reference, i),
+                                             line_at(unpatched, i), part);
+        if (difference)
+            return difference;
     }
     return NULL;
 }
@@ -75,8 +95,9 @@ char *figures_compare_lines(const struct assignment *assignment, const struct pr
         while (next < own->lines->len &&
                !g_str_has_suffix(line_at(own, next), steady_part(reference, line)))
             next++;
-        if (next++ >= own->lines->len)
+        if (next == own->lines->len)
             return g_strdup_printf("the report lacks '%s', which it has without the change", line);
+        next++;
     }
     return NULL;
 }

@@ -12,25 +12,27 @@
 #define MOST_POINTS 1600    /* all operands of all warps; more is not a count of stalls */
 #define FOREIGN_CYCLES 0.01 /* a smaller difference is taken for the change's own */
 
+static void add_if_lacking(GPtrArray *lacking, const GPtrArray *reference, const char *driver,
+                           const char *app, uint64_t cores)
+{
+    struct run like = {.app = (char *)app, .cores = cores, .variant = ""};
+    if (!runs_find(reference, &like, driver))
+        g_ptr_array_add(lacking, g_strdup_printf("%s_%s_c%" PRIu64, driver, app, cores));
+}
+
 char *logs_lacking(const GPtrArray *reference, int parts)
 {
     g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < parts * (APP_COUNT + 1); i++) {
-        int app = i % (APP_COUNT + 1);
-        struct run like = {.app = (char *)(app < APP_COUNT ? handout_apps[app] : "sgemm"),
-                           .cores = app < APP_COUNT ? 1 : 4,
-                           .variant = ""};
-        const char *driver = model_names[i / (APP_COUNT + 1)];
-        if (!runs_find(reference, &like, driver))
-            g_ptr_array_add(lacking,
-                            g_strdup_printf("%s_%s_c%" PRIu64, driver, like.app, like.cores));
+    for (int part = 0; part < parts; part++) {
+        for (int app = 0; app < APP_COUNT; app++)
+            add_if_lacking(lacking, reference, model_names[part], handout_apps[app], 1);
+        add_if_lacking(lacking, reference, model_names[part], MULTICORE_APP, MULTICORE_CORES);
     }
     return lacking->len ? text_join(lacking, ", ") : NULL;
 }
 
-/* The lines that show the counters: the cores' if there are any, since the total may be unsummed.
- */
-static guint line_count(const struct report *report)
+/* The number of cores, if each of them has an attribution line; otherwise 0. */
+static guint core_lines(const struct report *report)
 {
     for (guint core = 0; core < report->cores->len; core++)
         if (!report_core(report, core)->line)
@@ -49,8 +51,11 @@ static double distance(const struct section *got, const struct section *wanted)
 
 static double cores_distance(const struct report *got, const struct report *wanted)
 {
-    double most = line_count(got) && line_count(got) == line_count(wanted) ? 0 : INFINITY;
-    for (guint core = 0; core < line_count(got) && isfinite(most); core++)
+    guint cores = core_lines(got);
+    if (!cores || cores != core_lines(wanted))
+        return INFINITY;
+    double most = 0;
+    for (guint core = 0; core < cores; core++)
         most = fmax(most, distance(report_core(got, core), report_core(wanted, core)));
     return most;
 }
@@ -61,9 +66,10 @@ bool logs_agree(const struct run *run, const struct run *other)
     const struct report *b = run_report(other);
     if (!a || !b)
         return false;
-    return a->total.stalls == b->total.stalls &&
-           (a->total.line || b->total.line ? distance(&a->total, &b->total) == 0 : true) &&
-           (!line_count(a) || !line_count(b) || cores_distance(a, b) == 0);
+    bool no_total_lines = !a->total.line && !b->total.line;
+    bool totals_agree = no_total_lines || distance(&a->total, &b->total) == 0;
+    bool cores_agree = !core_lines(a) || !core_lines(b) || cores_distance(a, b) == 0;
+    return a->total.stalls == b->total.stalls && totals_agree && cores_agree;
 }
 
 /* Whatever their settings, so that a log of another size can be said to be that. */
@@ -98,14 +104,21 @@ char *logs_foreign(const GPtrArray *runs, const GPtrArray *reference)
             fabs((double)got->cycles / (double)right->cycles - 1) > FOREIGN_CYCLES)
             far = run;
     }
-    return far ? g_strdup_printf("no log has the cycles and instructions of the course's revision "
-                                 "and toolchain; see %s",
-                                 far->path)
-               : NULL;
+    if (!far)
+        return NULL;
+    return g_strdup_printf("no log has the cycles and instructions of the course's revision "
+                           "and toolchain; see %s",
+                           far->path);
 }
 
 /* How close a line's shares are to the right ones, from the worst up. */
-enum closeness { CLOSE_DEAD, CLOSE_FAR, CLOSE_NEAR, CLOSE_PERMUTED, CLOSE_EXACT };
+enum accuracy {
+    ACCURACY_NOT_COUNTED,
+    ACCURACY_FAR,
+    ACCURACY_NEAR,
+    ACCURACY_PERMUTED,
+    ACCURACY_EXACT
+};
 
 /* One run beside the reference's. */
 struct comparison {
@@ -115,7 +128,7 @@ struct comparison {
     const struct report *wanted;
     const struct section *shown; /* the line that best shows the counters, and the reference's */
     const struct section *right;
-    enum closeness closeness;
+    enum accuracy accuracy;
     char *detail;
 };
 
@@ -126,11 +139,14 @@ static enum outcome passed_if(bool right)
 
 static uint64_t sum_of(const uint64_t shares[UNIT_COUNT])
 {
-    return capped_add(capped_add(shares[0], shares[1]), capped_add(shares[2], shares[3]));
+    uint64_t sum = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        sum = capped_add(sum, shares[unit]);
+    return sum;
 }
 
-/* Whether verify suspects a mistake in the run, and what it says. */
-static char *suspicion(const struct run *run, enum suspect suspect)
+/* Whether verify suspects a mistake in the run, the wording of its lines aside. */
+static bool is_suspected(const struct run *run, enum suspect suspect)
 {
     struct run copy = *run;
     copy.faults[FAULT_FORM].text = NULL;
@@ -140,32 +156,36 @@ static char *suspicion(const struct run *run, enum suspect suspect)
     for (guint i = 0; i < verdict->checks->len; i++) {
         const struct check *check = verdict_check(verdict, i);
         if (check->status == STATUS_FAILED && check->suspect == suspect)
-            return check_describe(check);
+            return true;
     }
-    return NULL;
+    return false;
+}
+
+static int count_share(const struct section *section, uint64_t share)
+{
+    int count = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (section->share[unit] == share)
+            count++;
+    return count;
 }
 
 static bool is_permutation(const struct section *got, const struct section *wanted)
 {
-    unsigned taken = 0;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        enum unit other = 0;
-        while (other < UNIT_COUNT &&
-               (taken >> other & 1 || wanted->share[other] != got->share[unit]))
-            other++;
-        taken |= 1U << other;
-    }
-    return taken == (1U << UNIT_COUNT) - 1;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (count_share(got, got->share[unit]) != count_share(wanted, got->share[unit]))
+            return false;
+    return true;
 }
 
-static enum closeness closeness_of(const struct assignment *assignment, const struct section *got,
-                                   const struct section *wanted)
+static enum accuracy accuracy_of(const struct assignment *assignment, const struct section *got,
+                                 const struct section *wanted)
 {
     if (!got->line || section_is_uncounted(assignment, got) || sum_of(got->share) > MOST_POINTS)
-        return CLOSE_DEAD;
+        return ACCURACY_NOT_COUNTED;
     if (distance(got, wanted) <= NEAR_POINTS)
-        return distance(got, wanted) == 0 ? CLOSE_EXACT : CLOSE_NEAR;
-    return is_permutation(got, wanted) ? CLOSE_PERMUTED : CLOSE_FAR;
+        return distance(got, wanted) == 0 ? ACCURACY_EXACT : ACCURACY_NEAR;
+    return is_permutation(got, wanted) ? ACCURACY_PERMUTED : ACCURACY_FAR;
 }
 
 /* The symptoms that wrong figures have. */
@@ -179,20 +199,20 @@ static unsigned symptoms_of(const struct comparison *c)
                     {SUSPECT_TRUNCATED, SYMPTOM_TRUNCATED},
                     {SUSPECT_NEVER_COUNTED, SYMPTOM_NEVER_COUNTED},
                     {SUSPECT_UNINITIALISED, SYMPTOM_UNINITIALISED}};
-    unsigned symptoms = c->closeness == CLOSE_PERMUTED ? SYMPTOM_UNITS_SWAPPED : 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
-        g_autofree char *said = suspicion(c->run, suspects[i].suspect);
-        symptoms |= said ? suspects[i].symptom : 0;
-    }
-    return symptoms | (c->shown->line || c->run->faults[FAULT_FORM].text ? 0 : SYMPTOM_NO_LINE);
+    unsigned symptoms = c->accuracy == ACCURACY_PERMUTED ? SYMPTOM_UNITS_SWAPPED : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++)
+        if (is_suspected(c->run, suspects[i].suspect))
+            symptoms |= suspects[i].symptom;
+    if (!c->shown->line && !c->run->faults[FAULT_FORM].text)
+        symptoms |= SYMPTOM_NO_LINE;
+    return symptoms;
 }
 
 /* Shares above 100% in all are the counters' mistake, which the printer has shown truly. */
 static bool is_printable(const struct assignment *assignment, const struct section *section)
 {
-    return section->line &&
-           (rounding_partitions(section) ||
-            (!section->share[assignment->remainder] && sum_of(section->share) > 100));
+    bool overcounted = !section->share[assignment->remainder] && sum_of(section->share) > 100;
+    return section->line && (rounding_partitions(section) || overcounted);
 }
 
 /* Whether the total's shares are the mean of the cores', to within their rounding. */
@@ -208,10 +228,11 @@ static bool is_mean(const struct assignment *assignment, const struct report *re
         for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
             mean[unit] += (double)own->share[unit] * weight;
     }
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (unit != assignment->remainder &&
-            !(fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1))
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        bool close = fabs(mean[unit] / weights - (double)report->total.share[unit]) <= 1;
+        if (!close && unit != assignment->remainder)
             return false;
+    }
     return true;
 }
 
@@ -221,80 +242,100 @@ static bool cores_add_up(const struct assignment *assignment, const struct repor
     uint64_t stalls = 0;
     for (guint core = 0; core < report->cores->len; core++)
         stalls = capped_add(stalls, report_core(report, core)->stalls);
-    return report->total.line && stalls == report->total.stalls &&
-           (is_mean(assignment, report, false) ||
-            (!rounding_partitions(&report->total) && is_mean(assignment, report, true)));
+    if (!report->total.line || stalls != report->total.stalls)
+        return false;
+    if (is_mean(assignment, report, false))
+        return true;
+    return !rounding_partitions(&report->total) && is_mean(assignment, report, true);
 }
 
-static void examine_printing(struct evidence *evidence, const struct comparison *c, bool excused)
+static enum outcome shares_outcome(const struct comparison *c)
+{
+    if (!is_printable(c->run->assignment, c->shown))
+        return OUTCOME_WRONG_COUNT;
+    /* Shares that are far from the right ones may be the printer's doing, or the counters'. */
+    return c->accuracy <= ACCURACY_FAR ? OUTCOME_HIDDEN : OUTCOME_PASSED;
+}
+
+static void examine_several_cores(struct evidence *evidence, const struct comparison *c)
 {
     const struct assignment *assignment = evidence->assignment;
     const struct section *total = &c->got->total;
-    printer_examine_form(evidence, c->test, c->run);
-    /* Shares that are far from the right ones may be the printer's doing, or the counters'. */
-    evidence_add(evidence, c->test, PROPERTY_SHARES,
-                 !is_printable(assignment, c->shown) ? OUTCOME_WRONG_COUNT
-                 : c->closeness <= CLOSE_FAR         ? OUTCOME_HIDDEN
-                                                     : OUTCOME_PASSED,
-                 c->closeness > CLOSE_FAR || excused, c->detail);
-    if (c->run->cores == 1) {
-        evidence_add(evidence, c->test, PROPERTY_NO_CORE_LINES,
-                     passed_if(total->line && !line_count(c->got)), true,
-                     total->line ? "a single core has a line of its own"
-                                 : "there is no total line");
-        return;
-    }
-    bool lines = line_count(c->got) == c->run->cores;
+    bool lines = core_lines(c->got) == c->run->cores;
     bool right = distance(total, &c->wanted->total) == 0;
-    evidence_add(evidence, c->test, PROPERTY_CORE_LINES,
-                 passed_if(lines && (!right || cores_add_up(assignment, c->got))), true,
+    bool adds_up = lines && cores_add_up(assignment, c->got);
+    evidence_add(evidence, c->test, PROPERTY_CORE_LINES, passed_if(right ? adds_up : lines), true,
                  lines ? "the cores' lines do not add up to the total, which is right"
                        : "not every core has a line");
     g_autofree char *printed = printer_figures(total);
     g_autofree char *expected = printer_figures(&c->wanted->total);
     g_autofree char *detail = g_strdup_printf("the total is %s; expected %s", printed, expected);
-    bool summed = right || (lines && cores_add_up(assignment, c->got));
     /* Zeros add up whether or not they were added. */
-    bool empty =
-        !right && summed && closeness_of(assignment, total, &c->wanted->total) == CLOSE_DEAD;
+    bool empty = !right && adds_up &&
+                 accuracy_of(assignment, total, &c->wanted->total) == ACCURACY_NOT_COUNTED;
     /* Without the cores' lines, a total that is not the reference's cannot be checked. */
-    bool unchecked = !right && !lines && c->closeness != CLOSE_DEAD;
-    evidence_add(evidence, c->test, PROPERTY_TOTAL_LINE,
-                 empty || unchecked ? OUTCOME_HIDDEN : passed_if(summed), !empty, detail);
+    bool unchecked = !right && !lines && c->accuracy != ACCURACY_NOT_COUNTED;
+    enum outcome outcome = passed_if(right || adds_up);
+    if (empty || unchecked)
+        outcome = OUTCOME_HIDDEN;
+    evidence_add(evidence, c->test, PROPERTY_TOTAL_LINE, outcome, !empty, detail);
 }
 
 /* excused: another run shows that the counters are right, and that only the total line is not. */
+static void examine_printing(struct evidence *evidence, const struct comparison *c, bool excused)
+{
+    printer_examine_form(evidence, c->test, c->run);
+    evidence_add(evidence, c->test, PROPERTY_SHARES, shares_outcome(c),
+                 c->accuracy > ACCURACY_FAR || excused, c->detail);
+    if (c->run->cores != 1) {
+        examine_several_cores(evidence, c);
+        return;
+    }
+    bool has_total = c->got->total.line;
+    evidence_add(evidence, c->test, PROPERTY_NO_CORE_LINES,
+                 passed_if(has_total && !core_lines(c->got)), true,
+                 has_total ? "a single core has a line of its own" : "there is no total line");
+}
+
 static void examine_counting(struct evidence *evidence, const struct comparison *c, bool excused)
 {
     const enum outcome yes = OUTCOME_PASSED;
     const enum outcome no = OUTCOME_WRONG_COUNT;
-    /* What each closeness shows about counting once, the units, the choice and exactness. */
-    const enum outcome shows[][4] = {
-        [CLOSE_DEAD] = {no, no, no, no},
-        [CLOSE_FAR] = {OUTCOME_HIDDEN, no, OUTCOME_HIDDEN, no},
-        [CLOSE_NEAR] = {yes, yes, OUTCOME_HIDDEN, no},
-        [CLOSE_PERMUTED] = {yes, no, yes, no},
-        [CLOSE_EXACT] = {yes, yes, yes, yes},
+    /* What each accuracy shows about counting once, the units, the choice and exactness. */
+    const enum outcome shows[][PROPERTY_EXACT - PROPERTY_ONCE + 1] = {
+        [ACCURACY_NOT_COUNTED] = {no, no, no, no},
+        [ACCURACY_FAR] = {OUTCOME_HIDDEN, no, OUTCOME_HIDDEN, no},
+        [ACCURACY_NEAR] = {yes, yes, OUTCOME_HIDDEN, no},
+        [ACCURACY_PERMUTED] = {yes, no, yes, no},
+        [ACCURACY_EXACT] = {yes, yes, yes, yes},
     };
-    for (enum property property = PROPERTY_ONCE; property <= PROPERTY_EXACT; property++)
-        evidence_add(evidence, c->test, property,
-                     excused ? OUTCOME_HIDDEN : shows[c->closeness][property - PROPERTY_ONCE],
-                     excused || property != PROPERTY_ONCE || c->closeness > CLOSE_FAR, c->detail);
+    for (enum property property = PROPERTY_ONCE; property <= PROPERTY_EXACT; property++) {
+        enum outcome outcome =
+            excused ? OUTCOME_HIDDEN : shows[c->accuracy][property - PROPERTY_ONCE];
+        bool proves = excused || property != PROPERTY_ONCE || c->accuracy > ACCURACY_FAR;
+        evidence_add(evidence, c->test, property, outcome, proves, c->detail);
+    }
+}
 
+static void examine_timing(struct evidence *evidence, const struct comparison *c, bool excused)
+{
     const struct section *got = &c->got->total;
     const struct section *wanted = &c->wanted->total;
-    bool timely = got->cycles == wanted->cycles && got->instrs == wanted->instrs;
-    g_autofree char *timing =
-        g_strdup_printf("cycles=%" PRIu64 " instrs=%" PRIu64 "; expected %" PRIu64 " and %" PRIu64,
-                        got->cycles, got->instrs, wanted->cycles, wanted->instrs);
     /* A change that does nothing leaves the timing alone too. */
-    enum outcome idle = c->closeness != CLOSE_DEAD || excused ? OUTCOME_PASSED : OUTCOME_HIDDEN;
-    evidence_add(evidence, c->test, PROPERTY_CYCLES, timely ? idle : OUTCOME_WRONG_COUNT,
-                 idle == OUTCOME_PASSED, timely ? "the counters are not seen to count" : timing);
+    bool counts = c->accuracy != ACCURACY_NOT_COUNTED || excused;
+    enum outcome if_unchanged = counts ? OUTCOME_PASSED : OUTCOME_HIDDEN;
+    if (got->cycles == wanted->cycles && got->instrs == wanted->instrs) {
+        evidence_add(evidence, c->test, PROPERTY_CYCLES, if_unchanged, counts,
+                     "the counters are not seen to count");
+    } else {
+        g_autofree char *detail = g_strdup_printf(
+            "cycles=%" PRIu64 " instrs=%" PRIu64 "; expected %" PRIu64 " and %" PRIu64, got->cycles,
+            got->instrs, wanted->cycles, wanted->instrs);
+        evidence_add(evidence, c->test, PROPERTY_CYCLES, OUTCOME_WRONG_COUNT, counts, detail);
+    }
+    bool other_total = c->shown->line && c->shown->stalls != c->right->stalls;
     evidence_add(evidence, c->test, PROPERTY_STALL_TOTAL,
-                 !c->shown->line || c->shown->stalls == c->right->stalls ? idle
-                                                                         : OUTCOME_WRONG_COUNT,
-                 idle == OUTCOME_PASSED, c->detail);
+                 other_total ? OUTCOME_WRONG_COUNT : if_unchanged, counts, c->detail);
 }
 
 static char *why_unusable(const GPtrArray *runs, const struct run *wanted, const struct run *run)
@@ -314,18 +355,23 @@ static char *why_unusable(const GPtrArray *runs, const struct run *wanted, const
     return g_strdup_printf("no whole log of %s on %" PRIu64 " core(s)", wanted->app, wanted->cores);
 }
 
+static bool applies_to_cores(enum property property, uint64_t cores)
+{
+    if (property == PROPERTY_CORE_LINES || property == PROPERTY_TOTAL_LINE)
+        return cores != 1;
+    return property != PROPERTY_NO_CORE_LINES || cores == 1;
+}
+
 static void add_unusable(struct evidence *evidence, enum part part, const char *test,
                          const GPtrArray *runs, const struct run *wanted)
 {
     const struct run *run = logs_find(runs, wanted);
     g_autofree char *detail = why_unusable(runs, wanted, run);
     enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_NOT_RUN;
-    for (enum property property = part == PART_A ? PROPERTY_WORDING : PROPERTY_ONCE;
-         property <= PROPERTY_STALL_TOTAL; property++) {
-        bool several = property == PROPERTY_CORE_LINES || property == PROPERTY_TOTAL_LINE;
-        if (wanted->cores == 1 ? !several : property != PROPERTY_NO_CORE_LINES)
+    enum property first = part == PART_A ? PROPERTY_WORDING : PROPERTY_ONCE;
+    for (enum property property = first; property <= PROPERTY_STALL_TOTAL; property++)
+        if (applies_to_cores(property, wanted->cores))
             evidence_add(evidence, test, property, outcome, false, detail);
-    }
     evidence_name(evidence,
                   outcome_is_breakdown(outcome) ? naming_breakdown(outcome) : "logs-missing", "%s",
                   detail);
@@ -334,13 +380,14 @@ static void add_unusable(struct evidence *evidence, enum part part, const char *
 /* Lines that grep picked out lack PASSED!, and may lack the cycles; they show what they show. */
 static bool is_usable(const struct run *run)
 {
-    enum outcome outcome = run ? outcome_of_run(run) : OUTCOME_CRASHED;
+    if (!run)
+        return false;
+    enum outcome outcome = outcome_of_run(run);
     return outcome == OUTCOME_PASSED ||
            (outcome == OUTCOME_NOT_RUN && run_report(run) && run->origin != ORIGIN_LOG);
 }
 
-/* The worst core's line stands for the run if that is better than the total, which may be unsummed.
- */
+/* The total may be unsummed, so the worst core's line stands for the run if it is better. */
 static struct comparison compare(const char *test, const struct run *run, const struct run *wanted)
 {
     const struct assignment *assignment = run->assignment;
@@ -352,19 +399,19 @@ static struct comparison compare(const char *test, const struct run *run, const 
                            .wanted = right,
                            .shown = &got->total,
                            .right = &right->total,
-                           .closeness = closeness_of(assignment, &got->total, &right->total),
-                           .detail = NULL};
+                           .accuracy = accuracy_of(assignment, &got->total, &right->total)};
     struct comparison worst = c;
-    for (guint core = 0; core < MIN(line_count(got), line_count(right)); core++) {
-        enum closeness closeness =
-            closeness_of(assignment, report_core(got, core), report_core(right, core));
-        if (!core || closeness < worst.closeness) {
+    for (guint core = 0; core < MIN(core_lines(got), core_lines(right)); core++) {
+        enum accuracy accuracy =
+            accuracy_of(assignment, report_core(got, core), report_core(right, core));
+        if (!core || accuracy < worst.accuracy) {
             worst.shown = report_core(got, core);
             worst.right = report_core(right, core);
-            worst.closeness = closeness;
+            worst.accuracy = accuracy;
         }
     }
-    c = worst.closeness > c.closeness || !got->total.line ? worst : c;
+    if (worst.accuracy > c.accuracy || !got->total.line)
+        c = worst;
     g_autofree char *printed = printer_figures(c.shown);
     g_autofree char *expected = printer_figures(c.right);
     c.detail = g_strdup_printf("%s has %s%s; expected %s", run->path, printed,
@@ -377,9 +424,12 @@ static bool only_total_is_wrong(const GPtrArray *runs, const GPtrArray *referenc
 {
     for (guint i = 0; i < reference->len; i++) {
         const struct run *wanted = reference->pdata[i];
-        const struct run *run = run_is_asked_for(wanted, part) ? logs_find(runs, wanted) : NULL;
-        if (is_usable(run) && cores_distance(run_report(run), run_report(wanted)) == 0 &&
-            distance(&run_report(run)->total, &run_report(wanted)->total) > NEAR_POINTS)
+        const struct run *run = logs_find(runs, wanted);
+        if (!run_is_asked_for(wanted, part) || !is_usable(run))
+            continue;
+        const struct report *got = run_report(run);
+        const struct report *right = run_report(wanted);
+        if (cores_distance(got, right) == 0 && distance(&got->total, &right->total) > NEAR_POINTS)
             return true;
     }
     return false;
@@ -404,11 +454,12 @@ void logs_examine(struct evidence *evidence, enum part part, const GPtrArray *ru
             continue;
         }
         struct comparison c = compare(test, run, wanted);
-        bool excused = unsummed && c.closeness == CLOSE_DEAD && run->cores == 1;
+        bool excused = unsummed && c.accuracy == ACCURACY_NOT_COUNTED && run->cores == 1;
         if (part == PART_A)
             examine_printing(evidence, &c, excused);
         examine_counting(evidence, &c, excused);
-        if (c.closeness != CLOSE_EXACT && !excused) {
+        examine_timing(evidence, &c, excused);
+        if (c.accuracy != ACCURACY_EXACT && !excused) {
             unsigned symptoms = symptoms_of(&c);
             in_all &= symptoms;
             in_some |= symptoms;
@@ -416,6 +467,6 @@ void logs_examine(struct evidence *evidence, enum part part, const GPtrArray *ru
         g_free(c.detail);
     }
     /* One run can look swapped or uncounted by chance; the other symptoms are never accidents. */
-    unsigned chancy = SYMPTOM_UNITS_SWAPPED | SYMPTOM_NEVER_COUNTED | SYMPTOM_NO_LINE;
-    evidence->symptoms |= in_some & (in_all | ~chancy);
+    unsigned by_chance = SYMPTOM_UNITS_SWAPPED | SYMPTOM_NEVER_COUNTED | SYMPTOM_NO_LINE;
+    evidence->symptoms |= in_some & (in_all | ~by_chance);
 }

@@ -10,6 +10,24 @@
 
 #include <math.h>
 
+/* The first scenario has no difficulty of its own. */
+static bool is_plain(const struct scenario *scenario)
+{
+    return scenario == &scenarios[0];
+}
+
+/* Two equal cores, whose lines and whose total all have the same shares. */
+static bool tests_shares(const struct scenario *scenario)
+{
+    return scenario->cores == 2;
+}
+
+/* Whether it tests which lines there are, and how they are worded. */
+static bool tests_layout(const struct scenario *scenario)
+{
+    return is_plain(scenario) || !tests_shares(scenario);
+}
+
 /* The stalls that a line is to show, and each unit's count. */
 struct line {
     uint64_t stalls;
@@ -46,12 +64,15 @@ static const struct section *section_of(const struct run *run, int core)
     return (guint)core < report->cores->len ? report_core(report, (guint)core) : &absent;
 }
 
+/* Whether a section has the line's stalls, and its counts as shares of whole. */
 static bool shows(const struct section *section, struct line line, uint64_t whole)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (whole ? !rounding_allows(section->share[unit], line.counts[unit], whole)
-                  : section->share[unit] != 0)
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        uint64_t share = section->share[unit];
+        bool right = whole ? rounding_allows(share, line.counts[unit], whole) : share == 0;
+        if (!right)
             return false;
+    }
     return section->line && section->stalls == line.stalls;
 }
 
@@ -65,12 +86,13 @@ static bool is_truncated(const struct section *section, struct line line)
 
 char *printer_figures(const struct section *section)
 {
+    if (!section->line)
+        return g_strdup("no line");
     const uint64_t *share = section->share;
-    return !section->line ? g_strdup("no line")
-                          : g_strdup_printf("%" PRIu64 " (alu=%" PRId64 "%%, fpu=%" PRId64
-                                            "%%, lsu=%" PRId64 "%%, sfu=%" PRId64 "%%)",
-                                            section->stalls, (int64_t)share[0], (int64_t)share[1],
-                                            (int64_t)share[2], (int64_t)share[3]);
+    return g_strdup_printf("%" PRIu64 " (alu=%" PRId64 "%%, fpu=%" PRId64 "%%, lsu=%" PRId64
+                           "%%, sfu=%" PRId64 "%%)",
+                           section->stalls, (int64_t)share[UNIT_ALU], (int64_t)share[UNIT_FPU],
+                           (int64_t)share[UNIT_LSU], (int64_t)share[UNIT_SFU]);
 }
 
 /* What is wrong with the line of a core or of the total, or NULL. */
@@ -85,7 +107,8 @@ static char *difference(const struct scenario *scenario, const struct run *run, 
         right.share[unit] = (uint64_t)lround(100 * (double)line.counts[unit] / (double)line.stalls);
     g_autofree char *got = printer_figures(section_of(run, core));
     g_autofree char *wanted = printer_figures(&right);
-    g_autofree char *whose = core < 0 ? g_strdup("the total") : g_strdup_printf("core %d", core);
+    g_autofree char *whose =
+        core == ALL_CORES ? g_strdup("the total") : g_strdup_printf("core %d", core);
     GString *out = g_string_new("with");
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++)
         g_string_append_printf(out, " %s=%" PRIu64, unit_names[unit_in(assignment, place)],
@@ -96,10 +119,23 @@ static char *difference(const struct scenario *scenario, const struct run *run, 
 
 static bool has_any_line(const struct run *run)
 {
-    bool found = false;
-    for (int core = ALL_CORES; core < (int)run_report(run)->cores->len; core++)
-        found = found || section_of(run, core)->line;
-    return found;
+    const struct report *report = run_report(run);
+    for (guint core = 0; core < report->cores->len; core++)
+        if (report_core(report, core)->line)
+            return true;
+    return report->total.line != 0;
+}
+
+static char *describe_wording(const struct run *run)
+{
+    const char *misworded = run->faults[FAULT_FORM].text;
+    const char *repeated = run->faults[FAULT_REPEATED].text;
+    if (!misworded && !has_any_line(run))
+        return g_strdup("there is no attribution line");
+    return g_strdup_printf(
+        "printed '%s'%s; expected 'PERF: %s', with 'coreN: ' before it for a core",
+        misworded ? misworded : text_or_empty(repeated), misworded ? "" : " a second time",
+        run->assignment->line.shown);
 }
 
 void printer_examine_form(struct evidence *evidence, const char *test, const struct run *run)
@@ -108,15 +144,7 @@ void printer_examine_form(struct evidence *evidence, const char *test, const str
     const char *repeated = run->faults[FAULT_REPEATED].text;
     const char *misplaced = run->faults[FAULT_MISPLACED].text;
     bool found = has_any_line(run);
-    g_autofree char *wording =
-        !found && !misworded
-            ? g_strdup("there is no attribution line")
-            : g_strdup_printf(
-                  "printed '%s'%s; expected 'PERF: %s', with 'coreN: ' before it for a core",
-                  misworded  ? misworded
-                  : repeated ? repeated
-                             : "",
-                  misworded ? "" : " a second time", evidence->assignment->line.shown);
+    g_autofree char *wording = describe_wording(run);
     evidence_add(evidence, test, PROPERTY_WORDING,
                  found && !misworded && !repeated ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  wording);
@@ -132,26 +160,29 @@ static void examine_lines(struct evidence *evidence, const char *test, enum prop
     g_autofree char *figures = g_strconcat(test, ",figures", NULL);
     evidence_add(evidence, test, property, present ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT, true,
                  wrong);
-    evidence_add(evidence, figures, property,
-                 !wrong           ? OUTCOME_PASSED
-                 : function_works ? OUTCOME_WRONG_COUNT
-                                  : OUTCOME_HIDDEN,
-                 true, wrong);
+    enum outcome outcome = OUTCOME_PASSED;
+    if (wrong)
+        outcome = function_works ? OUTCOME_WRONG_COUNT : OUTCOME_HIDDEN;
+    evidence_add(evidence, figures, property, outcome, true, wrong);
+}
+
+static void note_symptoms_of_line(struct evidence *evidence, const struct scenario *scenario,
+                                  const struct run *run, int core)
+{
+    struct line line = line_of(evidence->assignment, scenario, core);
+    const struct section *section = section_of(run, core);
+    if (is_plain(scenario) && shows(section, line, line.cycles))
+        evidence->symptoms |= SYMPTOM_SHARES_OF_CYCLES;
+    if (!shows(section, line, line.stalls) && scenario->all_round_up && is_truncated(section, line))
+        evidence->symptoms |= SYMPTOM_TRUNCATED;
 }
 
 static void note_symptoms(struct evidence *evidence, const struct scenario *scenario,
                           const struct run *run)
 {
-    for (int core = ALL_CORES; core <= 0; core++) {
-        struct line line = line_of(evidence->assignment, scenario, core);
-        const struct section *section = section_of(run, core);
-        if (scenario == scenarios && shows(section, line, line.cycles))
-            evidence->symptoms |= SYMPTOM_SHARES_OF_CYCLES;
-        if (!shows(section, line, line.stalls) && scenario->all_round_up &&
-            is_truncated(section, line))
-            evidence->symptoms |= SYMPTOM_TRUNCATED;
-    }
-    if (scenario != scenarios)
+    note_symptoms_of_line(evidence, scenario, run, ALL_CORES);
+    note_symptoms_of_line(evidence, scenario, run, 0);
+    if (!is_plain(scenario))
         return;
     /* A line that is missing, or cannot be read, says nothing about its place or its figures. */
     bool has_total = section_of(run, ALL_CORES)->line;
@@ -170,16 +201,20 @@ static bool examine_report(struct evidence *evidence, const char *test,
     g_autofree char *cores = NULL;
     bool all_present = true;
     for (int core = 0; core < scenario->cores; core++) {
-        cores = cores ? cores : difference(scenario, run, core);
-        all_present = all_present && section_of(run, core)->line;
+        if (!cores)
+            cores = difference(scenario, run, core);
+        if (!section_of(run, core)->line)
+            all_present = false;
     }
-    bool layout = scenario == scenarios || scenario->cores != 2;
-    bool works = scenario->cores == 2 ? !total || !cores : plain_works;
+    bool layout = tests_layout(scenario);
     if (layout)
         printer_examine_form(evidence, test, run);
-    if (scenario->cores == 2)
+    bool works = plain_works;
+    if (tests_shares(scenario)) {
+        works = !total || !cores;
         evidence_add(evidence, test, PROPERTY_SHARES, works ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
                      true, total);
+    }
     /* Where no line at all is printed for odd counts, the shares have been charged for it. */
     bool excused = !layout && !has_any_line(run);
     examine_lines(evidence, test, PROPERTY_TOTAL_LINE, excused || section_of(run, ALL_CORES)->line,
@@ -198,16 +233,16 @@ static void add_unprinted(struct evidence *evidence, const char *test,
                           const struct scenario *scenario, enum outcome outcome)
 {
     const char *detail = "the runtime did not finish its report";
-    bool layout = scenario == scenarios || scenario->cores != 2;
-    for (enum property property = PROPERTY_WORDING; property <= PROPERTY_PLACE && layout;
-         property++)
-        evidence_add(evidence, test, property, outcome, false, detail);
-    if (scenario->cores == 2)
+    if (tests_layout(scenario)) {
+        evidence_add(evidence, test, PROPERTY_WORDING, outcome, false, detail);
+        evidence_add(evidence, test, PROPERTY_PLACE, outcome, false, detail);
+    }
+    if (tests_shares(scenario))
         evidence_add(evidence, test, PROPERTY_SHARES, outcome, false, detail);
-    evidence_add(evidence, test, PROPERTY_TOTAL_LINE, layout ? outcome : OUTCOME_HIDDEN, false,
-                 detail);
-    evidence_add(evidence, test, scenario->cores > 1 ? PROPERTY_CORE_LINES : PROPERTY_NO_CORE_LINES,
-                 layout ? outcome : OUTCOME_HIDDEN, false, detail);
+    enum outcome of_lines = tests_layout(scenario) ? outcome : OUTCOME_HIDDEN;
+    enum property cores = scenario->cores > 1 ? PROPERTY_CORE_LINES : PROPERTY_NO_CORE_LINES;
+    evidence_add(evidence, test, PROPERTY_TOTAL_LINE, of_lines, false, detail);
+    evidence_add(evidence, test, cores, of_lines, false, detail);
 }
 
 void printer_examine(struct evidence *evidence, const struct measurement *measurement)
@@ -222,7 +257,8 @@ void printer_examine(struct evidence *evidence, const struct measurement *measur
         }
         struct run *run = printout_read(evidence->assignment, printout);
         bool works = examine_report(evidence, test, scenario, run, plain_works);
-        plain_works = scenario == scenarios ? works : plain_works;
+        if (is_plain(scenario))
+            plain_works = works;
         run_free(run);
     }
 }

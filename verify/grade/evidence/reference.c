@@ -17,7 +17,8 @@ static bool exclude_failures(struct reference *reference, enum part part,
         g_auto(judgement_t) judgement = judge_test(test, results->margin);
         if (judgement.status == STATUS_FAILED)
             g_hash_table_add(reference->excluded[part], g_strdup(test->name));
-        passed = passed || judgement.status == STATUS_PASSED;
+        if (judgement.status == STATUS_PASSED)
+            passed = true;
     }
     return passed;
 }
@@ -37,9 +38,10 @@ static bool read_logs(const struct assignment *assignment, struct reference *ref
         return false;
     g_autoptr(verdict_t) verdict = verdict_new(reference->runs, unread, NULL);
     const struct check *finding = verdict_first_finding(verdict);
-    g_autofree char *description = finding ? check_describe(finding) : NULL;
-    if (finding)
+    if (finding) {
+        g_autofree char *description = check_describe(finding);
         return FAIL(err, "the reference does not pass 'vxstall verify': %s", description);
+    }
     g_autofree char *second = g_build_filename(folder, REFERENCE_HANDOUT, NULL);
     for (guint i = reference->runs->len; i-- > 0;)
         if (file_below(((struct run *)reference->runs->pdata[i])->path, second))
@@ -68,7 +70,8 @@ static bool read_folder(const struct assignment *assignment, struct reference *r
         if (!results)
             return false;
         note_revision(reference, &results->provenance);
-        measured = exclude_failures(reference, part, results) || measured;
+        if (exclude_failures(reference, part, results))
+            measured = true;
     }
     if (!read_logs(assignment, reference, folder, err))
         return false;
@@ -80,17 +83,16 @@ static bool read_folder(const struct assignment *assignment, struct reference *r
 struct reference *reference_load(const struct assignment *assignment, const char *folder,
                                  GError **err)
 {
-    struct reference *reference = g_new0(struct reference, 1);
+    g_autoptr(reference_t) reference = g_new0(struct reference, 1);
     reference->runs = run_array_new();
     reference->handout = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)
         reference->excluded[part] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!folder)
-        return reference;
-    if (read_folder(assignment, reference, folder, err))
-        return reference;
-    reference_free(reference);
-    return NULL;
+        return g_steal_pointer(&reference);
+    if (!read_folder(assignment, reference, folder, err))
+        return NULL;
+    return g_steal_pointer(&reference);
 }
 
 void reference_free(struct reference *reference)

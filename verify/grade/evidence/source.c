@@ -11,27 +11,42 @@
 #include "vortex/micro/steps.h"
 #include "vortex/source/types.h"
 
+/* For one half of a counter. Returns whether its name is there, at another address. */
+static bool examine_address(struct evidence *evidence, const char *types, const char *name,
+                            int64_t wanted)
+{
+    g_autofree char *test = g_strconcat("types/", name, NULL);
+    int64_t given = vortex_lookup(types, "csr_mpm_core", name);
+    g_autofree char *detail = NULL;
+    bool right;
+    if (given < 0) {
+        /* A counter may have another name, if it is in the right place. */
+        g_autofree char *owner = vortex_slot_owner(types, "csr_mpm_core", wanted);
+        right = owner != NULL;
+        detail = g_strdup_printf("nothing is at 0x%" PRIX64, (uint64_t)wanted);
+    } else {
+        right = given == wanted;
+        detail = g_strdup_printf("it is at 0x%" PRIX64 "; expected 0x%" PRIX64, (uint64_t)given,
+                                 (uint64_t)wanted);
+    }
+    evidence_add(evidence, test, PROPERTY_ADDRESS, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
+                 true, detail);
+    return given >= 0 && !right;
+}
+
 void source_examine_addresses(struct evidence *evidence, const char *types)
 {
     bool misplaced = false;
-    for (int i = 2 * UNIT_FPU; i < 2 * UNIT_COUNT; i++) {
-        const struct named_counter *counter = &evidence->assignment->counters[i / 2];
-        g_autofree char *name = g_strconcat(counter->name, i % 2 ? "_H" : "", NULL);
-        g_autofree char *test = g_strconcat("types/", name, NULL);
-        int64_t wanted = counter->address + (i % 2 ? CSR_HIGH_HALF : 0);
-        int64_t given = vortex_lookup(types, "csr_mpm_core", name);
-        /* A counter may have another name, if it is in the right place. */
-        g_autofree char *owner = vortex_slot_owner(types, "csr_mpm_core", wanted);
-        g_autofree char *detail =
-            given < 0 ? g_strdup_printf("nothing is at 0x%" PRIX64, (uint64_t)wanted)
-                      : g_strdup_printf("it is at 0x%" PRIX64 "; expected 0x%" PRIX64,
-                                        (uint64_t)given, (uint64_t)wanted);
-        bool right = given < 0 ? owner != NULL : given == wanted;
-        evidence_add(evidence, test, PROPERTY_ADDRESS, right ? OUTCOME_PASSED : OUTCOME_WRONG_COUNT,
-                     true, detail);
-        misplaced = misplaced || (given >= 0 && !right);
+    for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
+        const struct named_counter *counter = &evidence->assignment->counters[place];
+        g_autofree char *high = g_strconcat(counter->name, "_H", NULL);
+        if (examine_address(evidence, types, counter->name, counter->address))
+            misplaced = true;
+        if (examine_address(evidence, types, high, counter->address + CSR_HIGH_HALF))
+            misplaced = true;
     }
-    evidence->symptoms |= misplaced ? 0 : SYMPTOM_NO_ADDRESS;
+    if (!misplaced)
+        evidence->symptoms |= SYMPTOM_NO_ADDRESS;
 }
 
 static char *counter_difference(const struct sample *sample, enum counter counter)
@@ -46,24 +61,36 @@ static char *counter_difference(const struct sample *sample, enum counter counte
                            test_total(sample->unpatched, p, ALL_CORES, counter));
 }
 
+/* The first of the cycles, the instructions and the stalls that differs, or COUNTER_COUNT. */
+static enum counter first_changed_counter(const struct sample *sample)
+{
+    for (enum counter counter = COUNTER_CYCLES; counter <= COUNTER_STALLS; counter++)
+        if (!sample_agrees(sample, counter))
+            return counter;
+    return COUNTER_COUNT;
+}
+
 /* A change that does nothing leaves the timing alone too, so only live counters prove anything. */
 static void examine_timing(struct evidence *evidence, const struct sample *sample, bool live)
 {
-    enum outcome ran = test_outcome(sample->test);
-    enum counter changed = COUNTER_CYCLES;
-    while (ran == OUTCOME_PASSED && changed <= COUNTER_STALLS && sample_agrees(sample, changed))
-        changed++;
-    g_autofree char *detail = ran != OUTCOME_PASSED       ? g_strdup(test_failure(sample->test))
-                              : changed <= COUNTER_STALLS ? counter_difference(sample, changed)
-                                                          : NULL;
-    enum outcome cycles = changed < COUNTER_STALLS ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED;
-    enum outcome total = changed < COUNTER_STALLS    ? OUTCOME_HIDDEN
-                         : changed == COUNTER_STALLS ? OUTCOME_WRONG_COUNT
-                                                     : OUTCOME_PASSED;
-    evidence_add(evidence, sample->test->name, PROPERTY_CYCLES,
-                 ran == OUTCOME_PASSED ? cycles : ran, live, detail);
-    evidence_add(evidence, sample->test->name, PROPERTY_STALL_TOTAL,
-                 ran == OUTCOME_PASSED ? total : ran, live, detail);
+    enum outcome cycles = test_outcome(sample->test);
+    enum outcome total = cycles;
+    g_autofree char *detail = NULL;
+    if (cycles != OUTCOME_PASSED) {
+        detail = g_strdup(test_failure(sample->test));
+    } else {
+        enum counter changed = first_changed_counter(sample);
+        if (changed != COUNTER_COUNT)
+            detail = counter_difference(sample, changed);
+        if (changed == COUNTER_STALLS) {
+            total = OUTCOME_WRONG_COUNT;
+        } else if (changed != COUNTER_COUNT) {
+            cycles = OUTCOME_WRONG_COUNT;
+            total = OUTCOME_HIDDEN;
+        }
+    }
+    evidence_add(evidence, sample->test->name, PROPERTY_CYCLES, cycles, live, detail);
+    evidence_add(evidence, sample->test->name, PROPERTY_STALL_TOTAL, total, live, detail);
 }
 
 /* The largest difference between two runs in one unit's count. */
@@ -84,46 +111,57 @@ static double distance(const struct test *test, const struct test *other, int co
 static bool charges_rightly(const struct test *test, const struct test *reference,
                             const struct test *handout, int core)
 {
-    double leeway = handout && g_str_has_suffix(test->name, "/all-warps")
-                        ? distance(handout, reference, core)
-                        : 0;
-    return distance(test, reference, core) == 0 ||
-           (handout && distance(test, handout, core) <= leeway);
+    if (distance(test, reference, core) == 0)
+        return true;
+    if (!handout)
+        return false;
+    bool all_warps = g_str_has_suffix(test->name, "/all-warps");
+    double leeway = all_warps ? distance(handout, reference, core) : 0;
+    return distance(test, handout, core) <= leeway;
 }
 
 /*
- * sample->unpatched is the reference's run here, and handout the second reference's or NULL. A
- * change of the timing that its own criteria have been charged for only hides the answer.
+ * In this function and the next, sample->unpatched is the reference's run, and handout is the
+ * second reference's or NULL. Returns what is wrong with the counts, or NULL.
  */
+static char *wrong_charges(const struct sample *sample, const struct test *handout)
+{
+    const struct test *test = sample->test;
+    for (int core = 0; core < MICRO_MAX_CORES; core++) {
+        if (charges_rightly(test, sample->unpatched, handout, core))
+            continue;
+        g_autofree char *ours = charges_text(test->assignment, steps_charges(test, -1, core));
+        g_autofree char *theirs =
+            charges_text(test->assignment, steps_charges(sample->unpatched, -1, core));
+        return g_strdup_printf("core %d charged %s; the rule gives %s", core, ours, theirs);
+    }
+    if (test_program(test, -1)->carry == CARRY_LOST &&
+        test_program(sample->unpatched, -1)->carry == CARRY_KEPT)
+        return g_strdup("with bit 32 of the count set, the host read it without; "
+                        "the counter or its read is too narrow");
+    return NULL;
+}
+
+/* charged: a change of the timing costs its own criteria, and so only hides the answer here. */
 static void examine_oracle(struct evidence *evidence, const struct sample *sample,
                            const struct test *handout, bool charged)
 {
-    const struct assignment *assignment = evidence->assignment;
     const struct test *test = sample->test;
-    enum outcome outcome = test_outcome(test);
-    g_autofree char *detail = g_strdup(test_failure(test));
-    for (enum counter counter = COUNTER_CYCLES; counter <= COUNTER_STALLS; counter++) {
-        if (outcome != OUTCOME_PASSED || sample_agrees(sample, counter) ||
-            (charged && counter == COUNTER_STALLS))
-            continue;
+    if (test_outcome(test) != OUTCOME_PASSED) {
+        evidence_add(evidence, test->name, PROPERTY_EXACT, test_outcome(test), true,
+                     test_failure(test));
+        return;
+    }
+    enum counter changed = first_changed_counter(sample);
+    bool only_total_charged = charged && changed == COUNTER_STALLS;
+    g_autofree char *detail = NULL;
+    enum outcome outcome;
+    if (changed != COUNTER_COUNT && !only_total_charged) {
+        detail = counter_difference(sample, changed);
         outcome = charged ? OUTCOME_HIDDEN : OUTCOME_WRONG_COUNT;
-        text_replace(&detail, counter_difference(sample, counter));
-    }
-    for (int core = 0; core < MICRO_MAX_CORES && outcome == OUTCOME_PASSED; core++) {
-        struct charges got = steps_charges(test, -1, core);
-        struct charges wanted = steps_charges(sample->unpatched, -1, core);
-        if (!charges_rightly(test, sample->unpatched, handout, core))
-            outcome = OUTCOME_WRONG_COUNT;
-        g_autofree char *ours = charges_text(assignment, got);
-        g_autofree char *theirs = charges_text(assignment, wanted);
-        text_replace(&detail,
-                     g_strdup_printf("core %d charged %s; the rule gives %s", core, ours, theirs));
-    }
-    if (outcome == OUTCOME_PASSED && test_program(test, -1)->carry == CARRY_LOST &&
-        test_program(sample->unpatched, -1)->carry == CARRY_KEPT) {
-        outcome = OUTCOME_WRONG_COUNT;
-        text_replace(&detail, g_strdup("with bit 32 of the count set, the host read it without; "
-                                       "the counter or its read is too narrow"));
+    } else {
+        detail = wrong_charges(sample, handout);
+        outcome = detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED;
     }
     evidence_add(evidence, test->name, PROPERTY_EXACT, outcome, true, detail);
 }
@@ -134,11 +172,11 @@ static bool keeps_timing(const struct evidence *evidence)
            evidence_least_credit(evidence, PROPERTY_STALL_TOTAL, 0) == 1;
 }
 
-bool source_test_counts(const struct standard *standard, enum testbench_id testbench,
+bool source_test_counts(const struct standard *expected, enum testbench_id testbench,
                         const struct test *test)
 {
-    GHashTable *excluded = standard->excluded[testbenches[testbench].part];
-    const struct measurement *reference = standard->reference[testbench];
+    GHashTable *excluded = expected->excluded[testbenches[testbench].part];
+    const struct measurement *reference = expected->reference[testbench];
     if (excluded && g_hash_table_contains(excluded, test->name))
         return false;
     if (!reference || !test->stepped)
@@ -148,21 +186,26 @@ bool source_test_counts(const struct standard *standard, enum testbench_id testb
     return judgement.status != STATUS_FAILED;
 }
 
+/* NULL if it has none of that name, or if measurement is NULL. */
+static const struct test *find_test(const struct measurement *measurement, const char *name)
+{
+    return measurement ? tests_find(measurement->results->tests, name) : NULL;
+}
+
 /* Goes by the unpatched tree's tests, so that one which a measurement lacks has not passed. */
-static void examine_tests(struct evidence *evidence, const struct standard *standard,
+static void examine_tests(struct evidence *evidence, const struct standard *expected,
                           enum testbench_id testbench, const struct measurement *student)
 {
-    const struct results *unpatched = standard->unpatched[testbench]->results;
-    const struct measurement *reference = standard->reference[testbench];
-    const struct measurement *handout = standard->handout[testbench];
+    const struct results *unpatched = expected->unpatched[testbench]->results;
+    const struct measurement *reference = expected->reference[testbench];
+    const struct measurement *handout = expected->handout[testbench];
     g_autoptr(GPtrArray) lacking = tests_new();
     g_autoptr(GArray) stepped = g_array_new(false, false, sizeof(struct sample));
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
-        struct sample sample = {.test = tests_find(student->results->tests, test->name),
-                                .unpatched = test};
-        if (!source_test_counts(standard, testbench, test))
+        struct sample sample = {.test = find_test(student, test->name), .unpatched = test};
+        if (!source_test_counts(expected, testbench, test))
             continue;
         if (!sample.test) {
             g_ptr_array_add(lacking, test_copy(test));
@@ -172,17 +215,18 @@ static void examine_tests(struct evidence *evidence, const struct standard *stan
         if (test->stepped)
             g_array_append_val(stepped, sample);
     }
-    bool live = testbenches[testbench].first && rule_examine(evidence, stepped, unpatched->margin);
+    bool first = testbenches[testbench].first;
+    bool live = false;
+    if (first)
+        live = rule_examine(evidence, stepped, unpatched->margin);
     for (guint i = 0; i < all->len; i++) {
         struct sample sample = g_array_index(all, struct sample, i);
-        if (testbenches[testbench].first)
+        if (first)
             examine_timing(evidence, &sample, live);
-        sample.unpatched =
-            reference ? tests_find(reference->results->tests, sample.test->name) : NULL;
+        sample.unpatched = find_test(reference, sample.test->name);
         if (sample.test->oracle && sample.unpatched)
-            examine_oracle(evidence, &sample,
-                           handout ? tests_find(handout->results->tests, sample.test->name) : NULL,
-                           testbenches[testbench].first || !keeps_timing(evidence));
+            examine_oracle(evidence, &sample, find_test(handout, sample.test->name),
+                           first || !keeps_timing(evidence));
     }
 }
 
@@ -193,11 +237,11 @@ static bool prints_the_same(const struct assignment *assignment, const struct se
         return false;
     struct run *run = printout_read(assignment, printout);
     const struct section *wanted = &run_report(run)->total;
-    bool same = got->line && got->stalls == wanted->stalls && got->cycles == wanted->cycles &&
-                got->instrs == wanted->instrs &&
-                !memcmp(got->share, wanted->share, sizeof got->share);
+    bool same_timing = got->cycles == wanted->cycles && got->instrs == wanted->instrs;
+    bool same_line = got->line && got->stalls == wanted->stalls &&
+                     memcmp(got->share, wanted->share, sizeof got->share) == 0;
     run_free(run);
-    return same;
+    return same_timing && same_line;
 }
 
 static bool prints_rightly(const struct evidence *printer)
@@ -219,72 +263,74 @@ static void examine_app(struct evidence *evidence, const char *app,
     enum outcome outcome = ours ? ours->outcome : OUTCOME_NOT_RUN;
     g_autofree char *detail = NULL;
     if (outcome == OUTCOME_PASSED) {
-        struct run *runs[] = {printout_read(assignment, ours), printout_read(assignment, theirs)};
-        const struct section *got = &run_report(runs[0])->total;
-        const struct section *wanted = &run_report(runs[1])->total;
+        struct run *our_run = printout_read(assignment, ours);
+        struct run *their_run = printout_read(assignment, theirs);
+        const struct section *got = &run_report(our_run)->total;
+        const struct section *wanted = &run_report(their_run)->total;
+        const struct printout *second = handout ? measurement_printout(handout, app) : NULL;
         g_autofree char *printed = printer_figures(got);
         g_autofree char *expected = printer_figures(wanted);
-        if (!prints_the_same(assignment, got, theirs) &&
-            !prints_the_same(assignment, got, handout ? measurement_printout(handout, app) : NULL))
+        if (!prints_the_same(assignment, got, theirs) && !prints_the_same(assignment, got, second))
             outcome = OUTCOME_WRONG_COUNT;
         detail = g_strdup_printf("printed %s in %" PRIu64 " cycles; expected %s in %" PRIu64,
                                  printed, got->cycles, expected, wanted->cycles);
-        run_free(runs[0]);
-        run_free(runs[1]);
+        run_free(our_run);
+        run_free(their_run);
     }
-    evidence_add(evidence, test, PROPERTY_EXACT,
-                 outcome == OUTCOME_PASSED || comparable ? outcome : OUTCOME_HIDDEN, true, detail);
+    if (outcome != OUTCOME_PASSED && !comparable)
+        outcome = OUTCOME_HIDDEN;
+    evidence_add(evidence, test, PROPERTY_EXACT, outcome, true, detail);
 }
 
-/* What the build printed for a scenario, an app or a dump, beside the reference's; or NULL. */
-static char *changed_figure(const struct assignment *assignment, const struct standard *standard,
+/* How the printout of a scenario, an app or a dump differs from the reference's; or NULL. */
+static char *changed_figure(const struct assignment *assignment, const struct standard *expected,
                             enum testbench_id testbench, const struct measurement *student,
                             const struct printout *own, const struct printout *theirs)
 {
-    const struct test *test = tests_find(student->results->tests, own->name);
-    const struct measurement *unpatched = standard->unpatched[testbench];
+    const struct test *test = find_test(student, own->name);
+    const struct measurement *unpatched = expected->unpatched[testbench];
     if (!test)
         return figures_compare_lines(assignment, own, theirs);
+    struct sample sample = {.test = test, .unpatched = find_test(unpatched, own->name)};
     /* With other cycles, every counter differs. */
-    struct sample sample = {.test = test,
-                            .unpatched = tests_find(unpatched->results->tests, own->name)};
-    return sample_agrees(&sample, COUNTER_CYCLES)
-               ? figures_compare_counters(assignment, own, theirs,
-                                          measurement_printout(unpatched, own->name),
-                                          testbenches[testbench].part)
-               : NULL;
+    if (!sample_agrees(&sample, COUNTER_CYCLES))
+        return NULL;
+    return figures_compare_counters(assignment, own, theirs,
+                                    measurement_printout(unpatched, own->name),
+                                    testbenches[testbench].part);
 }
 
 static bool is_other_class(const char *name)
 {
-    const struct scenario *scenario = scenarios;
-    while (scenario->name && !g_str_equal(scenario->name, name))
-        scenario++;
-    return scenario->other_class;
+    for (const struct scenario *scenario = scenarios; scenario->name; scenario++)
+        if (g_str_equal(scenario->name, name))
+            return scenario->other_class != NULL;
+    return false;
 }
 
 /* A student's own check has no reference, and needs none: the unpatched tree has these figures. */
-static void examine_figures(struct evidence *evidence, const struct standard *standard,
+static void examine_figures(struct evidence *evidence, const struct standard *expected,
                             enum testbench_id testbench, const struct measurement *student)
 {
-    const struct measurement *right = standard->reference[testbench]
-                                          ? standard->reference[testbench]
-                                          : standard->unpatched[testbench];
+    const struct measurement *right = expected->reference[testbench]
+                                          ? expected->reference[testbench]
+                                          : expected->unpatched[testbench];
     bool first = testbenches[testbench].first;
-    bool alone = !evidence_count(evidence, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
-                                 OUTCOME_WRONG_COUNT);
+    enum property property = first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT;
+    bool alone = !evidence_count(evidence, property, OUTCOME_WRONG_COUNT);
     for (guint i = 0; i < right->printouts->len; i++) {
         const struct printout *theirs = right->printouts->pdata[i];
         const struct printout *own = measurement_printout(student, theirs->name);
+        if (!own || theirs->outcome != OUTCOME_PASSED)
+            continue;
         /* Any other crash has been charged to the test itself. */
-        if (!own || theirs->outcome != OUTCOME_PASSED ||
-            (own->outcome != OUTCOME_PASSED && !is_other_class(own->name)))
+        if (own->outcome != OUTCOME_PASSED && !is_other_class(own->name))
             continue;
         g_autofree char *test = g_strconcat("figures/", own->name, NULL);
         g_autofree char *detail =
-            changed_figure(evidence->assignment, standard, testbench, student, own, theirs);
-        evidence_add(evidence, test, first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT,
-                     detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false, detail);
+            changed_figure(evidence->assignment, expected, testbench, student, own, theirs);
+        evidence_add(evidence, test, property, detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false,
+                     detail);
         if (detail && alone)
             evidence->symptoms |= first ? SYMPTOM_OTHER_FIGURES : SYMPTOM_OTHER_FIGURES_LATER;
     }
@@ -299,14 +345,15 @@ static void examine_printer_again(struct evidence *evidence, enum testbench_id t
     printer_examine(again, student);
     g_autofree char *test = g_strconcat("printer/", testbenches[testbench].name, NULL);
     uint64_t printing = criteria_about(assignment, PROPERTY_WORDING, PROPERTY_TOTAL_LINE);
-    for (int c = 0; c < assignment->criterion_count; c++)
-        if (printing & criterion_bit(c) && evidence_credit(again, c, 0) < 1 &&
-            evidence_credit(evidence, c, 0) == 1)
+    for (int c = 0; c < assignment->criterion_count; c++) {
+        bool newly_lost = evidence_credit(evidence, c, 0) == 1 && evidence_credit(again, c, 0) < 1;
+        if (newly_lost && (printing & criterion_bit(c)))
             evidence_add(evidence, test, PROPERTY_EXACT, OUTCOME_WRONG_COUNT, false,
                          assignment->criteria[c].demand);
+    }
 }
 
-static void examine_later(struct evidence *evidence, const struct standard *standard,
+static void examine_later(struct evidence *evidence, const struct standard *expected,
                           enum testbench_id testbench, const struct measurement *student,
                           const struct evidence *printer)
 {
@@ -323,52 +370,69 @@ static void examine_later(struct evidence *evidence, const struct standard *stan
         evidence_add(evidence, build, PROPERTY_EXACT, OUTCOME_PASSED, false, NULL);
         return;
     }
-    examine_tests(evidence, standard, testbench, student);
+    examine_tests(evidence, expected, testbench, student);
     if (testbenches[testbench].printer)
         examine_printer_again(evidence, testbench, student);
     if (keeps_timing(evidence) && keeps_timing(printer))
-        examine_figures(evidence, standard, testbench, student);
+        examine_figures(evidence, expected, testbench, student);
     bool comparable = prints_rightly(printer) && keeps_timing(evidence);
-    for (size_t i = 0; i < APP_COUNT && testbenches[testbench].apps; i++)
-        examine_app(evidence, handout_apps[i], student, standard->reference[testbench],
-                    standard->handout[testbench], comparable);
+    if (!testbenches[testbench].apps)
+        return;
+    for (size_t i = 0; i < APP_COUNT; i++)
+        examine_app(evidence, handout_apps[i], student, expected->reference[testbench],
+                    expected->handout[testbench], comparable);
 }
 
 /* A criterion that no test has borne on yet may have its tests in a later build. */
 static bool has_exactness_to_lose(const struct evidence *evidence)
 {
     const struct assignment *assignment = evidence->assignment;
-    for (int c = 0; c < assignment->criterion_count; c++)
-        if (assignment->criteria[c].property == PROPERTY_EXACT &&
-            (!evidence_tally(evidence, c).all || evidence_credit(evidence, c, 1) > 0))
-            return evidence_count(evidence, PROPERTY_EXACT, OUTCOME_COUNT) > 0;
+    if (!evidence_count(evidence, PROPERTY_EXACT, OUTCOME_COUNT))
+        return false;
+    for (int c = 0; c < assignment->criterion_count; c++) {
+        if (assignment->criteria[c].property != PROPERTY_EXACT)
+            continue;
+        if (!evidence_tally(evidence, c).all || evidence_credit(evidence, c, 1) > 0)
+            return true;
+    }
     return false;
 }
 
+static void examine_first(struct evidence *evidence, const struct standard *expected,
+                          enum testbench_id testbench, const struct measurement *student)
+{
+    if (student->outcome != OUTCOME_PASSED) {
+        if (outcome_is_breakdown(student->outcome))
+            evidence_name(evidence, naming_breakdown(student->outcome), "%s", student->errors);
+        return;
+    }
+    if (testbenches[testbench].printer)
+        printer_examine(evidence, student);
+    examine_tests(evidence, expected, testbench, student);
+    examine_figures(evidence, expected, testbench, student);
+}
+
 enum testbench_id source_examine(struct evidence *evidence, enum part part,
-                                 const struct standard *standard,
+                                 const struct standard *expected,
                                  struct measurement *const student[TESTBENCH_COUNT],
                                  const struct evidence *printer)
 {
-    evidence->symptoms |= part == PART_A ? SYMPTOM_SIMX : 0;
+    if (part == PART_A)
+        evidence->symptoms |= SYMPTOM_SIMX;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        const struct measurement *own = student[testbench];
-        if (testbenches[testbench].part != part ||
-            (!testbenches[testbench].first &&
-             (!standard->reference[testbench] || !has_exactness_to_lose(evidence))))
+        if (testbenches[testbench].part != part)
             continue;
-        if (!own)
+        bool first = testbenches[testbench].first;
+        bool needed = first || (expected->reference[testbench] && has_exactness_to_lose(evidence));
+        if (!needed)
+            continue;
+        if (!student[testbench])
             return testbench;
-        if (!testbenches[testbench].first) {
-            examine_later(evidence, standard, testbench, own, printer ? printer : evidence);
-        } else if (own->outcome == OUTCOME_PASSED) {
-            if (testbenches[testbench].printer)
-                printer_examine(evidence, own);
-            examine_tests(evidence, standard, testbench, own);
-            examine_figures(evidence, standard, testbench, own);
-        } else if (outcome_is_breakdown(own->outcome)) {
-            evidence_name(evidence, naming_breakdown(own->outcome), "%s", own->errors);
-        }
+        if (first)
+            examine_first(evidence, expected, testbench, student[testbench]);
+        else
+            examine_later(evidence, expected, testbench, student[testbench],
+                          printer ? printer : evidence);
     }
     return TESTBENCH_COUNT;
 }

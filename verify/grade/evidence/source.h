@@ -5,7 +5,7 @@
 #include "grade/evidence/evidence.h"
 #include "grade/testbench/measurement.h"
 
-/* Each has a measurement or NULL for each testbench. */
+/* What a student's measurements are compared with. A testbench that was not measured has NULL. */
 struct standard {
     struct measurement *unpatched[TESTBENCH_COUNT];
     struct measurement *reference[TESTBENCH_COUNT]; /* all NULL in a student's own check */
@@ -20,13 +20,12 @@ struct standard {
  * testbench whose measurement is needed and NULL, or TESTBENCH_COUNT if the evidence is whole.
  */
 enum testbench_id source_examine(struct evidence *evidence, enum part part,
-                                 const struct standard *standard,
+                                 const struct standard *expected,
                                  struct measurement *const student[TESTBENCH_COUNT],
                                  const struct evidence *printer);
 
-/* A test that the reference fails says nothing about a student. The baseline names each such test.
- */
-bool source_test_counts(const struct standard *standard, enum testbench_id testbench,
+/* A test that the reference fails says nothing about a student. The baseline names each one. */
+bool source_test_counts(const struct standard *expected, enum testbench_id testbench,
                         const struct test *test);
 
 /* types is the text of VX_types.toml. */
