@@ -3,18 +3,32 @@
 #include "base/input.h"
 #include "base/text.h"
 
+#define SEPARATORS ",;\t"
+#define MIN_EXPORT_COLUMNS 3
+
+/* p follows the opening quote. Returns what follows the closing one, or NULL if there is none. */
+static const char *read_quoted(const char *p, GString *cell, long *line)
+{
+    for (; *p; p++) {
+        if (*p == '"') {
+            if (p[1] != '"')
+                return p + 1;
+            p++;
+        }
+        if (*p == '\n')
+            ++*line;
+        g_string_append_c(cell, *p);
+    }
+    return NULL;
+}
+
 static const char *read_cell(const char *p, char separator, GString *cell, long *line)
 {
     p += strspn(p, " ");
     if (*p == '"') {
-        for (p++; *p != '"' || p[1] == '"'; p++) {
-            if (!*p)
-                return NULL;
-            p += *p == '"';
-            *line += *p == '\n';
-            g_string_append_c(cell, *p);
-        }
-        p++;
+        p = read_quoted(p + 1, cell, line);
+        if (!p)
+            return NULL;
     }
     for (; *p && *p != separator && *p != '\n'; p++)
         g_string_append_c(cell, *p);
@@ -34,7 +48,8 @@ static GPtrArray *read_row(const char **cursor, char separator, long *line)
         g_ptr_array_add(cells, text);
         if (!p)
             return NULL;
-        used = *text ? cells->len : used;
+        if (*text)
+            used = cells->len;
         end = *p;
         *cursor = end ? p + 1 : p;
     } while (end == separator);
@@ -43,50 +58,78 @@ static GPtrArray *read_row(const char **cursor, char separator, long *line)
     return g_steal_pointer(&cells);
 }
 
+/* A copy of the line at *cursor, which moves to the next one. */
+static char *take_line(const char **cursor)
+{
+    const char *end = strchrnul(*cursor, '\n');
+    char *line = g_strndup(*cursor, (size_t)(end - *cursor));
+    *cursor = *end ? end + 1 : end;
+    return line;
+}
+
+/* NULL if a quote is never closed. */
+static GPtrArray *split_line(const char *text, char separator)
+{
+    long line = 0;
+    return read_row(&text, separator, &line);
+}
+
+static bool heading_matches(const char *heading, const char *name)
+{
+    for (; *heading && *name; heading++, name++) {
+        bool same_letter = g_ascii_tolower(*heading) == g_ascii_tolower(*name);
+        bool same_gap = *name == '_' && strchr(" -", *heading);
+        if (!same_letter && !same_gap)
+            return false;
+    }
+    return !*heading && !*name;
+}
+
 static int find_column(const GPtrArray *header, const char *name)
 {
-    for (guint i = 0; i < header->len; i++) {
-        const char *a = header->pdata[i];
-        const char *b = name;
-        while (*a &&
-               (g_ascii_tolower(*a) == g_ascii_tolower(*b) || (*b == '_' && strchr(" -", *a)))) {
-            a++;
-            b++;
-        }
-        if (!*a && !*b)
+    for (guint i = 0; i < header->len; i++)
+        if (heading_matches(header->pdata[i], name))
             return (int)i;
-    }
     return -1;
+}
+
+/* The first required column that cells lack, or NULL. *found counts those that they have. */
+static const char *find_missing(const GPtrArray *cells, const char *const *required, guint *found)
+{
+    const char *missing = NULL;
+    *found = 0;
+    for (const char *const *name = required; *name; name++) {
+        if (find_column(cells, *name) >= 0)
+            ++*found;
+        else if (!missing)
+            missing = *name;
+    }
+    return missing;
 }
 
 /* Moves past the header. Otherwise *missing is what the best candidate lacks first. */
 static GPtrArray *find_header(const char **cursor, const char *const *required, char *separator,
                               long *line, const char **missing)
 {
-    guint best = 0;
+    guint most_found = 0;
     *missing = required[0];
     while (**cursor) {
-        const char *end = strchrnul(*cursor, '\n');
-        g_autofree char *text = g_strndup(*cursor, (size_t)(end - *cursor));
-        *cursor = *end ? end + 1 : end;
+        g_autofree char *text = take_line(cursor);
         ++*line;
-        for (const char *candidate = ",;\t"; *candidate; candidate++) {
-            const char *p = text;
-            long unused = 0;
-            g_autoptr(GPtrArray) cells = read_row(&p, *candidate, &unused);
-            const char *lacks = NULL;
-            guint found = 0;
-            for (const char *const *name = required; cells && *name; name++) {
-                if (find_column(cells, *name) >= 0)
-                    found++;
-                else if (!lacks)
-                    lacks = *name;
-            }
-            *separator = *candidate;
-            if (cells && !lacks)
+        for (const char *candidate = SEPARATORS; *candidate; candidate++) {
+            g_autoptr(GPtrArray) cells = split_line(text, *candidate);
+            if (!cells)
+                continue;
+            guint found;
+            const char *lacking = find_missing(cells, required, &found);
+            if (!lacking) {
+                *separator = *candidate;
                 return g_steal_pointer(&cells);
-            *missing = found > best ? lacks : *missing;
-            best = MAX(best, found);
+            }
+            if (found > most_found) {
+                most_found = found;
+                *missing = lacking;
+            }
         }
     }
     return NULL;
@@ -102,10 +145,10 @@ static bool is_comment(const char *line)
 {
     if (*line != '#')
         return false;
-    size_t word = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    if (g_str_has_prefix(line, "#N/A"))
-        return false;
-    return !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
+    size_t length = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    char after = line[1 + length];
+    bool is_error = length > 0 && (after == '!' || after == '?');
+    return !is_error && !g_str_has_prefix(line, "#N/A");
 }
 
 static bool read_rows(struct csv *csv, const char *text, bool comments, long line, GError **err)
@@ -177,12 +220,10 @@ struct csv *csv_parse_export(const char *path, const char *text, GError **err)
 {
     g_autoptr(csv_t) csv = csv_new(path, ',', g_ptr_array_new());
     long line = 1;
-    for (; *text && csv->header->len < 3; line++) {
-        g_autofree char *first = g_strndup(text, strcspn(text, "\n"));
-        text += strlen(first) + (text[strlen(first)] != '\0');
-        for (const char *candidate = ",;\t"; *candidate; candidate++) {
-            const char *rest = first;
-            g_autoptr(GPtrArray) cells = read_row(&rest, *candidate, &(long){0});
+    for (; *text && csv->header->len < MIN_EXPORT_COLUMNS; line++) {
+        g_autofree char *first = take_line(&text);
+        for (const char *candidate = SEPARATORS; *candidate; candidate++) {
+            g_autoptr(GPtrArray) cells = split_line(first, *candidate);
             if (!cells || cells->len <= csv->header->len)
                 continue;
             g_ptr_array_unref(csv->header);
@@ -190,7 +231,9 @@ struct csv *csv_parse_export(const char *path, const char *text, GError **err)
             csv->separator = *candidate;
         }
     }
-    return read_rows(csv, text, false, line, err) ? g_steal_pointer(&csv) : NULL;
+    if (!read_rows(csv, text, false, line, err))
+        return NULL;
+    return g_steal_pointer(&csv);
 }
 
 void csv_free(struct csv *csv)
@@ -225,18 +268,12 @@ bool csv_count(const struct csv *csv, guint row, const char *column, uint64_t *v
         "^'?\\+?([0-9]+|[1-9][0-9]{0,2}(?:(?:[,.' ]|\xc2\xa0|\xe2\x80\xaf)[0-9]{3})+)"
         "(?:[.,]00?)?(?:(?: |\xc2\xa0)?%)?$";
     const char *cell = csv_cell(csv, row, column);
+    g_autofree char *grouped = text_capture(pattern, cell);
     const char *problem = "is not a whole number of zero or more";
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match_simple("^[0-9]{1,3}\\.000$", cell, G_REGEX_RAW, 0)) {
+    if (text_matches("^[0-9]{1,3}\\.000$", cell)) {
         problem = "is ambiguous: the dot may be a decimal point or a thousands separator";
-    } else if (g_regex_match(regex, cell, 0, &match)) {
-        g_autofree char *digits = g_match_info_fetch(match, 1);
-        char *to = digits;
-        for (const char *from = digits; *from; from++)
-            if (g_ascii_isdigit(*from))
-                *to++ = *from;
-        *to = '\0';
+    } else if (grouped) {
+        g_autofree char *digits = text_substitute("[^0-9]", "", grouped);
         const char *cursor = digits;
         if (text_number(&cursor, value))
             return true;
@@ -250,11 +287,14 @@ char *csv_read_text(const char *path, GError **err)
 {
     g_autofree char *text = input_read_all(path, err);
     const char *end;
-    if (!text || g_utf8_validate(text, -1, &end))
+    if (!text)
+        return NULL;
+    if (g_utf8_validate(text, -1, &end))
         return g_steal_pointer(&text);
     long line = 1;
     for (const char *at = text; at < end; at++)
-        line += *at == '\n';
+        if (*at == '\n')
+            line++;
     error_set(err, ERROR_REFUSED,
               "%s:%ld: this is not UTF-8. Save the file again: in Excel as \"CSV UTF-8\", and in "
               "LibreOffice with the character set \"Unicode (UTF-8)\"",
@@ -283,12 +323,14 @@ char *csv_guard(const char *text)
 
 const char *csv_unguard(const char *cell)
 {
-    return cell + (*cell == '\'' && needs_guard(cell + 1));
+    bool guarded = *cell == '\'' && needs_guard(cell + 1);
+    return guarded ? cell + 1 : cell;
 }
 
 const char *csv_plain(const char *cell)
 {
-    return cell + (cell[0] == '\'' && cell[1] && strchr("=@+-", cell[1]));
+    bool guarded = cell[0] == '\'' && cell[1] && strchr("=@+-", cell[1]);
+    return guarded ? cell + 1 : cell;
 }
 
 void csv_append_row(GString *out, const GPtrArray *cells)
@@ -296,18 +338,36 @@ void csv_append_row(GString *out, const GPtrArray *cells)
     csv_append_separated(out, cells, ',');
 }
 
+/* A sign before nothing but a number starts no formula. */
+static bool is_formula(const char *text)
+{
+    const char *start = text + strspn(text, " \t\n");
+    if (*start == '=' || *start == '@')
+        return true;
+    if (*start != '+' && *start != '-')
+        return false;
+    const char *rest = start + 1;
+    return strspn(rest, "0123456789.%") < strlen(rest);
+}
+
+static void append_cell(GString *out, const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    g_autoptr(GString) cell = g_string_new(printable);
+    if (is_formula(printable))
+        g_string_prepend_c(cell, '\'');
+    bool needs_quotes = strpbrk(cell->str, ",;\"\n\t") || *cell->str == '#';
+    const char *quote = needs_quotes ? "\"" : "";
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_printf(out, "%s%s%s", quote, cell->str, quote);
+}
+
 void csv_append_separated(GString *out, const GPtrArray *cells, char separator)
 {
     for (guint i = 0; i < cells->len; i++) {
-        g_autofree char *printable = text_printable(cells->pdata[i]);
-        g_autoptr(GString) cell = g_string_new(printable);
-        const char *start = printable + strspn(printable, " \t\n");
-        bool number = *start && !start[1 + strspn(start + 1, "0123456789.%")];
-        if (*start && strchr(number ? "=@" : "=@+-", *start))
-            g_string_prepend_c(cell, '\'');
-        const char *quote = strpbrk(cell->str, ",;\"\n\t") || *cell->str == '#' ? "\"" : "";
-        g_string_replace(cell, "\"", "\"\"", 0);
-        g_string_append_printf(out, "%.*s%s%s%s", i > 0, &separator, quote, cell->str, quote);
+        if (i > 0)
+            g_string_append_c(out, separator);
+        append_cell(out, cells->pdata[i]);
     }
     g_string_append_c(out, '\n');
 }

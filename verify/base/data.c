@@ -15,8 +15,8 @@ char *data_home(void)
         return g_steal_pointer(&program);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
     g_autofree char *prefix = g_path_get_dirname(folder);
-    return g_build_filename(prefix, file_exists_in(prefix, "microtests") ? "" : "share/vxstall",
-                            NULL);
+    bool in_source_tree = file_exists_in(prefix, "microtests");
+    return g_build_filename(prefix, in_source_tree ? "" : "share/vxstall", NULL);
 }
 
 char *data_read(const char *name, GError **err)

@@ -35,7 +35,7 @@ static void finalise(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* SQLite's default is a rollback journal, which unlike its log needs no shared memory. */
+/* SQLite's default, a rollback journal, is kept: its write-ahead log needs shared memory. */
 struct database *database_open(const char *path, enum database_access access, GError **err)
 {
     struct database *database = g_new0(struct database, 1);
@@ -43,7 +43,8 @@ struct database *database_open(const char *path, enum database_access access, GE
     database->statements = g_hash_table_new_full(NULL, NULL, NULL, finalise);
     int flags = access == DATABASE_WRITE ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
                                          : SQLITE_OPEN_READONLY;
-    const char *locking = !path || can_be_locked(path) ? "unix" : "unix-none";
+    bool lockable = !path || can_be_locked(path);
+    const char *locking = lockable ? "unix" : "unix-none";
     note_failure(database, sqlite3_open_v2(database->path, &database->handle, flags, locking));
     if (!database_check(database, err)) {
         database_close(database);
@@ -85,20 +86,22 @@ static sqlite3_stmt *prepare(struct database *database, const char *sql, const c
     if (database->failure)
         return NULL;
     sqlite3_clear_bindings(statement);
-    for (int place = 1; types[place - 1]; place++) {
-        char type = types[place - 1];
+    for (int i = 0; types[i]; i++) {
+        char type = types[i];
+        int parameter = i + 1;
         int status = SQLITE_OK;
         if (type == 't') {
             const char *text = va_arg(values, const char *);
-            status = sqlite3_bind_text(statement, place, text, -1, SQLITE_STATIC);
+            status = sqlite3_bind_text(statement, parameter, text, -1, SQLITE_STATIC);
         } else if (type == 'b') {
             const void *bytes = va_arg(values, const void *);
             size_t size = va_arg(values, size_t);
-            status = sqlite3_bind_blob64(statement, place, bytes, size, SQLITE_STATIC);
+            status = sqlite3_bind_blob64(statement, parameter, bytes, size, SQLITE_STATIC);
         } else {
             int64_t number = type == 'l' ? va_arg(values, int64_t) : va_arg(values, int);
-            if (number || type != 'r')
-                status = sqlite3_bind_int64(statement, place, number);
+            bool stays_null = type == 'r' && number == 0;
+            if (!stays_null)
+                status = sqlite3_bind_int64(statement, parameter, number);
         }
         note_failure(database, status);
     }
@@ -107,7 +110,9 @@ static sqlite3_stmt *prepare(struct database *database, const char *sql, const c
 
 bool database_next(struct database *database, sqlite3_stmt *rows)
 {
-    int status = database->failure ? SQLITE_DONE : sqlite3_step(rows);
+    int status = SQLITE_DONE;
+    if (!database->failure)
+        status = sqlite3_step(rows);
     note_failure(database, status);
     if (status != SQLITE_ROW)
         sqlite3_reset(rows);

@@ -7,6 +7,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#define MIN_FREE_BYTES (64U << 20)
+#define MIN_FREE_INODES 100
+
 bool file_make_folder(const char *path, GError **err)
 {
     if (g_mkdir_with_parents(path, 0777) != 0)
@@ -32,7 +35,9 @@ char *file_read_in(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+    return text;
 }
 
 bool file_update_in(const char *folder, const char *name, const char *text, GError **err)
@@ -47,8 +52,11 @@ bool file_update_in(const char *folder, const char *name, const char *text, GErr
 bool file_disk_is_full(const char *path, uint64_t more)
 {
     struct statvfs disk;
-    return statvfs(path, &disk) == 0 && (disk.f_bavail * disk.f_frsize < more + (64U << 20) ||
-                                         (disk.f_files && disk.f_favail < 100));
+    if (statvfs(path, &disk) != 0)
+        return false;
+    bool lacks_bytes = disk.f_bavail * disk.f_frsize < more + MIN_FREE_BYTES;
+    bool lacks_inodes = disk.f_files > 0 && disk.f_favail < MIN_FREE_INODES;
+    return lacks_bytes || lacks_inodes;
 }
 
 bool file_is_folder(const char *path)
@@ -68,7 +76,7 @@ GPtrArray *file_list(const char *folder, GError **err)
     if (!dir)
         return NULL;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(dir));)
+    for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir))
         g_ptr_array_add(names, g_strdup(name));
     text_sort(names);
     return names;
@@ -89,11 +97,13 @@ static bool walk(const char *root, const char *below, bool all, GPtrArray *found
         struct stat info;
         if (lstat(path, &info) != 0)
             return FAIL_ERRNO(err, path);
-        if (S_ISDIR(info.st_mode) && !walk(root, relative, all, found, err))
-            return false;
-        if (S_ISREG(info.st_mode) ||
-            (S_ISLNK(info.st_mode) && g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        bool links_to_file = S_ISLNK(info.st_mode) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+        if (S_ISREG(info.st_mode) || links_to_file) {
             g_ptr_array_add(found, g_steal_pointer(&relative));
+        } else if (S_ISDIR(info.st_mode)) {
+            if (!walk(root, relative, all, found, err))
+                return false;
+        }
     }
     return true;
 }
@@ -101,7 +111,9 @@ static bool walk(const char *root, const char *below, bool all, GPtrArray *found
 GPtrArray *file_walk(const char *folder, GError **err)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    return walk(folder, "", false, found, err) ? g_steal_pointer(&found) : NULL;
+    if (!walk(folder, "", false, found, err))
+        return NULL;
+    return g_steal_pointer(&found);
 }
 
 GPtrArray *file_walk_all(const char *folder)
@@ -129,7 +141,8 @@ void file_remove_tree(const char *path)
 
 const char *file_base_name(const char *path)
 {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 char *file_without_copy_number(const char *name)
@@ -150,13 +163,18 @@ char *file_real_path(const char *path)
 
 const char *file_below(const char *path, const char *folder)
 {
-    if (!text_skip(&path, folder) || (*path && *path != '/' && !g_str_has_suffix(folder, "/")))
+    if (!text_skip(&path, folder))
         return NULL;
-    return path + (*path == '/');
+    if (*path == '/')
+        return path + 1;
+    if (!*path || g_str_has_suffix(folder, "/"))
+        return path;
+    return NULL;
 }
 
 char *file_expand(const char *path, const char *folder)
 {
-    return text_skip(&path, "~/") ? g_build_filename(g_get_home_dir(), path, NULL)
-                                  : g_canonicalize_filename(path, folder);
+    if (text_skip(&path, "~/"))
+        return g_build_filename(g_get_home_dir(), path, NULL);
+    return g_canonicalize_filename(path, folder);
 }

@@ -5,6 +5,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#define UTF8_MARK "\xef\xbb\xbf"
+#define UTF16_LITTLE_MARK "\xff\xfe"
+#define UTF16_BIG_MARK "\xfe\xff"
+#define MAX_BYTES_PER_UNIT 3 /* of UTF-8, for one unit of UTF-16 */
+
 struct input {
     char *path;
     gzFile file; /* NULL if it has a reader */
@@ -42,27 +47,41 @@ static void drop_pending(struct input *input, size_t count)
     memmove(input->pending, input->pending + count, input->pending_size);
 }
 
+/* Drops mark if the pending bytes start with it. */
+static bool skip_mark(struct input *input, const char *mark)
+{
+    if (memcmp(input->pending, mark, strlen(mark)) != 0)
+        return false;
+    drop_pending(input, strlen(mark));
+    return true;
+}
+
 /* Looks for a byte order mark. Takes over input. */
 static struct input *start(struct input *input, const char *path, GError **err)
 {
     input->path = g_strdup(path);
-    gssize got = read_bytes(input, input->pending, 3, err);
+    gssize got = read_bytes(input, input->pending, strlen(UTF8_MARK), err);
     if (got < 0) {
         input_close(input);
         return NULL;
     }
     input->pending_size = (size_t)got;
-    if (memcmp(input->pending, "\xef\xbb\xbf", 3) == 0)
-        drop_pending(input, 3);
-    else if (!memcmp(input->pending, "\xff\xfe", 2) || !memcmp(input->pending, "\xfe\xff", 2))
-        input->utf16 = input->pending[0] == '\xff' ? G_LITTLE_ENDIAN : G_BIG_ENDIAN;
-    drop_pending(input, input->utf16 ? 2 : 0);
+    if (skip_mark(input, UTF16_LITTLE_MARK))
+        input->utf16 = G_LITTLE_ENDIAN;
+    else if (skip_mark(input, UTF16_BIG_MARK))
+        input->utf16 = G_BIG_ENDIAN;
+    else
+        skip_mark(input, UTF8_MARK);
     return input;
 }
 
 struct input *input_open(const char *path, GError **err)
 {
-    int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd;
+    if (g_str_equal(path, "-"))
+        fd = dup(STDIN_FILENO);
+    else
+        fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         (void)FAIL_ERRNO(err, path);
         return NULL;
@@ -96,10 +115,11 @@ static gssize read_utf16(struct input *input, char *buffer, size_t size, GError 
         return -1;
     input->pending_size += (size_t)got;
     gunichar2 units[sizeof input->pending / 2];
-    size_t count = MIN(input->pending_size / 2, size / 3);
+    size_t count = MIN(input->pending_size / 2, size / MAX_BYTES_PER_UNIT);
     memcpy(units, input->pending, 2 * count);
-    for (size_t i = 0; i < count && input->utf16 != G_BYTE_ORDER; i++)
-        units[i] = GUINT16_SWAP_LE_BE(units[i]);
+    if (input->utf16 != G_BYTE_ORDER)
+        for (size_t i = 0; i < count; i++)
+            units[i] = GUINT16_SWAP_LE_BE(units[i]);
     glong used = 0;
     glong written = 0;
     g_autofree char *text = g_utf16_to_utf8(units, (glong)count, &used, &written, NULL);
@@ -107,11 +127,14 @@ static gssize read_utf16(struct input *input, char *buffer, size_t size, GError 
         error_set(err, ERROR_OTHER, "%s: the UTF-16 text is damaged", input->path);
         return -1;
     }
-    /* GLib stops at a zero, which is handed on as one. */
-    bool zero = (size_t)used < count && !units[used];
-    memcpy(buffer, text, (size_t)written + zero);
-    drop_pending(input, 2 * ((size_t)used + zero));
-    return written + zero;
+    /* GLib stops at a zero unit. The text's own terminator is handed on in its place. */
+    if ((size_t)used < count && units[used] == 0) {
+        used++;
+        written++;
+    }
+    memcpy(buffer, text, (size_t)written);
+    drop_pending(input, 2 * (size_t)used);
+    return written;
 }
 
 gssize input_read(struct input *input, char *buffer, size_t size, GError **err)
@@ -130,18 +153,24 @@ char *input_read_text(struct input *input, GError **err)
     g_autoptr(GString) text = g_string_new("");
     char buffer[16384];
     char previous = '\0';
-    gssize got;
-    while ((got = input_read(input, buffer, sizeof buffer, err)) > 0) {
+    for (;;) {
+        gssize got = input_read(input, buffer, sizeof buffer, err);
+        if (got < 0)
+            return NULL;
+        if (got == 0)
+            return g_string_free(g_steal_pointer(&text), false);
         if (text->len > INPUT_MAX_BYTES || memchr(buffer, '\0', (size_t)got)) {
             error_set(err, ERROR_REFUSED, "%s: not a text file of at most %d MiB", input->path,
                       INPUT_MAX_BYTES >> 20);
             return NULL;
         }
-        for (gssize i = 0; i < got; previous = buffer[i++])
-            if (buffer[i] != '\n' || previous != '\r')
+        for (gssize i = 0; i < got; i++) {
+            bool ends_crlf = previous == '\r' && buffer[i] == '\n';
+            if (!ends_crlf)
                 g_string_append_c(text, buffer[i] == '\r' ? '\n' : buffer[i]);
+            previous = buffer[i];
+        }
     }
-    return got < 0 ? NULL : g_string_free(g_steal_pointer(&text), false);
 }
 
 char *input_read_all(const char *path, GError **err)

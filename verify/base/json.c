@@ -48,8 +48,10 @@ bool stored_save_compact(const char *path, const json_t *object, GError **err)
 
 json_t *json_text(const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
 }
 
 json_t *json_texts(const GPtrArray *texts)
@@ -70,13 +72,14 @@ void json_get_texts(const json_t *object, const char *key, GPtrArray *texts)
 
 json_t *json_count(uint64_t value)
 {
-    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
+    if (value > INT64_MAX)
+        return json_sprintf("%" PRIu64, value);
+    return json_integer((json_int_t)value);
 }
 
 const char *json_get_text(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return text_or_empty(json_string_value(json_object_get(object, key)));
 }
 
 int64_t json_get_int(const json_t *object, const char *key)

@@ -31,7 +31,7 @@ void json_get_texts(const json_t *object, const char *key, GPtrArray *texts);
 /* A count; beyond JSON's usual 63 bits, its digits as a string. */
 json_t *json_count(uint64_t value);
 
-/* Names any JSON value. */
+/* A digest of any JSON value. */
 char *json_digest(const json_t *value);
 
 /* A member's value, or "" and 0 where it is absent or of another type. */

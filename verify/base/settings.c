@@ -25,35 +25,56 @@ const struct setting *settings_find(const GArray *settings, const char *section,
 bool settings_number(const char *text, double *value)
 {
     /* Three digits after a comma could as well be thousands. */
-    if (!g_regex_match_simple("^[-+]?([0-9]{1,9}(\\.[0-9]*|,[0-9]{1,2})?|\\.[0-9]+)$", text,
-                              G_REGEX_RAW, 0))
+    if (!text_matches("^[-+]?([0-9]{1,9}(\\.[0-9]*|,[0-9]{1,2})?|\\.[0-9]+)$", text))
         return false;
     g_autofree char *copy = g_strdelimit(g_strdup(text), ",", '.');
     *value = g_ascii_strtod(copy, NULL);
     return true;
 }
 
-/* GKeyFile keeps no line numbers, but it lists the names in their order. *next follows them. */
+static bool line_sets(const char *line, const char *name)
+{
+    line += strspn(line, " \t");
+    if (!text_skip(&line, name))
+        return false;
+    return line[strspn(line, " \t")] == '=';
+}
+
+/*
+ * GKeyFile keeps no line numbers, but it lists the names in their order. So the search starts at
+ * *next, after the last name's line, and wraps around.
+ */
 static long line_of(const GPtrArray *lines, guint *next, const char *name)
 {
     for (guint tried = 0; tried < lines->len; tried++) {
-        const char *line = lines->pdata[(*next)++ % lines->len];
-        line += strspn(line, " \t");
-        if (text_skip(&line, name) && line[strspn(line, " \t")] == '=')
-            return (*next - 1) % lines->len + 1;
+        guint index = (*next + tried) % lines->len;
+        if (line_sets(lines->pdata[index], name)) {
+            *next = index + 1;
+            return index + 1;
+        }
     }
     return 0;
 }
 
-static bool check(const GArray *settings, const struct setting *setting, int version, GError **err)
+static bool check_format(const char *value, int version, GError **err)
 {
-    if (g_str_equal(setting->name, "format")) {
-        if (!g_ascii_string_to_signed(setting->value, 10, 1, version, NULL, NULL))
-            return REFUSE(err, "format '%.20s' is not one that this vxstall reads", setting->value);
-        return true;
+    if (!g_ascii_string_to_signed(value, 10, 1, version, NULL, NULL))
+        return REFUSE(err, "format '%.20s' is not one that this vxstall reads", value);
+    return true;
+}
+
+/* Takes over the setting's texts. The "format" line is checked, and not added. */
+static bool add_setting(GArray *settings, struct setting setting, int version, GError **err)
+{
+    if (g_str_equal(setting.name, "format")) {
+        bool readable = check_format(setting.value, version, err);
+        setting_clear(&setting);
+        return readable;
     }
-    if (settings_find(settings, setting->section, setting->name) != setting)
-        return REFUSE(err, "'%.40s' is set twice", setting->name);
+    bool repeated = settings_find(settings, setting.section, setting.name) != NULL;
+    g_array_append_val(settings, setting);
+    if (repeated)
+        return REFUSE(err, "'%.40s' is set twice", setting.name);
     if (settings->len > MAX_SETTINGS)
         return REFUSE(err, "more than %d settings", MAX_SETTINGS);
     return true;
@@ -83,13 +104,10 @@ GArray *settings_parse(const char *path, const char *text, int version, GError *
                                       .section = g_strstrip(g_strdup(*section)),
                                       .name = g_strdup(*name),
                                       .value = value ? g_strstrip(value) : g_strdup("")};
-            g_array_append_val(settings, setting);
-            if (!check(settings, &g_array_index(settings, struct setting, settings->len - 1),
-                       version, err)) {
+            if (!add_setting(settings, setting, version, err)) {
                 g_prefix_error(err, "%s:%ld: ", path, setting.line);
                 return NULL;
             }
-            g_array_set_size(settings, settings->len - g_str_equal(*name, "format"));
         }
     }
     return g_steal_pointer(&settings);

@@ -1,12 +1,19 @@
 #include "base/text.h"
 
+#define BLANKS " \t\r\n"
+
 bool text_number(const char **cursor, uint64_t *value)
 {
-    bool fits = g_ascii_isdigit(**cursor);
-    for (*value = 0; g_ascii_isdigit(**cursor); ++*cursor)
-        fits = fits && g_uint64_checked_mul(value, *value, 10) &&
-               g_uint64_checked_add(value, *value, (uint64_t)(**cursor - '0'));
-    return fits;
+    bool valid = g_ascii_isdigit(**cursor);
+    *value = 0;
+    for (; g_ascii_isdigit(**cursor); ++*cursor) {
+        uint64_t digit = (uint64_t)(**cursor - '0');
+        if (*value > (UINT64_MAX - digit) / 10)
+            valid = false;
+        if (valid)
+            *value = *value * 10 + digit;
+    }
+    return valid;
 }
 
 GPtrArray *text_lines(const char *text)
@@ -23,13 +30,24 @@ GPtrArray *text_lines(const char *text)
 GStrv text_words(const char *text)
 {
     GPtrArray *words = g_ptr_array_new();
-    while (*(text += strspn(text, " \t\r\n"))) {
-        size_t length = strcspn(text, " \t\r\n");
+    text += strspn(text, BLANKS);
+    while (*text) {
+        size_t length = strcspn(text, BLANKS);
         g_ptr_array_add(words, g_strndup(text, length));
         text += length;
+        text += strspn(text, BLANKS);
     }
     g_ptr_array_add(words, NULL);
     return (GStrv)g_ptr_array_free(words, false);
+}
+
+static bool is_printable(gunichar c)
+{
+    if (c < ' ')
+        return c == '\n' || c == '\t';
+    bool is_control = c >= 0x7f && c < 0xa0;
+    bool is_noncharacter = c == 0xfffe || c == 0xffff;
+    return !is_control && !is_noncharacter;
 }
 
 char *text_printable(const char *text)
@@ -37,15 +55,16 @@ char *text_printable(const char *text)
     char *valid = g_utf8_make_valid(text, -1);
     char *end = valid;
     for (const char *at = valid; *at;) {
-        gunichar c = (guchar)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
-        bool control = c < 0x20 ? c != '\n' && c != '\t' : c >= 0x7f && c < 0xa0;
+        bool is_ascii = (guchar)*at < 0x80;
+        gunichar c = is_ascii ? (gunichar)*at : g_utf8_get_char(at);
         const char *next = g_utf8_next_char(at);
-        if (control || c == 0xfffe || c == 0xffff) {
+        if (is_printable(c)) {
+            while (at < next)
+                *end++ = *at++;
+        } else {
             *end++ = '?';
             at = next;
         }
-        while (at < next)
-            *end++ = *at++;
     }
     *end = '\0';
     return valid;
@@ -55,8 +74,8 @@ char *text_shorten(const char *text, long length)
 {
     if (g_utf8_strlen(text, -1) <= length)
         return g_strdup(text);
-    return g_strdup_printf("%.*s...", (int)(g_utf8_offset_to_pointer(text, length - 3) - text),
-                           text);
+    const char *cut = g_utf8_offset_to_pointer(text, length - (long)strlen("..."));
+    return g_strdup_printf("%.*s...", (int)(cut - text), text);
 }
 
 void text_replace(char **slot, char *value)
@@ -86,8 +105,11 @@ bool text_in(const GPtrArray *strings, const char *text)
 char *text_join(const GPtrArray *strings, const char *separator)
 {
     GString *out = g_string_new("");
-    for (guint i = 0; i < strings->len; i++)
-        g_string_append(g_string_append(out, i ? separator : ""), strings->pdata[i]);
+    for (guint i = 0; i < strings->len; i++) {
+        if (i > 0)
+            g_string_append(out, separator);
+        g_string_append(out, strings->pdata[i]);
+    }
     return g_string_free(out, false);
 }
 
@@ -104,7 +126,8 @@ void text_add_once(GPtrArray *strings, const char *format, ...)
 static const GRegex *compiled(const char *pattern)
 {
     static GHashTable *known;
-    known = known ? known : g_hash_table_new(NULL, NULL);
+    if (!known)
+        known = g_hash_table_new(NULL, NULL);
     if (!g_hash_table_contains(known, pattern))
         g_hash_table_insert(known, (void *)pattern, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
     return g_hash_table_lookup(known, pattern);
@@ -118,15 +141,17 @@ bool text_matches(const char *pattern, const char *text)
 char *text_capture(const char *pattern, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    if (!g_regex_match(compiled(pattern), text, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, 1);
 }
 
 GPtrArray *text_captures(const char *pattern, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
     GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    for (g_regex_match(compiled(pattern), text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    g_regex_match(compiled(pattern), text, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
         g_ptr_array_add(found, g_match_info_fetch(match, 1));
     return found;
 }
@@ -138,15 +163,16 @@ char *text_substitute(const char *pattern, const char *replacement, const char *
 
 int text_index(const char *const *names, int count, const char *name)
 {
-    while (count-- > 0 && g_strcmp0(names[count], name) != 0)
-        continue;
-    return count;
+    for (int i = count - 1; i >= 0; i--)
+        if (g_strcmp0(names[i], name) == 0)
+            return i;
+    return -1;
 }
 
 char *text_digest(const char *text)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    digest[16] = '\0';
+    digest[TEXT_DIGEST_LENGTH] = '\0';
     return digest;
 }
 

@@ -77,7 +77,9 @@ GHashTable *text_table_new(void);
 /* The keys of a table, sorted. They still belong to it. */
 GPtrArray *text_table_keys(GHashTable *table);
 
-/* The first 16 hex digits of the SHA-256 of text. */
+#define TEXT_DIGEST_LENGTH 16
+
+/* The first so many hex digits of the SHA-256 of text. */
 char *text_digest(const char *text);
 
 #endif

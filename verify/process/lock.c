@@ -33,15 +33,24 @@ static void release_all(void)
     g_clear_pointer(&links, g_hash_table_unref);
 }
 
+static bool is_running(pid_t pid)
+{
+    if (kill(pid, 0) == 0)
+        return true;
+    return errno == EPERM;
+}
+
 static enum attempt try_link(int descriptor, const char *link, bool read_only)
 {
     g_autofree char *machine = g_strconcat(g_get_host_name(), ":", NULL);
     g_autofree char *owner = g_file_read_link(link, NULL);
-    const char *rest = owner;
-    if (owner && !text_skip(&rest, machine))
-        return ATTEMPT_ELSEWHERE;
-    if (owner && (kill((pid_t)g_ascii_strtoll(rest, NULL, 10), 0) == 0 || errno == EPERM))
-        return ATTEMPT_BUSY;
+    if (owner) {
+        const char *pid = owner;
+        if (!text_skip(&pid, machine))
+            return ATTEMPT_ELSEWHERE;
+        if (is_running((pid_t)g_ascii_strtoll(pid, NULL, 10)))
+            return ATTEMPT_BUSY;
+    }
     if (read_only)
         return ATTEMPT_TAKEN;
     if (owner)
@@ -57,21 +66,34 @@ static enum attempt try_link(int descriptor, const char *link, bool read_only)
     return ATTEMPT_TAKEN;
 }
 
-int lock_take(const char *path, struct lock_request request, GError **err)
+static enum attempt try_lock(int descriptor, const char *link, bool read_only)
 {
-    int descriptor =
-        open(path, O_CLOEXEC | (file_is_folder(path) ? O_RDONLY : O_RDWR | O_CREAT), 0600);
-    g_autofree char *link = link_of(path);
-    enum attempt attempt = descriptor < 0 ? ATTEMPT_FAILED : ATTEMPT_BUSY;
-    for (long tries = 0; attempt == ATTEMPT_BUSY; tries++) {
-        attempt = flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? ATTEMPT_TAKEN
-                  : errno == EWOULDBLOCK                    ? ATTEMPT_BUSY
-                                         : try_link(descriptor, link, request.read_only);
-        if (attempt != ATTEMPT_BUSY || tries / TRIES_A_SECOND >= request.seconds ||
-            process_interruption())
-            break;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return ATTEMPT_TAKEN;
+    if (errno == EWOULDBLOCK)
+        return ATTEMPT_BUSY;
+    return try_link(descriptor, link, read_only);
+}
+
+static enum attempt wait_for_lock(int descriptor, const char *link, struct lock_request request)
+{
+    for (long tries = 0;; tries++) {
+        enum attempt attempt = try_lock(descriptor, link, request.read_only);
+        bool out_of_time = tries / TRIES_A_SECOND >= request.seconds;
+        if (attempt != ATTEMPT_BUSY || out_of_time || process_interruption())
+            return attempt;
         g_usleep(G_USEC_PER_SEC / TRIES_A_SECOND);
     }
+}
+
+int lock_take(const char *path, struct lock_request request, GError **err)
+{
+    g_autofree char *link = link_of(path);
+    int flags = file_is_folder(path) ? O_RDONLY : O_RDWR | O_CREAT;
+    int descriptor = open(path, flags | O_CLOEXEC, 0600);
+    enum attempt attempt = ATTEMPT_FAILED;
+    if (descriptor >= 0)
+        attempt = wait_for_lock(descriptor, link, request);
     if (attempt == ATTEMPT_TAKEN)
         return descriptor;
     if (attempt == ATTEMPT_FAILED)

@@ -14,11 +14,14 @@ struct process {
     bool (*is_noise)(const char *line);
 };
 
+/* As in a shell, an end by a signal gives this plus the signal's number. */
+#define PROCESS_SIGNAL_STATUS 128
+
 enum ending { ENDING_EXITED, ENDING_TIME_LIMIT, ENDING_OUTPUT_LIMIT };
 
 struct process_end {
     enum ending ending;
-    int status; /* the exit code, or 128 plus the signal */
+    int status; /* the exit code, or PROCESS_SIGNAL_STATUS plus the signal */
     double seconds;
 };
 
@@ -47,10 +50,10 @@ void process_catch_signals(void);
 /* The signal that was caught, or 0. */
 int process_interruption(void);
 
-/* Fails once one has been. */
+/* Fails once a signal has been caught. */
 bool process_goes_on(GError **err);
 
-/* Acts as if one had been. A signal handler may call this. */
+/* Acts as if that signal had been caught. A signal handler may call this. */
 void process_interrupt(int number);
 
 /* Prints a line of progress on standard error. */
