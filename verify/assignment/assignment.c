@@ -17,12 +17,16 @@ struct reader {
 /* After an error, each value is "". */
 static const char *value_of(struct reader *reader, const char *section, const char *name)
 {
+    if (*reader->err)
+        return "";
     const struct setting *setting = settings_find(reader->settings, section, name);
-    if (!setting && !*reader->err)
+    if (!setting) {
         error_set(reader->err, ERROR_OTHER, "%s: [%s] lacks '%s'", reader->path, section, name);
+        return "";
+    }
     reader->used++;
-    reader->line = setting ? setting->line : 0;
-    return setting && !*reader->err ? setting->value : "";
+    reader->line = setting->line;
+    return setting->value;
 }
 
 static void expect(struct reader *reader, bool holds, const char *wanted)
@@ -32,59 +36,70 @@ static void expect(struct reader *reader, bool holds, const char *wanted)
                   wanted);
 }
 
-static void read_rule(struct reader *reader, struct assignment *parsed)
+/* False unless text names each operand once. */
+static bool parse_operands(const char *text, enum operand operands[OPERAND_COUNT])
+{
+    g_auto(GStrv) words = text_words(text);
+    if (g_strv_length(words) != OPERAND_COUNT)
+        return false;
+    bool seen[OPERAND_COUNT] = {0};
+    for (int i = 0; i < OPERAND_COUNT; i++) {
+        int operand = text_index(operand_names, OPERAND_COUNT, words[i]);
+        if (operand < 0 || seen[operand])
+            return false;
+        seen[operand] = true;
+        operands[i] = (enum operand)operand;
+    }
+    return true;
+}
+
+static void read_rule(struct reader *reader, struct assignment *assignment)
 {
     const char *warp = value_of(reader, "rule", "warp");
-    parsed->highest_warp = g_str_equal(warp, "highest");
-    expect(reader, parsed->highest_warp || g_str_equal(warp, "lowest"), "lowest or highest");
+    assignment->highest_warp = g_str_equal(warp, "highest");
+    expect(reader, assignment->highest_warp || g_str_equal(warp, "lowest"), "lowest or highest");
 
-    g_auto(GStrv) words = text_words(value_of(reader, "rule", "operands"));
-    unsigned seen = 0;
-    for (guint i = 0; i < OPERAND_COUNT && g_strv_length(words) == OPERAND_COUNT; i++) {
-        int operand = text_index(operand_names, OPERAND_COUNT, words[i]);
-        parsed->operands[i] = (enum operand)MAX(operand, 0);
-        seen |= operand < 0 ? 0 : 1U << operand;
-    }
-    expect(reader, seen == (1U << OPERAND_COUNT) - 1,
-           "rd, rs1, rs2 and rs3, each once, in some order");
+    bool ordered = parse_operands(value_of(reader, "rule", "operands"), assignment->operands);
+    expect(reader, ordered, "rd, rs1, rs2 and rs3, each once, in some order");
 
     /* Every test starts behind a wait for the FPU, which it must be able to count. */
     int remainder = text_index(unit_names, UNIT_COUNT, value_of(reader, "rule", "remainder"));
     expect(reader, remainder >= 0 && remainder != UNIT_FPU, "alu, lsu or sfu");
-    parsed->remainder = (enum unit)MAX(remainder, 0);
+    assignment->remainder = (enum unit)MAX(remainder, 0);
 }
 
-static void read_counters(struct reader *reader, struct assignment *parsed)
+static void read_counters(struct reader *reader, struct assignment *assignment)
 {
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
-        const char *value = value_of(reader, "counters", unit_names[place_of(parsed, place)]);
-        struct named_counter *counter = &parsed->counters[place];
+        const char *value = value_of(reader, "counters", unit_names[place_of(assignment, place)]);
+        struct named_counter *counter = &assignment->counters[place];
         counter->name = text_capture("^([A-Z]\\w*)\\s+0x[Bb][01][0-9A-Fa-f]$", value);
         expect(reader, counter->name, "a name, and an address from 0xB00 to 0xB1F");
         if (!counter->name)
             return;
         counter->address = (int)g_ascii_strtoll(value + strlen(counter->name), NULL, 16);
-        for (enum unit other = UNIT_FPU; other < place; other++)
-            expect(reader,
-                   parsed->counters[other].address != counter->address &&
-                       g_strcmp0(parsed->counters[other].name, counter->name) != 0,
-                   "a name and an address that no other counter has");
+        for (enum unit earlier = UNIT_FPU; earlier < place; earlier++) {
+            const struct named_counter *other = &assignment->counters[earlier];
+            bool distinct =
+                other->address != counter->address && !g_str_equal(other->name, counter->name);
+            expect(reader, distinct, "a name and an address that no other counter has");
+        }
     }
 }
 
-void assignment_free(struct assignment *parsed)
+void assignment_free(struct assignment *assignment)
 {
-    g_free(parsed->folder);
-    g_free(parsed->id);
+    g_free(assignment->folder);
+    g_free(assignment->id);
     for (enum unit place = 0; place < UNIT_COUNT; place++)
-        g_free(parsed->counters[place].name);
-    line_template_clear(&parsed->line);
-    g_strfreev(parsed->files);
-    g_strfreev(parsed->dictated);
-    g_clear_pointer(&parsed->mistakes, g_array_unref);
+        g_free(assignment->counters[place].name);
+    line_template_clear(&assignment->line);
+    g_strfreev(assignment->files);
+    g_strfreev(assignment->dictated);
+    g_clear_pointer(&assignment->mistakes, g_array_unref);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
-        g_clear_pointer(&parsed->matched[property], g_hash_table_unref);
-    g_free(parsed);
+        g_clear_pointer(&assignment->matched[property], g_hash_table_unref);
+    g_free(assignment);
 }
 
 struct assignment *assignment_parse(const char *path, const char *text, GError **err)
@@ -92,17 +107,18 @@ struct assignment *assignment_parse(const char *path, const char *text, GError *
     g_autoptr(GArray) settings = settings_parse(path, text, ASSIGNMENT_VERSION, err);
     if (!settings)
         return NULL;
-    g_autoptr(assignment_t) parsed = g_new0(struct assignment, 1);
+    g_autoptr(assignment_t) assignment = g_new0(struct assignment, 1);
     struct reader reader = {.path = path, .settings = settings, .err = err};
-    read_rule(&reader, parsed);
-    read_counters(&reader, parsed);
-    const char *problem = line_template_parse(&parsed->line, value_of(&reader, "output", "line"));
+    read_rule(&reader, assignment);
+    read_counters(&reader, assignment);
+    const char *problem =
+        line_template_parse(&assignment->line, value_of(&reader, "output", "line"));
     expect(&reader, !problem, problem);
     const char *top = value_of(&reader, "verify", "top_units");
-    parsed->top_units = g_str_equal(top, "true");
-    expect(&reader, parsed->top_units || g_str_equal(top, "false"), "true or false");
-    parsed->files = text_words(value_of(&reader, "solution", "files"));
-    parsed->dictated = text_words(value_of(&reader, "solution", "dictated"));
+    assignment->top_units = g_str_equal(top, "true");
+    expect(&reader, assignment->top_units || g_str_equal(top, "false"), "true or false");
+    assignment->files = text_words(value_of(&reader, "solution", "files"));
+    assignment->dictated = text_words(value_of(&reader, "solution", "dictated"));
     if (*err)
         return NULL;
     if (reader.used != settings->len) {
@@ -113,10 +129,10 @@ struct assignment *assignment_parse(const char *path, const char *text, GError *
         return NULL;
     }
     g_autofree char *all = assignment_fill(
-        parsed,
+        assignment,
         "{warp} {operands} {rest} {name1} {address1} {name2} {address2} {name3} {address3} {line}");
-    parsed->id = text_digest(all);
-    return g_steal_pointer(&parsed);
+    assignment->id = text_digest(all);
+    return g_steal_pointer(&assignment);
 }
 
 static char *read_in(const char *folder, const char *name, char **path, GError **err)
@@ -168,6 +184,7 @@ struct assignment *assignment_load(const char *folder, GError **err)
     return loaded;
 }
 
+/* Replaces {word}, or with a number above 0, such as 2, {word2}. */
 G_GNUC_PRINTF(4, 5)
 static void fill(GString *text, const char *word, int number, const char *format, ...)
 {
@@ -179,26 +196,26 @@ static void fill(GString *text, const char *word, int number, const char *format
     g_string_replace(text, mark, value, 0);
 }
 
-char *assignment_fill(const struct assignment *described, const char *text)
+char *assignment_fill(const struct assignment *assignment, const char *text)
 {
     GString *out = g_string_new(text);
-    bool highest = described->highest_warp;
+    bool highest = assignment->highest_warp;
     fill(out, "operands", 0, "{op1}, {op2}, {op3}, {op4}");
     for (int i = 0; i < OPERAND_COUNT; i++)
-        fill(out, "op", i + 1, "%s", operand_names[described->operands[i]]);
+        fill(out, "op", i + 1, "%s", operand_names[assignment->operands[i]]);
     fill(out, "warp", 0, "%s", highest ? "highest" : "lowest");
     fill(out, "wrong_warp", 0, "%s", highest ? "lowest" : "highest");
     fill(out, "later_warp", 0, "%s", highest ? "lower" : "higher");
-    fill(out, "rest", 0, "%s", unit_names[described->remainder]);
-    fill(out, "REST", 0, "%s", unit_labels[described->remainder]);
+    fill(out, "rest", 0, "%s", unit_names[assignment->remainder]);
+    fill(out, "REST", 0, "%s", unit_labels[assignment->remainder]);
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
-        const struct named_counter *counter = &described->counters[place];
-        fill(out, "unit", (int)place, "%s", unit_names[place_of(described, place)]);
-        fill(out, "UNIT", (int)place, "%s", unit_labels[place_of(described, place)]);
+        const struct named_counter *counter = &assignment->counters[place];
+        fill(out, "unit", (int)place, "%s", unit_names[place_of(assignment, place)]);
+        fill(out, "UNIT", (int)place, "%s", unit_labels[place_of(assignment, place)]);
         fill(out, "name", (int)place, "%s", counter->name);
         fill(out, "address", (int)place, "0x%X", (unsigned)counter->address);
         fill(out, "high", (int)place, "0x%X", (unsigned)counter->address + CSR_HIGH_HALF);
     }
-    fill(out, "line", 0, "%s", described->line.shown);
+    fill(out, "line", 0, "%s", assignment->line.shown);
     return g_string_free(out, false);
 }

@@ -1,4 +1,4 @@
-/* An assignment, as its folder describes it. See docs/assignment.md. */
+/* An assignment, as its folder describes it. See docs/reference/assignment.md. */
 #ifndef VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 #define VXSTALL_ASSIGNMENT_ASSIGNMENT_H
 
@@ -9,8 +9,10 @@
 #define ASSIGNMENT_FILE "assignment.ini"
 #define ASSIGNMENT_VERSION 1
 
-/* A counter class has 32 slots from here. A counter's high half is above it, under its name with
- * _H. */
+/*
+ * A counter class has CSR_SLOTS addresses from CSR_FIRST on. A counter's high half is CSR_HIGH_HALF
+ * above it, and its name ends in _H.
+ */
 #define CSR_FIRST 0xB00
 #define CSR_SLOTS 32
 #define CSR_HIGH_HALF 0x80
@@ -28,7 +30,7 @@ struct named_counter {
 
 typedef struct assignment {
     char *folder; /* NULL for the one that ships */
-    char *id;     /* names the rule, the counters and the line; "" if they are the handout's */
+    char *id;     /* a digest of the rule, the counters and the line; "" for the handout's */
     bool highest_warp;
     enum operand operands[OPERAND_COUNT]; /* in the order in which they are looked at */
     enum unit remainder;
@@ -52,7 +54,7 @@ typedef struct assignment {
 struct assignment *assignment_load(const char *folder, GError **err);
 
 struct assignment *assignment_parse(const char *path, const char *text, GError **err);
-void assignment_free(struct assignment *parsed);
+void assignment_free(struct assignment *assignment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignment_t, assignment_free)
 
 /* A file of its folder. *path is set to its name, for messages; path may be NULL. */
@@ -64,7 +66,7 @@ GArray *assignment_read_sections(const struct assignment *assignment, const char
                                  GError **err);
 
 /* text with each {word} that stands for a part of that assignment filled in. */
-char *assignment_fill(const struct assignment *described, const char *text);
+char *assignment_fill(const struct assignment *assignment, const char *text);
 
 /* A unit's place: the remainder and the ALU change places. */
 static inline enum unit place_of(const struct assignment *assignment, enum unit unit)
@@ -74,6 +76,7 @@ static inline enum unit place_of(const struct assignment *assignment, enum unit 
     return unit == PLACE_REMAINDER ? assignment->remainder : unit;
 }
 
+/* The unit in a place. The exchange is its own inverse. */
 static inline enum unit unit_in(const struct assignment *assignment, enum unit place)
 {
     return place_of(assignment, place);

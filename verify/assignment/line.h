@@ -19,7 +19,4 @@ struct line_template {
 const char *line_template_parse(struct line_template *line, const char *text);
 void line_template_clear(struct line_template *line);
 
-char *line_template_format(const struct line_template *line, uint64_t stalls,
-                           const uint64_t shares[UNIT_COUNT]);
-
 #endif

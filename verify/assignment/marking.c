@@ -52,8 +52,11 @@ static bool set_criterion(struct assignment *assignment, const struct setting *s
         if (found < 0)
             return FAIL(err, "no test shows a property '%.40s'", value);
         criterion->property = (enum property)found;
-        assignment->items[criterion->item].in_both_parts |= criterion->property >= PROPERTY_ONCE;
-        assignment->items[criterion->item].in_logs |= criterion->property != PROPERTY_ADDRESS;
+        struct item *item = &assignment->items[criterion->item];
+        if (criterion->property >= PROPERTY_ONCE)
+            item->in_both_parts = true;
+        if (criterion->property != PROPERTY_ADDRESS)
+            item->in_logs = true;
     } else {
         return FAIL(err, "a criterion has no '%.40s'", setting->name);
     }
@@ -64,8 +67,10 @@ static bool read_setting(struct assignment *assignment, const struct setting *se
 {
     int count = assignment->criterion_count;
     bool started = count && g_str_equal(assignment->criteria[count - 1].id, setting->section);
-    if (!started && !start_criterion(assignment, setting->section, err))
-        return false;
+    if (!started) {
+        if (!start_criterion(assignment, setting->section, err))
+            return false;
+    }
     return set_criterion(assignment, setting, err);
 }
 
@@ -124,10 +129,11 @@ uint64_t criteria_of_test(const struct assignment *assignment, const char *test,
 
 bool globs_match(const char *globs, const char *test)
 {
-    const char *rest = strchr(test, '/');
+    const char *slash = strchr(test, '/');
+    const char *without_family = slash ? slash + 1 : test;
     for (const char *at = globs; *at; at += strspn(at, " ")) {
         g_autofree char *glob = g_strndup(at, strcspn(at, " "));
-        if (!fnmatch(glob, test, 0) || (rest && !fnmatch(glob, rest + 1, 0)))
+        if (fnmatch(glob, test, 0) == 0 || fnmatch(glob, without_family, 0) == 0)
             return true;
         at += strlen(glob);
     }
@@ -150,9 +156,10 @@ static bool read_set(const char *text, const char *const *names, int count, unsi
     g_auto(GStrv) words = text_words(text);
     for (char **word = words; *word; word++) {
         int bit = text_index(names, count, *word);
-        if (bit < 0 && !g_str_equal(*word, "or"))
+        if (bit >= 0)
+            *set |= 1U << bit;
+        else if (!g_str_equal(*word, "or"))
             return FAIL(err, "the grader cannot see '%.40s'", *word);
-        *set |= bit < 0 ? 0 : 1U << bit;
     }
     if (!*set)
         return FAIL(err, "a list is empty");
@@ -166,7 +173,8 @@ static bool read_explains(const struct assignment *assignment, struct mistake *m
     for (char **glob = globs; *glob; glob++) {
         uint64_t set = 0;
         for (int c = 0; c < assignment->criterion_count; c++)
-            set |= globs_match(*glob, assignment->criteria[c].id) ? criterion_bit(c) : 0;
+            if (globs_match(*glob, assignment->criteria[c].id))
+                set |= criterion_bit(c);
         if (!set)
             return FAIL(err, "no criterion is called '%.40s'", *glob);
         mistake->explains |= set;
@@ -202,9 +210,9 @@ static bool set_mistake(const struct assignment *assignment, struct mistake *mis
     if (g_str_equal(setting->name, "symptoms"))
         return read_set(setting->value, symptom_names, G_N_ELEMENTS(symptom_names),
                         &mistake->symptoms, err);
-    if (!g_str_equal(setting->name, "signature"))
-        return FAIL(err, "a mistake has no '%.40s'", setting->name);
-    return read_signature(mistake, setting->value, err);
+    if (g_str_equal(setting->name, "signature"))
+        return read_signature(mistake, setting->value, err);
+    return FAIL(err, "a mistake has no '%.40s'", setting->name);
 }
 
 static const char *find_sentence(const struct assignment *assignment, const char *id)
@@ -219,16 +227,18 @@ static const char *find_sentence(const struct assignment *assignment, const char
 
 const char *mistake_sentence(const struct assignment *assignment, const char *id)
 {
-    return find_sentence(assignment, id) ? find_sentence(assignment, id) : id;
+    const char *sentence = find_sentence(assignment, id);
+    return sentence ? sentence : id;
 }
 
 /* A mistake without a signature would be named on a guess. */
-static bool check_whole(const struct assignment *assignment, const char *path, GError **err)
+static bool check_mistakes(const struct assignment *assignment, const char *path, GError **err)
 {
     for (guint i = 0; i < assignment->mistakes->len; i++) {
         const struct mistake *mistake = &g_array_index(assignment->mistakes, struct mistake, i);
-        if (!find_sentence(assignment, mistake->id) ||
-            !mistake->explains != !(mistake->symptoms || mistake->clauses[0].tests))
+        bool explains = mistake->explains != 0;
+        bool recognisable = mistake->symptoms || mistake->clauses[0].tests;
+        if (!find_sentence(assignment, mistake->id) || explains != recognisable)
             return FAIL(err, "%s: [%s] needs 'says', and with 'explains', a signature or symptoms",
                         path, mistake->id);
     }
@@ -245,19 +255,24 @@ static bool mistakes_load(struct assignment *assignment, GError **err)
     g_autoptr(GArray) settings = assignment_read_sections(assignment, "mistakes.ini", &path, err);
     if (!settings)
         return false;
-    GArray *mistakes = assignment->mistakes = g_array_new(false, false, sizeof(struct mistake));
+    GArray *mistakes = g_array_new(false, false, sizeof(struct mistake));
+    assignment->mistakes = mistakes;
+    const char *section = NULL;
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = &g_array_index(settings, struct setting, i);
-        g_autofree char *id = g_strndup(setting->section, strcspn(setting->section, " "));
-        if (!i || !g_str_equal(setting[-1].section, setting->section))
-            g_array_append_vals(mistakes, &(struct mistake){.id = g_intern_string(id)}, 1);
-        if (!set_mistake(assignment, &g_array_index(mistakes, struct mistake, mistakes->len - 1),
-                         setting, err)) {
+        if (g_strcmp0(section, setting->section) != 0) {
+            section = setting->section;
+            g_autofree char *id = g_strndup(section, strcspn(section, " "));
+            struct mistake started = {.id = g_intern_string(id)};
+            g_array_append_val(mistakes, started);
+        }
+        struct mistake *mistake = &g_array_index(mistakes, struct mistake, mistakes->len - 1);
+        if (!set_mistake(assignment, mistake, setting, err)) {
             g_prefix_error(err, "%s:%ld: ", path, setting->line);
             return false;
         }
     }
-    return check_whole(assignment, path, err);
+    return check_mistakes(assignment, path, err);
 }
 
 struct assignment *assignment_load_marking(const char *folder, GError **err)

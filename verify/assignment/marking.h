@@ -12,18 +12,18 @@ static inline uint64_t criterion_bit(int criterion)
     return (uint64_t)1 << criterion;
 }
 
-/* Those whose property is from first to last. */
+/* The set of criteria whose property is from first to last. */
 uint64_t criteria_about(const struct assignment *assignment, enum property first,
                         enum property last);
 
-/* Those that a result of a test counts for. The test's name is interned. */
+/* The set of criteria that a result of a test counts for. The test's name must be interned. */
 uint64_t criteria_of_test(const struct assignment *assignment, const char *test,
                           enum property property);
 
 /* Whether a test's name matches one of globs, with or without its family's name. */
 bool globs_match(const char *globs, const char *test);
 
-/* What feedback says of it. One that the assignment has since lost is said by its id. */
+/* What feedback says of a mistake; the id itself if the assignment no longer has it. */
 const char *mistake_sentence(const struct assignment *assignment, const char *id);
 
 #endif
