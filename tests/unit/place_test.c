@@ -16,8 +16,10 @@ static char *place(const char *text, const char *contents)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(patch_t) patch = patch_parse("p", text, &error);
+    if (!patch)
+        return g_strdup(error->message);
     g_autoptr(tree_t) tree = tree_new(read_source, contents);
-    char *diff = patch ? resolve_patch(patch, tree, &error) : NULL;
+    char *diff = resolve_patch(patch, tree, &error);
     return diff ? diff : g_strdup(error->message);
 }
 

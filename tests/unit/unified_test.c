@@ -7,18 +7,42 @@
 #include "unit.h"
 
 #define ROUNDS 150
+#define MIN_LINES 20
+#define EDIT_ODDS 8
 
+static bool one_time_in(GRand *random, int times)
+{
+    return g_rand_int_range(random, 0, times) == 0;
+}
+
+/* A line of what could be mistaken for a diff's own syntax. */
+static void add_random_line(GRand *random, GString *out)
+{
+    g_string_append_printf(out, "%.*s\n", g_rand_int_range(random, 0, 6), "-- @@\r");
+}
+
+/* The lines of like, with a few dropped and added; or if it has none, new lines. */
 static char *random_text(GRand *random, const char *like)
 {
     g_autoptr(GPtrArray) lines = text_lines(like);
     GString *out = g_string_new("");
-    for (guint i = 0; i < MAX(lines->len, 20); i++) {
-        if (i < lines->len && g_rand_int_range(random, 0, 8))
-            g_string_append_printf(out, "%s\n", (char *)lines->pdata[i]);
-        if (!lines->len || !g_rand_int_range(random, 0, 8))
-            g_string_append_printf(out, "%.*s\n", g_rand_int_range(random, 0, 6), "-- @@\r");
+    for (guint i = 0; i < MAX(lines->len, MIN_LINES); i++) {
+        if (!lines->len) {
+            add_random_line(random, out);
+            continue;
+        }
+        if (i < lines->len) {
+            bool dropped = one_time_in(random, EDIT_ODDS);
+            if (!dropped)
+                g_string_append_printf(out, "%s\n", (char *)lines->pdata[i]);
+        }
+        if (one_time_in(random, EDIT_ODDS))
+            add_random_line(random, out);
     }
-    return g_string_free(g_string_truncate(out, out->len - g_rand_boolean(random)), false);
+    bool unterminated = g_rand_boolean(random);
+    if (unterminated)
+        g_string_truncate(out, out->len - 1);
+    return g_string_free(out, false);
 }
 
 static char *applied(const char *text, const char *diff, unsigned flags)
@@ -36,8 +60,8 @@ TEST(a_diff_takes_one_text_to_the_other_and_back)
         g_autofree char *old = random_text(random, "");
         g_autofree char *new = random_text(random, old);
         g_autofree char *script = g_strdup_printf("diff -U%d old new >diff; true", round % 4);
-        assert_true(file_write_in(folder, "old", old, NULL) &&
-                    file_write_in(folder, "new", new, NULL));
+        assert_true(file_write_in(folder, "old", old, NULL));
+        assert_true(file_write_in(folder, "new", new, NULL));
         g_free(process_output(folder, ARGV("sh", "-c", script), NULL));
         g_autofree char *diff = file_read_in(folder, "diff");
         g_autofree char *forward = *diff ? applied(old, diff, 0) : g_strdup(old);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 
 #define MAX_CANDIDATES 3
+#define FRAGMENT_LENGTH 4
+#define DIGEST_LENGTH 8
 
 static bool is_token_char(char c)
 {
@@ -12,9 +14,12 @@ static bool is_token_char(char c)
 const char *anchor_find_token(const char *text, const char *token)
 {
     size_t length = strlen(token);
-    for (const char *at = text; (at = strstr(at, token)); at++)
-        if ((at == text || !is_token_char(at[-1])) && !is_token_char(at[length]))
+    for (const char *at = strstr(text, token); at; at = strstr(at + 1, token)) {
+        bool starts_token = at == text || !is_token_char(at[-1]);
+        bool ends_token = !is_token_char(at[length]);
+        if (starts_token && ends_token)
             return at;
+    }
     return NULL;
 }
 
@@ -26,14 +31,16 @@ bool anchor_matches(const struct hunk *hunk, const char *line)
     return true;
 }
 
-/* Counts the anchor's runs of four characters that the line holds, so a renamed token is near. */
-static guint likeness(const struct hunk *hunk, const char *line)
+/* Counts the fragments of the anchor's tokens that the line holds, so a renamed token scores too.
+ */
+static guint similarity(const struct hunk *hunk, const char *line)
 {
     guint score = 0;
     for (guint t = 0; t < hunk->tokens->len; t++) {
         const char *token = hunk->tokens->pdata[t];
-        for (size_t i = 0; i + 4 <= strlen(token); i++)
-            score += memmem(line, strlen(line), token + i, 4) != NULL;
+        for (size_t i = 0; i + FRAGMENT_LENGTH <= strlen(token); i++)
+            if (memmem(line, strlen(line), token + i, FRAGMENT_LENGTH))
+                score++;
     }
     return score;
 }
@@ -46,21 +53,22 @@ static void append_line(GString *out, const GPtrArray *lines, guint index)
 
 static void append_nearest(GString *out, const struct hunk *hunk, const GPtrArray *lines)
 {
-    g_autoptr(GArray) scores = g_array_new(false, false, sizeof(guint));
-    for (guint i = 0; i < lines->len; i++) {
-        guint score = likeness(hunk, lines->pdata[i]);
-        g_array_append_val(scores, score);
-    }
-    guint *score = (guint *)(void *)scores->data;
-    for (int shown = 0; shown < MAX_CANDIDATES && lines->len; shown++) {
+    if (!lines->len)
+        return;
+    g_autofree guint *scores = g_new0(guint, lines->len);
+    for (guint i = 0; i < lines->len; i++)
+        scores[i] = similarity(hunk, lines->pdata[i]);
+    for (int shown = 0; shown < MAX_CANDIDATES; shown++) {
         guint best = 0;
         for (guint i = 0; i < lines->len; i++)
-            best = score[i] > score[best] ? i : best;
-        if (!score[best])
+            if (scores[i] > scores[best])
+                best = i;
+        if (scores[best] == 0)
             break;
-        g_string_append(out, shown ? "" : "; the nearest candidates are");
+        if (shown == 0)
+            g_string_append(out, "; the nearest candidates are");
         append_line(out, lines, best);
-        score[best] = 0;
+        scores[best] = 0;
     }
 }
 
@@ -72,7 +80,8 @@ bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index
         if (!anchor_matches(hunk, lines->pdata[i]))
             continue;
         *index = i;
-        if (count++ < MAX_CANDIDATES)
+        count++;
+        if (count <= MAX_CANDIDATES)
             append_line(shown, lines, i);
     }
     if (count == 1)
@@ -89,11 +98,12 @@ char *anchor_digest(const GPtrArray *lines, guint first, guint last)
     g_autoptr(GString) all = g_string_new("");
     for (guint i = MIN(first, last); i <= MAX(first, last); i++) {
         for (const char *at = lines->pdata[i]; *at; at++)
-            g_string_append_len(all, at, !g_ascii_isspace(*at));
+            if (!g_ascii_isspace(*at))
+                g_string_append_c(all, *at);
         g_string_append_c(all, '\n');
     }
     char *digest = text_digest(all->str);
-    digest[8] = '\0';
+    digest[DIGEST_LENGTH] = '\0';
     return digest;
 }
 
@@ -104,7 +114,7 @@ bool anchor_follow(const struct hunk *hunk, const GPtrArray *lines, guint *index
     guint anchor = *index;
     *index += (guint)hunk->offset;
     g_autofree char *digest = *index < lines->len ? anchor_digest(lines, anchor, *index) : NULL;
-    if (g_strcmp0(digest, hunk->between))
+    if (g_strcmp0(digest, hunk->between) != 0)
         return REFUSE(
             err, "the lines at anchor '%s', on line %u, are not those that the hunk was made for",
             hunk->marker, anchor + 1);

@@ -12,7 +12,7 @@ bool anchor_matches(const struct hunk *hunk, const char *line);
 /* Refuses no match, naming the nearest candidates, and several matches, naming them. */
 bool anchor_locate(const struct hunk *hunk, const GPtrArray *lines, guint *index, GError **err);
 
-/* Names the lines from first to last, in either order, whatever their blanks. */
+/* A digest of the lines from first to last, in either order, whatever their blanks. */
 char *anchor_digest(const GPtrArray *lines, guint first, guint last);
 
 /* Moves *index from the anchor's line by the hunk's offset. Refuses lines that have changed. */

@@ -1,10 +1,10 @@
-/* Puts a series into a checkout, and takes it out again. See docs/apply.md. */
+/* Puts a series into a checkout, and takes it out again. See docs/reference/apply.md. */
 #ifndef VXSTALL_PATCH_APPLY_H
 #define VXSTALL_PATCH_APPLY_H
 
 #include "patch/series.h"
 
-/* What the checkout is to blame for is an ERROR_REFUSED. After any error it is unchanged. */
+/* A checkout that does not fit gives an ERROR_REFUSED. After any error it is unchanged. */
 
 /* Returns how many patches are pushed now, 0 if nothing was lacking, or -1. It takes none out. */
 int apply_series(const char *checkout, const struct series *series, struct selection selection,
@@ -21,9 +21,9 @@ int apply_undo(const char *checkout, const struct series *series, GError **err);
 struct tree *apply_export(const char *checkout, const struct series *series,
                           struct selection selection, GError **err);
 
-/* The next two are about the series that is named QUILT_PREFIX and no more. */
+/* The next two are only about our own series, whose name is QUILT_PREFIX. */
 
-/* The checkout in memory, less those of its lines that come out. */
+/* The checkout in memory, with as much of the series taken out as will come out. */
 struct tree *apply_unpatched(tree_reader *read, const char *checkout);
 
 /* The digest of the series that the checkout's records name, or NULL. */

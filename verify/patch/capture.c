@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 
 #define MAX_VERSIONS "--max-count=40"
+#define MODE_SUBMODULE "160000"
+#define MODE_EXECUTABLE "100755"
 
 static char *read_committed(const char *checkout, const char *path)
 {
@@ -22,14 +24,14 @@ static char *read_committed(const char *checkout, const char *path)
 static GPtrArray *ask_git(const char *checkout, const char *script, char *const *pathspecs,
                           GError **err)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const char *const *word = ARGV("sh", "-ec", script, "sh"); *word; word++)
-        g_strv_builder_add(builder, *word);
-    for (; *pathspecs; pathspecs++)
-        g_strv_builder_add(builder, *pathspecs);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *list = process_output(checkout, (const char *const *)argv, err);
-    return list ? text_lines(list) : NULL;
+    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    text_add_all(argv, ARGV("sh", "-ec", script, "sh"));
+    text_add_all(argv, (const char *const *)pathspecs);
+    g_ptr_array_add(argv, NULL);
+    g_autofree char *list = process_output(checkout, (const char *const *)argv->pdata, err);
+    if (!list)
+        return NULL;
+    return text_lines(list);
 }
 
 static bool is_own_record(const struct capture *capture, const char *path)
@@ -54,17 +56,20 @@ static GPtrArray *list_candidates(const struct capture *capture, char *const *pa
         "git -c core.quotePath=false ls-files --others --exclude-standard -- \"$@\"";
     const char *tracked = "git -c core.quotePath=false ls-files -- \"$@\"";
     g_autoptr(GPtrArray) paths = ask_git(capture->checkout, changed, pathspecs, err);
-    g_autoptr(GPtrArray) named = paths ? ask_git(capture->checkout, tracked, pathspecs, err) : NULL;
+    if (!paths)
+        return NULL;
+    g_autoptr(GPtrArray) named = ask_git(capture->checkout, tracked, pathspecs, err);
     if (!named)
         return NULL;
     g_autoptr(GPtrArray) patched = series_paths(capture->earlier);
     for (guint i = 0; i < patched->len; i++)
         if (!*pathspecs || text_in(named, patched->pdata[i]))
             text_add_once(paths, "%s", (char *)patched->pdata[i]);
-    for (guint i = paths->len; i-- > 0;)
-        if (is_own_record(capture, paths->pdata[i]))
-            g_ptr_array_remove_index(paths, i);
-    return g_steal_pointer(&paths);
+    GPtrArray *candidates = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++)
+        if (!is_own_record(capture, paths->pdata[i]))
+            g_ptr_array_add(candidates, g_strdup(paths->pdata[i]));
+    return candidates;
 }
 
 /* Otherwise a mistyped path would leave its edit out. */
@@ -74,10 +79,12 @@ static bool check_pathspecs(const struct capture *capture, const GPtrArray *edit
         g_autoptr(GPtrArray) paths = list_candidates(capture, (char *[]){*pathspec, NULL}, err);
         if (!paths)
             return false;
-        bool matches = text_matches("^:(!|\\^|\\(.*exclude)", *pathspec);
+        bool excludes = text_matches("^:(!|\\^|\\(.*exclude)", *pathspec);
+        bool names_edit = false;
         for (guint i = 0; i < paths->len; i++)
-            matches |= text_in(edited, paths->pdata[i]);
-        if (!matches)
+            if (text_in(edited, paths->pdata[i]))
+                names_edit = true;
+        if (!excludes && !names_edit)
             return REFUSE(err, "%s names no edit that the series lacks", *pathspec);
     }
     return true;
@@ -91,11 +98,12 @@ static void normalise_endings(const char *checkout, const char *path, const char
                          "--path=\"$1\")\" = "
                          "\"$(echo a | git hash-object --stdin)\" ]";
     const char *text = tree_get(edited, path);
-    if (!text || !strstr(text, "\r\n") || (before && strstr(before, "\r\n")))
+    bool has_crlf = text && strstr(text, "\r\n");
+    bool had_crlf = before && strstr(before, "\r\n");
+    if (!has_crlf || had_crlf)
         return;
-    g_autofree char *converts =
-        process_output(checkout, ARGV("sh", "-c", script, "sh", path), NULL);
-    if (converts)
+    bool git_converts = process_call(checkout, ARGV("sh", "-c", script, "sh", path), NULL);
+    if (git_converts)
         tree_set(edited, path, text_substitute("\r\n", "\n", text));
 }
 
@@ -104,7 +112,7 @@ static GPtrArray *earlier_versions(const char *checkout, const char *path)
     GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autofree char *log = process_output(
         checkout, ARGV("git", "log", MAX_VERSIONS, "--format=%H", "HEAD", "--", path), NULL);
-    g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
+    g_autoptr(GPtrArray) commits = text_lines(text_or_empty(log));
     for (guint i = 0; i < commits->len; i++) {
         g_autofree char *text = git_read_file(checkout, commits->pdata[i], path);
         if (text)
@@ -113,17 +121,25 @@ static GPtrArray *earlier_versions(const char *checkout, const char *path)
     return versions;
 }
 
-/* A diff of two texts without context. git exits with 1 if they differ. */
+/* git exits with 1 if the texts differ. */
+static char *diff_in(const char *folder, const char *before, const char *after, GError **err)
+{
+    const char *script = "git diff --no-index --no-ext-diff --no-color --text --patience -U0 "
+                         "--inter-hunk-context=0 a b; [ $? -le 1 ]";
+    if (!file_write_in(folder, "a", before, err))
+        return NULL;
+    if (!file_write_in(folder, "b", after, err))
+        return NULL;
+    return process_output(folder, ARGV("sh", "-c", script), err);
+}
+
+/* A diff of two texts without context. */
 static char *diff_of(const char *before, const char *after, GError **err)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, err);
     if (!folder)
         return NULL;
-    const char *script = "git diff --no-index --no-ext-diff --no-color --text --patience -U0 "
-                         "--inter-hunk-context=0 a b; [ $? -le 1 ]";
-    char *diff = file_write_in(folder, "a", before, err) && file_write_in(folder, "b", after, err)
-                     ? process_output(folder, ARGV("sh", "-c", script), err)
-                     : NULL;
+    char *diff = diff_in(folder, before, after, err);
     file_remove_tree(folder);
     return diff;
 }
@@ -139,39 +155,46 @@ static void add_lines(struct hunk *hunk, const GPtrArray *lines, uint64_t first,
 static bool add_change(struct patch *patch, const char *path, struct hunk_header change,
                        struct versions versions, const GPtrArray *after, GError **err)
 {
-    uint64_t removed = change.count[0];
-    for (uint64_t i = 0; i < MAX(removed, 1); i++) {
+    uint64_t removed = change.count[DIFF_OLD];
+    /* The index of the first removed line, or of the line that the new ones go before. */
+    uint64_t first = removed ? change.start[DIFF_OLD] - 1 : change.start[DIFF_OLD];
+    uint64_t hunks = MAX(removed, 1);
+    for (uint64_t i = 0; i < hunks; i++) {
         struct hunk *hunk = patch_add_hunk(patch, path);
-        guint line = (guint)(change.start[0] + i - (removed > 0));
+        guint line = (guint)(first + i);
         hunk->action = removed ? HUNK_DELETE : HUNK_BEFORE;
-        if (i + 1 >= removed)
-            add_lines(hunk, after, change.start[1] - 1, change.count[1]);
+        if (i == hunks - 1)
+            add_lines(hunk, after, change.start[DIFF_NEW] - 1, change.count[DIFF_NEW]);
         if (!choose_anchor(hunk, versions, line))
             return REFUSE(err, "no line near line %u has words that no other line has", line + 1);
     }
     return true;
 }
 
+/* old_text is NULL for a new file. */
 static bool add_file(struct patch *patch, const char *checkout, const char *path,
-                     const char *const texts[2], GError **err)
+                     const char *old_text, const char *new_text, GError **err)
 {
-    g_autoptr(GPtrArray) after = text_lines(texts[1]);
-    if (!texts[0]) {
+    g_autoptr(GPtrArray) after = text_lines(new_text);
+    if (!old_text) {
         add_lines(patch_add_hunk(patch, path), after, 0, after->len);
         return true;
     }
-    g_autofree char *diff = diff_of(texts[0], texts[1], err);
-    g_autoptr(GPtrArray) rows = text_lines(diff ? diff : "");
-    g_autoptr(GPtrArray) before = text_lines(texts[0]);
+    g_autofree char *diff = diff_of(old_text, new_text, err);
+    if (!diff)
+        return false;
+    g_autoptr(GPtrArray) rows = text_lines(diff);
+    g_autoptr(GPtrArray) before = text_lines(old_text);
     g_autoptr(GPtrArray) earlier = earlier_versions(checkout, path);
+    const struct versions versions = {.present = before, .earlier = earlier};
     for (guint i = 0; i < rows->len; i++) {
         struct hunk_header change;
-        if (diff_read_header(rows->pdata[i], &change) &&
-            !add_change(patch, path, change,
-                        (struct versions){.present = before, .earlier = earlier}, after, err))
+        if (!diff_read_header(rows->pdata[i], &change))
+            continue;
+        if (!add_change(patch, path, change, versions, after, err))
             return false;
     }
-    return diff != NULL;
+    return true;
 }
 
 static bool is_on_disk(const char *checkout, const char *path)
@@ -190,88 +213,116 @@ static bool check_expressible(const char *checkout, const char *path, GError **e
     g_autofree char *modes =
         process_output(checkout, ARGV("git", "config", "--bool", "core.fileMode"), NULL);
     struct stat info;
-    if (entry && g_str_has_prefix(entry, "160000"))
+    if (entry && g_str_has_prefix(entry, MODE_SUBMODULE))
         return REFUSE(err,
                       "this submodule has changed, and a patch holds the files of one repository; "
                       "capture it by itself, and name the other paths here");
     if (lstat(whole, &info) != 0)
         return REFUSE(err, "an anchored patch cannot remove a file; name the paths to capture");
-    if (!S_ISREG(info.st_mode) || !text || !*text || (off_t)strlen(text) != info.st_size)
+    bool is_text = S_ISREG(info.st_mode) && text && (off_t)strlen(text) == info.st_size;
+    if (!is_text || !*text)
         return REFUSE(err, "it is no text file, or an empty one");
-    bool same_mode = !(info.st_mode & S_IXUSR) == !(entry && g_str_has_prefix(entry, "100755"));
-    if (!same_mode && g_strcmp0(modes, "false"))
+    bool is_executable = info.st_mode & S_IXUSR;
+    bool was_executable = entry && g_str_has_prefix(entry, MODE_EXECUTABLE);
+    bool git_tracks_modes = g_strcmp0(modes, "false") != 0;
+    if (git_tracks_modes && is_executable != was_executable)
         return REFUSE(err, "an anchored patch cannot set a file's mode");
     return true;
 }
 
-/* Otherwise the new patch would take their lines out again. */
-static bool check_holds(const GPtrArray *patches, struct tree *edited, GError **err)
+static bool has_lines_of(const struct patch *patch, struct tree *tree)
+{
+    for (guint h = 0; h < patch->hunks->len; h++)
+        if (resolve_finds_lines(patch->hunks->pdata[h], tree))
+            return true;
+    return false;
+}
+
+/* The edits must be on top of the earlier patches, or the new one would take their lines out. */
+static bool check_series_applied(const GPtrArray *patches, struct tree *edited, GError **err)
 {
     for (guint p = 0; p < patches->len; p++) {
         const struct patch *patch = patches->pdata[p];
-        bool found = false;
-        for (guint h = 0; h < patch->hunks->len; h++)
-            found = found || resolve_finds_lines(patch->hunks->pdata[h], edited);
-        if (!found)
+        if (!has_lines_of(patch, edited))
             return REFUSE(err, "the checkout lacks %s; make your edits on top of the series",
                           patch->name);
     }
     return true;
 }
 
-/* Reads the patch back from its text, and places it. */
-static struct patch *proven(const struct patch *draft, const GPtrArray *paths, struct tree *base,
-                            struct tree *edited, GError **err)
+/* Reads the patch back from its text, and checks that it turns base into edited. */
+static struct patch *round_trip(const struct patch *draft, const GPtrArray *paths,
+                                struct tree *base, struct tree *edited, GError **err)
 {
     g_autofree char *text = patch_text(draft);
     g_autoptr(patch_t) patch = patch_parse(draft->name, text, err);
-    g_autofree char *resolved = patch ? resolve_patch(patch, base, err) : NULL;
-    for (guint i = 0; resolved && i < paths->len; i++) {
-        if (g_strcmp0(tree_get(base, paths->pdata[i]), tree_get(edited, paths->pdata[i])) != 0) {
+    if (!patch)
+        return NULL;
+    g_autofree char *resolved = resolve_patch(patch, base, err);
+    if (!resolved)
+        return NULL;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (g_strcmp0(tree_get(base, path), tree_get(edited, path)) != 0) {
             error_set(err, ERROR_REFUSED,
                       "%s: a patch cannot give this file's line endings; end every line, the last "
                       "one too, as the lines around it end",
-                      (char *)paths->pdata[i]);
+                      path);
             return NULL;
         }
     }
-    return resolved ? g_steal_pointer(&patch) : NULL;
+    return g_steal_pointer(&patch);
+}
+
+/* Adds the hunks for one file, if it was edited. */
+static bool capture_file(struct patch *draft, const char *checkout, const char *path,
+                         struct tree *base, struct tree *edited, GError **err)
+{
+    const char *old_text = tree_get(base, path);
+    normalise_endings(checkout, path, old_text, edited);
+    const char *new_text = tree_get(edited, path);
+    if (!old_text && !new_text) {
+        bool taken_out_with_series = text_in(edited->changed, path);
+        if (taken_out_with_series || !is_on_disk(checkout, path))
+            return true;
+    }
+    if (!check_expressible(checkout, path, err))
+        return false;
+    if (g_strcmp0(old_text, new_text) == 0)
+        return true;
+    return add_file(draft, checkout, path, old_text, new_text, err);
 }
 
 struct patch *capture_edits(const struct capture *capture, const char *name, const char *header,
                             GError **err)
 {
     g_autoptr(GPtrArray) paths = list_candidates(capture, capture->paths, err);
+    if (!paths)
+        return NULL;
     g_autoptr(tree_t) base = apply_unpatched(read_committed, capture->checkout);
     g_autoptr(tree_t) edited = apply_unpatched(file_read_in, capture->checkout);
-    g_autoptr(GPtrArray) texts = paths ? resolve_series(capture->earlier, base, err) : NULL;
+    g_autoptr(GPtrArray) texts = resolve_series(capture->earlier, base, err);
     if (!texts)
         return NULL;
-    if (!check_holds(capture->earlier, edited, err))
+    if (!check_series_applied(capture->earlier, edited, err))
         return NULL;
     g_autoptr(patch_t) draft = patch_new(name, header);
     g_autoptr(GPtrArray) captured = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++) {
         char *path = paths->pdata[i];
-        normalise_endings(capture->checkout, path, tree_get(base, path), edited);
-        const char *const both[2] = {tree_get(base, path), tree_get(edited, path)};
-        if (!both[0] && !both[1] &&
-            (text_in(edited->changed, path) || !is_on_disk(capture->checkout, path)))
-            continue;
-        bool differs = g_strcmp0(both[0], both[1]) != 0;
-        if (!check_expressible(capture->checkout, path, err) ||
-            (differs && !add_file(draft, capture->checkout, path, both, err))) {
+        if (!capture_file(draft, capture->checkout, path, base, edited, err)) {
             g_prefix_error(err, "%s: ", path);
             return NULL;
         }
-        if (differs)
+        if (g_strcmp0(tree_get(base, path), tree_get(edited, path)) != 0)
             g_ptr_array_add(captured, path);
     }
     if (!check_pathspecs(capture, captured, err))
         return NULL;
-    if (draft->hunks->len)
-        return proven(draft, paths, base, edited, err);
-    error_set(err, ERROR_REFUSED, "%s has no uncommitted edit that the series lacks",
-              capture->checkout);
-    return NULL;
+    if (!draft->hunks->len) {
+        error_set(err, ERROR_REFUSED, "%s has no uncommitted edit that the series lacks",
+                  capture->checkout);
+        return NULL;
+    }
+    return round_trip(draft, paths, base, edited, err);
 }

@@ -17,35 +17,48 @@ bool journal_is_open(const char *checkout)
     return file_exists_in(checkout, JOURNAL);
 }
 
+static bool unlink_if_there(const char *path, GError **err)
+{
+    if (unlink(path) == 0)
+        return true;
+    if (errno == ENOENT)
+        return true;
+    return FAIL_ERRNO(err, path);
+}
+
 /* Also removes the folders of the series that this empties. */
 static bool remove_file(const char *checkout, const char *name, GError **err)
 {
     g_autofree char *path = g_build_filename(checkout, name, NULL);
-    if (unlink(path) != 0 && errno != ENOENT)
-        return FAIL_ERRNO(err, path);
+    if (!unlink_if_there(path, err))
+        return false;
     const char *ours = strstr(path + strlen(checkout), "/" QUILT_PREFIX);
-    for (char *slash; ours && (slash = strrchr(path, '/')) > ours;) {
+    if (!ours)
+        return true;
+    for (char *slash = strrchr(path, '/'); slash > ours; slash = strrchr(path, '/')) {
         *slash = '\0';
         rmdir(path);
     }
     return true;
 }
 
-/* The file gets the mode of the file like, or without one, that of any new file. */
-static bool put_file(const char *folder, const char *name, const char *text, const char *like,
-                     GError **err)
+/* The file gets the mode of mode_source, or if that does not exist, the mode of any new file. */
+static bool put_file(const char *folder, const char *name, const char *text,
+                     const char *mode_source, GError **err)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
     struct stat info;
-    bool known = stat(like, &info) == 0;
-    if (unlink(path) != 0 && errno != ENOENT)
-        return FAIL_ERRNO(err, path);
+    bool has_mode = stat(mode_source, &info) == 0;
+    if (!unlink_if_there(path, err))
+        return false;
     if (!file_make_folder(parent, err))
         return false;
     if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, err))
         return false;
-    if (known && chmod(path, info.st_mode & 07777) != 0)
+    if (!has_mode)
+        return true;
+    if (chmod(path, info.st_mode & ALLPERMS) != 0)
         return FAIL_ERRNO(err, path);
     return true;
 }
@@ -81,15 +94,24 @@ static void close_journal(const char *checkout)
     file_remove_tree(work);
 }
 
+/* Restores each file that has a copy in that folder of the journal. */
+static bool restore_all(const char *checkout, const char *copies, GError **err)
+{
+    g_autofree char *folder = g_build_filename(checkout, copies, NULL);
+    g_autoptr(GPtrArray) names = file_walk_all(folder);
+    for (guint i = 0; i < names->len; i++)
+        if (!restore(checkout, names->pdata[i], err))
+            return false;
+    return true;
+}
+
 bool journal_recover(const char *checkout, GError **err)
 {
-    const char *const sides[] = {WORK "/old", WORK "/new"};
-    for (size_t side = 0; side < G_N_ELEMENTS(sides) && journal_is_open(checkout); side++) {
-        g_autofree char *folder = g_build_filename(checkout, sides[side], NULL);
-        g_autoptr(GPtrArray) names = file_walk_all(folder);
-        for (guint i = 0; i < names->len; i++)
-            if (!restore(checkout, names->pdata[i], err))
-                return false;
+    if (journal_is_open(checkout)) {
+        if (!restore_all(checkout, WORK "/old", err))
+            return false;
+        if (!restore_all(checkout, WORK "/new", err))
+            return false;
     }
     close_journal(checkout);
     return true;
@@ -128,28 +150,44 @@ bool journal_check(struct tree *tree, GError **err)
     return true;
 }
 
-static bool stage(struct tree *tree, const char *name, GError **err)
+/* Copies a file into the journal, as it is and as it shall be. */
+static bool save_copies(struct tree *tree, const char *name, GError **err)
 {
     const char *checkout = tree->source;
     g_autofree char *now = file_read_in(checkout, name);
     g_autofree char *path = g_build_filename(checkout, name, NULL);
     /* quilt pop gives a file the mode of its backup. */
-    g_autofree char *like = g_build_filename(checkout, quilt_original_of(name), NULL);
+    g_autofree char *mode_source = g_build_filename(checkout, quilt_original_of(name), NULL);
     g_autofree char *old_name = g_build_filename(WORK "/old", name, NULL);
     g_autofree char *new_name = g_build_filename(WORK "/new", name, NULL);
-    if (now && !put_file(checkout, old_name, now, path, err))
-        return false;
+    if (now) {
+        if (!put_file(checkout, old_name, now, path, err))
+            return false;
+    }
     if (!tree_get(tree, name))
         return true;
-    return put_file(checkout, new_name, tree_get(tree, name), like, err);
+    return put_file(checkout, new_name, tree_get(tree, name), mode_source, err);
 }
 
 static bool install(struct tree *tree, const char *name, GError **err)
 {
-    g_autofree char *staged = g_build_filename(tree->source, WORK "/new", name, NULL);
+    g_autofree char *recorded = g_build_filename(tree->source, WORK "/new", name, NULL);
     if (tree_get(tree, name))
-        return put_file(tree->source, name, tree_get(tree, name), staged, err);
+        return put_file(tree->source, name, tree_get(tree, name), recorded, err);
     return remove_file(tree->source, name, err);
+}
+
+static bool write_changes(struct tree *tree, const GPtrArray *names, GError **err)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (!save_copies(tree, names->pdata[i], err))
+            return false;
+    if (!put_file(tree->source, JOURNAL, "", "", err))
+        return false;
+    for (guint i = 0; i < names->len; i++)
+        if (!install(tree, names->pdata[i], err))
+            return false;
+    return true;
 }
 
 bool journal_commit(struct tree *tree, GError **err)
@@ -160,16 +198,11 @@ bool journal_commit(struct tree *tree, GError **err)
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    bool fine = true;
-    for (guint i = 0; i < names->len && fine; i++)
-        fine = stage(tree, names->pdata[i], err);
-    fine = fine && put_file(tree->source, JOURNAL, "", "", err);
-    for (guint i = 0; i < names->len && fine; i++)
-        fine = install(tree, names->pdata[i], err);
-    if (fine)
+    bool written = write_changes(tree, names, err);
+    if (written)
         close_journal(tree->source);
     else
         journal_recover(tree->source, NULL);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return fine;
+    return written;
 }

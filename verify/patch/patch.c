@@ -60,10 +60,10 @@ static bool parse_marker(struct parser *parser, struct hunk *hunk)
     hunk->marker = g_strdup(peek(parser) + 1);
     g_auto(GStrv) words = text_words(rest);
     for (char **word = words; *word; word++) {
-        if (g_regex_match_simple("^[A-Za-z0-9_]+$", *word, G_REGEX_RAW, 0)) {
+        bool may_capture = !hunk->capture && hunk->tokens->len > 0;
+        if (text_matches("^[A-Za-z0-9_]+$", *word)) {
             g_ptr_array_add(hunk->tokens, g_strdup(*word));
-        } else if (g_regex_match_simple("^@[a-z]+@$", *word, G_REGEX_RAW, 0) && !hunk->capture &&
-                   hunk->tokens->len) {
+        } else if (may_capture && text_matches("^@[a-z]+@$", *word)) {
             hunk->capture = g_strdup(*word);
             hunk->capture_after = hunk->tokens->len - 1;
         } else {
@@ -81,50 +81,70 @@ static bool is_inside(const char *path)
     return *path && *path != '/' && !strstr(path, "..");
 }
 
-/* One of the removed lines after the marker. */
-static bool parse_condition(struct parser *parser, struct hunk *hunk, bool first)
+/* Sets what a condition's line says. False if it is none, or this hunk may not have it. */
+static bool set_condition(struct hunk *hunk, const char *line, bool first_of_file)
 {
-    const char *rest = peek(parser);
-    if (g_str_equal(rest, "-@or") && !first) {
+    if (g_str_equal(line, "-@or")) {
         hunk->otherwise = true;
-    } else if (g_str_equal(rest, "-@every")) {
+        return !first_of_file;
+    }
+    if (g_str_equal(line, "-@every")) {
         hunk->every = true;
-    } else if (g_str_equal(rest, "-@optional") && first) {
+        return true;
+    }
+    if (g_str_equal(line, "-@optional")) {
         hunk->optional = true;
-    } else if (text_skip(&rest, "-@moved ") && first && is_inside(rest) && !hunk->moved) {
-        hunk->moved = g_strdup(rest);
-    } else if (text_matches("^-@offset [-+]?\\d{1,4} [0-9a-f]{8}$", rest) && !hunk->between &&
-               !hunk->capture) {
-        hunk->offset = (int)g_ascii_strtoll(rest + strlen("-@offset"), NULL, 10);
-        hunk->between = g_strdup(strrchr(rest, ' ') + 1);
-    } else if (g_str_has_prefix(peek(parser), "-@needs ")) {
-        g_auto(GStrv) words = text_words(peek(parser));
-        for (char **word = words + 1; *word; word++)
-            g_ptr_array_add(hunk->needs, g_strdup(*word));
-    } else {
+        return first_of_file;
+    }
+    if (text_skip(&line, "-@moved ")) {
+        if (!first_of_file || hunk->moved || !is_inside(line))
+            return false;
+        hunk->moved = g_strdup(line);
+        return true;
+    }
+    if (text_skip(&line, "-@offset ")) {
+        if (hunk->between || hunk->capture || !text_matches("^[-+]?\\d{1,4} [0-9a-f]{8}$", line))
+            return false;
+        hunk->offset = (int)g_ascii_strtoll(line, NULL, 10);
+        hunk->between = g_strdup(strchr(line, ' ') + 1);
+        return true;
+    }
+    if (text_skip(&line, "-@needs ")) {
+        g_auto(GStrv) words = text_words(line);
+        text_add_all(hunk->needs, (const char *const *)words);
+        return true;
+    }
+    return false;
+}
+
+/* One of the removed lines after the marker. */
+static bool parse_condition(struct parser *parser, struct hunk *hunk, bool first_of_file)
+{
+    if (!set_condition(hunk, peek(parser), first_of_file))
         return malformed(parser,
                          "expected -@needs, -@offset or -@every; in a file's first hunk -@moved or "
                          "-@optional, and in a later one -@or");
-    }
     text_replace(&hunk->conditions, g_strconcat(hunk->conditions, peek(parser), NULL));
     parser->next++;
     return true;
 }
 
-static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates, bool first)
+static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates, bool first_of_file)
 {
     struct hunk_header header;
     if (!diff_read_header(peek(parser), &header))
         return malformed(parser, "expected a hunk header");
-    uint64_t added = header.count[1];
-    if (creates != (header.count[0] == 0))
+    uint64_t removed = header.count[DIFF_OLD];
+    uint64_t added = header.count[DIFF_NEW];
+    if (creates != (removed == 0))
         return malformed(parser, "a hunk removes its marker and nothing else");
     parser->next++;
-    hunk->action = HUNK_CREATE;
-    if (!creates && !parse_marker(parser, hunk))
+    if (creates)
+        hunk->action = HUNK_CREATE;
+    else if (!parse_marker(parser, hunk))
         return false;
-    for (uint64_t i = 1; i < header.count[0]; i++)
-        if (!parse_condition(parser, hunk, first))
+    for (uint64_t i = 1; i < removed; i++)
+        if (!parse_condition(parser, hunk, first_of_file))
             return false;
     for (; peek(parser)[0] == '+'; parser->next++)
         g_ptr_array_add(hunk->lines, g_strdup(peek(parser) + 1));
@@ -132,7 +152,7 @@ static bool parse_hunk(struct parser *parser, struct hunk *hunk, bool creates, b
         return malformed(parser, "the hunk that ends here has not as many lines as it announces");
     if (hunk->action == HUNK_CAPTURE && (added || !hunk->capture))
         return malformed(parser, "a @capture has a @name@, and adds no line");
-    if (!added && hunk->action < HUNK_DELETE)
+    if (!added && hunk_only_adds(hunk))
         return malformed(parser, "the hunk that ends here adds nothing");
     return true;
 }
@@ -165,17 +185,19 @@ static bool parse_file(struct parser *parser, struct patch *patch)
         return malformed(parser, "expected an added line, a hunk or the next file");
     parser->next++;
     const char *path = peek(parser);
-    if (!text_skip(&path, "+++ b/") || !is_inside(path))
+    bool has_prefix = text_skip(&path, "+++ b/");
+    if (!has_prefix || !is_inside(path))
         return malformed(parser, "expected +++ b/ and a path inside the tree");
     for (guint i = 0; i < patch->hunks->len; i++)
         if (g_str_equal(((struct hunk *)patch->hunks->pdata[i])->path, path))
             return malformed(parser, "the patch names this file twice");
     parser->next++;
-    guint first = patch->hunks->len;
+    bool first_of_file = true;
     do {
         struct hunk *hunk = patch_add_hunk(patch, path);
-        if (!parse_hunk(parser, hunk, creates, patch->hunks->len == first + 1))
+        if (!parse_hunk(parser, hunk, creates, first_of_file))
             return false;
+        first_of_file = false;
     } while (!creates && g_str_has_prefix(peek(parser), "@@"));
     return true;
 }
@@ -197,35 +219,47 @@ struct patch *patch_parse(const char *name, const char *text, GError **err)
     return patch;
 }
 
-static void append_hunk(GString *out, const struct hunk *hunk, guint starts[2])
+/* The removed lines of a hunk: its marker, and then its conditions. */
+static char *marker_lines(const struct hunk *hunk)
 {
+    if (!hunk->marker)
+        return g_strdup("");
     g_autofree char *conditions = text_substitute("(?=-@)", "\n", hunk->conditions);
-    g_autofree char *marks =
-        hunk->marker ? g_strconcat("-", hunk->marker, conditions, "\n", NULL) : g_strdup("");
-    g_autoptr(GPtrArray) removed = text_lines(marks);
-    guint added = hunk->lines->len;
-    g_string_append_printf(out, "@@ -%u,%u +%u,%u @@\n%s", starts[0] + (removed->len > 0),
-                           removed->len, starts[1] + (added > 0), added, marks);
-    for (guint i = 0; i < added; i++)
+    return g_strconcat("-", hunk->marker, conditions, "\n", NULL);
+}
+
+/* written counts the lines of the file's earlier hunks, on each side. */
+static void append_hunk(GString *out, const struct hunk *hunk, guint written[DIFF_SIDES])
+{
+    g_autofree char *markers = marker_lines(hunk);
+    g_autoptr(GPtrArray) removed = text_lines(markers);
+    const guint counts[DIFF_SIDES] = {[DIFF_OLD] = removed->len, [DIFF_NEW] = hunk->lines->len};
+    diff_append_header(out, written, counts);
+    g_string_append(out, markers);
+    for (guint i = 0; i < hunk->lines->len; i++)
         g_string_append_printf(out, "+%s\n", (char *)hunk->lines->pdata[i]);
-    starts[0] += removed->len;
-    starts[1] += added;
+    written[DIFF_OLD] += counts[DIFF_OLD];
+    written[DIFF_NEW] += counts[DIFF_NEW];
 }
 
 char *patch_text(const struct patch *patch)
 {
     GString *out = g_string_new(patch->header);
     const char *path = "";
-    guint starts[2] = {0};
+    guint written[DIFF_SIDES] = {0};
     for (guint h = 0; h < patch->hunks->len; h++) {
         const struct hunk *hunk = patch->hunks->pdata[h];
         if (!g_str_equal(path, hunk->path)) {
             path = hunk->path;
-            starts[0] = starts[1] = 0;
-            g_string_append_printf(out, "--- %s%s\n+++ b/%s\n", hunk->marker ? "a/" : "/dev/null",
-                                   hunk->marker ? path : "", path);
+            written[DIFF_OLD] = 0;
+            written[DIFF_NEW] = 0;
+            if (hunk->marker)
+                g_string_append_printf(out, "--- a/%s\n", path);
+            else
+                g_string_append(out, "--- /dev/null\n");
+            g_string_append_printf(out, "+++ b/%s\n", path);
         }
-        append_hunk(out, hunk, starts);
+        append_hunk(out, hunk, written);
     }
     return g_string_free(out, false);
 }

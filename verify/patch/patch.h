@@ -1,4 +1,4 @@
-/* Anchored patches: unified diffs that hold only added lines. See docs/anchors.md. */
+/* Anchored patches: unified diffs that hold only added lines. See docs/reference/apply.md. */
 #ifndef VXSTALL_PATCH_PATCH_H
 #define VXSTALL_PATCH_PATCH_H
 
@@ -21,9 +21,20 @@ struct hunk {
     char *moved;      /* the file that takes this file's hunks if this one's anchor is not here */
     int offset;       /* from the anchor's line to the hunk's own */
     char *between;    /* a digest of the lines from the one to the other, or NULL */
-    bool otherwise;   /* it is used only if the hunks before it, of which it is one more, are not */
+    bool otherwise;   /* an alternative to the hunk before it, used only if no earlier one fits */
     bool every;       /* it goes to every line that matches, and there may be none */
     bool optional;    /* the file need not exist */
+};
+
+static inline bool hunk_only_adds(const struct hunk *hunk)
+{
+    return hunk->action == HUNK_BEFORE || hunk->action == HUNK_AFTER;
+}
+
+/* An @name@ in added lines, and the text that takes its place. */
+struct placeholder {
+    char *name;
+    char *value;
 };
 
 struct patch;
@@ -32,8 +43,10 @@ struct patch;
 struct patch_hooks {
     /* Whether the tree can take these patches. May be NULL. */
     bool (*admit)(const GPtrArray *patches, struct tree *tree, GError **err);
-    /* Runs before a patch is placed. It may add pairs to values: an @name@, and its text. */
-    bool (*prepare)(const struct patch *patch, struct tree *tree, GPtrArray *values, GError **err);
+    /* Runs before a patch is placed. It may append struct placeholder, whose texts are taken over.
+     */
+    bool (*prepare)(const struct patch *patch, struct tree *tree, GArray *placeholders,
+                    GError **err);
 };
 
 typedef struct patch {
@@ -53,7 +66,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(patch_t, patch_free)
 
 struct patch *patch_parse(const char *name, const char *text, GError **err);
 
-/* The way back, from each hunk's marker, conditions and lines. */
+/* The inverse of patch_parse(), from each hunk's marker, conditions and lines. */
 char *patch_text(const struct patch *patch);
 
 /* Adds the files that it may change. The names belong to the patch. */

@@ -4,7 +4,7 @@
 #include "patch/resolve.h"
 #include "process/process.h"
 
-#define MAX_SUSPECTS "--max-count=300"
+#define MAX_SEARCHED "--max-count=300"
 #define MAX_TRIED "--max-count=100"
 
 /* source is the commit, a colon and the repository. */
@@ -36,13 +36,13 @@ static char *git_on_our_paths(const char *repository, const char *const *first,
     return process_output(repository, (const char *const *)argv->pdata, err);
 }
 
-char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches)
+char *placing_first_failure(const char *repository, const char *commit, const GPtrArray *patches)
 {
     g_autofree char *log = git_on_our_paths(
         repository,
-        ARGV("git", "log", "--first-parent", MAX_SUSPECTS, "--format=%H %as %s", commit, "--"),
+        ARGV("git", "log", "--first-parent", MAX_SEARCHED, "--format=%H %as %s", commit, "--"),
         patches, NULL);
-    g_autoptr(GPtrArray) lines = text_lines(log ? log : "");
+    g_autoptr(GPtrArray) lines = text_lines(text_or_empty(log));
     for (guint i = 1; i < lines->len; i++) {
         g_autofree char *earlier = g_strndup(lines->pdata[i], strcspn(lines->pdata[i], " "));
         g_autofree char *problem = placing_problem(repository, earlier, patches);
@@ -64,18 +64,20 @@ char *placing_summary(const char *repository, const GPtrArray *patches, GError *
 {
     g_autofree char *log = git_on_our_paths(
         repository, ARGV("git", "log", MAX_TRIED, "--format=%h", "HEAD", "--"), patches, err);
-    g_autoptr(GPtrArray) commits = text_lines(log ? log : "");
+    if (!log)
+        return NULL;
+    g_autoptr(GPtrArray) commits = text_lines(log);
     g_autofree char *newest = NULL;
     guint placed = 0;
     for (guint i = 0; i < commits->len; i++) {
         g_autofree char *problem = placing_problem(repository, commits->pdata[i], patches);
-        placed += !problem;
-        if (problem && !newest)
+        if (!problem)
+            placed++;
+        else if (!newest)
             newest = g_strdup_printf("The newest that refuses it is %s: %s\n",
                                      (char *)commits->pdata[i], g_strdelimit(problem, "\n", '\0'));
     }
-    return log ? g_strdup_printf("The series places on %u of the last %u commits that changed its "
-                                 "files.\n%s",
-                                 placed, commits->len, newest ? newest : "")
-               : NULL;
+    return g_strdup_printf("The series places on %u of the last %u commits that changed its "
+                           "files.\n%s",
+                           placed, commits->len, text_or_empty(newest));
 }

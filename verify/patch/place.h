@@ -8,9 +8,9 @@
 char *placing_problem(const char *repository, const char *commit, const GPtrArray *patches);
 
 /* A sentence on the commit since which the series has not placed. */
-char *placing_culprit(const char *repository, const char *commit, const GPtrArray *patches);
+char *placing_first_failure(const char *repository, const char *commit, const GPtrArray *patches);
 
-/* Names the contents, at a commit, of the files that the series may change. */
+/* A text that differs between two commits only if a file that the series may change does. */
 char *placing_files(const char *repository, const char *commit, const GPtrArray *patches,
                     GError **err);
 

@@ -25,32 +25,40 @@ static char *within(const char *checkout, const char *path)
     g_autofree char *whole = g_canonicalize_filename(path, top);
     g_autofree char *real = file_real_path(whole);
     const char *rest = file_below(real, top);
-    return rest ? g_strdup(*rest ? rest : ".") : NULL;
+    if (!rest)
+        return NULL;
+    return g_strdup(*rest ? rest : ".");
+}
+
+/* The first of the places in which quilt looks for its series file. */
+static char *find_series_file(struct tree *tree, const char *patches)
+{
+    g_autofree char *name = read_setting(tree, SETTING_SERIES, "series");
+    g_autofree char *hidden = g_build_filename(".pc", name, NULL);
+    if (tree_get(tree, hidden))
+        return g_steal_pointer(&hidden);
+    if (g_path_is_absolute(name) || tree_get(tree, name))
+        return g_steal_pointer(&name);
+    return g_build_filename(patches, name, NULL);
 }
 
 bool quilt_read(struct quilt *quilt, struct tree *tree, const char *own, GError **err)
 {
     g_autofree char *patches = read_setting(tree, SETTING_PATCHES, "patches");
-    g_autofree char *name = read_setting(tree, SETTING_SERIES, "series");
-    g_autofree char *hidden = g_build_filename(".pc", name, NULL);
-    g_autofree char *usual = g_build_filename(patches, name, NULL);
-    const char *series = tree_get(tree, hidden)                             ? hidden
-                         : g_path_is_absolute(name) || tree_get(tree, name) ? name
-                                                                            : usual;
+    g_autofree char *series = find_series_file(tree, patches);
     *quilt = (struct quilt){.tree = tree,
                             .folder = g_strconcat(own, "/", NULL),
                             .patches = within(tree->source, patches),
                             .series = within(tree->source, series),
-                            .theirs = g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GPtrArray) pushed =
-        text_lines(tree_get(tree, APPLIED) ? tree_get(tree, APPLIED) : "");
+                            .user_pushed = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GPtrArray) pushed = text_lines(text_or_empty(tree_get(tree, APPLIED)));
     for (guint i = 0; i < pushed->len; i++) {
         if (g_str_has_prefix(pushed->pdata[i], quilt->folder)) {
-            quilt->ours++;
+            quilt->own_pushed++;
             continue;
         }
-        quilt->covered = quilt->ours > 0;
-        g_ptr_array_add(quilt->theirs, g_strdup(pushed->pdata[i]));
+        quilt->user_patch_on_top = quilt->own_pushed > 0;
+        g_ptr_array_add(quilt->user_pushed, g_strdup(pushed->pdata[i]));
     }
     if (!quilt->patches || !quilt->series)
         return REFUSE(err,
@@ -64,21 +72,23 @@ void quilt_clear(struct quilt *quilt)
     g_free(quilt->folder);
     g_free(quilt->patches);
     g_free(quilt->series);
-    g_clear_pointer(&quilt->theirs, g_ptr_array_unref);
+    g_clear_pointer(&quilt->user_pushed, g_ptr_array_unref);
 }
 
 /* An empty backup stands for a file that the patch creates. */
 void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path, const char *text)
 {
     g_autofree char *backup = g_build_filename(BACKUPS, quilt->folder, patch, path, NULL);
-    tree_set(quilt->tree, backup, g_strdup(text ? text : ""));
+    tree_set(quilt->tree, backup, g_strdup(text_or_empty(text)));
 }
 
 const char *quilt_original_of(const char *path)
 {
-    return text_matches("^\\.pc/" QUILT_PREFIX "[^/]*/[^/]+/", path)
-               ? strchr(strchr(path + strlen(BACKUPS), '/') + 1, '/') + 1
-               : path;
+    if (!text_matches("^\\.pc/" QUILT_PREFIX "[^/]*/[^/]+/", path))
+        return path;
+    const char *folder = path + strlen(BACKUPS);
+    const char *patch = strchr(folder, '/') + 1;
+    return strchr(patch, '/') + 1;
 }
 
 void quilt_forget(const struct quilt *quilt)
@@ -91,15 +101,20 @@ void quilt_forget(const struct quilt *quilt)
     }
 }
 
+const char *quilt_top_user_patch(const struct quilt *quilt)
+{
+    const GPtrArray *pushed = quilt->user_pushed;
+    return pushed->len ? pushed->pdata[pushed->len - 1] : NULL;
+}
+
 /* The user's lines stay byte for byte, and so does the lack of a last line ending. */
 static bool edit_series(const struct quilt *quilt, const char *ours, GError **err)
 {
-    const GPtrArray *theirs = quilt->theirs;
-    const char *top = theirs->len ? theirs->pdata[theirs->len - 1] : NULL;
+    const char *top = quilt_top_user_patch(quilt);
     const char *before = tree_get(quilt->tree, quilt->series);
     if (!before && !*ours)
         return true;
-    g_autoptr(GPtrArray) lines = text_lines(before ? before : "");
+    g_autoptr(GPtrArray) lines = text_lines(text_or_empty(before));
     g_autoptr(GString) out = g_string_new(top ? "" : ours);
     for (guint i = 0; i < lines->len; i++) {
         if (g_str_has_prefix(lines->pdata[i], quilt->folder))
@@ -113,26 +128,36 @@ static bool edit_series(const struct quilt *quilt, const char *ours, GError **er
     }
     if (top)
         return REFUSE(err, "%s does not list the pushed patch %s", quilt->series, top);
-    bool open_end = lines->len && out->len && !g_str_has_suffix(before, "\n");
-    tree_set(quilt->tree, quilt->series, g_strndup(out->str, out->len - open_end));
+    bool unterminated = lines->len && !g_str_has_suffix(before, "\n");
+    if (unterminated && out->len)
+        g_string_truncate(out, out->len - 1);
+    tree_set(quilt->tree, quilt->series, g_strdup(out->str));
     return true;
+}
+
+/* A .pc folder that is there already keeps its settings, and gains only a version. */
+static void add_settings(const struct quilt *quilt)
+{
+    const char *const values[SETTING_COUNT] = {
+        [SETTING_VERSION] = "2", [SETTING_PATCHES] = quilt->patches, [SETTING_SERIES] = "series"};
+    bool is_new = !file_exists_in(quilt->tree->source, ".pc");
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        bool wanted = is_new || i == SETTING_VERSION;
+        if (wanted && !tree_get(quilt->tree, settings[i]))
+            tree_set(quilt->tree, settings[i], g_strconcat(values[i], "\n", NULL));
+    }
 }
 
 bool quilt_record(const struct quilt *quilt, const GPtrArray *names, GError **err)
 {
-    struct tree *tree = quilt->tree;
     g_autoptr(GString) ours = g_string_new("");
     for (guint i = 0; names && i < names->len; i++)
         g_string_append_printf(ours, "%s%s\n", quilt->folder, (char *)names->pdata[i]);
-    g_autofree char *theirs = text_join(quilt->theirs, "\n");
-    tree_set(tree, APPLIED,
-             *theirs || ours->len ? g_strconcat(theirs, *theirs ? "\n" : "", ours->str, NULL)
-                                  : NULL);
-    const char *const values[SETTING_COUNT] = {"2", quilt->patches, "series"};
-    bool first = !file_exists_in(tree->source, ".pc");
-    for (int i = 0; i < SETTING_COUNT && ours->len; i++)
-        if (!tree_get(tree, settings[i]) && (first || i == SETTING_VERSION))
-            tree_set(tree, settings[i], g_strconcat(values[i], "\n", NULL));
+    g_autofree char *theirs = text_join(quilt->user_pushed, "\n");
+    g_autofree char *applied = g_strconcat(theirs, *theirs ? "\n" : "", ours->str, NULL);
+    tree_set(quilt->tree, APPLIED, *applied ? g_strdup(applied) : NULL);
+    if (ours->len)
+        add_settings(quilt);
     return edit_series(quilt, ours->str, err);
 }
 

@@ -8,17 +8,21 @@
 
 typedef struct quilt {
     struct tree *tree;
-    char *folder;      /* the series' own among the patches, with its slash */
-    char *patches;     /* where quilt looks in this checkout, relative to it */
-    char *series;      /* likewise */
-    GPtrArray *theirs; /* the user's pushed patches */
-    guint ours;        /* how many of ours are pushed */
-    bool covered;      /* one of theirs is pushed after ours */
+    char *folder;           /* the series' own among the patches, with its slash */
+    char *patches;          /* where quilt looks in this checkout, relative to it */
+    char *series;           /* likewise */
+    GPtrArray *user_pushed; /* the user's pushed patches */
+    guint own_pushed;       /* how many of ours are pushed */
+    bool user_patch_on_top; /* one of the user's is pushed after ours */
 } quilt_t;
 
+/* own is the name of the series' folder. */
 bool quilt_read(struct quilt *quilt, struct tree *tree, const char *own, GError **err);
 void quilt_clear(struct quilt *quilt);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(quilt_t, quilt_clear)
+
+/* The last of the user's pushed patches, or NULL. */
+const char *quilt_top_user_patch(const struct quilt *quilt);
 
 /* Keeps for quilt pop the text, or NULL, that a file had before our patch of that name. */
 void quilt_back_up(const struct quilt *quilt, const char *patch, const char *path,

@@ -14,11 +14,10 @@ char *resolve_patch(const struct patch *patch, struct tree *tree, GError **err);
 /* Whether the hunk's file exists, and has the lines that it adds. */
 bool resolve_finds_lines(const struct hunk *hunk, struct tree *tree);
 
-/* Refuses a tree that the patches' hooks refuse, or without such a hook, one that has their lines.
- */
+/* Asks the patches' admit hook. Without one, refuses a tree that has their lines already. */
 bool resolve_admit(const GPtrArray *patches, struct tree *tree, GError **err);
 
-/* That, and then each patch in turn. What the tree is to blame for is an ERROR_REFUSED. */
+/* resolve_admit(), then each patch in turn. A tree that does not fit gives an ERROR_REFUSED. */
 GPtrArray *resolve_series(const GPtrArray *patches, struct tree *tree, GError **err);
 
 /* Those texts under their names, with a series file. */

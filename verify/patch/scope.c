@@ -10,54 +10,88 @@ struct scan {
     bool in_comment;
     int depth;
     int parentheses;
-    int seen;     /* the outermost open block that has used the name */
-    bool heading; /* the name is in parentheses, which may belong to the block that follows */
-    int around;   /* the innermost block that is still open since the new line's place */
+    int use_depth;    /* of the outermost open block that has used the name */
+    bool use_pending; /* the name is in parentheses, which may belong to the block that follows */
+    int place_depth;  /* of the innermost block that is still open since the new line's place */
 };
+
+/* A use counts unless it is in a block that was opened after the new line's place. */
+static void note_use(struct scan *scan)
+{
+    if (scan->depth <= scan->place_depth)
+        scan->use_depth = MIN(scan->use_depth, scan->depth);
+    scan->use_pending = false;
+}
+
+static void close_block(struct scan *scan)
+{
+    if (scan->use_depth == scan->depth)
+        scan->use_depth = NOWHERE;
+    scan->depth--;
+    if (scan->place_depth != NOWHERE)
+        scan->place_depth = MIN(scan->place_depth, scan->depth);
+}
 
 static void take_token(struct scan *scan, const char *token, size_t length, bool member)
 {
-    const char *opener = scan->verilog ? "begin" : "{";
-    const char *closer = scan->verilog ? "end" : "}";
     g_autofree char *word = g_strndup(token, length);
-    bool used = !member && g_str_equal(word, scan->name);
-    scan->parentheses += (*word == '(') - (*word == ')');
-    scan->depth += g_str_equal(word, opener);
-    if (used && scan->parentheses > 0)
-        scan->heading = true;
-    if ((used && scan->parentheses <= 0) ||
-        (scan->heading && !scan->parentheses && (*word == ';' || g_str_equal(word, opener)))) {
-        scan->seen = MIN(scan->seen, scan->depth <= scan->around ? scan->depth : NOWHERE);
-        scan->heading = false;
+    bool opens = g_str_equal(word, scan->verilog ? "begin" : "{");
+    bool closes = g_str_equal(word, scan->verilog ? "end" : "}");
+    if (*word == '(')
+        scan->parentheses++;
+    else if (*word == ')')
+        scan->parentheses--;
+    if (opens)
+        scan->depth++;
+    if (!member && g_str_equal(word, scan->name)) {
+        if (scan->parentheses > 0)
+            scan->use_pending = true;
+        else
+            note_use(scan);
     }
-    if (g_str_equal(word, closer)) {
-        scan->seen = scan->seen == scan->depth ? NOWHERE : scan->seen;
-        scan->depth--;
-        scan->around = scan->around == NOWHERE ? NOWHERE : MIN(scan->around, scan->depth);
+    bool ends_heading = scan->parentheses == 0 && (*word == ';' || opens);
+    if (scan->use_pending && ends_heading)
+        note_use(scan);
+    if (closes)
+        close_block(scan);
+}
+
+/* at is the opening quote. */
+static const char *after_string(const char *at)
+{
+    for (at++; *at; at++) {
+        if (*at == '"')
+            return at + 1;
+        if (at[0] == '\\' && at[1])
+            at++;
     }
+    return at;
 }
 
 /* Comments and strings are passed over, and a member or a port is another name. */
 static void take_line(struct scan *scan, const char *at)
 {
-    for (bool member = false; *at;) {
-        size_t length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    bool member = false;
+    while (*at) {
         if (scan->in_comment) {
-            scan->in_comment = !text_skip(&at, "*/");
-            at += scan->in_comment;
+            if (text_skip(&at, "*/"))
+                scan->in_comment = false;
+            else
+                at++;
         } else if (g_str_has_prefix(at, "//")) {
             return;
         } else if (text_skip(&at, "/*")) {
             scan->in_comment = true;
         } else if (*at == '"') {
-            while (*++at && *at != '"')
-                at += at[0] == '\\' && at[1];
-            at += *at != '\0';
-        } else if (text_skip(&at, ".") || text_skip(&at, "->")) {
+            at = after_string(at);
+        } else if (*at == '.' || g_str_has_prefix(at, "->")) {
+            at += *at == '.' ? strlen(".") : strlen("->");
             member = true;
         } else {
-            take_token(scan, at, MAX(length, 1), member);
-            at += MAX(length, 1);
+            size_t word_length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+            size_t length = MAX(word_length, 1);
+            take_token(scan, at, length, member);
+            at += length;
             member = false;
         }
     }
@@ -65,13 +99,15 @@ static void take_line(struct scan *scan, const char *at)
 
 bool scope_has(const char *path, const GPtrArray *lines, guint index, const char *name)
 {
-    struct scan scan = {
-        .name = name, .verilog = g_str_has_suffix(path, ".sv"), .seen = NOWHERE, .around = NOWHERE};
-    guint line = 0;
-    for (; line < index; line++)
+    struct scan scan = {.name = name,
+                        .verilog = g_str_has_suffix(path, ".sv"),
+                        .use_depth = NOWHERE,
+                        .place_depth = NOWHERE};
+    for (guint line = 0; line < index; line++)
         take_line(&scan, lines->pdata[line]);
-    scan.around = scan.depth;
-    for (; scan.seen == NOWHERE && line < lines->len && g_str_has_suffix(path, ".h"); line++)
-        take_line(&scan, lines->pdata[line]);
-    return scan.seen != NOWHERE;
+    scan.place_depth = scan.depth;
+    if (g_str_has_suffix(path, ".h"))
+        for (guint line = index; line < lines->len && scan.use_depth == NOWHERE; line++)
+            take_line(&scan, lines->pdata[line]);
+    return scan.use_depth != NOWHERE;
 }

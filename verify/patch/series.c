@@ -22,9 +22,7 @@ struct series *series_read(const char *name, series_reader *read, const char *fo
     g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
     for (guint i = 0; i < lines->len; i++) {
         g_auto(GStrv) words = text_words(g_strchomp(lines->pdata[i]));
-        if (!words[0])
-            continue;
-        if (words[0][0] == '#')
+        if (!words[0] || words[0][0] == '#')
             continue;
         if (strchr(words[0], '/') || text_in(names, words[0]) || g_str_equal(words[0], "state")) {
             error_set(err, ERROR_OTHER,
@@ -68,7 +66,9 @@ struct series *series_open(const char *folder, const struct patch_hooks *hooks, 
 
 bool series_selects(struct selection selection, const struct patch *patch)
 {
-    return !(patch->later_part && selection.first_part_only) && patch->depth <= selection.depth;
+    if (patch->later_part && selection.first_part_only)
+        return false;
+    return patch->depth <= selection.depth;
 }
 
 GPtrArray *series_select(const GPtrArray *patches, struct selection selection)
@@ -96,8 +96,8 @@ char *series_digest(const GPtrArray *patches)
         for (guint h = 0; h < patch->hunks->len; h++) {
             const struct hunk *hunk = patch->hunks->pdata[h];
             g_autofree char *lines = text_join(hunk->lines, "\n");
-            g_string_append_printf(all, "%s\n%s%s\n%s\n", hunk->path,
-                                   hunk->marker ? hunk->marker : "", hunk->conditions, lines);
+            g_string_append_printf(all, "%s\n%s%s\n%s\n", hunk->path, text_or_empty(hunk->marker),
+                                   hunk->conditions, lines);
         }
     }
     return text_digest(all->str);

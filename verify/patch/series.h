@@ -38,7 +38,7 @@ GPtrArray *series_select(const GPtrArray *patches, struct selection selection);
 /* The files that patches may change. The names belong to the patches. */
 GPtrArray *series_paths(const GPtrArray *patches);
 
-/* Names the contents of patches. */
+/* A digest of the patches' hunks. */
 char *series_digest(const GPtrArray *patches);
 
 #endif

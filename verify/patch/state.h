@@ -8,11 +8,10 @@ typedef struct state {
     char *folder; /* of our patches, relative to the checkout */
     char *path;
     bool exists;
-    GPtrArray *made; /* the paths that were not there before the series */
-    GPtrArray
-        *covers;      /* digests of the selections that are applied; the first is the default one */
-    GPtrArray *names; /* of the patches, in order */
-    GPtrArray *sums;  /* of their texts */
+    GPtrArray *made;    /* the paths that were not there before the series */
+    GPtrArray *digests; /* of the selections that are applied; the first is the default one */
+    GPtrArray *names;   /* of the patches, in order */
+    GPtrArray *sums;    /* of their texts */
 } state_t;
 
 bool state_read(struct state *state, const struct quilt *quilt, GError **err);

@@ -8,7 +8,7 @@ struct tree *tree_new(tree_reader *read, const char *source)
     struct tree *tree = g_new0(struct tree, 1);
     tree->read = read;
     tree->source = source;
-    tree->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    tree->files = text_table_new();
     tree->changed = g_ptr_array_new_with_free_func(g_free);
     return tree;
 }
@@ -22,9 +22,8 @@ void tree_free(struct tree *tree)
 
 const char *tree_get(struct tree *tree, const char *path)
 {
-    if (!g_hash_table_contains(tree->files, path))
-        g_hash_table_insert(tree->files, g_strdup(path),
-                            tree->read ? tree->read(tree->source, path) : NULL);
+    if (tree->read && !g_hash_table_contains(tree->files, path))
+        g_hash_table_insert(tree->files, g_strdup(path), tree->read(tree->source, path));
     return g_hash_table_lookup(tree->files, path);
 }
 

@@ -14,12 +14,18 @@ struct diff_section {
     GString *hunks;
 };
 
+enum diff_side { DIFF_OLD, DIFF_NEW, DIFF_SIDES };
+
 /* The line counts of "@@ -1,2 +1,3 @@". */
 struct hunk_header {
-    uint64_t start[2]; /* in the old file and in the new one, from 1 */
-    uint64_t count[2];
+    uint64_t start[DIFF_SIDES]; /* from 1; of an empty range, the line before it */
+    uint64_t count[DIFF_SIDES];
 };
 bool diff_read_header(const char *line, struct hunk_header *header);
+
+/* Writes such a line, from the number of lines before the hunk and in it. */
+void diff_append_header(GString *out, const guint before[DIFF_SIDES],
+                        const guint count[DIFF_SIDES]);
 
 /* The path in a line that starts "--- " or "+++ ". */
 char *diff_header_path(const char *line);

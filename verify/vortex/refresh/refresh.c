@@ -344,9 +344,9 @@ enum refreshed refresh_run(const struct refresh *refresh, GError **err)
     /* Placing takes no build, so it comes first. */
     g_autofree char *problem = placing_problem(refresh->upstream.scratch, commit, refresh->patches);
     if (problem) {
-        g_autofree char *culprit =
-            placing_culprit(refresh->upstream.scratch, commit, refresh->patches);
-        g_autofree char *detail = g_strconcat(problem, "\n", culprit, NULL);
+        g_autofree char *since =
+            placing_first_failure(refresh->upstream.scratch, commit, refresh->patches);
+        g_autofree char *detail = g_strconcat(problem, "\n", since, NULL);
         return conclude(refresh, REFRESH_DOES_NOT_PLACE, commit, detail);
     }
     if (refresh->place_only)
