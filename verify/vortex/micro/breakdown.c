@@ -24,9 +24,9 @@ static void overlap_test(struct suite *suite, const char *config, const enum cau
                                   cause_names[units[0]], cause_names[units[1]]);
     test_add_overlap(suite, test, units);
     for (int i = 0; i < 2; i++) {
-        test_expect(test, COUNTER_BY_WARPS + units[i], COUNTER_STALLS, WAITS_NEITHER,
-                    WAITS_FIRST << i);
-        test_expect(test, COUNTER_WARPS, COUNTER_STALLS, WAITS_NEITHER, WAITS_FIRST << i);
+        int alone = i == 0 ? WAITS_FIRST : WAITS_SECOND;
+        test_expect(test, COUNTER_BY_WARPS + units[i], COUNTER_STALLS, WAITS_NEITHER, alone);
+        test_expect(test, COUNTER_WARPS, COUNTER_STALLS, WAITS_NEITHER, alone);
     }
 }
 
@@ -81,8 +81,8 @@ struct kernel *tensor_kernel(bool waits)
 static void tensor_test(struct suite *suite)
 {
     struct test *test = suite_add(suite, "tcu", "breakdown/tensor/rs1=tcu");
-    for (int step = 0; step < 2; step++)
-        test_add_step(suite, test, tensor_kernel(step), CAUSE_TCU);
+    test_add_step(suite, test, tensor_kernel(false), CAUSE_TCU);
+    test_add_step(suite, test, tensor_kernel(true), CAUSE_TCU);
     test->must_stall = 1;
 }
 
@@ -95,12 +95,12 @@ static struct kernel *lock_kernel(int pause, bool late)
     struct body *bodies[2];
     struct kernel *kernel = kernel_new_pair(ITERATIONS, warps, bodies);
     clear_operands(kernel);
-    emit_gate(bodies[0]);
-    for (int i = 0; i < 2; i++)
-        if (i == late)
-            emit(bodies[0], "fdiv.s f%d, f28, f29, rne", pause);
-        else
-            emit(bodies[0], "nop");
+    emit_buffer_fill(bodies[0]);
+    if (late)
+        emit(bodies[0], "nop");
+    emit(bodies[0], "fdiv.s f%d, f28, f29, rne", pause);
+    if (!late)
+        emit(bodies[0], "nop");
     for (int i = 0; i < 6; i++)
         emit(bodies[1], "nop");
     for (int i = 0; i < 2; i++) {
@@ -114,8 +114,8 @@ static void lock_tests(struct suite *suite)
 {
     /* While the first warp is stalled, the second one's hold counts in warp-cycles alone. */
     struct test *test = suite_add(suite, "tcu", "breakdown/tensor/locked,longer-wait");
-    for (int step = 0; step < 2; step++)
-        test_add_program(suite, test, lock_kernel(1, step));
+    test_add_program(suite, test, lock_kernel(1, false));
+    test_add_program(suite, test, lock_kernel(1, true));
     test_expect(test, COUNTER_BY_WARPS + CAUSE_STRUCTURAL, COUNTER_STALLS, 0, 1);
     test_expect(test, COUNTER_BY_FIRST + CAUSE_STRUCTURAL, COUNTER_COUNT, 0, 0);
 
@@ -130,7 +130,7 @@ static void lock_tests(struct suite *suite)
 
 void breakdown_tests(struct suite *suite)
 {
-    const char *config = suite_home(suite, 1, 1)->name;
+    const char *config = suite_config(suite, 1, 1)->name;
     for (enum cause unit = 0; unit <= CAUSE_SFU; unit++)
         overlap_test(suite, config, (const enum cause[]){unit, (unit + 1) % (CAUSE_SFU + 1)});
     hidden_test(suite, config);

@@ -20,7 +20,10 @@ static void add_programs(struct suite *suite, struct test *test, struct kernel *
     test_measure(test, METRIC_RELATIVE_BY_INSTRUCTION, kernel_instrs(kernel, 0));
     test_add_program(suite, test, baseline);
     test_add_program(suite, test, kernel);
-    test_claim(test, COUNTER_ICACHE_MISSES, cold ? 1 : 0, cold ? 2 : 0);
+    if (cold)
+        test_claim(test, COUNTER_ICACHE_MISSES, 1, 2);
+    else
+        test_claim(test, COUNTER_ICACHE_MISSES, 0, 0);
 }
 
 /*
@@ -41,25 +44,27 @@ static struct kernel *branch_kernel(int place, bool forward, bool taken, bool co
     for (int i = 0; i < place; i++)
         put(code, "add a%d, s5, s11", i % 8);
     put(code, "%s x0, x0, %s", taken ? "beq" : "bne", forward ? "2f" : "1b");
-    put(code, "ret\n    .skip %d", 4 * (LINE_INSTRS - place));
+    put(code, "ret\n    .skip %d", INSTRUCTION_BYTES * (LINE_INSTRS - place));
     put(code, "2: ret\n    .skip 52\n    .endr");
     return kernel;
+}
+
+static void branch_test(struct suite *suite, int place, bool forward, bool taken, bool cold)
+{
+    struct test *test = suite_add(suite, "default", "fetch/branch/place=%d,%s,%s,%s", place,
+                                  forward ? "forward" : "backward", taken ? "taken" : "untaken",
+                                  cold ? "cold" : "warm");
+    add_programs(suite, test, branch_kernel(place, forward, taken, cold), cold);
 }
 
 static void branch_tests(struct suite *suite)
 {
     static const int places[] = {0, 4, 8, 12, 15};
-    for (size_t p = 0; p < G_N_ELEMENTS(places); p++) {
-        for (int i = 0; i < 8; i++) {
-            bool forward = i & 4;
-            bool taken = i & 2;
-            bool cold = i & 1;
-            struct test *test = suite_add(suite, "default", "fetch/branch/place=%d,%s,%s,%s",
-                                          places[p], forward ? "forward" : "backward",
-                                          taken ? "taken" : "untaken", cold ? "cold" : "warm");
-            add_programs(suite, test, branch_kernel(places[p], forward, taken, cold), cold);
-        }
-    }
+    for (size_t p = 0; p < G_N_ELEMENTS(places); p++)
+        for (int forward = 0; forward < 2; forward++)
+            for (int taken = 0; taken < 2; taken++)
+                for (int cold = 0; cold < 2; cold++)
+                    branch_test(suite, places[p], forward, taken, cold);
 }
 
 static void density_tests(struct suite *suite)

@@ -21,6 +21,7 @@ static void emit_operation(struct body *body, const struct situation *s, int cop
     static const char *const mnemonics[] = {"fadd", "fmul", "fmadd", "fdiv", "fsqrt"};
     static const char *const rest[] = {", f29", ", f29", ", f29, f29", ", f29", ""};
     const char *rounding = s->dynamic ? "dyn" : "rne";
+    char integer = s->precision == 'd' ? 'l' : 'w';
     int to = s->dependent ? 0 : copy;
     int from = s->dependent ? 0 : 28;
     /* A chain of conversions goes to an integer and back. Widening ones take no rounding mode. */
@@ -28,11 +29,10 @@ static void emit_operation(struct body *body, const struct situation *s, int cop
         emit(body, "%s.%c f%d, f%d%s, %s", mnemonics[s->operation], s->precision, to, from,
              rest[s->operation], rounding);
     else if (copy % 2 == 0)
-        emit(body, "fcvt.%c.%c a%d, f%d, %s", s->precision == 'd' ? 'l' : 'w', s->precision, to / 2,
-             from, rounding);
+        emit(body, "fcvt.%c.%c a%d, f%d, %s", integer, s->precision, to / 2, from, rounding);
     else
-        emit(body, "fcvt.%c.%c f%d, %s, %s", s->precision, s->precision == 'd' ? 'l' : 'w', to,
-             s->dependent ? "a0" : "s5", rounding);
+        emit(body, "fcvt.%c.%c f%d, %s, %s", s->precision, integer, to, s->dependent ? "a0" : "s5",
+             rounding);
 }
 
 static struct kernel *fpu_kernel(const struct situation *s)
@@ -50,31 +50,44 @@ static struct kernel *fpu_kernel(const struct situation *s)
     return kernel;
 }
 
+struct format {
+    const char *name;
+    const char *config;
+    char precision;
+};
+
+static void fpu_test(struct suite *suite, const struct format *format, const struct situation *s)
+{
+    struct test *test = suite_add(
+        suite, format->config, "fpu/%s/%s/%s,%s,%s-rounding", format->name, names[s->operation],
+        s->dependent ? "dependent" : "independent", s->reads_flags ? "flags-read" : "flags-unread",
+        s->dynamic ? "dynamic" : "static");
+    const struct situation baseline = {.operation = ADD, .precision = s->precision};
+    test_add_program(suite, test, fpu_kernel(&baseline));
+    test_add_program(suite, test, fpu_kernel(s));
+    test_measure(test, METRIC_RELATIVE, COPIES);
+}
+
+static void operation_tests(struct suite *suite, const struct format *format,
+                            enum operation operation)
+{
+    for (int dependent = 0; dependent < 2; dependent++)
+        for (int reads_flags = 0; reads_flags < 2; reads_flags++)
+            for (int dynamic = 0; dynamic < 2; dynamic++)
+                fpu_test(suite, format,
+                         &(struct situation){.operation = operation,
+                                             .precision = format->precision,
+                                             .dependent = dependent,
+                                             .reads_flags = reads_flags,
+                                             .dynamic = dynamic});
+}
+
 void fpu_tests(struct suite *suite)
 {
-    static const struct {
-        const char *name;
-        const char *config;
-        char precision;
-    } formats[] = {{"xlen32/single", "default", 's'},
-                   {"xlen64/single", "xlen64", 's'},
-                   {"xlen64/double", "xlen64", 'd'}};
-    for (size_t f = 0; f < G_N_ELEMENTS(formats); f++) {
-        for (int i = 0; i < OPERATIONS * 8; i++) {
-            struct situation s = {.operation = (enum operation)(i / 8),
-                                  .precision = formats[f].precision,
-                                  .dependent = i & 4,
-                                  .reads_flags = i & 2,
-                                  .dynamic = i & 1};
-            struct test *test = suite_add(
-                suite, formats[f].config, "fpu/%s/%s/%s,%s,%s-rounding", formats[f].name,
-                names[s.operation], s.dependent ? "dependent" : "independent",
-                s.reads_flags ? "flags-read" : "flags-unread", s.dynamic ? "dynamic" : "static");
-            test_add_program(
-                suite, test,
-                fpu_kernel(&(struct situation){.operation = ADD, .precision = s.precision}));
-            test_add_program(suite, test, fpu_kernel(&s));
-            test_measure(test, METRIC_RELATIVE, COPIES);
-        }
-    }
+    static const struct format formats[] = {{"xlen32/single", "default", 's'},
+                                            {"xlen64/single", "xlen64", 's'},
+                                            {"xlen64/double", "xlen64", 'd'}};
+    for (size_t f = 0; f < G_N_ELEMENTS(formats); f++)
+        for (enum operation operation = 0; operation < OPERATIONS; operation++)
+            operation_tests(suite, &formats[f], operation);
 }

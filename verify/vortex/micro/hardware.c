@@ -127,56 +127,66 @@ const struct config *config_find(const char *name)
     return NULL;
 }
 
-const struct counter_place counters[COUNTER_COUNT] = {
-    {"cycles", 1, 0xB00},
-    {"instrs", 1, 0xB02},
-    {"stalls", 1, 0xB0A},
-    {"fpu", 1, 0},
-    {"lsu", 1, 0},
-    {"sfu", 1, 0},
-    {"icache_misses", 3, 0xB04},
-    {"l1_reads", 4, 0xB03},
-    {"l1_writes", 4, 0xB04},
-    {"l1_read_misses", 4, 0xB05},
-    {"l1_write_misses", 4, 0xB06},
-    {"l1_write_backs", 4, 0xB07},
-    {"l2_reads", 5, 0xB03},
-    {"l2_writes", 5, 0xB04},
-    {"l2_read_misses", 5, 0xB05},
-    {"l2_write_misses", 5, 0xB06},
-    {"local_reads", 7, 0xB07},
-    {"local_writes", 7, 0xB08},
-    {"first_alu", 0, 0},
-    {"first_fpu", 0, 0},
-    {"first_lsu", 0, 0},
-    {"first_sfu", 0, 0},
-    {"first_tcu", 0, 0},
-    {"first_fcsr", 0, 0},
-    {"first_structural", 0, 0},
-    {"warps_alu", 0, 0},
-    {"warps_fpu", 0, 0},
-    {"warps_lsu", 0, 0},
-    {"warps_sfu", 0, 0},
-    {"warps_tcu", 0, 0},
-    {"warps_fcsr", 0, 0},
-    {"warps_structural", 0, 0},
-    {"warps", 0, 0xB11},
-    {"issued", 0, 0xB12},
-    {"exposed", 0, 0xB13},
-    {"flags", 0, 0xB14},
-    {"profile_first", 255, 0},
-    {"profile_warps", 255, 1},
-    {"profile_lowest", 255, 2},
-    {"charged_fetch", 255, 3},
-    {"charged_branch", 255, 4},
-    {"charged_fpu", 255, 5},
-    {"charged_load", 255, 6},
-    {"charged_full", 255, 7},
-    {"charged_icache", 255, 8},
-    {"charged_barrier", 255, 9},
-    {"charged_ended", 255, 10},
-    {"profile_requests", 255, 11},
-    {"profile_misses", 255, 12},
+/* Vortex's counter classes, and the one that microtests/waits.h makes up for the profile. */
+enum {
+    CLASS_CORE = 1,
+    CLASS_ICACHE = 3,
+    CLASS_L1 = 4,
+    CLASS_L2 = 5,
+    CLASS_MEMORY = 7,
+    CLASS_PROFILE = 255
+};
+
+const struct counter_source counters[COUNTER_COUNT] = {
+    [COUNTER_CYCLES] = {"cycles", CLASS_CORE, 0xB00},
+    [COUNTER_INSTRS] = {"instrs", CLASS_CORE, 0xB02},
+    [COUNTER_STALLS] = {"stalls", CLASS_CORE, 0xB0A},
+    [COUNTER_FPU] = {"fpu", CLASS_CORE, 0},
+    [COUNTER_LSU] = {"lsu", CLASS_CORE, 0},
+    [COUNTER_SFU] = {"sfu", CLASS_CORE, 0},
+    [COUNTER_ICACHE_MISSES] = {"icache_misses", CLASS_ICACHE, 0xB04},
+    [COUNTER_L1_READS] = {"l1_reads", CLASS_L1, 0xB03},
+    [COUNTER_L1_WRITES] = {"l1_writes", CLASS_L1, 0xB04},
+    [COUNTER_L1_READ_MISSES] = {"l1_read_misses", CLASS_L1, 0xB05},
+    [COUNTER_L1_WRITE_MISSES] = {"l1_write_misses", CLASS_L1, 0xB06},
+    [COUNTER_L1_WRITE_BACKS] = {"l1_write_backs", CLASS_L1, 0xB07},
+    [COUNTER_L2_READS] = {"l2_reads", CLASS_L2, 0xB03},
+    [COUNTER_L2_WRITES] = {"l2_writes", CLASS_L2, 0xB04},
+    [COUNTER_L2_READ_MISSES] = {"l2_read_misses", CLASS_L2, 0xB05},
+    [COUNTER_L2_WRITE_MISSES] = {"l2_write_misses", CLASS_L2, 0xB06},
+    [COUNTER_LOCAL_READS] = {"local_reads", CLASS_MEMORY, 0xB07},
+    [COUNTER_LOCAL_WRITES] = {"local_writes", CLASS_MEMORY, 0xB08},
+    [COUNTER_BY_FIRST + CAUSE_ALU] = {"first_alu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_FPU] = {"first_fpu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_LSU] = {"first_lsu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_SFU] = {"first_sfu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_TCU] = {"first_tcu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_FCSR] = {"first_fcsr", CLASS_OF_TREE, 0},
+    [COUNTER_BY_FIRST + CAUSE_STRUCTURAL] = {"first_structural", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_ALU] = {"warps_alu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_FPU] = {"warps_fpu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_LSU] = {"warps_lsu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_SFU] = {"warps_sfu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_TCU] = {"warps_tcu", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_FCSR] = {"warps_fcsr", CLASS_OF_TREE, 0},
+    [COUNTER_BY_WARPS + CAUSE_STRUCTURAL] = {"warps_structural", CLASS_OF_TREE, 0},
+    [COUNTER_WARPS] = {"warps", CLASS_OF_TREE, 0xB11},
+    [COUNTER_ISSUED] = {"issued", CLASS_OF_TREE, 0xB12},
+    [COUNTER_EXPOSED] = {"exposed", CLASS_OF_TREE, 0xB13},
+    [COUNTER_FLAGS] = {"flags", CLASS_OF_TREE, 0xB14},
+    [COUNTER_PROFILE_FIRST] = {"profile_first", CLASS_PROFILE, 0},
+    [COUNTER_PROFILE_WARPS] = {"profile_warps", CLASS_PROFILE, 1},
+    [COUNTER_PROFILE_LOWEST] = {"profile_lowest", CLASS_PROFILE, 2},
+    [COUNTER_CHARGED_FETCH] = {"charged_fetch", CLASS_PROFILE, 3},
+    [COUNTER_CHARGED_BRANCH] = {"charged_branch", CLASS_PROFILE, 4},
+    [COUNTER_CHARGED_FPU] = {"charged_fpu", CLASS_PROFILE, 5},
+    [COUNTER_CHARGED_LOAD] = {"charged_load", CLASS_PROFILE, 6},
+    [COUNTER_CHARGED_FULL] = {"charged_full", CLASS_PROFILE, 7},
+    [COUNTER_CHARGED_ICACHE] = {"charged_icache", CLASS_PROFILE, 8},
+    [COUNTER_CHARGED_BARRIER] = {"charged_barrier", CLASS_PROFILE, 9},
+    [COUNTER_CHARGED_ENDED] = {"charged_ended", CLASS_PROFILE, 10},
+    [COUNTER_PROFILE_REQUESTS] = {"profile_requests", CLASS_PROFILE, 11},
+    [COUNTER_PROFILE_MISSES] = {"profile_misses", CLASS_PROFILE, 12},
 };
 
 enum counter counter_find(const char *name)
@@ -191,8 +201,9 @@ int counter_address(const struct assignment *assignment, enum counter counter)
 {
     if (counter >= COUNTER_FPU && counter <= COUNTER_SFU)
         return assignment->counters[counter - COUNTER_STALLS].address;
-    if (counter < COUNTER_BY_FIRST || counter >= COUNTER_WARPS)
-        return counters[counter].address;
-    int index = (int)counter - COUNTER_BY_FIRST;
-    return line_forms[LINE_FIRST + index / CAUSE_COUNT].address + index % CAUSE_COUNT;
+    if (counter >= COUNTER_BY_FIRST && counter < COUNTER_BY_WARPS)
+        return line_forms[LINE_FIRST].address + (int)counter - COUNTER_BY_FIRST;
+    if (counter >= COUNTER_BY_WARPS && counter < COUNTER_WARPS)
+        return line_forms[LINE_WARPS].address + (int)counter - COUNTER_BY_WARPS;
+    return counters[counter].address;
 }

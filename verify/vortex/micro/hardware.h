@@ -50,7 +50,7 @@ enum counter {
     COUNTER_L2_WRITE_MISSES,
     COUNTER_LOCAL_READS,
     COUNTER_LOCAL_WRITES,
-    COUNTER_BY_FIRST, /* the first of the extended series' counters; add a cause, as to the next */
+    COUNTER_BY_FIRST, /* the extended series' counters start here; add a cause to these two */
     COUNTER_BY_WARPS = COUNTER_BY_FIRST + CAUSE_COUNT,
     COUNTER_WARPS = COUNTER_BY_WARPS + CAUSE_COUNT,
     COUNTER_ISSUED,
@@ -72,12 +72,21 @@ enum counter {
     COUNTER_COUNT
 };
 
-struct counter_place {
+/* A set of counters is a bit mask. */
+static inline uint64_t counter_bit(enum counter counter)
+{
+    return (uint64_t)1 << counter;
+}
+
+#define CLASS_OF_TREE 0 /* the extended series takes whichever class is free in a tree */
+
+/* Where the host reads a counter. */
+struct counter_source {
     const char *name;
-    int perf_class; /* 0 where the tree decides it */
-    int address;    /* 0 where the assignment or log/lines.h has it */
+    int perf_class;
+    int address; /* 0 where the assignment or log/lines.h has it */
 };
-extern const struct counter_place counters[COUNTER_COUNT];
+extern const struct counter_source counters[COUNTER_COUNT];
 int counter_address(const struct assignment *assignment, enum counter counter);
 
 /* COUNTER_COUNT for an unknown name. */

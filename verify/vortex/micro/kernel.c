@@ -17,6 +17,8 @@ static const char fp_prologue[] = "    li t0, 0x3fc00000\n"
                                   "    li t0, 0x3fa00000\n"
                                   "    fmv.w.x f29, t0\n";
 
+#define CORE_SHIFT 8 /* a warp's label is numbered with its core above these bits */
+
 static const char leave[] = WSYNC "\n    .insn r 0x0b, 0, 0, x0, x0, x0 # no thread goes on";
 
 struct kernel *kernel_new(int iterations)
@@ -64,7 +66,7 @@ void emit(struct body *body, const char *format, ...)
     body->instrs++;
 }
 
-void emit_gate(struct body *body)
+void emit_buffer_fill(struct body *body)
 {
     emit(body, "fdiv.s f30, f28, f29, rne");
     emit(body, "fdiv.s f30, f30, f29, rne");
@@ -85,14 +87,18 @@ struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *
     return kernel;
 }
 
-const struct form *form_pick(const struct form *forms, size_t count, GRand *random)
+const struct instruction_form *instruction_form_pick(const struct instruction_form *forms,
+                                                     size_t count, GRand *random)
 {
     int total = 0;
     for (size_t i = 0; i < count; i++)
         total += forms[i].weight;
-    const struct form *form = forms;
-    for (int ticket = g_rand_int_range(random, 0, total); ticket >= form->weight; form++)
-        ticket -= form->weight;
+    const struct instruction_form *form = forms;
+    int drawn = g_rand_int_range(random, 0, total);
+    while (drawn >= form->weight) {
+        drawn -= form->weight;
+        form++;
+    }
     return form;
 }
 
@@ -120,7 +126,7 @@ static void append_warp(GString *out, const struct kernel *kernel, int id, const
     put(out, "%s", WSYNC);
     put(out, "j loop_%d", id);
     put(out, ".balign 64");
-    put(out, ".skip %d", 4 * kernel->loop_offset);
+    put(out, ".skip %d", INSTRUCTION_BYTES * kernel->loop_offset);
     put(out, "loop_%d:", id);
     put(out, "addi s0, s0, -1");
     g_string_append(out, body->text->str);
@@ -132,12 +138,13 @@ static void append_warp(GString *out, const struct kernel *kernel, int id, const
 char *kernel_source(const struct kernel *kernel)
 {
     GString *out = g_string_new(prologue);
-    g_string_append(out, kernel->integer_only ? "" : fp_prologue);
-    put(out, "slli t0, s4, 8\n    add t0, t0, s2");
+    if (!kernel->integer_only)
+        g_string_append(out, fp_prologue);
+    put(out, "slli t0, s4, %d\n    add t0, t0, s2", CORE_SHIFT);
     g_autoptr(GString) warps = g_string_new("");
     for (int core = 0; core < MICRO_MAX_CORES; core++) {
         for (int warp = 0; warp < MICRO_MAX_WARPS; warp++) {
-            int id = core << 8 | warp;
+            int id = (core << CORE_SHIFT) | warp;
             if (!kernel->bodies[core][warp].text)
                 continue;
             put(out, "li t1, %d", id);
@@ -146,6 +153,7 @@ char *kernel_source(const struct kernel *kernel)
         }
     }
     put(out, "%s", leave);
-    g_string_append(g_string_append(out, warps->str), kernel->routines->str);
+    g_string_append(out, warps->str);
+    g_string_append(out, kernel->routines->str);
     return g_string_free(out, false);
 }

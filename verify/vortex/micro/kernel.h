@@ -14,6 +14,8 @@
 #define WSYNC ".insn r 0x0b, 7, 0, x0, x0, x0 # wsync"
 #define BARRIER(count_register) ".insn r 0x0b, 4, 0, x0, x0, " count_register " # barrier"
 
+#define INSTRUCTION_BYTES 4
+
 /* Instructions that the loop adds to a body. */
 #define KERNEL_LOOP_INSTRS 2
 
@@ -46,20 +48,23 @@ void emit(struct body *body, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * A warp fetches more slowly than most units answer. Behind this wait for the FPU its buffer
  * fills, so that what follows issues back to back and even the fastest producer is waited for.
  */
-void emit_gate(struct body *body);
+void emit_buffer_fill(struct body *body);
 
-/* Two warps that meet at a barrier of s6 in each iteration. The second is last, to fix the phase.
+/*
+ * Two warps that meet at a barrier in each iteration; s6 holds its count. The second warp always
+ * arrives last, which fixes their phase.
  */
 struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *bodies[2]);
 
 /* An instruction of a random program. Each generator gives the operands' letters their meaning. */
-struct form {
+struct instruction_form {
     int weight;
     const char *mnemonic;
     const char *operands;
 };
 
-const struct form *form_pick(const struct form *forms, size_t count, GRand *random);
+const struct instruction_form *instruction_form_pick(const struct instruction_form *forms,
+                                                     size_t count, GRand *random);
 
 /* Adds a line that is not counted. */
 void put(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,7 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#define MAX_PRINTED 200
+#define MAX_PRINTED 200 /* lines */
+#define MAX_FAILURE_LENGTH 200
 
 static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.h",
                                       "waits.c",  "waits.h", "printer.c"};
@@ -12,17 +13,24 @@ static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.
 /* What the host does besides running a kernel; see microtests/host.c. */
 enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE, EXTRA_DUMP };
 
-/* Every test reads the handout's counters, and perhaps one other group. */
+/* The counters from first to before end. */
+static uint64_t counter_range(enum counter first, enum counter end)
+{
+    return counter_bit(end) - counter_bit(first);
+}
+
+/* Every test reads the handout's counters, and those other groups that it needs. */
 static uint64_t counters_of(const struct plan *plan, const struct test *test)
 {
-    bool extended = plan->breakdown_class && (test->stepped || test->terms->len);
-    uint64_t set = 0;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counter >= COUNTER_PROFILE_FIRST ? test_in_family(test, "profile")
-            : counter >= COUNTER_BY_FIRST
-                ? extended
-                : counter <= COUNTER_SFU || test->claims->len || test_in_family(test, "profile"))
-            set |= (uint64_t)1 << counter;
+    bool profile = test_in_family(test, "profile");
+    bool has_known_answer = test->stepped || test->terms->len;
+    uint64_t set = counter_range(COUNTER_CYCLES, COUNTER_ICACHE_MISSES);
+    if (test->claims->len || profile)
+        set |= counter_range(COUNTER_ICACHE_MISSES, COUNTER_BY_FIRST);
+    if (plan->breakdown_class && has_known_answer)
+        set |= counter_range(COUNTER_BY_FIRST, COUNTER_PROFILE_FIRST);
+    if (profile)
+        set |= counter_range(COUNTER_PROFILE_FIRST, COUNTER_COUNT);
     return set;
 }
 
@@ -37,7 +45,7 @@ char *plan_harness_digest(void)
     g_autoptr(GString) all = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(harness); i++) {
         g_autofree char *text = read_harness(i, NULL);
-        g_string_append(all, text ? text : "");
+        g_string_append(all, text_or_empty(text));
     }
     return text_digest(all->str);
 }
@@ -57,32 +65,49 @@ static bool copy_harness(const char *folder, GError **err)
 int plan_address(const struct plan *plan, enum counter counter)
 {
     bool movable = counter >= COUNTER_FPU && counter <= COUNTER_SFU;
-    return movable && plan->moved[counter - COUNTER_FPU]
-               ? plan->moved[counter - COUNTER_FPU]
-               : counter_address(plan->suite->assignment, counter);
+    if (movable && plan->moved[counter - COUNTER_FPU])
+        return plan->moved[counter - COUNTER_FPU];
+    return counter_address(plan->suite->assignment, counter);
+}
+
+static int iterations_of(const struct program *program, enum length length)
+{
+    return length == LENGTH_LONG ? 2 * program->iterations : program->iterations;
+}
+
+static enum extra extra_of(const struct test *test, bool is_last_run)
+{
+    if (test->probe)
+        return EXTRA_PROBE;
+    if (test->dump)
+        return EXTRA_DUMP;
+    if (test->report && is_last_run)
+        return EXTRA_REPORT;
+    return EXTRA_NONE;
 }
 
 static char *plan_line(const struct plan *plan, const struct test *test, guint index,
                        enum length length)
 {
     const struct program *program = test_program(test, (int)index);
-    bool last = length == LENGTH_LONG && index + 1 == test->programs->len;
-    enum extra extra = test->probe            ? EXTRA_PROBE
-                       : test->dump           ? EXTRA_DUMP
-                       : test->report && last ? EXTRA_REPORT
-                                              : EXTRA_NONE;
+    bool is_last_run = length == LENGTH_LONG && index + 1 == test->programs->len;
     GString *line = g_string_new("");
-    g_string_printf(line, "%s %d %d %d", program->digest, program->iterations << length,
-                    plan->seconds, (int)extra);
+    g_string_printf(line, "%s %d %d %d", program->digest, iterations_of(program, length),
+                    plan->seconds, (int)extra_of(test, is_last_run));
     uint64_t set = counters_of(plan, test);
+    char separator = ' ';
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        if (!(set & counter_bit(counter)))
+            continue;
         int class = counters[counter].perf_class;
-        if (set >> counter & 1)
-            g_string_append_printf(line, "%c%d:0x%X", counter ? ',' : ' ',
-                                   class ? class : plan->breakdown_class,
-                                   (unsigned)plan_address(plan, counter));
+        if (class == CLASS_OF_TREE)
+            class = plan->breakdown_class;
+        g_string_append_printf(line, "%c%d:0x%X", separator, class,
+                               (unsigned)plan_address(plan, counter));
+        separator = ',';
     }
-    return g_string_free(g_string_append_c(line, '\n'), false);
+    g_string_append_c(line, '\n');
+    return g_string_free(line, false);
 }
 
 bool plan_write(const struct plan *plan, const char *folder, GError **err)
@@ -97,13 +122,14 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
         const struct test *test = plan->tests->pdata[t];
         for (guint p = 0; p < test->programs->len; p++) {
             const char *digest = test_program(test, (int)p)->digest;
+            const char *source = g_hash_table_lookup(plan->suite->sources, digest);
             g_autofree char *name = g_strconcat(digest, ".S", NULL);
-            if (!file_update_in(folder, name, g_hash_table_lookup(plan->suite->sources, digest),
-                                err))
+            if (!file_update_in(folder, name, source, err))
                 return false;
-            for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
+            for (enum length length = test_first_length(test); length < LENGTH_COUNT; length++) {
                 char *line = plan_line(plan, test, p, length);
-                g_string_append(text, g_hash_table_contains(seen, line) ? "" : line);
+                if (!g_hash_table_contains(seen, line))
+                    g_string_append(text, line);
                 g_hash_table_add(seen, line);
             }
         }
@@ -111,40 +137,55 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err)
     return file_update_in(folder, "plan", text->str, err);
 }
 
+/* The words of a host's line, after "MICRO ". */
+enum { WORD_DIGEST, WORD_ITERATIONS, WORD_KIND, WORD_REST, WORD_COUNT };
+
+/* Each core has one word in counts, with commas between its counters. */
+static int count_counters(const char *counts)
+{
+    const char *blank = strrchr(counts, ' ');
+    int count = 1;
+    for (const char *at = blank ? blank : counts; *at; at++)
+        if (*at == ',')
+            count++;
+    return count;
+}
+
 /* The rest of each of the host's lines, by what the line is about. */
 static GHashTable *index_lines(const GPtrArray *lines, GPtrArray *printed,
                                struct plan_summary *summary)
 {
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *index = text_table_new();
     for (guint i = 0; i < lines->len; i++) {
         const char *line = lines->pdata[i];
-        uint64_t milliseconds;
         if (g_str_has_prefix(line, "PERF: ") && printed->len < MAX_PRINTED)
             g_ptr_array_add(printed, (void *)line);
         if (!text_skip(&line, "MICRO "))
             continue;
-        if (text_skip(&line, "slowest ") && text_number(&line, &milliseconds))
-            summary->slowest_ms = (int)MIN(milliseconds, G_MAXINT);
-        g_auto(GStrv) words = g_strsplit(line, " ", 4);
-        if (g_strv_length(words) != 4)
+        if (text_skip(&line, "slowest ")) {
+            uint64_t milliseconds;
+            if (text_number(&line, &milliseconds))
+                summary->slowest_ms = (int)MIN(milliseconds, G_MAXINT);
+        }
+        g_auto(GStrv) words = g_strsplit(line, " ", WORD_COUNT);
+        if (g_strv_length(words) != WORD_COUNT)
             continue;
         summary->lines++;
         /* Tests that share a kernel may read different counters, so the width tells them apart. */
-        int commas = 0;
-        for (const char *at = words[3]; *at && g_str_equal(words[2], "ok"); at++)
-            commas = *at == ' ' ? 0 : commas + (*at == ',');
-        g_hash_table_insert(index,
-                            g_strdup_printf("%s %s %s %d", words[0], words[1], words[2], commas),
-                            g_strdup(words[3]));
+        int width = g_str_equal(words[WORD_KIND], "ok") ? count_counters(words[WORD_REST]) : 0;
+        char *key = g_strdup_printf("%s %s %s %d", words[WORD_DIGEST], words[WORD_ITERATIONS],
+                                    words[WORD_KIND], width);
+        g_hash_table_insert(index, key, g_strdup(words[WORD_REST]));
     }
     return index;
 }
 
+/* width is the number of counters for the kind "ok", and otherwise 0. */
 static const char *find_line(GHashTable *index, const struct program *program, enum length length,
-                             const char *word, int commas)
+                             const char *kind, int width)
 {
     g_autofree char *key = g_strdup_printf("%s %d %s %d", program->digest,
-                                           program->iterations << length, word, commas);
+                                           iterations_of(program, length), kind, width);
     return g_hash_table_lookup(index, key);
 }
 
@@ -156,9 +197,11 @@ static bool read_counts(struct program *program, enum length length, uint64_t se
     program->memory[length] = (int64_t)(uint32_t)value;
     for (program->cores = 0; *text && program->cores < MICRO_MAX_CORES; program->cores++) {
         for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-            if (!(set >> counter & 1))
+            if (!(set & counter_bit(counter)))
                 continue;
-            if (!text_skip(&text, counter ? "," : " ") || !text_number(&text, &value))
+            if (!text_skip(&text, counter == COUNTER_CYCLES ? " " : ","))
+                return false;
+            if (!text_number(&text, &value))
                 return false;
             program->counts[length][program->cores][counter] = (double)value;
         }
@@ -166,29 +209,46 @@ static bool read_counts(struct program *program, enum length length, uint64_t se
     return !*text && program->cores;
 }
 
+static bool fail_program(struct program *program, enum outcome outcome, const char *failure)
+{
+    program->outcome = outcome;
+    text_replace(&program->failure, g_strndup(failure, MAX_FAILURE_LENGTH));
+    return false;
+}
+
 /* unreached is the outcome of a run that the host says nothing about. */
+static bool read_run(const struct test *test, struct program *program, enum length length,
+                     GHashTable *index, enum outcome unreached)
+{
+    const char *counts =
+        find_line(index, program, length, "ok", __builtin_popcountll(test->counters));
+    if (counts) {
+        if (read_counts(program, length, test->counters, counts))
+            return true;
+        return fail_program(program, OUTCOME_CRASHED,
+                            "its counts are not those of this configuration");
+    }
+    const char *crash = find_line(index, program, length, "failed", 0);
+    if (crash)
+        return fail_program(program, OUTCOME_CRASHED, crash);
+    const char *late = find_line(index, program, length, "late", 0);
+    if (late)
+        return fail_program(program, OUTCOME_TIMED_OUT, late);
+    return fail_program(program, unreached, "it gave no result");
+}
+
+/* Fills in what the host said of a program's runs. */
 static void fill_program(const struct test *test, struct program *program, GHashTable *index,
                          enum outcome unreached)
 {
+    for (enum length length = test_first_length(test); length < LENGTH_COUNT; length++)
+        if (!read_run(test, program, length, index, unreached))
+            return;
     program->outcome = OUTCOME_PASSED;
-    for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
-        const char *counts =
-            find_line(index, program, length, "ok", __builtin_popcountll(test->counters) - 1);
-        if (counts && read_counts(program, length, test->counters, counts))
-            continue;
-        const char *crash = find_line(index, program, length, "failed", 0);
-        const char *late = find_line(index, program, length, "late", 0);
-        program->outcome = crash || counts ? OUTCOME_CRASHED : late ? OUTCOME_TIMED_OUT : unreached;
-        text_replace(&program->failure,
-                     g_strndup(counts  ? "its counts are not those of this configuration"
-                               : crash ? crash
-                               : late  ? late
-                                       : "it gave no result",
-                               200));
-        return;
-    }
+    program->carry = CARRY_UNKNOWN;
     const char *carry = find_line(index, program, LENGTH_LONG, "carry", 0);
-    program->carry = !carry ? CARRY_UNKNOWN : *carry == '1' ? CARRY_KEPT : CARRY_LOST;
+    if (carry)
+        program->carry = *carry == '1' ? CARRY_KEPT : CARRY_LOST;
 }
 
 struct plan_summary plan_read(const struct plan *plan, const char *log)
@@ -201,8 +261,9 @@ struct plan_summary plan_read(const struct plan *plan, const char *log)
     for (guint t = 0; t < plan->tests->len; t++) {
         struct test *test = plan->tests->pdata[t];
         test->counters = counters_of(plan, test);
-        for (guint i = 0; test->report && i < printed->len; i++)
-            g_ptr_array_add(test->printed, g_strdup(printed->pdata[i]));
+        if (test->report)
+            for (guint i = 0; i < printed->len; i++)
+                g_ptr_array_add(test->printed, g_strdup(printed->pdata[i]));
         for (guint p = 0; p < test->programs->len; p++)
             fill_program(test, &g_array_index(test->programs, struct program, p), index, unreached);
     }

@@ -18,7 +18,7 @@ bool plan_write(const struct plan *plan, const char *folder, GError **err);
 /* Where the plan reads a counter. */
 int plan_address(const struct plan *plan, enum counter counter);
 
-/* Names the files that run a plan. */
+/* A digest of the host program and the Makefile, which run a plan. */
 char *plan_harness_digest(void);
 
 struct plan_summary {
@@ -29,7 +29,7 @@ struct plan_summary {
 /* Puts the counts, or the failure, into each program. */
 struct plan_summary plan_read(const struct plan *plan, const char *log);
 
-/* Gives every program an outcome that was not its own doing. */
+/* Gives every program the outcome of a launch that failed as a whole. */
 void plan_fail(const struct plan *plan, enum outcome outcome, const char *reason);
 
 #endif

@@ -5,9 +5,11 @@
 #define LENGTH 48
 #define REGISTERS 8 /* a0-a7 and f0-f7 */
 #define SCRATCH_WORDS 32
+#define IMMEDIATE_LIMIT 2048
+#define ITERATIONS 3
 
 /* X and F are a destination, x and f a source, i an immediate, m an offset into the scratch. */
-static const struct form forms[] = {
+static const struct instruction_form forms[] = {
     {8, "add", "Xxx"},      {4, "sub", "Xxx"},      {4, "xor", "Xxx"},     {2, "sltu", "Xxx"},
     {2, "sll", "Xxx"},      {6, "addi", "Xxi"},     {4, "mul", "Xxx"},     {2, "mulh", "Xxx"},
     {2, "div", "Xxx"},      {1, "remu", "Xxx"},     {8, "lw", "Xm"},       {2, "lbu", "Xm"},
@@ -17,27 +19,48 @@ static const struct form forms[] = {
     {1, "flt.s", "Xff"},    {3, "csrr", "Xc"},
 };
 
+/* The register that was written last, in each file. */
+struct last_written {
+    int integer;
+    int fp;
+};
+
 /* Half of the sources are the last result of their file, so that waits are common. */
-static void emit_random(struct body *body, GRand *random, int last[2])
+static void emit_random(struct body *body, GRand *random, struct last_written *last)
 {
-    const struct form *form = form_pick(forms, G_N_ELEMENTS(forms), random);
+    const struct instruction_form *form = instruction_form_pick(forms, G_N_ELEMENTS(forms), random);
     g_autoptr(GString) line = g_string_new(form->mnemonic);
-    int before[2] = {last[0], last[1]};
+    const struct last_written before = *last;
     for (const char *kind = form->operands; *kind; kind++) {
-        bool fp = g_ascii_tolower(*kind) == 'f';
+        /* Drawn for every operand, since the recorded programs depend on the order of draws. */
         int reg = g_rand_int_range(random, 0, REGISTERS);
         g_string_append(line, kind == form->operands ? " " : ", ");
-        if (*kind == 'i')
-            g_string_append_printf(line, "%d", g_rand_int_range(random, -2048, 2048));
-        else if (*kind == 'm')
+        switch (*kind) {
+        case 'i':
+            g_string_append_printf(line, "%d",
+                                   g_rand_int_range(random, -IMMEDIATE_LIMIT, IMMEDIATE_LIMIT));
+            break;
+        case 'm':
             g_string_append_printf(line, "%d(s6)", 4 * g_rand_int_range(random, 0, SCRATCH_WORDS));
-        else if (*kind == 'c')
+            break;
+        case 'c':
             g_string_append(line, "0xcc0");
-        else if (g_ascii_isupper(*kind))
-            g_string_append_printf(line, "%c%d", fp ? 'f' : 'a', last[fp] = reg);
-        else
-            g_string_append_printf(line, "%c%d", fp ? 'f' : 'a',
-                                   g_rand_boolean(random) ? before[fp] : reg);
+            break;
+        case 'X':
+            last->integer = reg;
+            g_string_append_printf(line, "a%d", reg);
+            break;
+        case 'F':
+            last->fp = reg;
+            g_string_append_printf(line, "f%d", reg);
+            break;
+        case 'x':
+            g_string_append_printf(line, "a%d", g_rand_boolean(random) ? before.integer : reg);
+            break;
+        default:
+            g_string_append_printf(line, "f%d", g_rand_boolean(random) ? before.fp : reg);
+            break;
+        }
     }
     emit(body, "%s", line->str);
 }
@@ -47,7 +70,7 @@ void random_tests(struct suite *suite)
     for (int number = 0; number < TESTS; number++) {
         struct test *test = suite_add(suite, "default", "random/%d", number);
         g_autoptr(GRand) random = suite_random(suite, test);
-        struct kernel *kernel = kernel_new(3);
+        struct kernel *kernel = kernel_new(ITERATIONS);
         put(kernel->setup,
             "slli t0, s2, 2\n    add t0, t0, s3\n    slli t0, t0, 8\n    add s6, s1, t0");
         for (int reg = 0; reg < REGISTERS; reg++) {
@@ -56,9 +79,9 @@ void random_tests(struct suite *suite)
             put(kernel->finish, "fsw f%d, %d(s6)", reg, 4 * (SCRATCH_WORDS + REGISTERS + reg));
         }
         for (int warp = 0; warp < MICRO_WARPS; warp++) {
-            int last[2] = {0, 0};
+            struct last_written last = {0};
             for (int i = 0; i < LENGTH; i++)
-                emit_random(kernel_body(kernel, 0, warp), random, last);
+                emit_random(kernel_body(kernel, 0, warp), random, &last);
         }
         test_add_program(suite, test, kernel);
         test_measure(test, METRIC_CYCLES_PER_INSTRUCTION,

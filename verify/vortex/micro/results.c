@@ -6,9 +6,14 @@
 
 #define MAX_MARGIN 1000
 #define MAX_NUMBER 1000000000
+#define MAX_COUNT 0x1p62 /* fits a JSON integer */
 
 static const char *const length_names[LENGTH_COUNT] = {"short", "long"};
-static const char *const claim_lists[2] = {"total", "each"};
+
+static const char *claim_list_name(bool each)
+{
+    return each ? "each" : "total";
+}
 
 /* The member of that name, which is made with fresh() if object lacks it. */
 static json_t *member(json_t *object, const char *name, json_t *(*fresh)(void))
@@ -24,11 +29,12 @@ static json_t *counts_to_json(const struct test *test, const struct program *pro
     json_t *cores = json_array();
     for (int core = 0; core < program->cores; core++) {
         json_t *list = json_array();
-        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-            if (test->counters >> counter & 1)
-                json_array_append_new(
-                    list, json_integer((json_int_t)CLAMP(program->counts[length][core][counter],
-                                                         -0x1p62, 0x1p62)));
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+            if (!(test->counters & counter_bit(counter)))
+                continue;
+            double count = CLAMP(program->counts[length][core][counter], -MAX_COUNT, MAX_COUNT);
+            json_array_append_new(list, json_integer((json_int_t)count));
+        }
         json_array_append_new(cores, list);
     }
     return cores;
@@ -41,11 +47,13 @@ static json_t *program_to_json(const struct test *test, const struct program *pr
                   program->iterations, "instrs", program->instrs[0], program->instrs[1]);
     if (test->stepped)
         json_object_set_new(object, "cause", json_string(cause_names[program->cause]));
-    for (enum length length = test->oracle;
-         length < LENGTH_COUNT && program->outcome == OUTCOME_PASSED; length++) {
-        json_object_set_new(object, length_names[length], counts_to_json(test, program, length));
-        json_array_append_new(member(object, "memory", json_array),
-                              json_integer(program->memory[length]));
+    if (program->outcome == OUTCOME_PASSED) {
+        for (enum length length = test_first_length(test); length < LENGTH_COUNT; length++) {
+            json_object_set_new(object, length_names[length],
+                                counts_to_json(test, program, length));
+            json_array_append_new(member(object, "memory", json_array),
+                                  json_integer(program->memory[length]));
+        }
     }
     if (program->carry != CARRY_UNKNOWN)
         json_object_set_new(object, "carry", json_boolean(program->carry == CARRY_KEPT));
@@ -59,7 +67,7 @@ static void claims_to_json(const struct test *test, json_t *object)
 {
     for (guint i = 0; i < test->claims->len; i++) {
         const struct claim *claim = &g_array_index(test->claims, struct claim, i);
-        json_object_set_new(member(object, claim_lists[claim->each], json_object),
+        json_object_set_new(member(object, claim_list_name(claim->each), json_object),
                             counters[claim->counter].name,
                             json_pack("[ff]", claim->low, claim->high));
     }
@@ -99,25 +107,26 @@ static bool counts_from_json(struct program *program, enum length length, const 
 static void program_from_json(struct test *test, const json_t *object, char *const *names)
 {
     struct program program = {.iterations = small_number(json_object_get(object, "iterations")),
-                              .cause = CAUSE_COUNT - 1,
                               .outcome = OUTCOME_PASSED};
     g_strlcpy(program.digest, json_get_text(object, "digest"), sizeof program.digest);
     for (size_t core = 0; core < MICRO_MAX_CORES; core++)
         program.instrs[core] =
             small_number(json_array_get(json_object_get(object, "instrs"), core));
-    while (program.cause &&
-           !g_str_equal(cause_names[program.cause], json_get_text(object, "cause")))
-        program.cause--;
-    test->stepped = test->stepped || json_object_get(object, "cause");
-    for (enum length length = test->oracle; length < LENGTH_COUNT; length++) {
+    int cause = text_index(cause_names, CAUSE_COUNT, json_get_text(object, "cause"));
+    if (cause >= 0)
+        program.cause = (enum cause)cause;
+    if (json_object_get(object, "cause"))
+        test->stepped = true;
+    for (enum length length = test_first_length(test); length < LENGTH_COUNT; length++) {
         if (!counts_from_json(&program, length, json_object_get(object, length_names[length]),
                               names))
             program.outcome = OUTCOME_NOT_RUN;
         program.memory[length] = json_integer_value(
-            json_array_get(json_object_get(object, "memory"), length - test->oracle));
+            json_array_get(json_object_get(object, "memory"), length - test_first_length(test)));
     }
     const json_t *carry = json_object_get(object, "carry");
-    program.carry = !carry ? CARRY_UNKNOWN : json_is_true(carry) ? CARRY_KEPT : CARRY_LOST;
+    if (carry)
+        program.carry = json_is_true(carry) ? CARRY_KEPT : CARRY_LOST;
     if (json_object_get(object, "failed")) {
         enum outcome outcome = outcome_find(json_get_text(object, "outcome"));
         program.outcome = outcome_is_breakdown(outcome) ? outcome : OUTCOME_CRASHED;
@@ -126,33 +135,43 @@ static void program_from_json(struct test *test, const json_t *object, char *con
     g_array_append_val(test->programs, program);
 }
 
-/* False if a claim is about a counter that we do not know. */
-static bool claims_from_json(struct test *test, const json_t *object)
+/* This and the next are false at a counter that we do not know. */
+static bool claims_from_json(struct test *test, const json_t *object, bool each)
+{
+    const char *name;
+    json_t *bounds;
+    json_object_foreach (json_object_get(object, claim_list_name(each)), name, bounds) {
+        struct claim claim = {.counter = counter_find(name),
+                              .each = each,
+                              .low = json_number_value(json_array_get(bounds, 0)),
+                              .high = json_number_value(json_array_get(bounds, 1))};
+        if (claim.counter == COUNTER_COUNT)
+            return false;
+        g_array_append_val(test->claims, claim);
+    }
+    return true;
+}
+
+static bool terms_from_json(struct test *test, const json_t *object)
 {
     const char *name;
     json_t *list;
-    for (int each = 1; each >= 0; each--) {
-        json_object_foreach (json_object_get(object, claim_lists[each]), name, list) {
-            struct claim claim = {.counter = counter_find(name),
-                                  .each = each,
-                                  .low = json_number_value(json_array_get(list, 0)),
-                                  .high = json_number_value(json_array_get(list, 1))};
-            if (claim.counter == COUNTER_COUNT)
-                return false;
-            g_array_append_val(test->claims, claim);
-        }
-    }
     json_object_foreach (json_object_get(object, "answers"), name, list) {
-        for (size_t i = 0; i < MAX(json_array_size(list), 1); i++) {
+        enum counter answer = counter_find(name);
+        if (answer == COUNTER_COUNT)
+            return false;
+        if (json_array_size(list) == 0) {
+            struct term zero = {.answer = answer, .basis = COUNTER_COUNT};
+            g_array_append_val(test->terms, zero);
+        }
+        for (size_t i = 0; i < json_array_size(list); i++) {
             const json_t *given = json_array_get(list, i);
             const char *basis = json_string_value(json_array_get(given, 0));
-            struct term term = {.answer = counter_find(name),
-                                .basis = counter_find(basis ? basis : ""),
+            struct term term = {.answer = answer,
+                                .basis = counter_find(text_or_empty(basis)),
                                 .from = small_number(json_array_get(given, 1)),
                                 .to = small_number(json_array_get(given, 2))};
-            if (term.answer == COUNTER_COUNT)
-                return false;
-            if (given && term.basis == COUNTER_COUNT)
+            if (term.basis == COUNTER_COUNT)
                 return false;
             g_array_append_val(test->terms, term);
         }
@@ -174,7 +193,7 @@ static void write_counters(const void *record, json_t *object)
     const struct test *test = record;
     g_autoptr(GString) names = g_string_new("");
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (test->counters >> counter & 1)
+        if (test->counters & counter_bit(counter))
             g_string_append_printf(names, ",%s", counters[counter].name);
     if (names->len)
         json_object_set_new(object, "counters", json_string(names->str + 1));
@@ -186,17 +205,17 @@ static void read_counters_and_programs(void *record, const json_t *object)
     struct test *test = record;
     g_auto(GStrv) names = g_strsplit(json_get_text(object, "counters"), ",", -1);
     for (char **name = names; *name; name++)
-        test->counters |= (uint64_t)1 << counter_find(*name);
+        test->counters |= counter_bit(counter_find(*name));
+    if (!claims_from_json(test, object, true))
+        return;
+    if (!claims_from_json(test, object, false))
+        return;
+    if (!terms_from_json(test, object))
+        return;
     const json_t *programs = json_object_get(object, "programs");
-    bool understood = claims_from_json(test, object);
-    for (size_t p = 0; p < json_array_size(programs) && understood; p++)
+    for (size_t p = 0; p < json_array_size(programs); p++)
         program_from_json(test, json_array_get(programs, p), names);
 }
-
-#define SWITCH(name)                                                   \
-    {                                                                  \
-#name, FIELD_FLAG, MEMBER(struct test, name), .optional = true \
-    }
 
 static const struct field test_fields[] = {
     {"name", FIELD_TEXT, MEMBER(struct test, name), .required = true},
@@ -206,12 +225,12 @@ static const struct field test_fields[] = {
     {"work", FIELD_INTEGER, MEMBER(struct test, work), .optional = true, .most = MAX_NUMBER},
     {"must_stall", FIELD_INTEGER, MEMBER(struct test, must_stall), .optional = true,
      .most = MAX_NUMBER},
-    SWITCH(oracle),
-    SWITCH(probe),
-    SWITCH(dump),
-    SWITCH(no_stall),
-    SWITCH(shares_slice),
-    SWITCH(report),
+    {"oracle", FIELD_FLAG, MEMBER(struct test, oracle), .optional = true},
+    {"probe", FIELD_FLAG, MEMBER(struct test, probe), .optional = true},
+    {"dump", FIELD_FLAG, MEMBER(struct test, dump), .optional = true},
+    {"no_stall", FIELD_FLAG, MEMBER(struct test, no_stall), .optional = true},
+    {"shares_slice", FIELD_FLAG, MEMBER(struct test, shares_slice), .optional = true},
+    {"report", FIELD_FLAG, MEMBER(struct test, report), .optional = true},
     {"counters", FIELD_CUSTOM, .read = read_counters_and_programs, .write = write_counters},
     {"printed", FIELD_TEXTS, MEMBER(struct test, printed), .optional = true},
     {"skipped", FIELD_TEXT, MEMBER(struct test, skipped)},
@@ -287,7 +306,8 @@ struct results *results_new(const struct assignment *assignment, const char *dri
     results->assignment_id = *assignment->id ? g_strdup(assignment->id) : NULL;
     results->seed = seed;
     /* A SimX that frees a producer before its register gives a wait's last cycle to the ALU. */
-    results->margin = model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source);
+    if (model_find(driver) == MODEL_SIMX && vortex_reads_freed_owner(source))
+        results->margin = 1;
     results->breakdown_class = (int)MAX(breakdown, 0);
     return results;
 }
@@ -310,7 +330,7 @@ struct results *results_load(const struct assignment *assignment, const char *pa
     results->assignment = assignment;
     if (!record_load(&results_schema, results, path, err))
         return NULL;
-    if (!g_str_equal(results->assignment_id ? results->assignment_id : "", assignment->id)) {
+    if (!g_str_equal(text_or_empty(results->assignment_id), assignment->id)) {
         error_set(err, ERROR_OTHER, "%s was measured under another assignment; see --variant",
                   path);
         return NULL;

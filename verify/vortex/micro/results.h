@@ -1,4 +1,4 @@
-/* The tests that ran on one model, and their stored form. docs/formats.md lists its members. */
+/* The tests that ran on one model, and their stored form. See docs/reference/formats.md. */
 #ifndef VXSTALL_VORTEX_MICRO_RESULTS_H
 #define VXSTALL_VORTEX_MICRO_RESULTS_H
 
@@ -30,7 +30,7 @@ bool results_save(const struct results *results, const char *path, GError **err)
 /* Any JSON is safe to pass. What cannot be understood has not run. */
 struct results *results_from_json(const struct assignment *assignment, const json_t *record);
 
-/* Names tests by all that they run and claim. */
+/* A digest of all that the tests run and claim. */
 char *tests_digest(const GPtrArray *tests);
 
 #endif

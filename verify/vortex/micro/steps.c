@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define WAITS_PER_INSTRUCTION 0.4 /* at most */
+
 void steps_causes(const struct test *test, int core, enum counter total, double wanted[CAUSE_COUNT])
 {
     double below = 0;
@@ -37,8 +39,8 @@ struct charges steps_charges(const struct test *test, int index, int core)
 
 double steps_waits(const struct test *test, int core)
 {
-    /* Of the ten instructions around a wait under test, two more wait at the gate. */
-    return ceil(test_growth(test, -1, core, COUNTER_INSTRS) * 0.4);
+    /* Of the ten instructions around a wait under test, two more wait in emit_buffer_fill(). */
+    return ceil(test_growth(test, LAST_PROGRAM, core, COUNTER_INSTRS) * WAITS_PER_INSTRUCTION);
 }
 
 bool charges_fit(struct charges got, struct charges wanted, double slack)

@@ -2,12 +2,15 @@
 
 #include "base/text.h"
 
-const struct config *suite_home(const struct suite *suite, int cores, int slices)
+const struct config *suite_config(const struct suite *suite, int cores, int slices)
 {
     const struct config *on = suite->options.on;
-    if (on)
-        return on->cores >= cores && on->slices >= slices ? on : NULL;
-    return config_find(cores > 1 || slices > 1 ? "wide" : "default");
+    if (on) {
+        bool large_enough = on->cores >= cores && on->slices >= slices;
+        return large_enough ? on : NULL;
+    }
+    bool needs_wide = cores > 1 || slices > 1;
+    return config_find(needs_wide ? "wide" : "default");
 }
 
 struct test *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
@@ -74,33 +77,47 @@ static bool is_selected(const struct suite *suite, const struct test *test)
 {
     const char *const *patterns = suite->options.patterns;
     const struct config *on = suite->options.on;
-    /* Only the oracle has kernels without FP instructions. */
-    if (on && (config_find(test->config) != on || (on->units == UNITS_NO_FPU && !test->oracle)))
+    if (on && config_find(test->config) != on)
         return false;
-    for (const char *const *pattern = patterns; pattern && *pattern; pattern++)
+    /* Only the oracle has kernels without FP instructions. */
+    if (on && on->units == UNITS_NO_FPU && !test->oracle)
+        return false;
+    if (!patterns || !*patterns)
+        return true;
+    for (const char *const *pattern = patterns; *pattern; pattern++)
         if (test_matches(test, *pattern))
             return true;
-    return !patterns || !*patterns;
+    return false;
+}
+
+static void add_families(struct suite *suite)
+{
+    attribution_tests(suite);
+    /* The grader, which alone asks for the oracle, uses no other family. */
+    if (suite->options.oracle) {
+        oracle_tests(suite);
+        return;
+    }
+    fpu_tests(suite);
+    fetch_tests(suite);
+    memory_tests(suite);
+    copy_tests(suite);
+    random_tests(suite);
+    breakdown_tests(suite);
+    profile_tests(suite);
 }
 
 struct suite *suite_new(const struct assignment *assignment, struct suite_options options)
 {
-    static void (*const families[])(struct suite *) = {
-        attribution_tests, fpu_tests,       fetch_tests,   memory_tests, copy_tests,
-        random_tests,      breakdown_tests, profile_tests, charge_tests};
     struct suite *suite = g_new0(struct suite, 1);
     suite->assignment = assignment;
     suite->options = options;
     suite->tests = tests_new();
-    suite->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    /* The grader, which alone asks for the oracle, uses only the first family beside it. */
-    for (size_t i = 0; i < (options.oracle ? 1 : G_N_ELEMENTS(families)); i++)
-        families[i](suite);
-    if (options.oracle)
-        oracle_tests(suite);
-    for (guint i = suite->tests->len; i-- > 0;)
+    suite->sources = text_table_new();
+    add_families(suite);
+    for (int i = (int)suite->tests->len - 1; i >= 0; i--)
         if (!is_selected(suite, suite->tests->pdata[i]))
-            g_ptr_array_remove_index(suite->tests, i);
+            g_ptr_array_remove_index(suite->tests, (guint)i);
     suite->options.patterns = NULL;
     return suite;
 }

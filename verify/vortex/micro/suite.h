@@ -27,8 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 
 /* For the families. */
 
-/* A test's configuration, or NULL if it is being moved onto one that is too small. */
-const struct config *suite_home(const struct suite *suite, int cores, int slices);
+/* The configuration for a test that needs so much; NULL if options.on is too small for it. */
+const struct config *suite_config(const struct suite *suite, int cores, int slices);
 
 /* Starts a test; the suite owns it. */
 struct test *suite_add(struct suite *suite, const char *config, const char *name_format, ...)
@@ -40,7 +40,7 @@ struct program *test_add_program(struct suite *suite, struct test *test, struct 
 /* Adds the next program of a stepped test, whose added wait has that cause. */
 void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel, enum cause cause);
 
-/* Claims that a cache counter grows by low to high in each iteration; -1 is no upper bound. */
+/* Claims that a cache counter grows by low to high in each iteration. */
 void test_claim(struct test *test, enum counter counter, double low, double high);
 
 /* The same for the counter's value after the whole of the longer run. */
@@ -54,11 +54,14 @@ void test_measure(struct test *test, enum metric metric, int work);
 /* Seeded by the suite's seed and a name, so that one test's choices do not move another's. */
 GRand *suite_random(const struct suite *suite, const struct test *test);
 
-/* Two warps that each produce their own x6 together. Bit i of waiting makes warp i wait for it. */
-struct kernel *attribution_pair(const int warps[2], const enum cause units[2], unsigned waiting);
-
-/* Adds a program of such a pair, on one slice, for each of these. */
+/* Which warps of a pair wait; a bit for each. */
 enum waiting { WAITS_NEITHER, WAITS_FIRST, WAITS_SECOND, WAITS_BOTH };
+
+/* Two warps that each produce their own x6 at the same time, and may then wait for it. */
+struct kernel *attribution_pair(const int warps[2], const enum cause units[2],
+                                enum waiting waiting);
+
+/* Adds a program of such a pair, on one slice, for each value of enum waiting. */
 void test_add_overlap(struct suite *suite, struct test *test, const enum cause units[2]);
 
 /* A matrix product, and an instruction that does or does not wait for it. */
@@ -67,7 +70,6 @@ struct kernel *tensor_kernel(bool waits);
 void attribution_tests(struct suite *suite);
 void breakdown_tests(struct suite *suite);
 void profile_tests(struct suite *suite);
-void charge_tests(struct suite *suite);
 void fpu_tests(struct suite *suite);
 void fetch_tests(struct suite *suite);
 void memory_tests(struct suite *suite);

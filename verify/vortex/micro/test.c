@@ -1,7 +1,5 @@
 #include "vortex/micro/test.h"
 
-#include "base/text.h"
-
 #include <math.h>
 
 const char *const metric_names[METRIC_COUNT] = {
@@ -80,7 +78,9 @@ struct test *test_copy(const struct test *test)
 bool test_in_family(const struct test *test, const char *family)
 {
     const char *name = test->name;
-    return text_skip(&name, family) && *name == '/';
+    if (!text_skip(&name, family))
+        return false;
+    return *name == '/';
 }
 
 bool test_matches(const struct test *test, const char *pattern)
@@ -92,19 +92,24 @@ const struct program *test_program(const struct test *test, int index)
 {
     static const struct program none;
     guint place = index < 0 ? test->programs->len - 1 : (guint)index;
-    return place < test->programs->len ? &g_array_index(test->programs, struct program, place)
-                                       : &none;
+    if (place >= test->programs->len)
+        return &none;
+    return &g_array_index(test->programs, struct program, place);
 }
 
 enum outcome test_outcome(const struct test *test)
 {
     enum outcome worst = OUTCOME_NOT_RUN;
-    bool whole = true;
+    bool all_passed = true;
     for (guint p = 0; p < test->programs->len; p++) {
-        worst = MAX(worst, test_program(test, (int)p)->outcome);
-        whole = whole && test_program(test, (int)p)->outcome == OUTCOME_PASSED;
+        enum outcome outcome = test_program(test, (int)p)->outcome;
+        worst = MAX(worst, outcome);
+        if (outcome != OUTCOME_PASSED)
+            all_passed = false;
     }
-    return whole || worst != OUTCOME_PASSED ? worst : OUTCOME_NOT_RUN;
+    if (worst == OUTCOME_PASSED && !all_passed)
+        return OUTCOME_NOT_RUN;
+    return worst;
 }
 
 const char *test_failure(const struct test *test)
@@ -119,12 +124,13 @@ static double count_of(const struct test *test, int index, enum length length, i
                        enum counter counter)
 {
     const struct program *program = test_program(test, index);
-    if (counter >= COUNTER_COUNT || !(test->counters >> counter & 1) ||
-        program->outcome != OUTCOME_PASSED)
+    bool was_read = counter < COUNTER_COUNT && (test->counters & counter_bit(counter));
+    if (!was_read || program->outcome != OUTCOME_PASSED)
         return NAN;
     double sum = 0;
     for (int c = 0; c < program->cores; c++)
-        sum += core == ALL_CORES || core == c ? program->counts[length][c][counter] : 0;
+        if (core == ALL_CORES || core == c)
+            sum += program->counts[length][c][counter];
     return sum;
 }
 

@@ -2,6 +2,7 @@
 #ifndef VXSTALL_VORTEX_MICRO_TEST_H
 #define VXSTALL_VORTEX_MICRO_TEST_H
 
+#include "base/text.h"
 #include "vortex/job/outcome.h"
 #include "vortex/micro/hardware.h"
 
@@ -11,11 +12,16 @@ enum length { LENGTH_SHORT, LENGTH_LONG, LENGTH_COUNT };
 /* For a core's number: the sum over all cores. */
 #define ALL_CORES (-1)
 
+/* For a program's index: the one under test. */
+#define LAST_PROGRAM (-1)
+
+#define NO_UPPER_BOUND (-1)
+
 /* Whether a counter's bit 32 reaches the host. */
 enum carry { CARRY_UNKNOWN, CARRY_KEPT, CARRY_LOST };
 
 struct program {
-    char digest[17]; /* of its assembly */
+    char digest[TEXT_DIGEST_LENGTH + 1]; /* of its assembly */
     int iterations;
     int instrs[MICRO_MAX_CORES]; /* in one iteration */
     enum cause cause;            /* in a stepped test: of the wait that this program adds */
@@ -28,7 +34,7 @@ struct program {
     enum carry carry;
 };
 
-/* Bounds on a cache counter. A negative upper one is none. */
+/* Bounds on a cache counter. high may be NO_UPPER_BOUND. */
 struct claim {
     enum counter counter;
     bool each; /* for its growth in an iteration, and not for its value after the long run */
@@ -36,7 +42,10 @@ struct claim {
     double high;
 };
 
-/* What answer gains from the first program to the last includes what basis gains between two. */
+/*
+ * One term of a known answer. From the first program to the last, the counter answer must gain the
+ * sum of its terms. A term is what the counter basis gains between the programs from and to.
+ */
 struct term {
     enum counter answer;
     enum counter basis; /* COUNTER_COUNT for an answer of zero */
@@ -91,12 +100,18 @@ struct test *tests_find(const GPtrArray *tests, const char *name);
 /* The same test, as it was before it ran. */
 struct test *test_copy(const struct test *test);
 
-/* The part of a test's name before the first slash. */
+/* An oracle's program makes only its long run. */
+static inline enum length test_first_length(const struct test *test)
+{
+    return test->oracle ? LENGTH_LONG : LENGTH_SHORT;
+}
+
+/* A test's family is the part of its name before the first slash. */
 bool test_in_family(const struct test *test, const char *family);
 
 bool test_matches(const struct test *test, const char *pattern);
 
-/* Index -1 is the last. Beyond the end it is a program that has not run. */
+/* An index beyond the end gives a program that has not run. */
 const struct program *test_program(const struct test *test, int index);
 
 /* OUTCOME_PASSED if every program has its counts; otherwise the worst of theirs. */
