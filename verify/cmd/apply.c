@@ -31,58 +31,75 @@ static char *export(const char *checkout, const struct series *series, struct se
             return NULL;
         }
     }
-    return tree_write(files, folder, err)
-               ? g_strdup_printf("Wrote the resolved series to %s.\n", folder)
-               : NULL;
+    if (!tree_write(files, folder, err))
+        return NULL;
+    return g_strdup_printf("Wrote the resolved series to %s.\n", folder);
+}
+
+static char *undo(const char *checkout, const struct series *series, GError **err)
+{
+    int removed = apply_undo(checkout, series, err);
+    if (removed < 0)
+        return NULL;
+    if (!removed)
+        return g_strdup_printf("The series is not applied to %s; nothing to undo.\n", checkout);
+    return g_strdup_printf("Took the series out of %s.\nVortex must now " REBUILD, checkout);
+}
+
+static char *apply(const char *checkout, const struct series *series, struct selection selection,
+                   bool only_check, GError **err)
+{
+    int count;
+    if (only_check)
+        count = apply_check(checkout, series, selection, err);
+    else
+        count = apply_series(checkout, series, selection, err);
+    if (count < 0)
+        return NULL;
+    if (count == 0)
+        return g_strdup_printf("The series is already applied to %s; nothing changed.\n"
+                               "If that was not done yet, Vortex must " REBUILD,
+                               checkout);
+    if (only_check)
+        return g_strdup_printf("The series applies to %s; nothing changed.\n", checkout);
+    return g_strdup_printf("Applied %d patch%s to %s.\nVortex must now " REBUILD, count,
+                           count > 1 ? "es" : "", checkout);
 }
 
 /* Returns what to tell the user. */
 static char *perform(const struct assignment *assignment, const struct request *request,
                      const char *checkout, GError **err)
 {
-    struct selection selection =
-        series_selection(request->part != NULL, request->extended, request->profile);
     g_autoptr(series_t) series = series_load(assignment, request->series, err);
     if (!series)
         return NULL;
-    if (!request->undo && !series_has_depth(series, selection.depth, err))
+    if (request->undo)
+        return undo(checkout, series, err);
+    struct selection selection =
+        series_selection(request->part != NULL, request->extended, request->profile);
+    if (!series_has_depth(series, selection.depth, err))
         return NULL;
     if (request->export) {
         g_autofree char *folder = file_real_path(request->export);
         return export(checkout, series, selection, folder, err);
     }
-    int count = request->undo    ? apply_undo(checkout, series, err)
-                : request->check ? apply_check(checkout, series, selection, err)
-                                 : apply_series(checkout, series, selection, err);
-    if (count < 0)
-        return NULL;
-    if (request->undo)
-        return count ? g_strdup_printf("Took the series out of %s.\nVortex must now " REBUILD,
-                                       checkout)
-                     : g_strdup_printf("The series is not applied to %s; nothing to undo.\n",
-                                       checkout);
-    if (!count)
-        return g_strdup_printf("The series is already applied to %s; nothing changed.\n"
-                               "If that was not done yet, Vortex must " REBUILD,
-                               checkout);
-    return request->check
-               ? g_strdup_printf("The series applies to %s; nothing changed.\n", checkout)
-               : g_strdup_printf("Applied %d patch%s to %s.\nVortex must now " REBUILD, count,
-                                 count > 1 ? "es" : "", checkout);
+    return apply(checkout, series, selection, request->check, err);
 }
 
 static int act(const struct assignment *assignment, const struct request *request, int argc,
                char **argv, GError **err)
 {
-    if (request->check + request->undo + (request->export != NULL) > 1)
+    int modes = request->check + request->undo + (request->export != NULL);
+    bool selects = request->part || request->extended || request->profile;
+    if (modes > 1)
         return USAGE(err, "choose one of --check, --export and --undo");
     if (request->part && g_ascii_strcasecmp(request->part, "a") != 0)
         return USAGE(err, "--part takes only 'a'");
     if (request->export && !*request->export)
         return USAGE(err, "--export needs a folder");
-    if (request->undo && (request->part || request->extended || request->profile))
+    if (request->undo && selects)
         return USAGE(err, "--undo takes out the whole series");
-    if (request->series && (request->part || request->extended || request->profile))
+    if (request->series && selects)
         return USAGE(err, "--series takes all of that series");
     if (argc != 2)
         return USAGE(err, "name one checkout; see 'vxstall apply --help'");
@@ -90,9 +107,9 @@ static int act(const struct assignment *assignment, const struct request *reques
         return USAGE(err, "%s: no such folder", argv[1]);
     g_autofree char *text = perform(assignment, request, argv[1], err);
     if (text)
-        return cmd_output(NULL, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+        return cmd_finish(text, err);
     g_prefix_error(err, "%s is unchanged: ", argv[1]);
-    return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+    return cmd_error_status(*err);
 }
 
 int cmd_apply(int argc, char **argv, GError **err)
@@ -117,9 +134,9 @@ int cmd_apply(int argc, char **argv, GError **err)
                    "Exit code: 0 done, 1 the checkout was refused, 2 wrong usage or a fault.",
         .example = "vxstall apply ~/vortex",
         .assignment = &assignment};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
-                     ? act(assignment, &request, argc, argv, err)
-                     : EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(assignment, &request, argc, argv, err);
     cmd_free_options(options);
     return status;
 }

@@ -7,9 +7,12 @@
 #include "process/process.h"
 #include "vortex/source/series.h"
 
+#define MAX_NAME_LENGTH 50 /* of the part of a patch's name that comes from its subject */
+
 static char *name_of(guint number, const char *message)
 {
-    g_autofree char *subject = g_ascii_strdown(message, (gssize)MIN(strcspn(message, "\n"), 50));
+    g_autofree char *subject =
+        g_ascii_strdown(message, (gssize)MIN(strcspn(message, "\n"), MAX_NAME_LENGTH));
     g_autofree char *words = text_substitute("[^a-z0-9]+", " ", subject);
     return g_strdup_printf("%04u-%s.patch", number, g_strdelimit(g_strstrip(words), " ", '-'));
 }
@@ -43,21 +46,25 @@ static bool save(const char *folder, const struct patch *patch, GError **err)
 
 static int act(const char *folder, const char *message, char **operands, GError **err)
 {
-    bool begun = file_exists_in(folder, SERIES_LIST);
-    g_autoptr(series_t) earlier = begun ? series_load_folder(folder, err) : NULL;
-    if (begun && !earlier)
-        return EXIT_TROUBLE;
+    g_autoptr(series_t) earlier = NULL;
+    if (file_exists_in(folder, SERIES_LIST)) {
+        earlier = series_load_folder(folder, err);
+        if (!earlier)
+            return EXIT_TROUBLE;
+    }
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     struct capture capture = {.checkout = operands[0],
                               .folder = folder,
-                              .earlier = begun ? earlier->patches : none,
+                              .earlier = earlier ? earlier->patches : none,
                               .paths = operands + 1};
     g_autofree char *name = name_of(capture.earlier->len + 1, message);
     g_autofree char *header = header_of(operands[0], message);
     g_autoptr(patch_t) patch = capture_edits(&capture, name, header, err);
     if (!patch)
-        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
-    g_autoptr(series_t) series = save(folder, patch, err) ? series_load_folder(folder, err) : NULL;
+        return cmd_error_status(*err);
+    if (!save(folder, patch, err))
+        return EXIT_TROUBLE;
+    g_autoptr(series_t) series = series_load_folder(folder, err);
     if (!series)
         return EXIT_TROUBLE;
     g_autofree char *tried = placing_summary(operands[0], series->patches, err);
@@ -69,7 +76,7 @@ static int act(const char *folder, const char *message, char **operands, GError 
     g_autofree char *text = g_strdup_printf("Wrote %s/" SERIES_PATCHES "/%s, which changes %s.\n%s",
                                             folder, name, files, tried);
     g_autofree char *printable = text_printable(text);
-    return cmd_output(NULL, printable, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    return cmd_finish(printable, err);
 }
 
 int cmd_capture(int argc, char **argv, GError **err)
@@ -90,7 +97,9 @@ int cmd_capture(int argc, char **argv, GError **err)
         .example = "vxstall capture --series barriers --message 'count barriers' ~/vortex"};
     if (!cmd_parse(&argc, &argv, usage, options, err))
         return EXIT_TROUBLE;
-    if (!folder || !*folder || !message || argc < 2 || !file_exists_in(argv[1], ".git"))
+    bool has_options = folder && *folder && message;
+    bool has_checkout = argc >= 2 && file_exists_in(argv[1], ".git");
+    if (!has_options || !has_checkout)
         return USAGE(err, "capture needs --series, --message, and the top of a git checkout");
     if (strstr(message, "\n--- "))
         return USAGE(err, "no line of the message may begin with '--- '");

@@ -20,8 +20,8 @@ struct usage {
     const char *operands;
     const char *summary;
     const char *example;
-    struct assignment *
-        *assignment; /* if given, it takes --variant, and is set to what that names */
+    /* If given, the command takes --variant, and this is set to the assignment that it names. */
+    struct assignment **assignment;
     const struct option_group *groups; /* may be NULL; an empty one ends them */
 };
 
@@ -47,6 +47,12 @@ struct suite *cmd_suite(const struct assignment *assignment, char **patterns, co
 
 /* Writes text to path in one step, or to standard output if path is NULL. */
 bool cmd_output(const char *path, const char *text, GError **err);
+
+/* Writes a command's last text to standard output, and returns its exit code. */
+int cmd_finish(const char *text, GError **err);
+
+/* The exit code after an error: a refusal is a finding, and anything else is trouble. */
+int cmd_error_status(const GError *error);
 
 bool cmd_wants_colour(const char *output_path);
 
@@ -82,23 +88,20 @@ int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
 /* Sets *err and is the exit code for wrong usage. */
 #define USAGE(err, ...) (error_set(err, ERROR_OTHER, __VA_ARGS__), EXIT_TROUBLE)
 
+#define OPTION_ENTRY(option, kind, target, help, value)                                    \
+    {                                                                                      \
+        .long_name = (option), .arg = (kind), .arg_data = (target), .description = (help), \
+        .arg_description = (value)                                                         \
+    }
+
 /* Values are taken as bytes, whatever the locale. */
-#define OPTION_TEXT(name, target, help, value)                 \
-    {                                                          \
-        name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value \
-    }
-#define OPTION_LIST(name, target, help, value)                       \
-    {                                                                \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value \
-    }
-#define OPTION_INT(name, target, help, value)             \
-    {                                                     \
-        name, 0, 0, G_OPTION_ARG_INT, target, help, value \
-    }
-#define OPTION_FLAG(name, target, help)                   \
-    {                                                     \
-        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL \
-    }
+#define OPTION_TEXT(name, target, help, value) \
+    OPTION_ENTRY(name, G_OPTION_ARG_FILENAME, target, help, value)
+#define OPTION_LIST(name, target, help, value) \
+    OPTION_ENTRY(name, G_OPTION_ARG_FILENAME_ARRAY, target, help, value)
+#define OPTION_INT(name, target, help, value) \
+    OPTION_ENTRY(name, G_OPTION_ARG_INT, target, help, value)
+#define OPTION_FLAG(name, target, help) OPTION_ENTRY(name, G_OPTION_ARG_NONE, target, help, NULL)
 
 /* The options that several commands have. */
 #define HELP_VARIANT "An assignment's folder (default: the handout)"
@@ -108,9 +111,13 @@ int cmd_verify_paths(const struct assignment *assignment, char *const *paths,
 #define HELP_JOBS "Builds at a time (default: 1)"
 #define HELP_SLURM "Build in a Slurm job array"
 #define HELP_CPUS "For each task of the array (default: 1)"
-#define OPTIONS_OF_POOL(size)                                         \
-    {"jobs", 'j', 0, G_OPTION_ARG_INT, &(size).jobs, HELP_JOBS, "N"}, \
-        OPTION_FLAG("slurm", &(size).slurm, HELP_SLURM),              \
+#define OPTION_JOBS(target)                                                                    \
+    {                                                                                          \
+        .long_name = "jobs", .short_name = 'j', .arg = G_OPTION_ARG_INT, .arg_data = (target), \
+        .description = HELP_JOBS, .arg_description = "N"                                       \
+    }
+#define OPTIONS_OF_POOL(size)                                                   \
+    OPTION_JOBS(&(size).jobs), OPTION_FLAG("slurm", &(size).slurm, HELP_SLURM), \
         OPTION_INT("cpus", &(size).cpus, HELP_CPUS, "N")
 #define OPTION_VARIANT(target) OPTION_TEXT("variant", target, HELP_VARIANT, "DIR")
 #define OPTION_SERIES(target) OPTION_TEXT("series", target, "Your own anchored series", "DIR")

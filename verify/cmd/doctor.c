@@ -8,6 +8,8 @@
 #include "vortex/source/series.h"
 #include "vortex/source/types.h"
 
+#define PROBE_MEMORY_MIB 1024
+
 /* What a command may need. A set of these is a bit mask. */
 enum need {
     NEED_NOTHING = 0,
@@ -23,7 +25,7 @@ enum need {
 static const struct {
     const char *name;
     unsigned needs;
-} uses[] = {
+} commands[] = {
     {"verify", NEED_NOTHING},
     {"grade (logs)", NEED_NOTHING},
     {"apply", NEED_CHECKOUT | NEED_SERIES},
@@ -35,137 +37,164 @@ static const struct {
     {"rtlsim", NEED_CHECKOUT | NEED_BUILD | NEED_VERILATOR},
 };
 
-struct visit {
+struct diagnosis {
     GString *out;
     unsigned lacking;
 };
 
-static void found(struct visit *visit, const char *topic, const char *text)
+static void report_found(struct diagnosis *diagnosis, const char *topic, const char *text)
 {
-    g_string_append_printf(visit->out, "ok       %-10s %s\n", topic, text);
+    g_string_append_printf(diagnosis->out, "ok       %-10s %s\n", topic, text);
 }
 
 G_GNUC_PRINTF(4, 5)
-static void lacks(struct visit *visit, unsigned needs, const char *topic, const char *format, ...)
+static void report_missing(struct diagnosis *diagnosis, unsigned needs, const char *topic,
+                           const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_string_append_printf(visit->out, "%-8s %-10s ", needs ? "MISSING" : "note", topic);
-    g_string_append_vprintf(visit->out, format, args);
-    g_string_append_c(visit->out, '\n');
+    g_string_append_printf(diagnosis->out, "%-8s %-10s ", needs ? "MISSING" : "note", topic);
+    g_string_append_vprintf(diagnosis->out, format, args);
+    g_string_append_c(diagnosis->out, '\n');
     va_end(args);
-    visit->lacking |= needs;
+    diagnosis->lacking |= needs;
 }
 
-static void look_for(struct visit *visit, const char *program, unsigned needs, const char *advice)
+static void check_program(struct diagnosis *diagnosis, const char *program, unsigned needs,
+                          const char *advice)
 {
     g_autofree char *path = g_find_program_in_path(program);
     if (path)
-        found(visit, program, path);
+        report_found(diagnosis, program, path);
     else
-        lacks(visit, needs, program, "%s", advice);
+        report_missing(diagnosis, needs, program, "%s", advice);
 }
 
-static bool is_applied(const char *checkout, const struct series *series, bool part_a_only,
-                       int depth)
+static bool has_part_a(const char *checkout, const struct series *series, int depth)
 {
-    return series && series_has_depth(series, depth, NULL) &&
-           apply_check(checkout, series,
-                       (struct selection){.first_part_only = part_a_only, .depth = depth},
-                       NULL) == 0;
+    if (!series_has_depth(series, depth, NULL))
+        return false;
+    const struct selection selection = {.first_part_only = true, .depth = depth};
+    return apply_check(checkout, series, selection, NULL) == 0;
 }
 
-static void look_at_series(const struct assignment *assignment, struct visit *visit,
-                           const char *checkout)
+static const char *applied_extras(const char *checkout, const struct series *series)
+{
+    if (has_part_a(checkout, series, DEPTH_PROFILE))
+        return ", with the profile";
+    if (has_part_a(checkout, series, DEPTH_EXTENDED))
+        return ", with the breakdown";
+    return "";
+}
+
+/* A checkout that has the counters from elsewhere can still run. */
+static void report_unusable_series(const struct assignment *assignment, struct diagnosis *diagnosis,
+                                   const char *checkout, GError *error)
+{
+    g_autofree char *types = file_read_in(checkout, VORTEX_TYPES);
+    unsigned needs = NEED_SERIES;
+    if (!vortex_has_counters(assignment, types))
+        needs |= NEED_APPLIED;
+    report_missing(diagnosis, needs, "series", "%s", g_strdelimit(error->message, "\n", '\0'));
+}
+
+static void check_series(const struct assignment *assignment, struct diagnosis *diagnosis,
+                         const char *checkout)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *types = file_read_in(checkout, VORTEX_TYPES);
     g_autoptr(series_t) series = series_load(assignment, NULL, &error);
-    int whole = series ? apply_check(checkout, series, (struct selection){0}, &error) : -1;
-    if (is_applied(checkout, series, true, DEPTH_HANDOUT)) {
-        g_autofree char *text = g_strconcat(
-            whole ? "Part A is applied" : "applied",
-            is_applied(checkout, series, true, DEPTH_PROFILE)    ? ", with the profile"
-            : is_applied(checkout, series, true, DEPTH_EXTENDED) ? ", with the breakdown"
-                                                                 : "",
-            NULL);
-        found(visit, "series", text);
-    } else if (whole > 0) {
-        lacks(visit, NEED_APPLIED, "series", "it fits, but is not applied: run 'vxstall apply'");
+    if (!series) {
+        report_unusable_series(assignment, diagnosis, checkout, error);
+        return;
     }
-    if (whole < 0)
-        lacks(visit, NEED_SERIES | (vortex_has_counters(assignment, types) ? 0 : NEED_APPLIED),
-              "series", "%s", g_strdelimit(error->message, "\n", '\0'));
+    int to_push = apply_check(checkout, series, (struct selection){.depth = DEPTH_HANDOUT}, &error);
+    if (has_part_a(checkout, series, DEPTH_HANDOUT)) {
+        const char *extent = to_push == 0 ? "applied" : "Part A is applied";
+        g_autofree char *text = g_strconcat(extent, applied_extras(checkout, series), NULL);
+        report_found(diagnosis, "series", text);
+    } else if (to_push > 0) {
+        report_missing(diagnosis, NEED_APPLIED, "series",
+                       "it fits, but is not applied: run 'vxstall apply'");
+    }
+    if (to_push < 0)
+        report_unusable_series(assignment, diagnosis, checkout, error);
 }
 
-static void look_at_build(struct visit *visit, const char *place, const char *checkout)
+static void check_build(struct diagnosis *diagnosis, const char *place, const char *checkout)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *inside = checkout_find_build(checkout);
-    bool here = file_exists_in(place, "config.mk");
-    g_autoptr(build_t) build = here || inside ? build_open(here ? place : inside, &error) : NULL;
-    if (!build) {
-        lacks(visit, NEED_BUILD, "build", "%s",
-              error ? error->message
-                    : "none in the checkout: configure one as Vortex's README says, or name yours");
+    const char *folder = file_exists_in(place, "config.mk") ? place : inside;
+    if (!folder) {
+        report_missing(
+            diagnosis, NEED_BUILD, "build",
+            "none in the checkout: configure one as Vortex's README says, or name yours");
         return;
     }
-    g_auto(rebuild_t) rebuild;
+    g_autoptr(build_t) build = build_open(folder, &error);
+    if (!build) {
+        report_missing(diagnosis, NEED_BUILD, "build", "%s", error->message);
+        return;
+    }
+    g_auto(rebuild_t) rebuild = {0};
     rebuild_init(&rebuild, build, NULL, NULL);
     if (!rebuild_check_configured(&rebuild, &error))
-        lacks(visit, NEED_APPLIED, "build", "%s", error->message);
+        report_missing(diagnosis, NEED_APPLIED, "build", "%s", error->message);
     else
-        found(visit, "build", build->folder);
+        report_found(diagnosis, "build", build->folder);
     for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
         const char *path = build->tools.of[tool];
         g_autofree char *program = g_find_program_in_path(path);
         if (program)
-            found(visit, tool_name(tool), build->toolchain.of[tool]);
+            report_found(diagnosis, tool_name(tool), build->toolchain.of[tool]);
         else
-            lacks(visit, tool == TOOL_VERILATOR ? NEED_VERILATOR : NEED_BUILD, tool_name(tool),
-                  "no %s: install it, or configure with the right --tooldir", path);
+            report_missing(diagnosis, tool == TOOL_VERILATOR ? NEED_VERILATOR : NEED_BUILD,
+                           tool_name(tool),
+                           "no %s: install it, or configure with the right --tooldir", path);
     }
 }
 
-static void look_at_checkout(const struct assignment *assignment, struct visit *visit,
-                             const char *place)
+static void check_checkout(const struct assignment *assignment, struct diagnosis *diagnosis,
+                           const char *place)
 {
     g_autofree char *checkout = checkout_find(place);
     if (!checkout) {
-        lacks(visit, NEED_CHECKOUT, "checkout", "%s is in no Vortex v3.0 checkout: name yours",
-              place);
+        report_missing(diagnosis, NEED_CHECKOUT, "checkout",
+                       "%s is in no Vortex v3.0 checkout: name yours", place);
         return;
     }
     g_autofree char *revision = source_revision(checkout);
     g_autofree char *where = g_strdup_printf("%s, at revision %.9s", checkout, revision);
     g_autofree char *libraries = checkout_missing_libraries(checkout);
-    found(visit, "checkout", where);
-    look_at_series(assignment, visit, checkout);
+    report_found(diagnosis, "checkout", where);
+    check_series(assignment, diagnosis, checkout);
     if (libraries)
-        lacks(visit, NEED_BUILD, "libraries", "%s", libraries);
-    look_at_build(visit, place, checkout);
+        report_missing(diagnosis, NEED_BUILD, "libraries", "%s", libraries);
+    check_build(diagnosis, place, checkout);
 }
 
-static void look_at_sandbox(struct visit *visit)
+static void check_sandbox(struct diagnosis *diagnosis)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) hidden = g_ptr_array_new();
-    g_autoptr(sandbox_t) sandbox = sandbox_new(SANDBOX_BWRAP, 1024, false, hidden);
+    g_autoptr(sandbox_t) sandbox = sandbox_new(SANDBOX_BWRAP, PROBE_MEMORY_MIB, false, hidden);
     if (sandbox_probe(sandbox, "/", &error))
-        found(visit, "sandbox", "bubblewrap starts");
+        report_found(diagnosis, "sandbox", "bubblewrap starts");
     else
-        lacks(visit, NEED_SANDBOX, "sandbox", "%s", error->message);
+        report_missing(diagnosis, NEED_SANDBOX, "sandbox", "%s", error->message);
 }
 
-static void list_uses(const struct visit *visit, const char *heading, bool ready)
+static void list_commands(const struct diagnosis *diagnosis, const char *heading, bool ready)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
-        if (!(uses[i].needs & visit->lacking) == ready)
-            g_ptr_array_add(names, (void *)uses[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        bool has_all = (commands[i].needs & diagnosis->lacking) == 0;
+        if (has_all == ready)
+            g_ptr_array_add(names, (void *)commands[i].name);
+    }
     g_autofree char *list = text_join(names, ", ");
     if (names->len)
-        g_string_append_printf(visit->out, "%s %s\n", heading, list);
+        g_string_append_printf(diagnosis->out, "%s %s\n", heading, list);
 }
 
 int cmd_doctor(int argc, char **argv, GError **err)
@@ -182,17 +211,17 @@ int cmd_doctor(int argc, char **argv, GError **err)
     if (argc > 2 || (argc == 2 && !file_is_folder(argv[1])))
         return USAGE(err, "doctor takes the folder of one checkout, or nothing");
     g_autoptr(GString) out = g_string_new("");
-    struct visit visit = {.out = out, .lacking = NEED_NOTHING};
-    look_at_checkout(assignment, &visit, argc == 2 ? argv[1] : ".");
-    look_for(&visit, "git", NEED_GIT, "install git");
-    look_for(&visit, "ccache", NEED_NOTHING,
-             "without ccache, grading source is several times slower");
-    look_at_sandbox(&visit);
+    struct diagnosis diagnosis = {.out = out, .lacking = NEED_NOTHING};
+    check_checkout(assignment, &diagnosis, argc == 2 ? argv[1] : ".");
+    check_program(&diagnosis, "git", NEED_GIT, "install git");
+    check_program(&diagnosis, "ccache", NEED_NOTHING,
+                  "without ccache, grading source is several times slower");
+    check_sandbox(&diagnosis);
     g_string_append_c(out, '\n');
-    list_uses(&visit, "Ready:    ", true);
-    list_uses(&visit, "Not ready:", false);
+    list_commands(&diagnosis, "Ready:    ", true);
+    list_commands(&diagnosis, "Not ready:", false);
     g_autofree char *text = text_printable(out->str);
     if (!cmd_output(NULL, text, err))
         return EXIT_TROUBLE;
-    return visit.lacking ? EXIT_FINDING : EXIT_HOLDS;
+    return diagnosis.lacking ? EXIT_FINDING : EXIT_HOLDS;
 }

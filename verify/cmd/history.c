@@ -13,31 +13,39 @@ struct request {
     char *output;
 };
 
+static enum against against_find(const char *name)
+{
+    if (!name || g_str_equal(name, "previous"))
+        return AGAINST_PREVIOUS;
+    if (g_str_equal(name, "best"))
+        return AGAINST_BEST;
+    return AGAINST_TARGET;
+}
+
 static int compare(const struct assignment *assignment, const struct request *request,
                    const struct history *history, struct document *document, GError **err)
 {
-    const char *against = request->against ? request->against : "previous";
-    struct comparison comparison = {.history = history,
-                                    .revision =
-                                        history_find_revision(history, request->revision, err),
-                                    .against = g_str_equal(against, "previous") ? AGAINST_PREVIOUS
-                                               : g_str_equal(against, "best")   ? AGAINST_BEST
-                                                                                : AGAINST_TARGET,
-                                    .link = request->link};
+    struct comparison comparison = {
+        .history = history, .against = against_find(request->against), .link = request->link};
+    comparison.revision = history_find_revision(history, request->revision, err);
     if (!comparison.revision)
         return EXIT_TROUBLE;
-    if (request->threshold &&
-        (!settings_number(request->threshold, &comparison.threshold) || comparison.threshold < 0))
-        return USAGE(err, "--threshold takes a percentage, such as 2.5");
-    g_autoptr(history_t) target =
-        comparison.against == AGAINST_TARGET ? history_load(assignment, against, err) : NULL;
-    if (*err)
-        return EXIT_TROUBLE;
+    if (request->threshold) {
+        bool is_number = settings_number(request->threshold, &comparison.threshold);
+        if (!is_number || comparison.threshold < 0)
+            return USAGE(err, "--threshold takes a percentage, such as 2.5");
+    }
+    g_autoptr(history_t) target = NULL;
+    if (comparison.against == AGAINST_TARGET) {
+        target = history_load(assignment, request->against, err);
+        if (!target)
+            return EXIT_TROUBLE;
+    }
     comparison.target = target;
     struct changes changes = history_compare(&comparison, document);
-    /* A gate that compared nothing has not passed. */
     if (changes.worse)
         return EXIT_FINDING;
+    /* A gate that compared nothing has not passed. */
     return changes.compared ? EXIT_HOLDS : EXIT_NOTHING_COMPARED;
 }
 
@@ -48,17 +56,20 @@ static int act(const struct assignment *assignment, struct request *request, int
     if (g_str_equal(action, "add") && argc == 4) {
         if (history_add(assignment, argv[2], argv[3], err))
             return EXIT_HOLDS;
-        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
+        return cmd_error_status(*err);
     }
     bool showing = g_str_equal(action, "show");
-    if (argc != 3 || (!showing && !g_str_equal(action, "compare")))
+    bool comparing = g_str_equal(action, "compare");
+    if (argc != 3 || !(showing || comparing))
         return USAGE(err, "history takes add DIR RESULTS, show DIR or compare DIR");
     enum markup markup;
-    g_autoptr(history_t) history =
-        markup_find(request->format, &markup, err) ? history_load(assignment, argv[2], err) : NULL;
+    if (!markup_find(request->format, &markup, err))
+        return EXIT_TROUBLE;
+    g_autoptr(history_t) history = history_load(assignment, argv[2], err);
     if (!history)
         return EXIT_TROUBLE;
-    request->link = request->link ? request->link : g_strdup(HISTORY_DEFAULT_LINK);
+    if (!request->link)
+        request->link = g_strdup(HISTORY_DEFAULT_LINK);
     if (!g_str_has_prefix(request->link, "https://") && !g_str_has_prefix(request->link, "http://"))
         return USAGE(err, "--link takes an http or https address, to which a commit is appended");
     g_autoptr(document_t) document = document_new(markup, showing ? "History" : "Comparison");
@@ -98,9 +109,9 @@ int cmd_history(int argc, char **argv, GError **err)
                    "Exit code: 0 none is worse, 1 one is, 2 wrong usage, 3 nothing is comparable.",
         .example = "vxstall history compare history --against best --threshold 2",
         .assignment = &assignment};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
-                     ? act(assignment, &request, argc, argv, err)
-                     : EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(assignment, &request, argc, argv, err);
     cmd_free_options(options);
     return status;
 }

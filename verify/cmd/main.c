@@ -46,9 +46,9 @@ static int dispatch(int argc, char **argv, GError **err)
     if (argc < 2)
         return USAGE(err, "no command given\n%s", g_strchomp(help));
     if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h"))
-        return cmd_output(NULL, help, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+        return cmd_finish(help, err);
     if (g_str_equal(argv[1], "--version"))
-        return cmd_output(NULL, "vxstall " VXSTALL_VERSION "\n", err) ? EXIT_HOLDS : EXIT_TROUBLE;
+        return cmd_finish("vxstall " VXSTALL_VERSION "\n", err);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (g_str_equal(argv[1], commands[i].name))
             return commands[i].run(argc - 1, argv + 1, err);
@@ -63,8 +63,10 @@ int main(int argc, char **argv)
 {
     /* GLib's own messages hold non-ASCII quotes. Numbers stay in the C locale. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
-    /* A closed pipe or a size limit is then a write error like any other. SIG_IGN would be
-     * inherited. */
+    /*
+     * With a handler, a closed pipe or a size limit is a write error like any other. SIG_IGN would
+     * do the same, but the programs that we start would inherit it.
+     */
     const struct sigaction nothing = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     sigaction(SIGPIPE, &nothing, NULL);
     sigaction(SIGXFSZ, &nothing, NULL);
@@ -74,5 +76,7 @@ int main(int argc, char **argv)
         g_autofree char *message = text_printable(error->message);
         (void)fprintf(stderr, "vxstall: %s\n", message);
     }
-    return process_interruption() ? 128 + process_interruption() : status;
+    if (process_interruption())
+        return PROCESS_SIGNAL_STATUS + process_interruption();
+    return status;
 }

@@ -21,6 +21,16 @@ struct request {
     struct pool_size size;
 };
 
+#define GENERAL_BUILD "" /* in the table of builds: the one that names no configuration */
+
+static bool has_match(const struct suite *suite, const char *pattern)
+{
+    for (guint i = 0; i < suite->tests->len; i++)
+        if (test_matches(suite->tests->pdata[i], pattern))
+            return true;
+    return false;
+}
+
 struct suite *cmd_suite(const struct assignment *assignment, char **patterns, const char *on,
                         guint32 seed, GError **err)
 {
@@ -35,10 +45,7 @@ struct suite *cmd_suite(const struct assignment *assignment, char **patterns, co
                                                      .on = config,
                                                      .oracle = false});
     for (char **pattern = patterns; *pattern; pattern++) {
-        guint i = 0;
-        while (i < suite->tests->len && !test_matches(suite->tests->pdata[i], *pattern))
-            i++;
-        if (i == suite->tests->len) {
+        if (!has_match(suite, *pattern)) {
             error_set(err, ERROR_OTHER, "no test matches '%s'; see 'vxstall micro list'", *pattern);
             return NULL;
         }
@@ -51,7 +58,7 @@ static int list(const struct suite *suite, GError **err)
     g_autoptr(GString) names = g_string_new("");
     for (guint i = 0; i < suite->tests->len; i++)
         g_string_append_printf(names, "%s\n", ((struct test *)suite->tests->pdata[i])->name);
-    return cmd_output(NULL, names->str, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    return cmd_finish(names->str, err);
 }
 
 static char *instructions(const struct test *test)
@@ -63,7 +70,8 @@ static char *instructions(const struct test *test)
         "    CONFIGS='%s' ./ci/blackbox.sh --driver=rtlsim --cores=%d --perf=1 "
         "--app=THIS_FOLDER\n\n"
         "For a waveform, keep only the last line of the file plan, and add --debug=3.\n",
-        test->name, test_program(test, -1)->digest, config->xlen, config->defines, config->cores);
+        test->name, test_program(test, LAST_PROGRAM)->digest, config->xlen, config->defines,
+        config->cores);
 }
 
 static int generate(const struct suite *suite, const char *folder, GError **err)
@@ -102,20 +110,28 @@ static int report(const struct assignment *assignment, const struct request *req
     return EXIT_HOLDS;
 }
 
-/* Files each --build under its configuration's name, or under "" if it names none. */
+/* Files a --build under its configuration's name, or as the general one. */
+static bool open_build(GHashTable *builds, const char *option, GError **err)
+{
+    g_auto(GStrv) parts = g_strsplit(option, "=", 2);
+    const struct config *config = g_strv_length(parts) == 2 ? config_find(parts[0]) : NULL;
+    struct build *build = checkout_open_build(config ? parts[1] : option, err);
+    if (!build)
+        return false;
+    g_hash_table_insert(builds, (void *)(config ? config->name : GENERAL_BUILD), build);
+    return true;
+}
+
 static bool open_builds(GHashTable *builds, char **options, GError **err)
 {
-    for (char **option = options; option && *option; option++) {
-        g_auto(GStrv) parts = g_strsplit(*option, "=", 2);
-        const struct config *config = parts[0] && parts[1] ? config_find(parts[0]) : NULL;
-        struct build *build = checkout_open_build(config ? parts[1] : *option, err);
-        if (!build)
+    for (char **option = options; option && *option; option++)
+        if (!open_build(builds, *option, err))
             return false;
-        g_hash_table_insert(builds, (void *)(config ? config->name : ""), build);
+    if (!g_hash_table_contains(builds, GENERAL_BUILD)) {
+        if (!open_build(builds, ".", err))
+            return false;
     }
-    if (!g_hash_table_contains(builds, "") && !open_builds(builds, (char *[]){".", NULL}, err))
-        return false;
-    const struct build *general = g_hash_table_lookup(builds, "");
+    const struct build *general = g_hash_table_lookup(builds, GENERAL_BUILD);
     for (const struct config *config = configs; config->name; config++) {
         const struct build *build = g_hash_table_lookup(builds, config->name);
         if (build && !g_str_equal(build->source, general->source))
@@ -143,7 +159,7 @@ static int run(const struct request *request, const struct suite *suite, GError 
     const struct runner runner = {.out = request->out,
                                   .fresh = request->fresh,
                                   .margin = request->margin,
-                                  .general = g_hash_table_lookup(builds, ""),
+                                  .general = g_hash_table_lookup(builds, GENERAL_BUILD),
                                   .special = builds};
     process_catch_signals();
     g_autoptr(job_list_t) jobs = job_list_new(
@@ -169,8 +185,9 @@ static int act(const struct assignment *assignment, const struct request *reques
     if (!generating && !g_str_equal(action, "list") && !g_str_equal(action, "run"))
         return USAGE(err,
                      "micro takes list, gen DIR, run or report DIR; see 'vxstall micro --help'");
-    g_autoptr(suite_t) suite = cmd_suite(assignment, argv + (generating ? 3 : 2), request->on,
-                                         (guint32)request->seed, err);
+    char **patterns = generating ? argv + 3 : argv + 2;
+    g_autoptr(suite_t) suite =
+        cmd_suite(assignment, patterns, request->on, (guint32)request->seed, err);
     if (!suite)
         return EXIT_TROUBLE;
     if (generating)
@@ -215,9 +232,9 @@ int cmd_micro(int argc, char **argv, GError **err)
         .example = "vxstall micro run --build ~/vortex/build32 --out results attribution",
         .assignment = &assignment,
         .groups = groups};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
-                     ? act(assignment, &request, argc, argv, err)
-                     : EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(assignment, &request, argc, argv, err);
     cmd_free_options(options);
     return status;
 }

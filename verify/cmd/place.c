@@ -41,7 +41,7 @@ int cmd_place(int argc, char **argv, GError **err)
     if (digest) {
         g_autofree char *name = series_digest(patches);
         g_autofree char *line = g_strconcat(name, "\n", NULL);
-        return cmd_output(NULL, line, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+        return cmd_finish(line, err);
     }
     if (argc != 2 || !file_is_folder(argv[1]))
         return USAGE(err, "place needs the folder of one checkout");
@@ -49,8 +49,10 @@ int cmd_place(int argc, char **argv, GError **err)
     g_autoptr(GPtrArray) texts = resolve_series(patches, tree, err);
     if (!texts)
         return EXIT_FINDING;
+    if (!out)
+        return EXIT_HOLDS;
     g_autoptr(tree_t) files = resolve_as_files(patches, texts);
-    if (out && !tree_write(files, out, err))
+    if (!tree_write(files, out, err))
         return EXIT_TROUBLE;
     return EXIT_HOLDS;
 }

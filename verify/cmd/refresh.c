@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "process/lock.h"
-#include "vortex/refresh/sweep.h"
+#include "vortex/refresh/range.h"
 #include "vortex/source/series.h"
 
 struct request {
@@ -31,32 +31,11 @@ struct request {
     gboolean elaborate;
 };
 
-static int sweep(const struct request *request, const char *clone, const GPtrArray *patches,
-                 GError **err)
+static int report_range(const struct range_check *check, GError **err)
 {
-    g_auto(mirror_t) mirror = {0};
-    if (request->elaborate && !request->out)
-        return USAGE(err, "--elaborate needs --out");
-    if (request->elaborate && (lock_folder(request->out, err) < 0 ||
-                               !mirror_init(&mirror,
-                                            (struct mirror_request){.checkout = clone,
-                                                                    .build = request->build,
-                                                                    .prepare = request->prepare,
-                                                                    .launcher = NULL},
-                                            err)))
-        return EXIT_TROUBLE;
-    g_autofree char *out = request->elaborate ? file_real_path(request->out) : NULL;
-    g_autofree char *scratch = out ? g_build_filename(out, "vxstall-sweep", NULL) : NULL;
     g_autoptr(GString) lines = g_string_new("");
-    struct swept counts;
-    if (request->elaborate)
-        process_catch_signals();
-    if (!sweep_run(&(struct sweep){.clone = clone,
-                                   .range = request->sweep,
-                                   .patches = patches,
-                                   .layout = out ? &mirror.layout : NULL,
-                                   .scratch = scratch},
-                   lines, &counts, err))
+    struct range_counts counts;
+    if (!range_check_run(check, lines, &counts, err))
         return EXIT_TROUBLE;
     g_autofree char *text = text_printable(lines->str);
     if (!cmd_output(NULL, text, err))
@@ -68,23 +47,53 @@ static int sweep(const struct request *request, const char *clone, const GPtrArr
     return counts.unknown ? REFRESH_UPSTREAM_BROKEN : EXIT_HOLDS;
 }
 
-static int report(const struct refresh *refresh, GError **err)
+static int check_range(const struct request *request, const char *clone, const GPtrArray *patches,
+                       GError **err)
+{
+    struct range_check check = {.clone = clone, .range = request->sweep, .patches = patches};
+    if (!request->elaborate)
+        return report_range(&check, err);
+    if (!request->out)
+        return USAGE(err, "--elaborate needs --out");
+    if (lock_folder(request->out, err) < 0)
+        return EXIT_TROUBLE;
+    g_auto(mirror_t) mirror = {0};
+    const struct mirror_request given = {
+        .checkout = clone, .build = request->build, .prepare = request->prepare};
+    if (!mirror_init(&mirror, given, err))
+        return EXIT_TROUBLE;
+    g_autofree char *out = file_real_path(request->out);
+    g_autofree char *scratch = g_build_filename(out, "vxstall-sweep", NULL);
+    check.layout = &mirror.layout;
+    check.scratch = scratch;
+    process_catch_signals();
+    return report_range(&check, err);
+}
+
+static bool write_reports(const struct refresh *refresh, GError **err)
+{
+    g_autofree char *text = document_finish(refresh->terminal);
+    g_autofree char *summary = document_finish(refresh->summary);
+    g_autofree char *junit = junit_text(refresh->junit, "vxstall refresh");
+    if (!file_write_in(refresh->out, "summary.md", summary, err))
+        return false;
+    if (!file_write_in(refresh->out, "junit.xml", junit, err))
+        return false;
+    return cmd_output(NULL, text, err);
+}
+
+static int run_and_report(const struct refresh *refresh, GError **err)
 {
     process_catch_signals();
-    enum refreshed outcome = refresh_run(refresh, err);
+    enum refresh_outcome outcome = refresh_run(refresh, err);
     if (*err) {
         junit_add(refresh->junit, "refresh", "the series holds on the ref", (*err)->message, NULL);
-        document_paragraph(refresh->documents[1], "Not verified: %s", (*err)->message);
+        document_paragraph(refresh->summary, "Not verified: %s", (*err)->message);
     }
-    g_autofree char *text = document_finish(refresh->documents[0]);
-    g_autofree char *summary = document_finish(refresh->documents[1]);
-    g_autofree char *junit = junit_text(refresh->junit, "vxstall refresh");
-    GError **first = *err ? NULL : err;
-    return file_write_in(refresh->out, "summary.md", summary, first) &&
-                   file_write_in(refresh->out, "junit.xml", junit, first) &&
-                   cmd_output(NULL, text, first)
-               ? (int)outcome
-               : EXIT_TROUBLE;
+    /* Only the first error is told. */
+    if (!write_reports(refresh, *err ? NULL : err))
+        return EXIT_TROUBLE;
+    return (int)outcome;
 }
 
 static struct suite *choose_tests(const struct assignment *assignment,
@@ -96,6 +105,20 @@ static struct suite *choose_tests(const struct assignment *assignment,
         g_ptr_array_add(patterns, *pattern);
     g_ptr_array_add(patterns, NULL);
     return cmd_suite(assignment, (char **)patterns->pdata, request->on, SUITE_DEFAULT_SEED, err);
+}
+
+/* The options for verifying a ref, as opposed to a range. */
+static bool check_request(const struct request *request, GError **err)
+{
+    bool about_stalls = request->history || request->table || request->micro || request->on;
+    if (request->series && about_stalls)
+        return FAIL(
+            err,
+            "--history, --expect and the microtests are about stalls, and do not go with --series");
+    bool needs_history = !request->place_only && !request->series;
+    if (!request->out || request->seconds < 1 || (needs_history && !request->history))
+        return FAIL(err, "refresh needs --out, and --place-only or --history");
+    return cmd_check_pool(request->size, err);
 }
 
 static int act(const struct assignment *assignment, const struct request *request, int argc,
@@ -114,15 +137,8 @@ static int act(const struct assignment *assignment, const struct request *reques
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) patches = series_select(series->patches, selection);
     if (request->sweep)
-        return sweep(request, clone, patches, err);
-    if (request->series && (request->history || request->table || request->micro || request->on))
-        return USAGE(
-            err,
-            "--history, --expect and the microtests are about stalls, and do not go with --series");
-    if (!request->out || request->seconds < 1 ||
-        !(request->place_only || request->history || request->series))
-        return USAGE(err, "refresh needs --out, and --place-only or --history");
-    if (!cmd_check_pool(request->size, err))
+        return check_range(request, clone, patches, err);
+    if (!check_request(request, err))
         return EXIT_TROUBLE;
     g_auto(mirror_t) mirror = {0};
     struct mirror_request given = {.checkout = clone,
@@ -138,8 +154,11 @@ static int act(const struct assignment *assignment, const struct request *reques
                             .apps = request->apps,
                             .keeping = KEEP_NONE};
     g_auto(GStrv) models = cmd_models(request->drivers, err);
-    g_autoptr(suite_t) suite =
-        models && matrix_check(&matrix, NULL, err) ? choose_tests(assignment, request, err) : NULL;
+    if (!models)
+        return EXIT_TROUBLE;
+    if (!matrix_check(&matrix, NULL, err))
+        return EXIT_TROUBLE;
+    g_autoptr(suite_t) suite = choose_tests(assignment, request, err);
     if (!suite)
         return EXIT_TROUBLE;
     if (lock_folder(request->out, err) < 0)
@@ -163,7 +182,7 @@ static int act(const struct assignment *assignment, const struct request *reques
         .series = series,
         .selection = selection,
         .patches = patches,
-        .users_own = request->series != NULL,
+        .custom_series = request->series != NULL,
         .place_only = request->place_only,
         .workspace = workspace,
         .seconds = request->seconds,
@@ -175,9 +194,10 @@ static int act(const struct assignment *assignment, const struct request *reques
         .table = table,
         .update = request->update,
         .force = request->force,
-        .documents = {text, summary},
+        .terminal = text,
+        .summary = summary,
         .junit = junit};
-    return report(&refresh, err);
+    return run_and_report(&refresh, err);
 }
 
 int cmd_refresh(int argc, char **argv, GError **err)
@@ -227,9 +247,9 @@ int cmd_refresh(int argc, char **argv, GError **err)
         .example = "vxstall refresh --place-only --out refreshed ~/vortex v3.0",
         .assignment = &assignment,
         .groups = groups};
-    int status = cmd_parse(&argc, &argv, usage, options, err)
-                     ? act(assignment, &request, argc, argv, err)
-                     : EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(assignment, &request, argc, argv, err);
     cmd_free_options(options);
     return status;
 }

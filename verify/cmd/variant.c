@@ -6,8 +6,10 @@
 
 #include <sys/stat.h>
 
-static int act(struct variant_choices choices, const char *out, GError **err)
+static int act(struct variant_choices choices, const char *out, int argc, GError **err)
 {
+    if (argc != 1 || !out || !*out)
+        return USAGE(err, "variant needs --out, and no operand");
     g_autoptr(GPtrArray) names = file_list(out, NULL);
     if (file_exists_in(out, NULL) && (!names || names->len))
         return USAGE(err, "%s is not empty; name a new or empty folder", out);
@@ -16,7 +18,8 @@ static int act(struct variant_choices choices, const char *out, GError **err)
         if (given[i] && strpbrk(given[i], "\r\n"))
             return USAGE(err, "each choice is one line");
     g_autofree char *drawn = g_uuid_string_random();
-    choices.seed = choices.seed ? choices.seed : drawn;
+    if (!choices.seed)
+        choices.seed = drawn;
     g_autofree char *summary = NULL;
     g_autoptr(assignment_t) handout = assignment_load(NULL, err);
     if (!handout)
@@ -35,7 +38,7 @@ static int act(struct variant_choices choices, const char *out, GError **err)
     g_autofree char *text = g_strdup_printf("%s\nHand out %s/" VARIANT_STUDENT
                                             ", and keep the rest private: it holds the solution.\n",
                                             summary, out);
-    return cmd_output(NULL, text, err) ? EXIT_HOLDS : EXIT_TROUBLE;
+    return cmd_finish(text, err);
 }
 
 int cmd_variant(int argc, char **argv, GError **err)
@@ -59,9 +62,9 @@ int cmd_variant(int argc, char **argv, GError **err)
         .summary = "Makes a private version of the assignment: its specification, a reference "
                    "series,\nthe rubric, and the files of the students' own check.",
         .example = "vxstall variant --out spring"};
-    int status = !cmd_parse(&argc, &argv, usage, options, err) ? EXIT_TROUBLE
-                 : argc != 1 || !out || !*out ? USAGE(err, "variant needs --out, and no operand")
-                                              : act(choices, out, err);
+    int status = EXIT_TROUBLE;
+    if (cmd_parse(&argc, &argv, usage, options, err))
+        status = act(choices, out, argc, err);
     cmd_free_options(options);
     return status;
 }

@@ -56,6 +56,13 @@ static void take_token(struct scan *scan, const char *token, size_t length, bool
         close_block(scan);
 }
 
+static bool skip_member_operator(const char **at)
+{
+    if (text_skip(at, "."))
+        return true;
+    return text_skip(at, "->");
+}
+
 /* at is the opening quote. */
 static const char *after_string(const char *at)
 {
@@ -84,8 +91,7 @@ static void take_line(struct scan *scan, const char *at)
             scan->in_comment = true;
         } else if (*at == '"') {
             at = after_string(at);
-        } else if (*at == '.' || g_str_has_prefix(at, "->")) {
-            at += *at == '.' ? strlen(".") : strlen("->");
+        } else if (skip_member_operator(&at)) {
             member = true;
         } else {
             size_t word_length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");

@@ -19,17 +19,21 @@ static bool differ(const char *a, const char *b)
     return *a && *b && !g_str_equal(a, b);
 }
 
-const char *entry_obstacle(const struct entry *a, const struct entry *b)
+const char *entry_mismatch(const struct entry *a, const struct entry *b)
 {
     if (differ(a->toolchain, b->toolchain))
         return "another toolchain";
     return differ(a->digest, b->digest) ? "the test changed" : NULL;
 }
 
+static double percent_change(const struct entry *entry, const struct entry *base)
+{
+    return 100 * (entry->value - base->value) / fabs(base->value);
+}
+
 double entry_loss(const struct entry *entry, const struct entry *base)
 {
-    double change =
-        entry->value == base->value ? 0 : 100 * (entry->value - base->value) / fabs(base->value);
+    double change = entry->value == base->value ? 0 : percent_change(entry, base);
     return g_str_equal(entry->metric, "bytes_per_cycle") ? -change : change;
 }
 
@@ -55,9 +59,12 @@ const char *history_find_revision(const struct history *history, const char *pre
 static bool is_better_base(const struct comparison *comparison, const struct entry *entry,
                            const struct entry *candidate, const struct entry *base)
 {
-    bool fits = !entry_obstacle(entry, candidate);
-    if (!base || fits != !entry_obstacle(entry, base))
-        return !base || fits;
+    if (!base)
+        return true;
+    bool candidate_comparable = !entry_mismatch(entry, candidate);
+    bool base_comparable = !entry_mismatch(entry, base);
+    if (candidate_comparable != base_comparable)
+        return candidate_comparable;
     return comparison->against != AGAINST_BEST || entry_loss(candidate, base) <= 0;
 }
 
@@ -84,15 +91,16 @@ static void add_row(const struct comparison *comparison, struct document *docume
 {
     document_row(document);
     document_revision(document, entry->revision, comparison->link);
-    for (const char *const *cell =
-             (const char *const[]){entry->driver, entry->config, entry->test, entry->metric, NULL};
-         *cell; cell++)
-        document_cell(document, "%s", *cell);
+    document_cell(document, "%s", entry->driver);
+    document_cell(document, "%s", entry->config);
+    document_cell(document, "%s", entry->test);
+    document_cell(document, "%s", entry->metric);
     document_cell(document, "%.10g", entry->value);
     document_revision(document, *base->revision ? base->revision : "target", comparison->link);
     document_cell(document, "%.10g", base->value);
-    double change = 100 * (entry->value - base->value) / fabs(base->value);
-    document_number(document, entry_obstacle(entry, base) || !isfinite(change) ? NAN : change, 1);
+    double change = percent_change(entry, base);
+    bool meaningful = !entry_mismatch(entry, base) && isfinite(change);
+    document_number(document, meaningful ? change : NAN, 1);
     document_cell(document, "%s", verdict);
 }
 
@@ -109,19 +117,39 @@ static int worst_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+static char *verdict_of(const struct move *move, double threshold)
+{
+    const char *mismatch = entry_mismatch(move->entry, move->base);
+    if (mismatch)
+        return g_strconcat("not comparable: ", mismatch, NULL);
+    if (fabs(move->loss) <= threshold)
+        return g_strdup("within the threshold");
+    return g_strdup(move->loss > 0 ? "WORSE" : "better");
+}
+
 static void add_moves(const struct comparison *comparison, struct document *document, GArray *moves)
 {
     g_array_sort(moves, worst_first);
     for (guint i = 0; i < moves->len; i++) {
         const struct move *move = &g_array_index(moves, struct move, i);
-        const char *obstacle = entry_obstacle(move->entry, move->base);
-        g_autofree char *verdict =
-            obstacle ? g_strconcat("not comparable: ", obstacle, NULL)
-                     : g_strdup(fabs(move->loss) <= comparison->threshold ? "within the threshold"
-                                : move->loss > 0                          ? "WORSE"
-                                                                          : "better");
+        g_autofree char *verdict = verdict_of(move, comparison->threshold);
         add_row(comparison, document, move->entry, move->base, verdict);
     }
+}
+
+/* The entry that this one is held against, or NULL. */
+static const struct entry *find_base(const struct comparison *comparison, GHashTable *index,
+                                     const struct entry *entry)
+{
+    g_autofree char *key = entry_key(entry);
+    const GPtrArray *candidates = g_hash_table_lookup(index, key);
+    if (!candidates)
+        return NULL;
+    const struct entry *base = NULL;
+    for (guint c = 0; c < candidates->len; c++)
+        if (is_better_base(comparison, entry, candidates->pdata[c], base))
+            base = candidates->pdata[c];
+    return base;
 }
 
 struct changes history_compare(const struct comparison *comparison, struct document *document)
@@ -135,23 +163,22 @@ struct changes history_compare(const struct comparison *comparison, struct docum
         const struct entry *entry = history_entry(comparison->history, i);
         if (!g_str_equal(entry->revision, comparison->revision) || !entry_is_ranked(entry))
             continue;
-        g_autofree char *key = entry_key(entry);
-        const GPtrArray *candidates = g_hash_table_lookup(index, key);
-        const struct entry *base = NULL;
-        for (guint c = 0; candidates && c < candidates->len; c++)
-            base = is_better_base(comparison, entry, candidates->pdata[c], base)
-                       ? candidates->pdata[c]
-                       : base;
+        const struct entry *base = find_base(comparison, index, entry);
         if (!base)
             continue;
-        bool comparable = !entry_obstacle(entry, base);
-        struct move move = {
-            .entry = entry, .base = base, .loss = comparable ? entry_loss(entry, base) : -INFINITY};
-        changes.incomparable += !comparable;
-        changes.compared += comparable;
-        changes.worse += move.loss > comparison->threshold;
-        changes.better += comparable && move.loss < -comparison->threshold;
-        g_array_append_vals(moves, &move, move.loss != 0);
+        struct move move = {.entry = entry, .base = base, .loss = -INFINITY};
+        if (entry_mismatch(entry, base)) {
+            changes.incomparable++;
+        } else {
+            move.loss = entry_loss(entry, base);
+            changes.compared++;
+            if (move.loss > comparison->threshold)
+                changes.worse++;
+            else if (move.loss < -comparison->threshold)
+                changes.better++;
+        }
+        if (move.loss != 0)
+            g_array_append_val(moves, move);
     }
     add_moves(comparison, document, moves);
     document_paragraph(

@@ -34,7 +34,7 @@ struct changes history_compare(const struct comparison *comparison, struct docum
 /* Writes the apps' figures by revision, and which blocks changed at each. */
 void history_show(const struct history *history, const char *link, struct document *document);
 
-/* For both of the above. */
+/* What comparing and showing share. */
 
 /* Lower is better unless the metric is a rate. Shares and instruction counts are not ranked. */
 bool entry_is_ranked(const struct entry *entry);
@@ -43,7 +43,7 @@ bool entry_is_ranked(const struct entry *entry);
 char *entry_key(const struct entry *entry);
 
 /* Why two entries cannot be compared, or NULL. */
-const char *entry_obstacle(const struct entry *a, const struct entry *b);
+const char *entry_mismatch(const struct entry *a, const struct entry *b);
 
 /* By how many percent entry is worse than base. */
 double entry_loss(const struct entry *entry, const struct entry *base);

@@ -30,6 +30,36 @@ static bool same_result(const struct entry *a, const struct entry *b)
     return a->test == b->test;
 }
 
+/* Why an entry cannot be compared with its predecessor; NULL if it can, or has none. */
+static const char *mismatch_at(const struct history *history, const GPtrArray *predecessors,
+                               guint index)
+{
+    const struct entry *before = predecessors->pdata[index];
+    return before ? entry_mismatch(history_entry(history, index), before) : NULL;
+}
+
+/* A figure of the result whose entries start at first, or NaN. */
+static double find_figure(const struct history *history, guint first, const char *metric)
+{
+    double value = NAN;
+    for (guint i = first; i < history->entries->len; i++) {
+        const struct entry *entry = history_entry(history, i);
+        if (!same_result(entry, history_entry(history, first)))
+            break;
+        if (g_str_equal(entry->metric, metric))
+            value = entry->value;
+    }
+    return value;
+}
+
+static char *date_of(const struct entry *entry)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(entry->date);
+    if (!time || !entry->date)
+        return g_strdup("-");
+    return g_date_time_format(time, "%F");
+}
+
 static void add_apps(const struct history *history, const GPtrArray *predecessors, const char *link,
                      struct document *document)
 {
@@ -38,30 +68,21 @@ static void add_apps(const struct history *history, const GPtrArray *predecessor
                              "%|>scrb %|>cycles|>instrs|note");
     for (guint i = 0; i < history->entries->len; i++) {
         const struct entry *entry = history_entry(history, i);
-        if (!is_app(entry) || (i && same_result(entry, history_entry(history, i - 1))))
+        bool starts_result = i == 0 || !same_result(entry, history_entry(history, i - 1));
+        if (!is_app(entry) || !starts_result)
             continue;
-        g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(entry->date);
-        g_autofree char *date =
-            time && entry->date ? g_date_time_format(time, "%F") : g_strdup("-");
+        g_autofree char *date = date_of(entry);
         document_row(document);
         document_revision(document, entry->revision, link);
-        for (const char *const *cell =
-                 (const char *const[]){date, entry->driver, entry->config, entry->test, NULL};
-             *cell; cell++)
-            document_cell(document, "%s", *cell);
-        for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
-            double value = NAN;
-            for (guint j = i;
-                 j < history->entries->len && same_result(entry, history_entry(history, j)); j++)
-                value = g_str_equal(history_entry(history, j)->metric, table_column(cell))
-                            ? history_entry(history, j)->value
-                            : value;
-            document_number(document, value, 0);
-        }
-        const char *obstacle =
-            predecessors->pdata[i] ? entry_obstacle(entry, predecessors->pdata[i]) : NULL;
-        document_cell(document, "%s%s", obstacle ? "not comparable: " : "",
-                      obstacle ? obstacle : "");
+        document_cell(document, "%s", date);
+        document_cell(document, "%s", entry->driver);
+        document_cell(document, "%s", entry->config);
+        document_cell(document, "%s", entry->test);
+        for (enum cell cell = 0; cell < CELL_COUNT; cell++)
+            document_number(document, find_figure(history, i, table_column(cell)), 0);
+        const char *mismatch = mismatch_at(history, predecessors, i);
+        document_cell(document, "%s%s", mismatch ? "not comparable: " : "",
+                      text_or_empty(mismatch));
     }
 }
 
@@ -75,10 +96,25 @@ struct block {
     double loss;
 };
 
-static void add_blocks(const struct history *history, const GPtrArray *predecessors,
-                       const char *link, struct document *document)
+static void count_test(struct block *block, const struct entry *entry, const struct entry *before)
 {
-    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
+    block->tests++;
+    if (entry_mismatch(entry, before)) {
+        block->incomparable++;
+        return;
+    }
+    double loss = entry_loss(entry, before);
+    if (loss != 0)
+        block->moved++;
+    if (fabs(loss) > fabs(block->loss)) {
+        block->loss = loss;
+        block->largest = entry;
+    }
+}
+
+static GPtrArray *list_blocks(const struct history *history, const GPtrArray *predecessors)
+{
+    GPtrArray *blocks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < history->entries->len; i++) {
         const struct entry *entry = history_entry(history, i);
@@ -89,27 +125,27 @@ static void add_blocks(const struct history *history, const GPtrArray *predecess
                                                (int)strcspn(entry->test, "/"), entry->test);
         struct block *block = g_hash_table_lookup(index, key);
         if (!block) {
-            g_ptr_array_add(blocks, block = g_new0(struct block, 1));
+            block = g_new0(struct block, 1);
+            g_ptr_array_add(blocks, block);
             g_hash_table_insert(index, g_steal_pointer(&key), block);
             block->first = entry;
         }
-        double loss = entry_obstacle(entry, before) ? 0 : entry_loss(entry, before);
-        block->tests++;
-        block->incomparable += entry_obstacle(entry, before) != NULL;
-        block->moved += loss != 0;
-        if (fabs(loss) > fabs(block->loss)) {
-            block->loss = loss;
-            block->largest = entry;
-        }
+        count_test(block, entry, before);
     }
+    return blocks;
+}
+
+static void add_blocks(const struct history *history, const GPtrArray *predecessors,
+                       const char *link, struct document *document)
+{
+    g_autoptr(GPtrArray) blocks = list_blocks(history, predecessors);
+    if (!blocks->len)
+        return;
+    document_heading(document, "Blocks, against the revision before");
+    document_table(document,
+                   "revision|driver|block|>tests|>moved|>not comparable|largest move|>worse by %");
     for (guint b = 0; b < blocks->len; b++) {
         const struct block *block = blocks->pdata[b];
-        if (!b) {
-            document_heading(document, "Blocks, against the revision before");
-            document_table(
-                document,
-                "revision|driver|block|>tests|>moved|>not comparable|largest move|>worse by %");
-        }
         document_row(document);
         document_revision(document, block->first->revision, link);
         document_cell(document, "%s", block->first->driver);
@@ -130,38 +166,52 @@ static void add_trend(const struct history *history, const GPtrArray *predecesso
         g_strdup_printf("Scoreboard stalls of %s, %s, by revision", subject->test, subject->config);
     g_autoptr(chart_t) chart = chart_new(title, model_names, MODEL_COUNT);
     double values[MODEL_COUNT] = {NAN, NAN};
-    bool broken = false;
+    bool incomparable = false;
     for (guint i = 0; i < history->entries->len; i++) {
         const struct entry *entry = history_entry(history, i);
-        if (g_str_equal(entry->test, subject->test) &&
-            g_str_equal(entry->config, subject->config) &&
-            g_str_equal(entry->metric, subject->metric)) {
-            values[model_find(entry->driver) == MODEL_SIMX ? MODEL_SIMX : MODEL_RTL] = entry->value;
-            broken =
-                broken || (predecessors->pdata[i] && entry_obstacle(entry, predecessors->pdata[i]));
+        bool same_figure = g_str_equal(entry->test, subject->test) &&
+                           g_str_equal(entry->config, subject->config) &&
+                           g_str_equal(entry->metric, subject->metric);
+        if (same_figure) {
+            enum model model = model_find(entry->driver) == MODEL_SIMX ? MODEL_SIMX : MODEL_RTL;
+            values[model] = entry->value;
+            if (mismatch_at(history, predecessors, i))
+                incomparable = true;
         }
-        if (i + 1 < history->entries->len &&
-            g_str_equal(entry->revision, history_entry(history, i + 1)->revision))
+        bool revision_goes_on =
+            i + 1 < history->entries->len &&
+            g_str_equal(entry->revision, history_entry(history, i + 1)->revision);
+        if (revision_goes_on)
             continue;
         g_autofree char *label =
-            g_strdup_printf("%.9s%s", entry->revision, broken ? " (not comparable)" : "");
-        chart_add(chart, "", label, values)->apart = broken;
-        values[MODEL_SIMX] = values[MODEL_RTL] = NAN;
-        broken = false;
+            g_strdup_printf("%.9s%s", entry->revision, incomparable ? " (not comparable)" : "");
+        chart_add(chart, "", label, values)->apart = incomparable;
+        values[MODEL_SIMX] = NAN;
+        values[MODEL_RTL] = NAN;
+        incomparable = false;
     }
     document_html(document, chart_lines(chart));
+}
+
+static void add_trends(const struct history *history, const GPtrArray *predecessors,
+                       struct document *document)
+{
+    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < history->entries->len; i++) {
+        const struct entry *entry = history_entry(history, i);
+        if (!g_str_equal(entry->metric, table_column(CELL_STALLS)))
+            continue;
+        bool is_new = g_hash_table_add(drawn, g_strconcat(entry->test, "\n", entry->config, NULL));
+        if (is_new)
+            add_trend(history, predecessors, entry, document);
+    }
 }
 
 void history_show(const struct history *history, const char *link, struct document *document)
 {
     g_autoptr(GPtrArray) predecessors = find_predecessors(history);
-    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < history->entries->len && document->markup == MARKUP_HTML; i++) {
-        const struct entry *entry = history_entry(history, i);
-        if (g_str_equal(entry->metric, table_column(CELL_STALLS)) &&
-            g_hash_table_add(drawn, g_strconcat(entry->test, "\n", entry->config, NULL)))
-            add_trend(history, predecessors, entry, document);
-    }
+    if (document->markup == MARKUP_HTML)
+        add_trends(history, predecessors, document);
     add_apps(history, predecessors, link, document);
     if (document->markup != MARKUP_CSV)
         add_blocks(history, predecessors, link, document);

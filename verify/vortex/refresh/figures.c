@@ -3,31 +3,62 @@
 #include "base/text.h"
 #include "vortex/log/table.h"
 
-static bool same_timing(const struct section *a, const struct section *b)
+static char *section_change(const struct run *run, const struct section *with,
+                            const struct section *without)
 {
-    return a->cycles == b->cycles && a->instrs == b->instrs && a->scrb == b->scrb;
+    if (with->cycles == without->cycles && with->instrs == without->instrs &&
+        with->scrb == without->scrb)
+        return NULL;
+    g_autofree char *label = run_label(run);
+    return g_strdup_printf("%s: cycles=%" PRIu64 " instrs=%" PRIu64 " scrb=%" PRIu64
+                           "%% with the series, and %" PRIu64 ", %" PRIu64 " and %" PRIu64
+                           "%% without",
+                           label, with->cycles, with->instrs, with->scrb, without->cycles,
+                           without->instrs, without->scrb);
+}
+
+static char *run_change(const struct run *patched, const struct run *unpatched)
+{
+    const struct report *with = run_report(patched);
+    const struct report *without = run_report(unpatched);
+    if (!with || !without)
+        return NULL;
+    char *change = section_change(patched, &with->total, &without->total);
+    guint cores = MIN(with->cores->len, without->cores->len);
+    for (guint core = 0; core < cores && !change; core++)
+        change = section_change(patched, report_core(with, core), report_core(without, core));
+    return change;
 }
 
 char *figures_timing_change(const GPtrArray *unpatched, const GPtrArray *patched)
 {
     for (guint i = 0; i < patched->len; i++) {
         const struct run *run = patched->pdata[i];
-        const struct run *twin = runs_find(unpatched, run, run->driver);
-        const struct report *with = run_report(run);
-        const struct report *without = twin ? run_report(twin) : NULL;
-        for (guint s = 0; with && without && s <= MIN(with->cores->len, without->cores->len); s++) {
-            const struct section *a = s ? report_core(with, s - 1) : &with->total;
-            const struct section *b = s ? report_core(without, s - 1) : &without->total;
-            if (same_timing(a, b))
-                continue;
-            g_autofree char *label = run_label(run);
-            return g_strdup_printf(
-                "%s: cycles=%" PRIu64 " instrs=%" PRIu64 " scrb=%" PRIu64
-                "%% with the series, and %" PRIu64 ", %" PRIu64 " and %" PRIu64 "%% without",
-                label, a->cycles, a->instrs, a->scrb, b->cycles, b->instrs, b->scrb);
-        }
+        const struct run *counterpart = runs_find(unpatched, run, run->driver);
+        if (!counterpart)
+            continue;
+        char *change = run_change(run, counterpart);
+        if (change)
+            return change;
     }
     return NULL;
+}
+
+/* *changes counts the rows, the first of which starts the table. */
+static void add_change(struct document *document, const struct run *run, enum cell cell,
+                       const char *was, guint *changes)
+{
+    if (*changes == 0)
+        document_table(document, "run|figure|>was|>now");
+    ++*changes;
+    g_autofree char *label = run_label(run);
+    uint64_t now;
+    table_cell(run_figures(run), cell, &now);
+    document_row(document);
+    document_cell(document, "%s", label);
+    document_cell(document, "%s", table_column(cell));
+    document_cell(document, "%s", was);
+    document_cell(document, "%" PRIu64, now);
 }
 
 guint figures_add_changes(struct document *document, const GPtrArray *runs,
@@ -37,23 +68,19 @@ guint figures_add_changes(struct document *document, const GPtrArray *runs,
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         const struct run *row = runs_find(expected, run, run->driver);
-        g_autofree char *label = run_label(run);
-        for (enum cell cell = 0; cell < (row ? CELL_COUNT : 1); cell++) {
+        if (!row) {
+            add_change(document, run, CELL_STALLS, "no row", &changes);
+            continue;
+        }
+        for (enum cell cell = 0; cell < CELL_COUNT; cell++) {
             uint64_t now;
             uint64_t was = 0;
             table_cell(run_figures(run), cell, &now);
-            if (row && table_cell(run_figures(row), cell, &was) && was == now)
+            bool was_given = table_cell(run_figures(row), cell, &was);
+            if (was_given && was == now)
                 continue;
-            if (!changes++)
-                document_table(document, "run|figure|>was|>now");
-            document_row(document);
-            document_cell(document, "%s", label);
-            document_cell(document, "%s", table_column(cell));
-            if (row)
-                document_cell(document, "%" PRIu64, was);
-            else
-                document_cell(document, "no row");
-            document_cell(document, "%" PRIu64, now);
+            g_autofree char *digits = g_strdup_printf("%" PRIu64, was);
+            add_change(document, run, cell, digits, &changes);
         }
     }
     return changes;
@@ -71,35 +98,37 @@ static void add_count(struct document *document, const struct section *figures, 
 {
     uint64_t value = 0;
     g_autoptr(GString) digits = g_string_new("-");
-    if (figures && table_cell(figures, cell, &value))
-        g_string_printf(digits, "%" PRIu64, value);
+    if (figures) {
+        if (table_cell(figures, cell, &value))
+            g_string_printf(digits, "%" PRIu64, value);
+    }
     for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
         g_string_insert_c(digits, at, ',');
     document_cell(document, "%s", digits->str);
 }
 
 static void add_row(struct document *document, const struct run *run,
-                    const struct section *models[2], GString *prose)
+                    const struct section *models[MODEL_COUNT], GString *prose)
 {
     document_row(document);
     document_cell(document, "%s", run->app);
     document_cell(document, "%" PRIu64, run->cores);
     g_string_append_printf(prose, "%s%s on %" PRIu64 ":", prose->len ? "; " : "", run->app,
                            run->cores);
-    for (int m = 0; m < 2; m++) {
-        add_count(document, models[m], CELL_STALLS);
-        if (!models[m]) {
+    for (enum model model = 0; model < MODEL_COUNT; model++) {
+        add_count(document, models[model], CELL_STALLS);
+        if (!models[model]) {
             document_cell(document, "-");
             continue;
         }
-        const uint64_t *share = models[m]->share;
-        document_cell(document, "%" PRIu64 " / %" PRIu64 " / %" PRIu64 " / %" PRIu64, share[0],
-                      share[1], share[2], share[3]);
-        g_string_append_printf(prose, " %" PRIu64 "%% (%s)", models[m]->scrb,
-                               m ? "rtlsim" : "SimX");
+        const uint64_t *share = models[model]->share;
+        document_cell(document, "%" PRIu64 " / %" PRIu64 " / %" PRIu64 " / %" PRIu64,
+                      share[UNIT_ALU], share[UNIT_FPU], share[UNIT_LSU], share[UNIT_SFU]);
+        g_string_append_printf(prose, " %" PRIu64 "%% (%s)", models[model]->scrb,
+                               model == MODEL_RTL ? "rtlsim" : "SimX");
     }
-    add_count(document, models[0], CELL_CYCLES);
-    add_count(document, models[1], CELL_CYCLES);
+    add_count(document, models[MODEL_SIMX], CELL_CYCLES);
+    add_count(document, models[MODEL_RTL], CELL_CYCLES);
     add_count(document, run_figures(run), CELL_INSTRS);
 }
 
@@ -113,11 +142,13 @@ char *figures_markdown(const GPtrArray *runs)
         const struct run *run = runs->pdata[i];
         const struct run *simx = runs_find(runs, run, model_names[MODEL_SIMX]);
         const struct run *rtl = runs_find(runs, run, model_names[MODEL_RTL]);
-        if (run == (simx ? simx : rtl))
-            add_row(document, run,
-                    (const struct section *[]){simx ? run_figures(simx) : NULL,
-                                               rtl ? run_figures(rtl) : NULL},
-                    prose);
+        /* The two models' runs share a row. */
+        const struct run *first = simx ? simx : rtl;
+        if (run != first)
+            continue;
+        const struct section *models[MODEL_COUNT] = {[MODEL_SIMX] = simx ? run_figures(simx) : NULL,
+                                                     [MODEL_RTL] = rtl ? run_figures(rtl) : NULL};
+        add_row(document, run, models, prose);
     }
     document_paragraph(document, "scrb= by app and cores is %s.", prose->str);
     return document_finish(document);

@@ -72,16 +72,18 @@ static void side_clear(struct side *side)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(side_t, side_clear)
 
-static void say(const struct refresh *refresh, const char *text)
+static void add_paragraphs(const struct refresh *refresh, const char *text)
 {
     g_autoptr(GPtrArray) lines = text_lines(text);
-    for (size_t d = 0; d < G_N_ELEMENTS(refresh->documents); d++)
-        for (guint i = 0; i < lines->len; i++)
-            document_paragraph(refresh->documents[d], "%s", g_strstrip(lines->pdata[i]));
+    for (guint i = 0; i < lines->len; i++) {
+        const char *line = g_strstrip(lines->pdata[i]);
+        document_paragraph(refresh->terminal, "%s", line);
+        document_paragraph(refresh->summary, "%s", line);
+    }
 }
 
-static enum refreshed conclude(const struct refresh *refresh, enum refreshed outcome,
-                               const char *commit, const char *detail)
+static enum refresh_outcome conclude(const struct refresh *refresh, enum refresh_outcome outcome,
+                                     const char *commit, const char *detail)
 {
     static const char *const sentences[] = {
         [REFRESH_UNCHANGED] = "verified, figures unchanged",
@@ -96,7 +98,7 @@ static enum refreshed conclude(const struct refresh *refresh, enum refreshed out
     g_autofree char *text =
         g_strdup_printf("%s is at %.9s: %s.\n%s", refresh->ref, commit,
                         placed_only ? "the series places" : sentences[outcome], detail);
-    say(refresh, text);
+    add_paragraphs(refresh, text);
     bool verified = outcome == REFRESH_UNCHANGED || outcome == REFRESH_FIGURES_MOVED;
     junit_add(refresh->junit, "refresh", "the series holds on the ref", verified ? NULL : text,
               NULL);
@@ -104,7 +106,7 @@ static enum refreshed conclude(const struct refresh *refresh, enum refreshed out
 }
 
 /* All that a verdict depends on, apart from the toolchain. */
-static struct verified identity_of(const struct refresh *refresh, const char *commit)
+static struct verified current_inputs(const struct refresh *refresh, const char *commit)
 {
     const struct matrix *matrix = &refresh->matrix;
     const struct workspace *workspace = refresh->workspace;
@@ -121,26 +123,31 @@ static struct verified identity_of(const struct refresh *refresh, const char *co
         .commands = commands_digest(ARGV(workspace->prepare, workspace->launcher), ARGV("/"))};
 }
 
-/* The outcome of the last verification if nothing has changed since, or else REFRESH_TROUBLE. */
-static enum refreshed recall(const struct refresh *refresh, const char *commit)
+/* Whether nothing has changed since the last verification. If so, *outcome is what that gave. */
+static bool load_verdict(const struct refresh *refresh, const char *commit,
+                         enum refresh_outcome *outcome)
 {
+    if (refresh->force)
+        return false;
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_auto(verified_t) now = identity_of(refresh, commit);
     g_auto(verified_t) last = {0};
     record_load(&verified_schema, &last, path, NULL);
-    if (refresh->force || (last.moved && refresh->update))
-        return REFRESH_TROUBLE;
-    if (record_difference(&verified_schema, &last, &now).field ||
-        !toolchain_is_current(&last.tools, &last.toolchain))
-        return REFRESH_TROUBLE;
-    return last.moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
+    if (last.moved && refresh->update)
+        return false;
+    g_auto(verified_t) now = current_inputs(refresh, commit);
+    if (record_difference(&verified_schema, &last, &now).field)
+        return false;
+    if (!toolchain_is_current(&last.tools, &last.toolchain))
+        return false;
+    *outcome = last.moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED;
+    return true;
 }
 
-static bool remember(const struct refresh *refresh, const char *commit, const struct build *build,
-                     bool moved, GError **err)
+static bool save_verdict(const struct refresh *refresh, const char *commit,
+                         const struct build *build, bool moved, GError **err)
 {
     g_autofree char *path = g_build_filename(refresh->history, STATE_FILE, NULL);
-    g_auto(verified_t) verified = identity_of(refresh, commit);
+    g_auto(verified_t) verified = current_inputs(refresh, commit);
     record_copy(&tools_schema, &verified.tools, &build->tools);
     record_copy(&tools_schema, &verified.toolchain, &build->toolchain);
     verified.moved = moved;
@@ -189,20 +196,22 @@ static bool run_side(const struct refresh *refresh, const char *commit, const ch
     return true;
 }
 
-/* The first finding that says a run did not take place; with only_build, that it did not compile.
- */
-static char *broken_run(const struct side *side, bool only_build)
+/* The first finding that a run did not take place; with only_build, that it did not compile. */
+static char *find_failed_run(const struct side *side, bool only_build)
 {
     if (side->problem)
         return g_strdup(side->problem);
     g_autoptr(verdict_t) verdict = verdict_new(side->runs, NULL, NULL);
     for (guint i = 0; i < verdict->checks->len; i++) {
         const struct check *check = verdict_check(verdict, i);
+        if (check->status != STATUS_FAILED)
+            continue;
+        if (!g_strv_contains(ARGV("ran", "complete", "passed"), check->rule))
+            continue;
         const struct fault_line *faults = check->run->faults;
         bool unbuilt = faults[FAULT_DRIVER_BUILD].text || faults[FAULT_RUNTIME_BUILD].text ||
                        faults[FAULT_COMPILE].text;
-        if (check->status == STATUS_FAILED && (unbuilt || !only_build) &&
-            g_strv_contains(ARGV("ran", "complete", "passed"), check->rule))
+        if (unbuilt || !only_build)
             return check_describe(check);
     }
     return NULL;
@@ -221,27 +230,38 @@ static bool run_microtests(const struct refresh *refresh, const struct side *sid
     if (!job_list_run(jobs, err))
         return false;
     g_autoptr(micro_table_t) table = micro_table_load(refresh->assignment, side->folder, err);
-    for (guint i = 0; table && i < table->rows->len; i++) {
+    if (!table)
+        return false;
+    for (guint i = 0; i < table->rows->len; i++) {
         const struct micro_row *row = micro_table_row(table, i);
         for (enum model model = 0; model < MODEL_COUNT; model++) {
             const struct judgement *judgement = &row->models[model];
             const char *wrong =
                 judgement->status == STATUS_FAILED ? judgement->message : row->contradiction;
             g_autofree char *name = g_strconcat(model_names[model], " ", row->name, NULL);
+            bool skipped = !wrong && judgement->status == STATUS_SKIPPED;
             if (table->results[model])
                 junit_add(refresh->junit, "microtests", name, wrong,
-                          !wrong && judgement->status == STATUS_SKIPPED ? judgement->message
-                                                                        : NULL);
+                          skipped ? judgement->message : NULL);
             if (wrong && !*failure)
                 *failure = g_strdup_printf("%s: %s\n'vxstall micro report %s' shows them all.",
                                            name, wrong, side->folder);
         }
     }
-    return table != NULL;
+    return true;
 }
 
-static enum refreshed record(const struct refresh *refresh, const char *commit,
-                             const struct side *side, const GPtrArray *expected, GError **err)
+static bool replace_table(const struct refresh *refresh, const GPtrArray *runs,
+                          const GPtrArray *expected, const char *csv, GError **err)
+{
+    if (!figures_cover(runs, expected))
+        return FAIL(err, "%s has rows that were not run, and is not replaced", refresh->table);
+    return file_write(refresh->table, csv, err);
+}
+
+static enum refresh_outcome record_figures(const struct refresh *refresh, const char *commit,
+                                           const struct side *side, const GPtrArray *expected,
+                                           GError **err)
 {
     g_assert(side->build);
     g_autofree char *csv = table_format(side->runs);
@@ -257,27 +277,24 @@ static enum refreshed record(const struct refresh *refresh, const char *commit,
         return REFRESH_TROUBLE;
     if (!file_write_in(refresh->out, "scoreboard_attribution.md", page, err))
         return REFRESH_TROUBLE;
-    if (replace && !figures_cover(side->runs, expected)) {
-        error_set(err, ERROR_OTHER, "%s has rows that were not run, and is not replaced",
-                  refresh->table);
-        return REFRESH_TROUBLE;
+    if (replace) {
+        if (!replace_table(refresh, side->runs, expected, csv, err))
+            return REFRESH_TROUBLE;
     }
-    if (replace && !file_write(refresh->table, csv, err))
-        return REFRESH_TROUBLE;
-    if (!remember(refresh, commit, side->build, moved && !replace, err))
+    if (!save_verdict(refresh, commit, side->build, moved && !replace, err))
         return REFRESH_TROUBLE;
     g_autofree char *detail = g_strdup_printf(
         "The new table is %s/scoreboard_attribution.csv and .md. %s %s.", refresh->out,
         replace ? "It has replaced" : "With --update it replaces", refresh->table);
-    enum refreshed outcome = conclude(refresh, moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED,
-                                      commit, moved ? detail : "");
-    for (size_t d = 0; d < G_N_ELEMENTS(refresh->documents); d++)
-        figures_add_changes(refresh->documents[d], side->runs, expected);
+    enum refresh_outcome outcome = conclude(
+        refresh, moved ? REFRESH_FIGURES_MOVED : REFRESH_UNCHANGED, commit, moved ? detail : "");
+    figures_add_changes(refresh->terminal, side->runs, expected);
+    figures_add_changes(refresh->summary, side->runs, expected);
     return outcome;
 }
 
-static enum refreshed verify(const struct refresh *refresh, const char *commit,
-                             const GPtrArray *expected, GError **err)
+static enum refresh_outcome verify(const struct refresh *refresh, const char *commit,
+                                   const GPtrArray *expected, GError **err)
 {
     g_auto(side_t) unpatched = {0};
     g_auto(side_t) patched = {0};
@@ -285,7 +302,7 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
         return REFRESH_TROUBLE;
     if (!run_side(refresh, commit, "unpatched", &unpatched, err))
         return REFRESH_TROUBLE;
-    g_autofree char *failure = broken_run(&unpatched, false);
+    g_autofree char *failure = find_failed_run(&unpatched, false);
     g_autofree char *libraries = checkout_missing_libraries(refresh->upstream.scratch);
     if (failure && libraries) {
         error_set(err, ERROR_OTHER, "%s. Build them in %s at %.9s, or have --prepare build them",
@@ -304,13 +321,17 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
         g_clear_error(err);
         return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
     }
-    if ((failure = broken_run(&patched, true)))
+    failure = find_failed_run(&patched, true);
+    if (failure)
         return conclude(refresh, REFRESH_DOES_NOT_BUILD, commit, failure);
-    if (refresh->users_own && (failure = broken_run(&patched, false)))
+    if (refresh->custom_series)
+        failure = find_failed_run(&patched, false);
+    if (failure)
         return conclude(refresh, REFRESH_CHECK_FAILED, commit, failure);
-    if ((failure = figures_timing_change(unpatched.runs, patched.runs)))
+    failure = figures_timing_change(unpatched.runs, patched.runs);
+    if (failure)
         return conclude(refresh, REFRESH_TIMING_CHANGED, commit, failure);
-    if (refresh->users_own)
+    if (refresh->custom_series)
         return conclude(refresh, REFRESH_UNCHANGED, commit,
                         "The apps pass, in the same cycles as without the series.");
     g_autoptr(verdict_t) verdict = verdict_new(patched.runs, NULL, NULL);
@@ -321,24 +342,27 @@ static enum refreshed verify(const struct refresh *refresh, const char *commit,
         return REFRESH_TROUBLE;
     if (failure)
         return conclude(refresh, REFRESH_CHECK_FAILED, commit, failure);
-    return record(refresh, commit, &patched, expected, err);
+    return record_figures(refresh, commit, &patched, expected, err);
 }
 
-enum refreshed refresh_run(const struct refresh *refresh, GError **err)
+enum refresh_outcome refresh_run(const struct refresh *refresh, GError **err)
 {
     g_autoptr(GPtrArray) expected = run_array_new();
-    bool recorded = !refresh->place_only && !refresh->users_own;
-    if (recorded && g_file_test(refresh->table, G_FILE_TEST_EXISTS) &&
-        !table_read(refresh->assignment, refresh->table, expected, err))
-        return REFRESH_TROUBLE;
+    bool recorded = !refresh->place_only && !refresh->custom_series;
+    if (recorded && g_file_test(refresh->table, G_FILE_TEST_EXISTS)) {
+        if (!table_read(refresh->assignment, refresh->table, expected, err))
+            return REFRESH_TROUBLE;
+    }
     g_autofree char *commit = upstream_resolve(&refresh->upstream, refresh->ref, err);
     if (!commit)
         return REFRESH_TROUBLE;
-    enum refreshed known = recorded ? recall(refresh, commit) : REFRESH_TROUBLE;
-    if (known != REFRESH_TROUBLE)
-        return conclude(
-            refresh, known, commit,
-            "The commit, the series and the toolchain are those last verified; nothing was run.");
+    if (recorded) {
+        enum refresh_outcome known;
+        if (load_verdict(refresh, commit, &known))
+            return conclude(refresh, known, commit,
+                            "The commit, the series and the toolchain are those last verified; "
+                            "nothing was run.");
+    }
     if (!upstream_fetch(&refresh->upstream, refresh->ref, commit, err))
         return REFRESH_TROUBLE;
     /* Placing takes no build, so it comes first. */

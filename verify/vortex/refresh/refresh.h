@@ -11,7 +11,7 @@
 #include "vortex/run/matrix.h"
 
 /* These are the exit codes. */
-enum refreshed {
+enum refresh_outcome {
     REFRESH_UNCHANGED = 0,
     REFRESH_CHECK_FAILED = 1,
     REFRESH_TROUBLE = 2, /* *err is set */
@@ -30,7 +30,7 @@ struct refresh {
     const struct series *series;
     struct selection selection;
     const GPtrArray *patches; /* those selected */
-    bool users_own;           /* so only the apps and their timing can be checked */
+    bool custom_series;       /* a user's own, so only the apps and their timing can be checked */
     bool place_only;
 
     const struct workspace *workspace; /* of the scratch checkout */
@@ -44,11 +44,11 @@ struct refresh {
     bool update;
     bool force;
 
-    /* The same report twice: for the terminal and for summary.md. */
-    struct document *documents[2];
+    struct document *terminal;
+    struct document *summary; /* the same report, for summary.md */
     struct junit *junit;
 };
 
-enum refreshed refresh_run(const struct refresh *refresh, GError **err);
+enum refresh_outcome refresh_run(const struct refresh *refresh, GError **err);
 
 #endif

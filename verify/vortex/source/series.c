@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "patch/anchor.h"
 #include "patch/quilt.h"
-#include "vortex/source/names.h"
 #include "vortex/source/types.h"
 
+#define COUNTER_SECTION "csr_mpm_" /* the class's name follows */
 #define HEADING "^\\s*\\[(\\w+)\\]"
 
 static bool check_version(struct tree *tree, GError **err)
@@ -28,59 +28,158 @@ static bool check_version(struct tree *tree, GError **err)
     return true;
 }
 
+static bool find_own_line(const struct hunk *hunk, const GPtrArray *lines, guint *line)
+{
+    if (!anchor_locate(hunk, lines, line, NULL))
+        return false;
+    return anchor_follow(hunk, lines, line, NULL);
+}
+
 /* Whether the patch deletes the line that sets a name, which frees its slot. */
 static bool deletes(const struct patch *patch, const GPtrArray *lines, const char *name)
 {
     for (guint h = 0; h < patch->hunks->len; h++) {
         const struct hunk *hunk = patch->hunks->pdata[h];
         guint line;
-        if (hunk->action == HUNK_DELETE && anchor_locate(hunk, lines, &line, NULL) &&
-            anchor_follow(hunk, lines, &line, NULL) && g_str_has_prefix(lines->pdata[line], name))
+        if (hunk->action != HUNK_DELETE)
+            continue;
+        if (!find_own_line(hunk, lines, &line))
+            continue;
+        if (g_str_has_prefix(lines->pdata[line], name))
             return true;
     }
     return false;
 }
 
+/* The section that a new line before lines[index] would be in, or NULL. */
+static char *section_before(const GPtrArray *lines, guint index)
+{
+    for (int i = (int)index - 1; i >= 0; i--) {
+        char *section = text_capture(HEADING, lines->pdata[i]);
+        if (section)
+            return section;
+    }
+    return NULL;
+}
+
+/* Refuses a hunk that gives a counter the address of another. */
 static bool check_slots(const struct patch *patch, const struct hunk *hunk, const char *types,
                         GError **err)
 {
     g_autoptr(GPtrArray) lines = text_lines(types);
-    g_autofree char *section = NULL;
-    guint place;
-    if (!anchor_locate(hunk, lines, &place, NULL) || !anchor_follow(hunk, lines, &place, NULL))
+    guint line;
+    if (!find_own_line(hunk, lines, &line))
         return true;
-    for (guint i = place + (hunk->action == HUNK_AFTER); i-- > 0 && !section;)
-        section = text_capture(HEADING, lines->pdata[i]);
+    g_autofree char *section = section_before(lines, hunk->action == HUNK_AFTER ? line + 1 : line);
     for (guint i = 0; i < hunk->lines->len; i++) {
         char *heading = text_capture(HEADING, hunk->lines->pdata[i]);
         if (heading)
             text_replace(&section, heading);
-        g_autofree char *value = text_capture("^\\w+\\s*=\\s*(0x\\w+)", hunk->lines->pdata[i]);
-        const char *class = section;
+        if (!section || !g_str_has_prefix(section, COUNTER_SECTION))
+            continue;
+        g_autofree char *address = text_capture("^\\w+\\s*=\\s*(0x\\w+)", hunk->lines->pdata[i]);
+        if (!address)
+            continue;
         g_autofree char *owner =
-            value && section && text_skip(&class, "csr_mpm_")
-                ? vortex_slot_owner(types, section, g_ascii_strtoll(value, NULL, 16))
-                : NULL;
-        g_autofree char *label = owner ? g_ascii_strup(class, -1) : NULL;
-        if (owner && !deletes(patch, lines, owner))
-            return REFUSE(err, VORTEX_TYPES ": %s slot %s is already taken by %s", label, value,
-                          owner);
+            vortex_slot_owner(types, section, g_ascii_strtoll(address, NULL, 16));
+        if (!owner || deletes(patch, lines, owner))
+            continue;
+        g_autofree char *class = g_ascii_strup(section + strlen(COUNTER_SECTION), -1);
+        return REFUSE(err, VORTEX_TYPES ": %s slot %s is already taken by %s", class, address,
+                      owner);
     }
     return true;
 }
 
-static bool prepare(const struct patch *patch, struct tree *tree, GPtrArray *values, GError **err)
+static bool prepare(const struct patch *patch, struct tree *tree, GArray *placeholders,
+                    GError **err)
 {
     const char *types = tree_get(tree, VORTEX_TYPES);
-    for (guint h = 0; types && h < patch->hunks->len; h++) {
+    if (!types)
+        return true;
+    for (guint h = 0; h < patch->hunks->len; h++) {
         const struct hunk *hunk = patch->hunks->pdata[h];
         if (!g_str_equal(hunk->path, VORTEX_TYPES) || hunk->action == HUNK_CREATE)
             continue;
         if (!check_slots(patch, hunk, types, err))
             return false;
-        if (!values->len) {
-            g_ptr_array_add(values, g_strdup("@class@"));
-            g_ptr_array_add(values, g_strdup_printf("%d", vortex_free_class(types)));
+        if (!placeholders->len) {
+            struct placeholder class = {.name = g_strdup("@class@"),
+                                        .value = g_strdup_printf("%d", vortex_free_class(types))};
+            g_array_append_val(placeholders, class);
+        }
+    }
+    return true;
+}
+
+/*
+ * A name that a line declares in C++ or Verilog, or sets in TOML. One without an underscore is too
+ * common to tell anything by.
+ */
+#define DECLARED                                                                                \
+    "^\\s*(?!(?:assign|return|else)\\b)(?:(?:[\\w:]+[*&]?\\s+)+(?:\\[[^\\]]*\\]\\s*)*[*&]?|(?=" \
+    "VX_))([A-Za-z]\\w*_\\w+)\\s*[=;,(\\[]"
+
+/* What is declared between the hunk's own braces stays there. */
+static void add_declared(GPtrArray *names, const struct hunk *hunk)
+{
+    int depth = 0;
+    for (guint i = 0; i < hunk->lines->len; i++) {
+        const char *line = hunk->lines->pdata[i];
+        if (depth <= 0) {
+            g_autofree char *name = text_capture(DECLARED, line);
+            if (name)
+                text_add_once(names, "%s", name);
+        }
+        for (const char *at = line; *at; at++) {
+            if (*at == '{')
+                depth++;
+            else if (*at == '}')
+                depth--;
+        }
+    }
+}
+
+static GPtrArray *list_declared(const GPtrArray *patches)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint p = 0; p < patches->len; p++) {
+        const GPtrArray *hunks = ((const struct patch *)patches->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++) {
+            const struct hunk *hunk = hunks->pdata[h];
+            const char *file = file_base_name(hunk->path);
+            if (hunk->action == HUNK_CREATE)
+                text_add_once(names, "%.*s", (int)strcspn(file, "."), file);
+            else if (!hunk->otherwise) /* which may supply a name that other trees have */
+                add_declared(names, hunk);
+        }
+    }
+    return names;
+}
+
+static const char *find_taken(const struct hunk *hunk, const GPtrArray *names, const char *text)
+{
+    g_autofree char *added = text_join(hunk->lines, "\n");
+    for (guint i = 0; text && i < names->len; i++)
+        if (anchor_find_token(added, names->pdata[i]) && anchor_find_token(text, names->pdata[i]))
+            return names->pdata[i];
+    return NULL;
+}
+
+/* Refuses a tree in which a file already has a name that the patches would bring into it. */
+static bool check_names_unused(const GPtrArray *patches, struct tree *tree, GError **err)
+{
+    g_autoptr(GPtrArray) names = list_declared(patches);
+    for (guint p = 0; p < patches->len; p++) {
+        const GPtrArray *hunks = ((const struct patch *)patches->pdata[p])->hunks;
+        for (guint h = 0; h < hunks->len; h++) {
+            const struct hunk *hunk = hunks->pdata[h];
+            const char *name = find_taken(hunk, names, tree_get(tree, hunk->path));
+            if (name)
+                return REFUSE(err,
+                              "%s: holds %s, so the change was already made by hand, wholly or in "
+                              "part; revert it or use a clean checkout",
+                              hunk->path, name);
         }
     }
     return true;
@@ -90,7 +189,7 @@ static bool admit(const GPtrArray *patches, struct tree *tree, GError **err)
 {
     if (!check_version(tree, err))
         return false;
-    return names_check_unused(patches, tree, err);
+    return check_names_unused(patches, tree, err);
 }
 
 static char *read_own(const char *folder, const char *name, GError **err)
@@ -107,23 +206,41 @@ struct series *series_load_folder(const char *folder, GError **err)
     return series_open(folder, &hooks, err);
 }
 
+/* The words after a patch's name in the series file give its part and its depth. */
+static void read_tags(struct patch *patch)
+{
+    const char *const *tags = (const char *const *)patch->tags;
+    patch->later_part = !g_strv_contains(tags, "a");
+    patch->depth = DEPTH_HANDOUT;
+    if (g_strv_contains(tags, "profile"))
+        patch->depth = DEPTH_PROFILE;
+    else if (g_strv_contains(tags, "extended"))
+        patch->depth = DEPTH_EXTENDED;
+}
+
+/* The folder that holds an assignment's series; NULL for the one that ships. */
+static const char *series_folder(const struct assignment *assignment)
+{
+    if (!assignment->folder)
+        return NULL;
+    /* A folder that only changes the handout's criteria needs no series of its own. */
+    bool has_handout_rule = !*assignment->id;
+    if (has_handout_rule && !file_exists_in(assignment->folder, SERIES_LIST))
+        return NULL;
+    return assignment->folder;
+}
+
 struct series *series_load(const struct assignment *assignment, const char *folder, GError **err)
 {
-    static const struct patch_hooks own = {.admit = admit, .prepare = prepare};
+    static const struct patch_hooks hooks = {.admit = admit, .prepare = prepare};
     if (folder)
         return series_load_folder(folder, err);
-    /* A folder that only changes the handout's criteria needs no series of its own. */
-    folder = assignment->folder;
-    bool shipped = !folder || (!*assignment->id && !file_exists_in(folder, SERIES_LIST));
-    struct series *series = series_read(QUILT_PREFIX, read_own, shipped ? NULL : folder, &own, err);
-    for (guint i = 0; series && i < series->patches->len; i++) {
-        struct patch *patch = series->patches->pdata[i];
-        const char *const *tags = (const char *const *)patch->tags;
-        patch->later_part = !g_strv_contains(tags, "a");
-        patch->depth = series_selection(false, g_strv_contains(tags, "extended"),
-                                        g_strv_contains(tags, "profile"))
-                           .depth;
-    }
+    struct series *series =
+        series_read(QUILT_PREFIX, read_own, series_folder(assignment), &hooks, err);
+    if (!series)
+        return NULL;
+    for (guint i = 0; i < series->patches->len; i++)
+        read_tags(series->patches->pdata[i]);
     return series;
 }
 

@@ -10,9 +10,12 @@ enum depth { DEPTH_HANDOUT, DEPTH_EXTENDED, DEPTH_PROFILE };
 
 static inline struct selection series_selection(bool part_a_only, bool extended, bool profile)
 {
-    return (struct selection){part_a_only, profile    ? DEPTH_PROFILE
-                                           : extended ? DEPTH_EXTENDED
-                                                      : DEPTH_HANDOUT};
+    struct selection selection = {.first_part_only = part_a_only, .depth = DEPTH_HANDOUT};
+    if (profile)
+        selection.depth = DEPTH_PROFILE;
+    else if (extended)
+        selection.depth = DEPTH_EXTENDED;
+    return selection;
 }
 
 /* A user's own series. Its patches refuse a counter slot that is taken. */

@@ -46,8 +46,9 @@ bool vortex_reads_freed_owner(const char *source)
 {
     g_autofree char *scoreboard = file_read_in(source, "sim/simx/scoreboard.cpp");
     g_autofree char *header = file_read_in(source, "sim/simx/scoreboard.h");
-    return scoreboard && anchor_find_token(scoreboard, "pending_releases_") &&
-           !(header && anchor_find_token(header, "note_writer"));
+    bool releases_late = scoreboard && anchor_find_token(scoreboard, "pending_releases_");
+    bool records_writers = header && anchor_find_token(header, "note_writer");
+    return releases_late && !records_writers;
 }
 
 int vortex_free_class(const char *types)
@@ -57,7 +58,8 @@ int vortex_free_class(const char *types)
     GHashTableIter iter;
     void *name;
     void *value;
-    for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
+    g_hash_table_iter_init(&iter, values);
+    while (g_hash_table_iter_next(&iter, &name, &value))
         if (g_str_has_prefix(name, "VX_DCR_MPM_CLASS_"))
             taken[*(int64_t *)value & UINT8_MAX] = true;
     int number = FIRST_OWN_CLASS;
@@ -72,7 +74,8 @@ char *vortex_slot_owner(const char *types, const char *section, int64_t address)
     GHashTableIter iter;
     void *name;
     void *value;
-    for (g_hash_table_iter_init(&iter, values); g_hash_table_iter_next(&iter, &name, &value);)
+    g_hash_table_iter_init(&iter, values);
+    while (g_hash_table_iter_next(&iter, &name, &value))
         if (*(int64_t *)value == address)
             return g_strdup(name);
     return NULL;

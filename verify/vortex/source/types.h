@@ -12,8 +12,7 @@ bool vortex_has_counters(const struct assignment *assignment, const char *types)
 
 #define VORTEX_BREAKDOWN_CLASS "VX_DCR_MPM_CLASS_SCRB"
 
-/* The value of a name in one [section] of the types file, or with NULL in any; -1 if it has none.
- */
+/* The value of a name in a [section] of the types file, or with NULL in any; else -1. */
 int64_t vortex_lookup(const char *types, const char *section, const char *name);
 
 /* A number that no counter class has, beyond those that upstream has given out. */
@@ -21,7 +20,7 @@ int vortex_free_class(const char *types);
 
 /*
  * Whether the SimX in a folder frees an instruction before it releases its register, and lacks our
- * own record of the writers. See docs/findings.md.
+ * own record of the writers. See expected/findings.md.
  */
 bool vortex_reads_freed_owner(const char *source);
 

@@ -1,10 +1,10 @@
 /* Tries the series on each commit of a range, with no build. */
-#ifndef VXSTALL_VORTEX_REFRESH_SWEEP_H
-#define VXSTALL_VORTEX_REFRESH_SWEEP_H
+#ifndef VXSTALL_VORTEX_REFRESH_RANGE_H
+#define VXSTALL_VORTEX_REFRESH_RANGE_H
 
 #include "vortex/job/checkout.h"
 
-struct sweep {
+struct range_check {
     const char *clone;
     const char *range;
     const GPtrArray *patches;
@@ -13,13 +13,14 @@ struct sweep {
     const char *scratch;
 };
 
-struct swept {
+struct range_counts {
     guint refused;
     guint broken;  /* it places, but the result does not elaborate */
     guint unknown; /* nor does the tree without the series */
 };
 
 /* Appends a line for each commit, oldest first, and then the counts. */
-bool sweep_run(const struct sweep *sweep, GString *out, struct swept *counts, GError **err);
+bool range_check_run(const struct range_check *check, GString *out, struct range_counts *counts,
+                     GError **err);
 
 #endif
