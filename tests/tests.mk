@@ -117,8 +117,8 @@ build/lint/scripts: $(SCRIPTS)
 build/lint/%/tidied: $$(wildcard $$*/*.c) .clang-tidy build/lint.pch $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	clang-tidy$(CLANG_RELEASE) --quiet $(filter %.c,$^) -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include \
-		$(if $(filter verify/% tests/unit tests/term tests/fuzz,$*),-include-pch build/lint.pch) $(WARNINGS) -Werror \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
+		$(if $(filter verify/% tests/unit tests/term tests/fuzz,$*),-include-pch build/lint.pch) $(WARNINGS) \
+		-Wreserved-identifier -Werror -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 bench: build/vxstall

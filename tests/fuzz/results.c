@@ -14,9 +14,9 @@ static void examine(json_t *record)
             judge_test(measurement->results->tests->pdata[i], measurement->results->margin);
         judgement_clear(&judgement);
     }
-    struct standard standard = {.unpatched = {measurement}, .reference = {measurement}};
+    struct expected_results expected = {.unpatched = {measurement}, .reference = {measurement}};
     g_autoptr(evidence_t) evidence = evidence_new(assignment);
-    source_examine(evidence, PART_A, &standard, standard.reference, NULL);
+    source_examine(evidence, PART_A, &expected, expected.reference, NULL);
     naming_add_findings(evidence);
     json_decref(measurement_to_json(measurement));
 }

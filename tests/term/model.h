@@ -1,5 +1,5 @@
-/* What a term comes to, by the rules in docs/reference/course.md and docs/reference/course.md. It shares no code with
- * vxstall. */
+/* What a term comes to, by the rules in docs/reference/course.md and docs/reference/course.md. It
+ * shares no code with vxstall. */
 #ifndef VXSTALL_TESTS_TERM_MODEL_H
 #define VXSTALL_TESTS_TERM_MODEL_H
 

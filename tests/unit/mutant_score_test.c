@@ -5,7 +5,7 @@
 #include "grade/evidence/assess.h"
 #include "grade/score/score.h"
 
-static struct standard expected;
+static struct expected_results expected;
 static GHashTable *records; /* a key or a mutant's name -> its line */
 static guint stored_mutants;
 

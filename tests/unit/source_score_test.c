@@ -130,7 +130,7 @@ TEST(a_counter_that_counts_down_gets_no_name)
 static struct evidence *grade_recorded(const char *version, enum part part, int margin)
 {
     struct measurement *own[TESTBENCH_COUNT] = {0};
-    struct standard right = {0};
+    struct expected_results right = {0};
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free);
     for (const char *const *name = ARGV("right", version); *name; name++) {
         g_autofree char *folder = g_build_filename("tests/wrong/results", *name, NULL);

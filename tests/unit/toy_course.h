@@ -14,7 +14,7 @@
 
 static struct suite *suites[TESTBENCH_COUNT];
 static GHashTable *kernels;
-static struct standard expected;
+static struct expected_results expected;
 
 static inline void simulate_length(struct measurement *measurement, const struct test *test,
                                    struct program *program, enum length length,

@@ -268,7 +268,7 @@ bool assessor_run(struct assessor *assessor, bool warming, queue_listener *liste
     }
     assessor->queue.reference = assessor->reference;
     for (enum part part = 0; part < PART_COUNT; part++)
-        assessor->baseline.standard.excluded[part] = assessor->reference->excluded[part];
+        assessor->baseline.expected.excluded[part] = assessor->reference->excluded[part];
     if (!assessor->base)
         return true;
     for (enum part part = 0; (int)part < assessor->request.parts; part++)

@@ -9,9 +9,9 @@
 
 static void drop_testbench(struct baseline *baseline, enum testbench_id testbench)
 {
-    g_clear_pointer(&baseline->standard.unpatched[testbench], measurement_free);
-    g_clear_pointer(&baseline->standard.reference[testbench], measurement_free);
-    g_clear_pointer(&baseline->standard.handout[testbench], measurement_free);
+    g_clear_pointer(&baseline->expected.unpatched[testbench], measurement_free);
+    g_clear_pointer(&baseline->expected.reference[testbench], measurement_free);
+    g_clear_pointer(&baseline->expected.handout[testbench], measurement_free);
 }
 
 void baseline_clear(struct baseline *baseline)
@@ -136,7 +136,7 @@ static bool earns_everything(const struct baseline *baseline, enum part part)
     const struct assignment *assignment = baseline->assignment;
     g_autoptr(evidence_t) evidence = evidence_new(assignment);
     source_examine_addresses(evidence, baseline->types);
-    source_examine(evidence, part, &baseline->standard, baseline->standard.reference, NULL);
+    source_examine(evidence, part, &baseline->expected, baseline->expected.reference, NULL);
     for (int c = 0; c < assignment->criterion_count; c++) {
         const struct criterion *criterion = &assignment->criteria[c];
         const struct item *item = &assignment->items[criterion->item];
@@ -157,7 +157,8 @@ static bool earns_everything(const struct baseline *baseline, enum part part)
 }
 
 /* Names the tests and apps of a testbench that the reference fails. */
-static void add_gaps(GPtrArray *gaps, const struct standard *expected, enum testbench_id testbench)
+static void add_gaps(GPtrArray *gaps, const struct expected_results *expected,
+                     enum testbench_id testbench)
 {
     const GPtrArray *tests = expected->unpatched[testbench]->results->tests;
     for (guint i = 0; i < tests->len; i++) {
@@ -178,7 +179,7 @@ static void add_gaps(GPtrArray *gaps, const struct standard *expected, enum test
 /* Which of a testbench's planned measurements is missing, if any. */
 static enum refusal testbench_refusal(const struct baseline *baseline, enum testbench_id testbench)
 {
-    const struct standard *expected = &baseline->standard;
+    const struct expected_results *expected = &baseline->expected;
     if (!expected->unpatched[testbench])
         return REFUSAL_UNPATCHED_FAILS;
     if (baseline->reference[testbench] && !expected->reference[testbench])
@@ -191,7 +192,7 @@ static enum refusal testbench_refusal(const struct baseline *baseline, enum test
 /* Finds a part's gaps, and returns why it cannot be graded at all, if so. */
 static enum refusal inspect(struct baseline *baseline, enum part part)
 {
-    struct standard *expected = &baseline->standard;
+    struct expected_results *expected = &baseline->expected;
     GPtrArray *gaps = g_ptr_array_new_with_free_func(g_free);
     baseline->gaps[part] = gaps;
     bool with_series = false;
@@ -223,7 +224,7 @@ static enum refusal inspect(struct baseline *baseline, enum part part)
 static bool measure_part(struct baseline *baseline, struct measuring measuring, enum part part,
                          GError **err)
 {
-    struct standard *expected = &baseline->standard;
+    struct expected_results *expected = &baseline->expected;
     enum testbench_id first = testbench_first(part);
     /* The first build may add to the base, so it runs alone. */
     measuring.what = "the unpatched tree";

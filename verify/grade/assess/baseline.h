@@ -13,7 +13,7 @@ typedef struct baseline {
     const char *handout[TESTBENCH_COUNT];   /* NULL unless the base needs the second reference */
     char *normal_digest[PART_COUNT];        /* of the reference */
     char *types;                            /* the reference's VX_types.toml */
-    struct standard standard;
+    struct expected_results expected;
     GPtrArray *gaps[PART_COUNT]; /* what cannot be tested here, in words */
 } baseline_t;
 

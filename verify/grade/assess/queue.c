@@ -153,7 +153,7 @@ static void examine(const struct queue *queue, struct entry *entry)
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         if (testbenches[testbench].part == queue->part && entry->keys[testbench])
             found[testbench] = store_result(queue->store, entry->keys[testbench]);
-    assess_source(entry->assessment, queue->part, &entry->summary, &queue->baseline->standard,
+    assess_source(entry->assessment, queue->part, &entry->summary, &queue->baseline->expected,
                   found, queue->reference);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
         g_clear_pointer(&found[testbench], measurement_free);
@@ -195,7 +195,7 @@ static bool measure(struct queue *queue, GError **err)
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         if (testbenches[testbench].part != queue->part ||
-            !queue->baseline->standard.unpatched[testbench])
+            !queue->baseline->expected.unpatched[testbench])
             continue;
         for (guint i = 0; i < queue->entries->len; i++) {
             const char *key = ((struct entry *)queue->entries->pdata[i])->keys[testbench];

@@ -40,7 +40,7 @@ bool deadline_check(struct allowance allowance, const struct baseline *baseline,
     double seconds = 0;
     int peak_mb = 0;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        const struct measurement *right = baseline->standard.reference[testbench];
+        const struct measurement *right = baseline->expected.reference[testbench];
         if (!right)
             continue;
         seconds += MAX(right->seconds, right->cpu_seconds / allowance.cpus);

@@ -210,7 +210,8 @@ static void add_questions(struct course *course, int64_t questions)
 static void add_solution(struct course *course, const struct earlier_solution *solution)
 {
     g_autoptr(assessment_t) assessment = assessment_new(course->assignment, 0);
-    g_array_append_vals(assessment->prints, solution->prints->data, solution->prints->len);
+    g_array_append_vals(assessment->fingerprints, solution->fingerprints->data,
+                        solution->fingerprints->len);
     for (enum part part = 0; part < PART_COUNT; part++)
         assessment->parts[part].normal_digest = g_strdup(solution->normal_digests[part]);
     facts_add_solution(course, solution->label, assessment, true);

@@ -1,6 +1,7 @@
 /*
  * A course is a record of what happened. Facts are added and never changed, and the other files of
- * this folder derive all else from them. docs/reference/course.md describes the tables that hold them.
+ * this folder derive all else from them. docs/reference/course.md describes the tables that hold
+ * them.
  */
 #ifndef VXSTALL_GRADE_COURSE_COURSE_H
 #define VXSTALL_GRADE_COURSE_COURSE_H

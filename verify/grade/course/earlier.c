@@ -8,12 +8,12 @@
 #define STUDENT_VERSION 2
 #define COURSE_FORMAT "vxstall-course"
 
-static void read_prints(GArray *prints, const json_t *object)
+static void read_fingerprints(GArray *fingerprints, const json_t *object)
 {
     const json_t *stored = json_object_get(object, "prints");
     for (size_t i = 0; i < json_array_size(stored); i++) {
         guint32 print = (guint32)json_integer_value(json_array_get(stored, i));
-        g_array_append_val(prints, print);
+        g_array_append_val(fingerprints, print);
     }
 }
 
@@ -87,7 +87,7 @@ static struct assessment *read_assessment(const struct assignment *assignment, c
     for (enum part part = 0; part < PART_COUNT; part++)
         evidence[part]->by_run = assessment->basis == BASIS_LOGS;
     assessment->diff = g_strdup(json_string_value(json_object_get(object, "diff")));
-    read_prints(assessment->prints, object);
+    read_fingerprints(assessment->fingerprints, object);
     return assessment;
 }
 
@@ -334,8 +334,8 @@ static const struct schema course_schema = {FIELDS(struct earlier_course, course
 static void read_solution_prints(void *record, const json_t *object)
 {
     struct earlier_solution *solution = record;
-    solution->prints = g_array_new(false, false, sizeof(guint32));
-    read_prints(solution->prints, object);
+    solution->fingerprints = g_array_new(false, false, sizeof(guint32));
+    read_fingerprints(solution->fingerprints, object);
 }
 
 static const struct field solution_fields[] = {
@@ -379,7 +379,7 @@ void earlier_course_free(struct earlier_course *course)
 {
     for (guint i = 0; course->solutions && i < course->solutions->len; i++) {
         struct earlier_solution *solution = course->solutions->pdata[i];
-        g_array_unref(solution->prints);
+        g_array_unref(solution->fingerprints);
     }
     record_clear(&solutions_schema, course);
     g_ptr_array_unref(course->settings);

@@ -72,7 +72,7 @@ struct earlier_solution {
     char *key;
     char *label;
     char *normal_digests[PART_COUNT];
-    GArray *prints;
+    GArray *fingerprints;
 };
 
 typedef struct earlier_course {

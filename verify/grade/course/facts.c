@@ -82,7 +82,7 @@ static void read_fingerprints(struct assessment *assessment, sqlite3_stmt *row, 
 {
     const void *bytes = sqlite3_column_blob(row, column);
     guint size = (guint)sqlite3_column_bytes(row, column);
-    g_array_append_vals(assessment->prints, bytes, size / sizeof(guint32));
+    g_array_append_vals(assessment->fingerprints, bytes, size / sizeof(guint32));
 }
 
 static bool take_step(struct course *course, struct student *student G_GNUC_UNUSED,
@@ -489,11 +489,11 @@ void facts_add_measurement(struct course *course, struct student *student, const
         if (g_str_equal(((struct measurement_fact *)student->measurements->pdata[i])->digest,
                         digest))
             return;
-    const GArray *prints = assessment->prints;
+    const GArray *fingerprints = assessment->fingerprints;
     int id = database_run(
         course->database, "INSERT INTO measurement VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         "iitttttbt", facts_step(course), id_of(course, student), work, digest, a, b, summary,
-        prints->data, prints->len * sizeof(guint32), assessment->diff);
+        fingerprints->data, fingerprints->len * sizeof(guint32), assessment->diff);
     read_back(course, student, &measurement_kind, id);
 }
 
@@ -540,19 +540,19 @@ void facts_add_export(struct course *course, struct student *student,
     read_back(course, student, &export_kind, id);
 }
 
-static bool prints_are_equal(const GArray *a, const GArray *b)
+static bool fingerprints_are_equal(const GArray *a, const GArray *b)
 {
     if (a->len != b->len)
         return false;
     return !a->len || !memcmp(a->data, b->data, a->len * sizeof(guint32));
 }
 
-static bool has_solution(const struct course *course, const char *label, const GArray *prints)
+static bool has_solution(const struct course *course, const char *label, const GArray *fingerprints)
 {
     for (guint i = 0; i < course->solutions->len; i++) {
         const struct solution_fact *solution = course->solutions->pdata[i];
         if (g_str_equal(solution->label, label) &&
-            prints_are_equal(solution->assessment->prints, prints))
+            fingerprints_are_equal(solution->assessment->fingerprints, fingerprints))
             return true;
     }
     return false;
@@ -561,16 +561,17 @@ static bool has_solution(const struct course *course, const char *label, const G
 void facts_add_solution(struct course *course, const char *label,
                         const struct assessment *assessment, bool stored)
 {
-    const GArray *prints = assessment->prints;
+    const GArray *fingerprints = assessment->fingerprints;
     const char *a = assessment->parts[PART_A].normal_digest;
     const char *b = assessment->parts[PART_B].normal_digest;
-    if (has_solution(course, label, prints))
+    if (has_solution(course, label, fingerprints))
         return;
     struct assessment *kept = start_solution(course, label, a, b);
-    g_array_append_vals(kept->prints, prints->data, prints->len);
+    g_array_append_vals(kept->fingerprints, fingerprints->data, fingerprints->len);
     if (stored)
         database_run(course->database, "INSERT INTO solution VALUES (NULL, ?, ?, ?, ?, ?)", "itttb",
-                     facts_step(course), label, a, b, prints->data, prints->len * sizeof(guint32));
+                     facts_step(course), label, a, b, fingerprints->data,
+                     fingerprints->len * sizeof(guint32));
 }
 
 void facts_add_file_match(struct course *course, const char *name, enum file_match state)

@@ -61,7 +61,7 @@ static bool add_diff_and_fingerprints(struct assessment *assessment, struct tree
             return false;
         g_string_append_printf(all, "%.*s\n", MAX_SHOWN_DIFF, diff);
         if (!g_str_equal(path, VORTEX_TYPES) && strlen(diff) <= MAX_SHOWN_DIFF)
-            copies_add_fingerprints(assessment->assignment, assessment->prints,
+            copies_add_fingerprints(assessment->assignment, assessment->fingerprints,
                                     text_or_empty(original), diff);
     }
     assessment->diff = g_strdup(all->str);
@@ -209,12 +209,12 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
 }
 
 void assess_source(struct assessment *assessment, enum part part,
-                   const struct change_summary *summary, const struct standard *expected,
+                   const struct change_summary *summary, const struct expected_results *expected,
                    struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference)
 {
     const struct measurement *apps = NULL;
-    struct standard own = *expected;
+    struct expected_results own = *expected;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
         if (testbenches[testbench].part != part)
             continue;

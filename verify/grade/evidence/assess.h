@@ -36,7 +36,7 @@ void assess_logs(struct assessment *assessment, const struct change_summary *sum
 
 /* Finishes a part unless a measurement that it needs is NULL. */
 void assess_source(struct assessment *assessment, enum part part,
-                   const struct change_summary *summary, const struct standard *expected,
+                   const struct change_summary *summary, const struct expected_results *expected,
                    struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference);
 

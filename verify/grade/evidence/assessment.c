@@ -54,7 +54,7 @@ static struct assessment *read_assessment(const struct assignment *assignment, c
     struct assessment *assessment = g_rc_box_new0(struct assessment);
     record_read(&assessment_schema, assessment, object);
     assessment->assignment = assignment;
-    assessment->prints = g_array_new(false, false, sizeof(guint32));
+    assessment->fingerprints = g_array_new(false, false, sizeof(guint32));
     return assessment;
 }
 
@@ -78,7 +78,7 @@ static void assessment_clear(void *data)
     struct assessment *assessment = data;
     ledger_free(assessment->ledger);
     record_clear(&assessment_schema, assessment);
-    g_array_unref(assessment->prints);
+    g_array_unref(assessment->fingerprints);
     g_free(assessment->diff);
     for (enum part part = 0; part < PART_COUNT; part++) {
         evidence_unref(assessment->parts[part].evidence);

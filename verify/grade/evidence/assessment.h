@@ -23,7 +23,7 @@ typedef struct assessment {
     GPtrArray *flags;        /* for the instructor alone */
     GPtrArray *measurements; /* the keys of those that its source was to have */
     char *diff;              /* what was graded, or NULL */
-    GArray *prints;          /* its fingerprints, as guint32 */
+    GArray *fingerprints;    /* its fingerprints, as guint32 */
 } assessment_t;
 
 /* parts is how many are graded. It has no evidence yet. It is counted by reference. */

@@ -144,7 +144,7 @@ static void remark_equals(const GArray *sources, enum part part)
 
 static guint32 fingerprint_at(const struct source *source, guint index)
 {
-    return g_array_index(source->assessment->prints, guint32, index);
+    return g_array_index(source->assessment->fingerprints, guint32, index);
 }
 
 /* A fingerprint -> the indices of the sources that have it, in order. Common ones are left out. */
@@ -154,9 +154,9 @@ static GHashTable *index_fingerprints(const GArray *sources)
     guint with_source = 0;
     for (guint s = 0; s < sources->len; s++) {
         const struct source *source = source_at(sources, s);
-        if (source->assessment->prints->len)
+        if (source->assessment->fingerprints->len)
             with_source++;
-        for (guint i = 0; i < source->assessment->prints->len; i++) {
+        for (guint i = 0; i < source->assessment->fingerprints->len; i++) {
             void *key = GUINT_TO_POINTER(fingerprint_at(source, i));
             GArray *list = g_hash_table_lookup(owners, key);
             if (!list) {
@@ -181,7 +181,7 @@ static guint count_shared(const struct source *source, guint index, GHashTable *
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     memset(shared, 0, index * sizeof *shared);
-    for (guint i = 0; i < source->assessment->prints->len; i++) {
+    for (guint i = 0; i < source->assessment->fingerprints->len; i++) {
         GArray *list = g_hash_table_lookup(owners, GUINT_TO_POINTER(fingerprint_at(source, i)));
         if (!list || g_hash_table_contains(seen, list))
             continue;

@@ -67,7 +67,7 @@ void evidence_add(struct evidence *evidence, const char *test, enum property pro
         tally->of[outcome]++;
         tally->all++;
         if (proves && outcome == OUTCOME_HIDDEN)
-            tally->backed++;
+            tally->hidden_with_work++;
         if (proves && passed)
             tally->proven = true;
     }
@@ -109,7 +109,7 @@ double evidence_credit(const struct evidence *evidence, int criterion, double un
     if (!tally.all)
         return 0;
     if (evidence->by_run)
-        return (passed + unproven * tally.backed) / tally.all;
+        return (passed + unproven * tally.hidden_with_work) / tally.all;
     if (tally.of[OUTCOME_WRONG_COUNT] || !tally.proven)
         return 0;
     if (passed + hidden == tally.all)

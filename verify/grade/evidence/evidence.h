@@ -32,8 +32,8 @@ struct finding {
 struct tally {
     guint of[OUTCOME_COUNT];
     guint all;
-    guint backed; /* the hidden results whose log still shows work */
-    bool proven;  /* it has a passed result that work that was not done could not have passed */
+    guint hidden_with_work; /* the hidden results whose log still shows work */
+    bool proven; /* it has a passed result that work that was not done could not have passed */
 };
 
 typedef struct evidence {

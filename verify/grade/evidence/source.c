@@ -172,7 +172,7 @@ static bool keeps_timing(const struct evidence *evidence)
            evidence_least_credit(evidence, PROPERTY_STALL_TOTAL, 0) == 1;
 }
 
-bool source_test_counts(const struct standard *expected, enum testbench_id testbench,
+bool source_test_counts(const struct expected_results *expected, enum testbench_id testbench,
                         const struct test *test)
 {
     GHashTable *excluded = expected->excluded[testbenches[testbench].part];
@@ -193,7 +193,7 @@ static const struct test *find_test(const struct measurement *measurement, const
 }
 
 /* Goes by the unpatched tree's tests, so that one which a measurement lacks has not passed. */
-static void examine_tests(struct evidence *evidence, const struct standard *expected,
+static void examine_tests(struct evidence *evidence, const struct expected_results *expected,
                           enum testbench_id testbench, const struct measurement *student)
 {
     const struct results *unpatched = expected->unpatched[testbench]->results;
@@ -283,9 +283,10 @@ static void examine_app(struct evidence *evidence, const char *app,
 }
 
 /* How the printout of a scenario, an app or a dump differs from the reference's; or NULL. */
-static char *changed_figure(const struct assignment *assignment, const struct standard *expected,
-                            enum testbench_id testbench, const struct measurement *student,
-                            const struct printout *own, const struct printout *theirs)
+static char *changed_figure(const struct assignment *assignment,
+                            const struct expected_results *expected, enum testbench_id testbench,
+                            const struct measurement *student, const struct printout *own,
+                            const struct printout *theirs)
 {
     const struct test *test = find_test(student, own->name);
     const struct measurement *unpatched = expected->unpatched[testbench];
@@ -309,7 +310,7 @@ static bool is_other_class(const char *name)
 }
 
 /* A student's own check has no reference, and needs none: the unpatched tree has these figures. */
-static void examine_figures(struct evidence *evidence, const struct standard *expected,
+static void examine_figures(struct evidence *evidence, const struct expected_results *expected,
                             enum testbench_id testbench, const struct measurement *student)
 {
     const struct measurement *right = expected->reference[testbench]
@@ -353,7 +354,7 @@ static void examine_printer_again(struct evidence *evidence, enum testbench_id t
     }
 }
 
-static void examine_later(struct evidence *evidence, const struct standard *expected,
+static void examine_later(struct evidence *evidence, const struct expected_results *expected,
                           enum testbench_id testbench, const struct measurement *student,
                           const struct evidence *printer)
 {
@@ -398,7 +399,7 @@ static bool has_exactness_to_lose(const struct evidence *evidence)
     return false;
 }
 
-static void examine_first(struct evidence *evidence, const struct standard *expected,
+static void examine_first(struct evidence *evidence, const struct expected_results *expected,
                           enum testbench_id testbench, const struct measurement *student)
 {
     if (student->outcome != OUTCOME_PASSED) {
@@ -413,7 +414,7 @@ static void examine_first(struct evidence *evidence, const struct standard *expe
 }
 
 enum testbench_id source_examine(struct evidence *evidence, enum part part,
-                                 const struct standard *expected,
+                                 const struct expected_results *expected,
                                  struct measurement *const student[TESTBENCH_COUNT],
                                  const struct evidence *printer)
 {

@@ -6,7 +6,7 @@
 #include "grade/testbench/measurement.h"
 
 /* What a student's measurements are compared with. A testbench that was not measured has NULL. */
-struct standard {
+struct expected_results {
     struct measurement *unpatched[TESTBENCH_COUNT];
     struct measurement *reference[TESTBENCH_COUNT]; /* all NULL in a student's own check */
     /* The reference with get_uses(), where that reads a freed instruction. Either is right. */
@@ -20,12 +20,12 @@ struct standard {
  * testbench whose measurement is needed and NULL, or TESTBENCH_COUNT if the evidence is whole.
  */
 enum testbench_id source_examine(struct evidence *evidence, enum part part,
-                                 const struct standard *expected,
+                                 const struct expected_results *expected,
                                  struct measurement *const student[TESTBENCH_COUNT],
                                  const struct evidence *printer);
 
 /* A test that the reference fails says nothing about a student. The baseline names each one. */
-bool source_test_counts(const struct standard *expected, enum testbench_id testbench,
+bool source_test_counts(const struct expected_results *expected, enum testbench_id testbench,
                         const struct test *test);
 
 /* types is the text of VX_types.toml. */

@@ -63,7 +63,7 @@ static const char *remark(const struct evidence *evidence, struct tally tally, d
     if (credit > 0 && credit < 1 && !evidence->by_run)
         return "\n    What a crash or another mistake hides gets the rubric's unproven share, "
                "since the tests\n    that passed show that the work was done.";
-    if (tally.backed)
+    if (tally.hidden_with_work)
         return "\n    What the logs cannot show gets the rubric's unproven share, since they show "
                "that the\n    counters count.";
     if (!tally.proven && !tally.of[OUTCOME_WRONG_COUNT] && tally.of[OUTCOME_PASSED])

@@ -4,9 +4,6 @@
 
 #include "patch/unified.h"
 
-/* The two sides of a diff, as indices. */
-enum { DIFF_OLD, DIFF_NEW };
-
 /* The hunks for one file. */
 struct diff_part {
     struct diff_section section; /* its path is "" if the hunks have no header */
