@@ -78,15 +78,13 @@ enum symptom {
     SYMPTOM_OTHER_FIGURES_LATER = 1 << 16 /* in a build after the first */
 };
 
-/* Every stepped test that matches tests, and no earlier clause, must have one of these behaviours.
- */
+/* Each stepped test that matches tests, and no earlier clause, must behave in one such way. */
 struct clause {
     const char *tests;
     unsigned behaviours;
 };
 
-/* A mistake is named when a criterion that it explains is lost, and all of its signature is seen.
- */
+/* A mistake is named when a criterion that it explains is lost, and its whole signature is seen. */
 struct mistake {
     const char *id;
     const char *sentence;

@@ -31,8 +31,7 @@ bool anchor_matches(const struct hunk *hunk, const char *line)
     return true;
 }
 
-/* Counts the fragments of the anchor's tokens that the line holds, so a renamed token scores too.
- */
+/* Counts the fragments of the tokens that the line holds, so that a renamed token scores too. */
 static guint similarity(const struct hunk *hunk, const char *line)
 {
     guint score = 0;

@@ -43,8 +43,7 @@ struct patch;
 struct patch_hooks {
     /* Whether the tree can take these patches. May be NULL. */
     bool (*admit)(const GPtrArray *patches, struct tree *tree, GError **err);
-    /* Runs before a patch is placed. It may append struct placeholder, whose texts are taken over.
-     */
+    /* Runs before a patch is placed. It may add placeholders, whose texts the array then owns. */
     bool (*prepare)(const struct patch *patch, struct tree *tree, GArray *placeholders,
                     GError **err);
 };
