@@ -38,8 +38,8 @@ static const char *const schema[] = {
                       "likeness_b TEXT, fingerprints BLOB"),
     TABLE("stray", "step INTEGER NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL"),
     "CREATE INDEX identity_of_student ON identity (student)",
-    "CREATE VIEW student AS SELECT student AS id, submission, json_extract(details, '$.name') AS "
-    "name FROM identity WHERE identity.id IN (SELECT max(id) FROM identity GROUP BY student)",
+    ("CREATE VIEW student AS SELECT student AS id, submission, json_extract(details, '$.name') AS "
+     "name FROM identity WHERE identity.id IN (SELECT max(id) FROM identity GROUP BY student)"),
 };
 
 static const char *const decision_names[DECISION_COUNT] = {
