@@ -24,7 +24,7 @@ kernels: $(KERNELS)
 
 %.bin: %.S
 	@$(CROSS)-gcc $(TARGET_$(XLEN)) -x assembler -Wa,-W -nostdlib -Wl,-Ttext=0x80000000 $< -o $*.elf
-	@$(CROSS)-objcopy -O binary -j .text $*.elf $@
+	@$(CROSS)-objcopy -O binary -j .text $*.elf $@ && rm $*.elf
 
 LINK = $(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $(filter %.c,$^) \
 	-L'$(RUNTIME)' -lvortex -ldl -o $@

@@ -5,6 +5,8 @@
 
 /* A smaller count would be found in too many other places. */
 #define LEAST_COUNT 65536
+/* The counter may be a sum over slices, to which the idle ones add no more than this. */
+#define OTHER_SLICES 1024
 #define MAX_REGIONS 512
 
 struct counter {
@@ -33,6 +35,14 @@ static uint64_t read_flipped(const struct counter *counter, volatile unsigned ch
     return value;
 }
 
+/* Whether a count starts at that bit, and the counter follows its lowest bit. */
+static int is_count(const struct counter *counter, unsigned char *at, unsigned bit, uint32_t count)
+{
+    if (count > counter->value || counter->value - count > OTHER_SLICES)
+        return 0;
+    return read_flipped(counter, at, bit) == counter->value - count + (count ^ 1);
+}
+
 /* Verilator packs counters without regard to bytes, so the count may start at any bit. */
 static enum carry search(const struct counter *counter, unsigned char *start, unsigned char *end)
 {
@@ -40,8 +50,7 @@ static enum carry search(const struct counter *counter, unsigned char *start, un
         uint64_t window;
         memcpy(&window, at, sizeof window);
         for (unsigned bit = 0; window && bit < 8; bit++)
-            if ((uint32_t)(window >> bit) == counter->value &&
-                read_flipped(counter, at, bit) == (counter->value ^ 1))
+            if (is_count(counter, at, bit, (uint32_t)(window >> bit)))
                 return read_flipped(counter, at, bit + 32) >> 32 == 1 ? CARRY_KEPT : CARRY_LOST;
     }
     return CARRY_NOT_FOUND;

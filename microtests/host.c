@@ -8,6 +8,7 @@
  * With EXTRA 1, Vortex's own report comes before the result line. With EXTRA 2, a line
  * MICRO KERNEL ITERATIONS carry 0|1 may follow it: whether the stall counts have high halves.
  * With EXTRA 3, lines COUNTERS KERNEL CORE CLASS COUNT,... follow it, with every slot of a class.
+ * With EXTRA 4, the kernel is launched several times, and the counters are read after each.
  * At the end come MICRO stopped, if runs were left out, and MICRO slowest MILLISECONDS.
  *
  * What the model itself prints is shown only for a run that fails, and only its beginning.
@@ -35,9 +36,12 @@
 #define MAX_CODE_BYTES (1U << 20)
 #define MAX_JOBS 64
 #define ATTEMPTS 3
+#define LAUNCHES 3
 #define FIRST_UNIT_COLUMN 3
 #define POLLER_NICENESS 10
 #define KEPT_OUTPUT 4096
+#define CORE_CLASS 1
+#define TENSOR_CLASS 11
 #define FIRST_SLOT 0xB03U
 #define LAST_SLOT 0xB1FU
 
@@ -120,6 +124,13 @@ static int slow_poller(void)
     return count == 3 && setpriority(PRIO_PROCESS, (id_t)threads[1], POLLER_NICENESS) == 0;
 }
 
+static void read_core_class(vx_device_h device)
+{
+    uint64_t value;
+    for (uint32_t address = FIRST_SLOT; address <= LAST_SLOT; address++)
+        CALL(vx_device_mpm_query(device, CORE_CLASS, address, 0, &value));
+}
+
 /* Launches one block of all warps on each core. Returns a hash of the data that they leave. */
 static uint32_t launch(vx_device_h device, const struct entry *entry)
 {
@@ -144,6 +155,11 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     CALL(vx_queue_create(device, &queue_info, &queue));
     CALL(vx_buffer_reserve(device, DATA_ADDRESS, DATA_BYTES, VX_MEM_READ_WRITE, &data));
     CALL(vx_enqueue_write(queue, data, 0, words, sizeof words, 0, NULL, NULL));
+    for (int earlier = 1; entry->extra[0] == '4' && earlier < LAUNCHES; earlier++) {
+        CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
+        CALL(vx_queue_finish(queue, VX_TIMEOUT_INFINITE));
+        read_core_class(device);
+    }
     CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
     vx_event_h done;
     CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, &done));
@@ -199,12 +215,15 @@ static void print_carry(int results, vx_device_h device, const struct entry *ent
     }
 }
 
-/* The core, the four caches and the memory. SimX aborts on a class that it was built without. */
+/* The core, the caches, the memory and a tensor core. SimX aborts on a class that it lacks. */
 static void print_classes(FILE *out, vx_device_h device, const struct entry *entry)
 {
-    static const uint32_t classes[] = {1, 3, 4, 5, 6, 7};
+    static const uint32_t classes[] = {CORE_CLASS, 3, 4, 5, 6, 7, TENSOR_CLASS};
+    uint64_t isa;
+    CALL(vx_device_query(device, VX_CAPS_ISA_FLAGS, &isa));
+    size_t count = sizeof classes / sizeof *classes - (isa & VX_ISA_EXT_TCU ? 0 : 1);
     for (uint32_t core = 0; core < capability(device, VX_CAPS_NUM_CORES); core++) {
-        for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
+        for (size_t i = 0; i < count; i++) {
             (void)fprintf(out, "COUNTERS %s %" PRIu32 " %" PRIu32, entry->kernel, core, classes[i]);
             for (uint32_t address = FIRST_SLOT; address <= LAST_SLOT; address++) {
                 uint64_t value;

@@ -3,8 +3,8 @@
  * from two functions, which this program replaces, so no model runs.
  *
  * The first line of the input: the addresses of cycles, instructions, stalls, FPU, LSU and SFU.
- * Each other line:             NAME CLASS ISSUE_WIDTH HAS_FPU CORES, and those six for each core.
- * The output for each:         REPORT NAME, the report, and REPORT NAME ok, late or failed.
+ * Each other line:             NAME CLASS HOW ISSUE_WIDTH HAS_FPU CORES, and those six for each
+ * core. The output for each:         REPORT NAME, the report, and REPORT NAME ok, late or failed.
  */
 #include <vortex2.h>
 
@@ -19,6 +19,8 @@
 #define CORE_CLASS 1
 #define EVERY_CORE 0xffffffffU
 #define SECONDS 10
+
+enum how { HOW_PLAIN, HOW_OTHER_STREAM, HOW_SECOND_TIME };
 
 static uint64_t addresses[COUNTERS];
 static uint64_t counts[MAX_CORES][COUNTERS];
@@ -53,7 +55,27 @@ vx_result_t vx_device_mpm_query(vx_device_h device, uint32_t class, uint32_t add
     return VX_SUCCESS;
 }
 
-static void report(const char *name, const char *class)
+static int dump(FILE *stream)
+{
+    /* The handle only has to be one that is not null. */
+    return vx_device_dump_perf((vx_device_h)counts, stream) == VX_SUCCESS && fflush(stream) == 0;
+}
+
+/* What goes anywhere but to the stream that is asked for, or to an earlier report, is lost. */
+static int print(enum how how)
+{
+    if (how == HOW_PLAIN)
+        return dump(stdout);
+    int kept = dup(STDOUT_FILENO);
+    FILE *other = fdopen(kept, "w");
+    if (!other || !freopen("/dev/null", "w", stdout))
+        return 0;
+    if (how == HOW_OTHER_STREAM)
+        return dump(other);
+    return dump(stdout) && dup2(kept, fileno(stdout)) >= 0 && dump(stdout);
+}
+
+static void report(const char *name, const char *class, enum how how)
 {
     printf("\nREPORT %s\n", name);
     (void)fflush(stdout);
@@ -61,8 +83,7 @@ static void report(const char *name, const char *class)
     if (!pid) {
         alarm(SECONDS);
         setenv("VORTEX_PROFILING", class, 1);
-        /* The handle only has to be one that is not null. */
-        _exit(vx_device_dump_perf((vx_device_h)counts, stdout) != VX_SUCCESS || fflush(stdout));
+        _exit(!print(how));
     }
     int status = 1;
     waitpid(pid, &status, 0);
@@ -83,12 +104,13 @@ int main(void)
         const char *class = strsep(&at, " ");
         if (!at)
             return 1;
+        enum how how = (enum how)strtoul(at, &at, 0);
         issue_width = strtoull(at, &at, 0);
         has_fpu = strtoull(at, &at, 0);
         cores = strtoull(at, &at, 0) % (MAX_CORES + 1);
         for (uint64_t i = 0; i < cores * COUNTERS; i++)
             counts[i / COUNTERS][i % COUNTERS] = strtoull(at, &at, 0);
-        report(line, class);
+        report(line, class, how);
     }
     return 0;
 }

@@ -30,7 +30,7 @@ uninstall:
 		'$(COMPLETIONS)/vxstall-apply' '$(TO)/share/man/man1/vxstall.1.gz' '$(TO)'/share/man/man1/vxstall-*.1.gz
 
 # Lists of what goes in, so that nothing new can leak a solution by default.
-STUDENT_DATA := $(wildcard microtests/* expected/a1/*) grading/compiler.sh $(wildcard grading/*.ini)
+STUDENT_DATA := $(wildcard microtests/* expected/a1/*) $(wildcard grading/*.sh) $(wildcard grading/*.ini)
 DATA := $(STUDENT_DATA) series $(wildcard patches/*) $(wildcard grading/*.patch) grading/specification.md scripts/elaborate.sh \
 	 $(RECORDED)/scoreboard_attribution.csv $(RECORDED)/limits.ini
 NO_MODULES := setlocale=nothing nl_langinfo=only_utf8 iconv_open=failure getpwnam_r=no_user \

@@ -4,7 +4,8 @@ set -u
 cd "$(dirname "$0")/.." || exit
 export VXSTALL=$PWD/build/vxstall-sanitised CMOCKA_MESSAGE_OUTPUT=TAP G_SLICE=always-malloc
 # With the default quarantine of 256 MB, a short process spends much of its time on fresh pages.
-export ASAN_OPTIONS=exitcode=99:quarantine_size_mb=4 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+# A report names two callers of each allocation. For more, run that test by itself.
+export ASAN_OPTIONS=exitcode=99:quarantine_size_mb=4:malloc_context_size=3 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 unset MAKEFLAGS MAKELEVEL
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT

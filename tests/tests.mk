@@ -65,7 +65,7 @@ build/vxstall-sanitised: $(SANITISED)
 
 # A program in a folder of build/ looks for the shipped files here, as an installed one would.
 build/share/vxstall:
-	@mkdir -p $@ && ln -s $(addprefix ../../../,grading patches series) $@
+	@mkdir -p $@ && ln -s $(addprefix ../../../,grading microtests patches series) $@
 
 $(UNIT_TESTS) $(FUZZERS): | build/share/vxstall
 

@@ -93,6 +93,34 @@ held() {
     says "binary,42,50"
 }
 
+@test "an unchanged file that every solution changes holds the score, if its change may be in what is set aside" {
+    for name in document notebook folder bare whole; do cp -R flat in/$name; done
+    rm in/{document,notebook,folder,bare}/csr_unit.cpp
+    printf '%%PDF-1.4\n' | tee in/document/report.pdf >in/whole/report.pdf
+    jq -R '{cells: [{source: [.]}]}' flat/csr_unit.cpp >in/notebook/work.ipynb
+    mkdir in/{folder,bare}/miscs
+    cp flat/csr_unit.cpp in/folder/miscs
+    cp course/sim/simx/csr_unit.cpp in/bare/miscs
+    tar czf in/packed.tgz -C in folder
+    run -1 "${grade[@]}" in/*
+    held document "report.pdf: it may have code"
+    held notebook "work.ipynb: it may have code"
+    held folder "miscs/csr_unit.cpp: it may have code"
+    held packed "miscs/csr_unit.cpp: it may have code"
+    grep -q '^whole,42,' out/grades.csv
+    grep -q '^bare,[0-9]' out/grades.csv
+}
+
+@test "a cover letter, or a brace in a comment, holds nothing" {
+    commit_all solved
+    git -C solved format-patch -q --cover-letter -o "$PWD/in/mailed" HEAD~1
+    cp -R flat in/braces
+    printf '%s\n' '// for each warp {' '/* { */ static const char opening[] = "{";' >>in/braces/scrb_attribution.h
+    echo '// if (blocked) {' >>in/braces/core.cpp
+    run -0 "${grade[@]}" in/*
+    all_get 42
+}
+
 @test "logs earn nothing in a course of source, unless the instructor asks for that" {
     hand_in copied
     run -1 "${grade[@]}" copied

@@ -23,7 +23,7 @@ setup() {
     wait_for flock -n out true
     run -0 "${grade[@]}" first.diff second.diff
     says "[3/3]"
-    [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 9 ]
+    [ "$(stat -c '%n %y' out/measured/a-*.json | grep -cFx "$built")" = 7 ]
     sed -i 's/^addresses = 4/addresses = 14/' out/rubric.ini
     run -0 "${grade[@]}" first.diff second.diff
     never_says "] building"

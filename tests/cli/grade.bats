@@ -25,22 +25,36 @@ setup() {
     [ "$(grep -c '^\[[ab]\.' out/feedback/wrong.txt)" = 18 ]
 }
 
-@test "other figures on the handout's apps, or in one configuration, never keep full marks" {
+# Makes an assignment in own/ that is the handout's, but whose criteria name the apps too.
+with_apps() {
+    cp -R "$root/grading" own
+    cp -R "$root/series" "$root/patches" own
+    sed -i 's|^tests = oracle/\* build/\*|& app/*|' own/criteria.ini
+    grade+=(--variant own --part a)
+}
+
+@test "other figures on the handout's apps lose marks where a criterion names the apps" {
+    with_apps
     steered app "edit s/alu=19%, fpu=81%/alu=94%, fpu=6%/"
+    steered line "edit s/loads=/loads=1/"
+    run -0 "${grade[@]}" -j 2 ./*.diff
+    says "0 with full marks"
+    grep -q '^line,48,50,graded,source,,a:other-figures,' out/grades.csv
+    grep -q "app/sgemm: printed 609207 (alu=94%, fpu=6%.*expected 609207 (alu=19%, fpu=81%" out/feedback/app.txt
+}
+
+@test "a fault in only one configuration never keeps full marks" {
     steered narrow "flaw width-32"
     steered no-f "run [[ \$CONFIGS == *F_DISABLE* ]]" hw/rtl/core/VX_issue.sv
     echo "#include <cassert>" >>solved/sim/simx/core.cpp
     steered debug "run [ \$DEBUG = 0 -a \$XLEN = 64 ]"
     steered no-perf "run [ -z \$STANDIN_PERF ]" hw/rtl/core/VX_issue.sv
     steered counter "flaw other-counter" hw/rtl/core/VX_issue.sv
-    steered line "edit s/loads=/loads=1/"
     run -0 "${grade[@]}" -j 2 ./*.diff
     says "0 with full marks"
     grep -q "build/large-debug: the launcher exited" out/feedback/debug.txt
     grep -q "build/no-perf: the launcher exited" out/feedback/no-perf.txt
     grep -q '^counter,84,86,graded,source,,b:other-figures,' out/grades.csv
-    grep -q '^line,84,86,graded,source,,a:other-figures,' out/grades.csv
-    grep -q "app/sgemm: printed 609207 (alu=94%, fpu=6%.*expected 609207 (alu=19%, fpu=81%" out/feedback/app.txt
     grep -q "bit 32" out/feedback/narrow.txt
     grep -q "build/no-f: the launcher exited" out/feedback/no-f.txt
 }
@@ -81,7 +95,7 @@ setup() {
     run -0 "${grade[@]}" in/*
     says "8 with full marks"
     says "Part A equals the reference"
-    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 20 ]
+    [ "$(find out/measured -name '[ab]-*.json' | wc -l)" = 16 ]
     grep -q "left out configure" out/feedback/whole.txt
 }
 
@@ -137,7 +151,7 @@ setup() {
     steered right nothing
     run -0 "${grade[@]}" --dry-run right.diff
     says "Found 1 submission: 1 of source"
-    says "at most 9 builds"
+    says "at most 8 builds"
     [ ! -e out/grades.csv ]
     [ "$(ls out/measured)" = setup.json ]
 }
@@ -199,7 +213,8 @@ setup() {
     steer course "edit /PASSED/d"
     commit_all course
     git -C solved diff HEAD >right.diff
-    run -0 "${grade[@]}" --part a right.diff
+    with_apps
+    run -0 "${grade[@]}" right.diff
     says "Part A was not tested on sgemm"
 }
 
@@ -210,7 +225,7 @@ setup() {
     says "right,,86,not graded: the unpatched tree does not build"
     jq -e '.score == 0 and (.tests[0].output | test("does not build"))' out/results.json
     run -0 "${grade[@]}" right.diff
-    jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution", "oracle"]' out/measured/[ab]-*.json
+    jq -se '[.[].tests[].name | split("/")[0]] | unique == ["attribution", "control", "oracle"]' out/measured/[ab]-*.json
     jq -e '.score == 86 and .output_format == "text" and (.tests | length) == 18' out/results.json
 }
 
@@ -293,10 +308,10 @@ EOF
     "$root/grading/run_autograder" --warm
     sed -i 's/"cpu_seconds": *[0-9]*/"cpu_seconds":400/' "$home"/graded/measured/a-*.json
     run -2 "$root/grading/run_autograder" --warm
-    says "18 minutes"
-    sed -i 's/"peak_mb": *[0-9]*/"peak_mb":1600/' "$home"/graded/measured/a-*.json
+    says "14 minutes"
+    sed -i 's/"peak_mb": *[0-9]*/"peak_mb":2600/' "$home"/graded/measured/a-*.json
     run -2 "$root/grading/run_autograder" --warm
-    says "3200 MB"
+    says "3250 MB"
     "$root/grading/run_autograder"
     jq -e '.score == 50' "$home/results/results.json"
     rm -r "$home"

@@ -32,8 +32,8 @@ launch() {
     launch 'load 1 16 3 1:0xB00,255:0,255:1'
     grep -qE '^MICRO load 1 ok [0-9]+ 100,7,9 101,7,9$' <<<"$output"
     says "COUNTERS load 1 7 704,705,"
-    [ "$(grep -c '^COUNTERS load' <<<"$output")" = 12 ]
-    [ "$(grep '^COUNTERS' <<<"$output" | tr -cd , | wc -c)" = $((12 * 28)) ]
+    [ "$(grep -c '^COUNTERS load' <<<"$output")" = 14 ]
+    [ "$(grep '^COUNTERS' <<<"$output" | tr -cd , | wc -c)" = $((14 * 28)) ]
 }
 
 @test "the host tells a counter with a high half from one without" {
@@ -64,12 +64,14 @@ launch() {
 }
 
 @test "the printer is given the chosen counts, hardware and class, and a crash is its own" {
-    printf '%s\n' '0xB00 0xB02 0xB0A 0xB18 0xB19 0xB1F' 'first 1 1 1 2 9 9 11 0 0 0 9 9 4294967296 0 0 0' \
-        'crashing 1 1 1 1 9 9 0 0 0 0' 'last 7 4 0 1 9 9 5 0 0 0' >app/figures
+    printf '%s\n' '0xB00 0xB02 0xB0A 0xB18 0xB19 0xB1F' 'first 1 0 1 1 2 9 9 11 0 0 0 9 9 4294967296 0 0 0' \
+        'crashing 1 0 1 1 1 9 9 0 0 0 0' 'last 7 0 4 0 1 9 9 5 0 0 0' 'elsewhere 7 1 4 0 1 9 9 6 0 0 0' 'again 7 2 4 0 1 9 9 7 0 0 0' >app/figures
     launch 'load 1 16 0 1:0xB02'
     says $'REPORT first\nPERF: class=1 width=1 fpu=1 11 4294967296\n\nREPORT first ok'
     says "REPORT crashing failed"
     says $'REPORT last\nPERF: class=7 width=4 fpu=0 5\n\nREPORT last ok'
+    says $'REPORT elsewhere\nPERF: class=7 width=4 fpu=0 6\n\nREPORT elsewhere ok'
+    says $'REPORT again\nPERF: class=7 width=4 fpu=0 7\n\nREPORT again ok'
 }
 
 @test "vxstall reads the host's lines for the plan that it wrote" {

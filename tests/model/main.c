@@ -38,9 +38,9 @@ static void run_kernel(GString *out, char *const *words, const struct config *co
 static void print_figures(GString *out, char *const *words, uint64_t flaws)
 {
     uint64_t counts[SCENARIO_MAX_CORES][MODEL_COUNTERS];
-    int cores = (int)strtol(words[4], NULL, 10);
+    int cores = (int)strtol(words[5], NULL, 10);
     for (int i = 0; i < cores * MODEL_COUNTERS; i++)
-        counts[i / MODEL_COUNTERS][i % MODEL_COUNTERS] = strtoull(words[5 + i], NULL, 10);
+        counts[i / MODEL_COUNTERS][i % MODEL_COUNTERS] = strtoull(words[6 + i], NULL, 10);
     g_string_append_printf(out, "\nREPORT %s\n", words[0]);
     bool printed =
         model_report(out, cores, counts, g_str_equal(words[1], "1") ? flaws : FLAW(NO_LINE));

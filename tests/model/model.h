@@ -38,6 +38,8 @@
     X(ABORTS_ON_STALL, "aborts-on-stall", "abort", "crashes")        \
     X(ABORTS_ON_PAIR, "aborts-on-pair", "abort", "crashes")          \
     X(ONE_REGISTER, "one-register", "table", "differs")              \
+    X(REM_TO_SFU, "rem-to-sfu", "table", "differs")                  \
+    X(FULL_MASK_ONLY, "full-mask-only", "mask", "differs")           \
     X(THIRD_WARP, "third-warp", "loop", "differs")                   \
     X(FOUR_WARPS, "four-warps", "loop", "differs")                   \
     X(WIDTH_16, "width-16", "width", "differs")                      \

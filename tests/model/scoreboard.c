@@ -20,11 +20,29 @@ struct instruction {
     enum unit unit;
     int latency;
     int regs[SLOTS]; /* rd, rs1, rs2, rs3; 0 for none */
+    bool is_rem;
+    bool is_masking; /* these come in pairs */
 };
 
 struct toy_kernel {
     GArray *warps[MICRO_MAX_CORES][MICRO_MAX_WARPS];
 };
+
+/* The registers of a line, in its order. A store or a branch writes none. */
+static void parse_registers(const char *line, struct instruction *instruction)
+{
+    bool stores = line[*line == 'f'] == 's' && strchr("bhwd", line[1 + (*line == 'f')]);
+    int slot = stores || *line == 'b';
+    for (const char *at = line; slot < SLOTS && (at = strpbrk(at, " ("));) {
+        at++;
+        bool numbered = (*at == 'x' || *at == 'f') && g_ascii_isdigit(at[1]);
+        if (numbered)
+            instruction->regs[slot] = (int)strtol(at + 1, NULL, 10) + (*at == 'f') * 32;
+        /* A register by its name takes a place too, but is never waited for. */
+        if (numbered || (*at == 's' && g_ascii_isdigit(at[1])))
+            slot++;
+    }
+}
 
 static struct instruction parse_instruction(const char *line)
 {
@@ -32,29 +50,28 @@ static struct instruction parse_instruction(const char *line)
         const char *start;
         struct instruction instruction;
     } kinds[] = {
-        {"div", {KIND_PLAIN, UNIT_ALU, 9, {0}}},
-        {"lw", {KIND_PLAIN, UNIT_LSU, 18, {0}}},
-        {"flw", {KIND_PLAIN, UNIT_LSU, 18, {0}}},
-        {"csrr", {KIND_PLAIN, UNIT_SFU, 10, {0}}},
-        {"fdiv", {KIND_SETS_FLAGS, UNIT_FPU, 20, {0}}},
-        {"fadd", {KIND_READS_FLAGS, UNIT_FPU, 1, {0}}},
-        {"frflags", {KIND_READS_FLAGS, UNIT_SFU, 1, {0}}},
-        {"fcvt", {KIND_PLAIN, UNIT_FPU, 7, {0}}},
-        {"f", {KIND_PLAIN, UNIT_FPU, 1, {0}}},
-        {"", {KIND_PLAIN, UNIT_ALU, 1, {0}}},
+        {"div", {.kind = KIND_PLAIN, .unit = UNIT_ALU, .latency = 9}},
+        {"lw", {.kind = KIND_PLAIN, .unit = UNIT_LSU, .latency = 18}},
+        {"flw", {.kind = KIND_PLAIN, .unit = UNIT_LSU, .latency = 18}},
+        {"csrr", {.kind = KIND_PLAIN, .unit = UNIT_SFU, .latency = 10}},
+        {"fdiv", {.kind = KIND_SETS_FLAGS, .unit = UNIT_FPU, .latency = 20}},
+        {"fadd", {.kind = KIND_READS_FLAGS, .unit = UNIT_FPU, .latency = 2}},
+        {"frflags", {.kind = KIND_READS_FLAGS, .unit = UNIT_SFU, .latency = 2}},
+        {"fcvt", {.kind = KIND_PLAIN, .unit = UNIT_FPU, .latency = 7}},
+        {"f", {.kind = KIND_PLAIN, .unit = UNIT_FPU, .latency = 2}},
+        {"", {.kind = KIND_PLAIN, .unit = UNIT_ALU, .latency = 2}},
     };
-    if (*line == '.')
-        return (struct instruction){.kind = strstr(line, "barrier") ? KIND_BARRIER : KIND_SYNC};
+    if (strstr(line, "s6 # barrier"))
+        return (struct instruction){.kind = KIND_BARRIER};
+    if (strstr(line, "# wsync"))
+        return (struct instruction){.kind = KIND_SYNC};
     size_t k = 0;
     while (!g_str_has_prefix(line, kinds[k].start))
         k++;
     struct instruction instruction = kinds[k].instruction;
-    int slot = g_regex_match_simple("^(f?sw|b)", line, 0, 0);
-    for (const char *at = line; slot < SLOTS && (at = strchr(at, ' ')); slot++) {
-        at++;
-        if ((*at == 'x' || *at == 'f') && g_ascii_isdigit(at[1]))
-            instruction.regs[slot] = (int)strtol(at + 1, NULL, 10) + (*at == 'f') * 32;
-    }
+    instruction.is_rem = g_str_has_prefix(line, "rem ");
+    instruction.is_masking = strstr(line, "# tmc") != NULL;
+    parse_registers(line, &instruction);
     return instruction;
 }
 
@@ -72,7 +89,7 @@ struct toy_kernel *model_parse(const char *source)
         } else if (body && !g_str_has_suffix(line, ":")) {
             struct instruction instruction = parse_instruction(line);
             g_array_append_val(body, instruction);
-            body = g_str_has_prefix(line, "bnez s0") ? NULL : body;
+            body = strstr(line, ", loop_") ? NULL : body;
         }
     }
     return kernel;
@@ -93,6 +110,7 @@ struct warp {
     enum unit writer[REGISTERS];
     int flags_at;
     int idle_at;
+    bool masked;
 };
 
 struct core {
@@ -139,6 +157,8 @@ static void charge_warp(struct core *core, const struct warp *warp)
     const uint64_t ignoring[SLOTS] = {FLAW(RD_IGNORED), 0, FLAW(RS2_IGNORED), FLAW(RS3_IGNORED)};
     enum unit units[SLOTS];
     int busy = 0;
+    if (warp->masked && (flaws & FLAW(FULL_MASK_ONLY)))
+        return;
     for (int i = 0; i < SLOTS; i++) {
         int slot = model_rule.operands[flaws & FLAW(RD_LAST) ? (i + 1) % SLOTS : i];
         int reg = instruction->regs[slot];
@@ -202,8 +222,10 @@ static bool issue(struct core *core)
         int done = core->now + instruction->latency;
         if (instruction->regs[0]) {
             warp->free_at[instruction->regs[0]] = done;
-            warp->writer[instruction->regs[0]] = instruction->unit;
+            bool mistaken = instruction->is_rem && (core->flaws & FLAW(REM_TO_SFU));
+            warp->writer[instruction->regs[0]] = mistaken ? UNIT_SFU : instruction->unit;
         }
+        warp->masked ^= instruction->is_masking;
         warp->flags_at = instruction->kind == KIND_SETS_FLAGS ? done : warp->flags_at;
         warp->idle_at = MAX(warp->idle_at, done);
         warp->next++;

@@ -1,7 +1,7 @@
 /*
  * mutate SOLUTIONS CHECKOUT OUT: writes each mutant of the solution in SOLUTIONS as a diff against
  * CHECKOUT, and lists them in OUT/mutants.csv. A mutant differs in one place. They are numbered in
- * a shuffled order, so that the first N of a part are a fair sample, and the side effects follow.
+ * a shuffled order, so that the first N of a part are a fair sample, and the other kinds follow.
  * Number 0 is the solution itself.
  */
 #include "base/csv.h"
@@ -116,6 +116,28 @@ static const struct rule side_effects[] = {
     {0},
 };
 
+/* These go wrong only for some instruction, thread mask or launch, or in some other report. */
+static const struct rule special_cases[] = {
+    {"instruction", "awaited = busy\\[0\\]\\.fu_type;",
+     "\\0 if (auto op = std::get_if<MdvType>(&busy[0].op_type)) if (*op == MdvType::REM) "
+     "awaited = FUType::SFU;"},
+    {"instruction", "awaited = busy\\[0\\]\\.fu_type;",
+     "\\0 if (std::holds_alternative<AmoType>(busy[0].op_type)) awaited = FUType::ALU;"},
+    {"instruction", "busy\\.size\\(\\) > 0",
+     "\\0 && !std::holds_alternative<WctlType>(uop_trace->op_type)"},
+    {"instruction", "staging_if\\[w\\]\\.data\\.ex_type;",
+     "(staging_if[w].data.ex_type == EX_ALU && staging_if[w].data.op_args.alu.xtype == "
+     "ALU_TYPE_OTHER) ? EX_BITS'(EX_SFU) : \\0"},
+    {"thread mask", "busy\\.size\\(\\) > 0", "\\0 && uop_trace->tmask.test(0)"},
+    {"thread mask", "stg_used_rs\\[i\\]", "\\0 && (& staging_if[w].data.tmask)"},
+    {"launch", "lowest_blocked = w;",
+     "\\0 static uint64_t last; if (perf_stats_.cycles < last) continue; last = "
+     "perf_stats_.cycles;"},
+    {"launch", "tot\\.scrb_lsu \\+= (.*);", "static uint64_t sum; tot.scrb_lsu = sum += \\1;"},
+    {"stream", "fprintf\\(stream, \"PERF: \"\\);", "\\0 stream = stdout;"},
+    {0},
+};
+
 struct mutant {
     struct hunk *hunk;
     guint line;
@@ -165,6 +187,7 @@ static GArray *list_mutants(const struct patch *patch)
         all[other] = kept;
     }
     apply_rules(mutants, side_effects, patch);
+    apply_rules(mutants, special_cases, patch);
     return mutants;
 }
 

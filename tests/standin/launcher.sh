@@ -55,9 +55,9 @@ fi
 [[ -z ${VXSTALL_ONLY_COMPILE-} ]] || exit 0
 case $cores$CONFIGS in
 1*WIDTH=4*TCU*) config=wide-64 ;;
-1*NUM_WARPS=64) config=large ;;
+1*NUM_WARPS=64*) config=large ;;
 1) config=default ;;
-1*WIDTH=2) config=slices ;;
+1*WIDTH=2*) config=slices ;;
 1*F_DISABLE*) config=no-f ;;
 2*TCU_ENABLE*NUM_WARPS=*) config=wide-tcu ;;
 *) config=wide ;;

@@ -21,9 +21,7 @@ static void write_log(GString *out, int run, uint64_t flaws)
     static struct toy_kernel *kernels[KERNELS];
     const struct config *config = config_find("default");
     if (!kernels[0]) {
-        g_autoptr(suite_t) suite = suite_new(
-            assignment, (struct suite_options){
-                            .seed = 1, .patterns = ARGV("oracle"), .on = config, .oracle = true});
+        g_autoptr(suite_t) suite = testbench_suite(assignment, TESTBENCH_A_HANDOUT, 1, false, NULL);
         for (int i = 0; i < KERNELS; i++)
             kernels[i] = model_parse(g_hash_table_lookup(
                 suite->sources, test_program(suite->tests->pdata[i], 0)->digest));

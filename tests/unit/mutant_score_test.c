@@ -56,21 +56,17 @@ static struct assessment *assess(const json_t *mutant, int parts)
 {
     struct measurement *found[TESTBENCH_COUNT] = {0};
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    bool needs_large_build = false;
     json_get_texts(mutant, "measurements", keys);
     for (guint i = 0; i < keys->len; i++) {
         g_autoptr(json_t) record = record_of(keys->pdata[i]);
         enum testbench_id testbench = testbench_of(keys->pdata[i]);
-        if (testbenches[testbench].conditional)
-            needs_large_build = true;
         if (record)
             found[testbench] = measurement_from_json(assignment, record);
     }
     struct assessment *assessment = assessment_new(assignment, parts);
     g_autoptr(GPtrArray) no_runs = g_ptr_array_new();
     struct change_summary summary = {.types = (char *)json_get_text(mutant, "types"),
-                                     .runs = no_runs,
-                                     .needs_large_build = needs_large_build};
+                                     .runs = no_runs};
     assessment->basis = BASIS_SOURCE;
     for (enum part part = 0; (int)part < parts; part++) {
         assessment->parts[part].pending = true;

@@ -243,7 +243,23 @@ TEST(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else)
     g_clear_pointer(&expected.handout[TESTBENCH_A_WIDE], measurement_free);
 }
 
-RUN_TESTS(cmocka_unit_test(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else),
+static void assert_proof(enum part part, uint64_t flaws, const char *words)
+{
+    g_autoptr(evidence_t) evidence = grade(part, flaws);
+    assert_int_equal(evidence->findings->len, 1);
+    assert_non_null(strstr(evidence_finding(evidence, 0)->proof, words));
+}
+
+TEST(a_mistake_in_one_instruction_or_under_a_mask_is_shown_as_that)
+{
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        assert_proof(part, FLAW(REM_TO_SFU), "a wait for `rem` was charged to the SFU");
+        assert_proof(part, FLAW(FULL_MASK_ONLY), "/thread-masks: ");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_mistake_in_one_instruction_or_under_a_mask_is_shown_as_that),
+          cmocka_unit_test(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else),
           cmocka_unit_test(a_right_solution_earns_everything),
           cmocka_unit_test(each_fault_loses_marks_and_is_named_alone),
           cmocka_unit_test(work_that_shows_nothing_earns_only_the_addresses_and_the_printer),

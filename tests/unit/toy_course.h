@@ -99,12 +99,7 @@ static inline void measure_baseline(void)
         g_clear_pointer(&suites[testbench], suite_free);
         g_clear_pointer(&expected.unpatched[testbench], measurement_free);
         g_clear_pointer(&expected.reference[testbench], measurement_free);
-        suites[testbench] = suite_new(
-            assignment,
-            (struct suite_options){.seed = 1,
-                                   .patterns = testbenches[testbench].first ? NULL : ARGV("oracle"),
-                                   .on = config_find(testbenches[testbench].config),
-                                   .oracle = true});
+        suites[testbench] = testbench_suite(assignment, testbench, 1, false, NULL);
         expected.unpatched[testbench] = measure(testbench, UNPATCHED);
         expected.reference[testbench] = measure(testbench, 0);
     }

@@ -148,6 +148,23 @@ gssize input_read(struct input *input, char *buffer, size_t size, GError **err)
     return got < 0 ? -1 : got + (gssize)held;
 }
 
+/* A carriage return ends a line, and a line feed directly after one adds nothing. */
+static void append_with_line_feeds(GString *text, const char *bytes, size_t size, bool after_return)
+{
+    const char *end = bytes + size;
+    while (bytes < end) {
+        if (after_return && *bytes == '\n')
+            bytes++;
+        const char *stop = memchr(bytes, '\r', (size_t)(end - bytes));
+        g_string_append_len(text, bytes, (stop ? stop : end) - bytes);
+        if (!stop)
+            return;
+        g_string_append_c(text, '\n');
+        bytes = stop + 1;
+        after_return = true;
+    }
+}
+
 char *input_read_text(struct input *input, GError **err)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -164,12 +181,8 @@ char *input_read_text(struct input *input, GError **err)
                       INPUT_MAX_BYTES >> 20);
             return NULL;
         }
-        for (gssize i = 0; i < got; i++) {
-            bool ends_crlf = previous == '\r' && buffer[i] == '\n';
-            if (!ends_crlf)
-                g_string_append_c(text, buffer[i] == '\r' ? '\n' : buffer[i]);
-            previous = buffer[i];
-        }
+        append_with_line_feeds(text, buffer, (size_t)got, previous == '\r');
+        previous = buffer[got - 1];
     }
 }
 

@@ -57,6 +57,7 @@ struct assessor *grade_assessor(const struct options *options, const struct rule
         .exposed = option_list(options, OPT_EXPOSE),
         .secrets = secrets,
         .parts = rules->parts,
+        .flags_logs = !option_text(options, OPT_GRADESCOPE),
         .logs_count = rules->logs_count,
         .size = {.jobs = option_number(options, OPT_JOBS, 1),
                  .slurm = option_flag(options, OPT_SLURM),
@@ -73,9 +74,15 @@ int grade_and_print(struct assessor *assessor, const struct check_request *reque
     struct check_result result = {0};
     bool checked = check_handin(assessor, request, &result, err);
     g_autofree char *feedback = result.feedback;
+    g_autofree char *summary = result.summary;
     if (!checked)
         return EXIT_TROUBLE;
-    if (!cmd_output(NULL, feedback, err))
+    g_autofree char *path = g_build_filename(assessor->request.out, "feedback.txt", NULL);
+    if (!file_write(path, feedback, err))
+        return EXIT_TROUBLE;
+    g_autofree char *shown =
+        g_strdup_printf("%s\nEach mark, test and file is in %s\n", summary, path);
+    if (!cmd_output(NULL, shown, err))
         return EXIT_TROUBLE;
     if (condition == PASS_IF_FAULTLESS && !result.faultless)
         return EXIT_FINDING;

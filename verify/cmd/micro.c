@@ -40,10 +40,12 @@ struct suite *cmd_suite(const struct assignment *assignment, char **patterns, co
         return NULL;
     }
     g_autoptr(suite_t) suite =
-        suite_new(assignment, (struct suite_options){.seed = seed,
-                                                     .patterns = (const char *const *)patterns,
-                                                     .on = config,
-                                                     .oracle = false});
+        suite_new(assignment,
+                  (struct suite_options){
+                      .seed = seed, .patterns = (const char *const *)patterns, .on = config},
+                  err);
+    if (!suite)
+        return NULL;
     for (char **pattern = patterns; *pattern; pattern++) {
         if (!has_match(suite, *pattern)) {
             error_set(err, ERROR_OTHER, "no test matches '%s'; see 'vxstall micro list'", *pattern);

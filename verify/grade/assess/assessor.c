@@ -135,6 +135,7 @@ static bool open_checkout(struct assessor *assessor, GError **err)
         return false;
     assessor->queue.store = store;
     assessor->queue.size = request->size;
+    assessor->queue.flags_logs = request->flags_logs;
     if (!request->size.slurm) {
         if (!private_probe(store, err))
             return false;
@@ -220,9 +221,12 @@ static bool lacks_reference(const struct assessor *assessor)
     if (!assessor->reference_to_make)
         return false;
     const GPtrArray *entries = assessor->queue.entries;
-    for (guint i = 0; i < entries->len; i++)
-        if (((struct entry *)entries->pdata[i])->summary.runs->len)
+    for (guint i = 0; i < entries->len; i++) {
+        const struct entry *entry = entries->pdata[i];
+        bool are_read = entry->assessment->basis == BASIS_LOGS || assessor->request.flags_logs;
+        if (entry->summary.runs->len && are_read)
             return true;
+    }
     return assessor->request.reference != NULL;
 }
 

@@ -25,6 +25,7 @@ struct assessor_request {
     const GPtrArray *secrets; /* paths that they may not, beside those above; may be NULL */
     int parts;
     bool logs_count;
+    bool flags_logs; /* that are not those of the source beside them */
     struct pool_size size;
     int timeout; /* as in struct setup; so are the next two */
     int memory;

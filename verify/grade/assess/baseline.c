@@ -5,6 +5,7 @@
 #include "grade/intake/change.h"
 #include "vortex/job/checkout.h"
 #include "vortex/job/command.h"
+#include "vortex/micro/coverage.h"
 #include "vortex/source/types.h"
 
 static void drop_testbench(struct baseline *baseline, enum testbench_id testbench)
@@ -74,15 +75,25 @@ bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bo
     return plan_references(baseline, store, parts, err);
 }
 
-/* Why the build or one of its kernels did not run, or NULL. */
+void baseline_leave_out(struct baseline *baseline, enum testbench_id testbench)
+{
+    baseline->unpatched[testbench] = NULL;
+    baseline->reference[testbench] = NULL;
+    baseline->handout[testbench] = NULL;
+}
+
+/*
+ * Why the build or one of its known answers did not run, or NULL. Another revision of Vortex may
+ * lack an instruction, so a failure of any other kernel only leaves a gap.
+ */
 static const char *failure_of(const struct measurement *measurement)
 {
     if (measurement->outcome != OUTCOME_PASSED)
         return measurement->errors;
     for (guint i = 0; i < measurement->results->tests->len; i++) {
-        const char *failure = test_failure(measurement->results->tests->pdata[i]);
-        if (failure)
-            return failure;
+        const struct test *test = measurement->results->tests->pdata[i];
+        if (!test->oracle && test_failure(test))
+            return test_failure(test);
     }
     return NULL;
 }
@@ -163,9 +174,11 @@ static void add_gaps(GPtrArray *gaps, const struct expected_results *expected,
     const GPtrArray *tests = expected->unpatched[testbench]->results->tests;
     for (guint i = 0; i < tests->len; i++) {
         const struct test *test = tests->pdata[i];
-        if (!source_test_counts(expected, testbench, test))
+        if (!test_in_family(test, COVERAGE_CONTROL) &&
+            !source_test_counts(expected, testbench, test))
             g_ptr_array_add(gaps, g_strdup(test->name));
     }
+    coverage_gaps(tests, gaps);
     if (!testbenches[testbench].apps)
         return;
     for (size_t i = 0; i < APP_COUNT; i++) {
@@ -212,7 +225,7 @@ static enum refusal inspect(struct baseline *baseline, enum part part)
         }
     }
     for (guint i = 0; i < gaps->len; i++)
-        progress("vxstall: the reference fails on %s here, so Part %c is not tested on it",
+        progress("vxstall: the reference cannot show %s here, so Part %c is not tested on it",
                  (char *)gaps->pdata[i], 'A' + part);
     if (!with_series)
         return REFUSAL_NONE;

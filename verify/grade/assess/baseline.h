@@ -24,6 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(baseline_t, baseline_clear)
 bool baseline_plan(struct baseline *baseline, struct store *store, int parts, bool with_series,
                    GError **err);
 
+void baseline_leave_out(struct baseline *baseline, enum testbench_id testbench);
+
 /* Measures them for a part. *refusal is why they cannot be had, which is nobody's mistake. */
 bool baseline_measure(struct baseline *baseline, struct store *store, struct pool_size size,
                       enum part part, enum refusal *refusal, GError **err);

@@ -64,7 +64,8 @@ bool queue_plan(const struct queue *queue, struct entry *entry, struct tree *tre
         struct part_assessment *own = &entry->assessment->parts[part];
         if (!own->pending || !baseline->unpatched[testbench])
             continue;
-        if (testbenches[testbench].conditional && !entry->summary.needs_large_build)
+        bool for_logs = queue->flags_logs && change_summary_has_logs(&entry->summary, part);
+        if (!for_logs && !testbench_earns_marks(baseline->assignment, testbench))
             continue;
         const char *control = baseline->reference[testbench];
         const struct action *action = store_action(
@@ -160,7 +161,7 @@ static void examine(const struct queue *queue, struct entry *entry)
     const GPtrArray *gaps = queue->baseline->gaps[queue->part];
     for (guint i = 0; i < gaps->len; i++) {
         g_autofree char *text =
-            g_strdup_printf("Part %c was not tested on %s, where the reference fails here",
+            g_strdup_printf("Part %c was not tested on %s, which the reference cannot show here",
                             'A' + queue->part, (char *)gaps->pdata[i]);
         text_add_once(entry->assessment->flags, "%s", text);
         text_add_once(entry->assessment->notes, "%s", text);
@@ -208,11 +209,22 @@ static bool measure(struct queue *queue, GError **err)
     return measure_all(&measuring, keys, err);
 }
 
+static bool is_planned(const struct queue *queue, enum testbench_id testbench)
+{
+    for (guint i = 0; i < queue->entries->len; i++)
+        if (((struct entry *)queue->entries->pdata[i])->keys[testbench])
+            return true;
+    return false;
+}
+
 bool queue_run(struct queue *queue, enum part part, bool warming, GError **err)
 {
     queue->part = part;
     if (!warming && !is_wanted(NULL, queue))
         return true;
+    enum testbench_id apps = testbench_of_apps(part);
+    if (!testbench_earns_marks(queue->baseline->assignment, apps) && !is_planned(queue, apps))
+        baseline_leave_out(queue->baseline, apps);
     enum refusal refusal = REFUSAL_NONE;
     if (!baseline_measure(queue->baseline, queue->store, queue->size, part, &refusal, err))
         return false;

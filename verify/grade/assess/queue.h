@@ -27,6 +27,7 @@ typedef bool queue_listener(const struct entry *entry, void *data, GError **err)
 struct queue {
     struct store *store; /* NULL if only logs can be graded */
     struct pool_size size;
+    bool flags_logs;
     struct baseline *baseline;
     const struct reference *reference;
     GPtrArray *entries;

@@ -17,9 +17,10 @@ char *output_figures(const struct plan *plan)
     for (enum counter counter = 0; counter <= COUNTER_SFU; counter++)
         g_string_append_printf(out, "0x%X ", (unsigned)plan_address(plan, counter));
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
-        g_string_append_printf(out, "\n%s %s %s %d", scenario->name,
+        g_string_append_printf(out, "\n%s %s %d %s %d", scenario->name,
                                scenario->other_class ? scenario->other_class : "1",
-                               scenario->other_hardware ? "4 0" : "1 1", scenario->cores);
+                               (int)scenario->how, scenario->other_hardware ? "4 0" : "1 1",
+                               scenario->cores);
         for (int core = 0; core < scenario->cores; core++) {
             uint64_t cycles = scenario_cycles(scenario, core);
             g_string_append_printf(out, " %" PRIu64 " %" PRIu64, cycles, cycles / 2);

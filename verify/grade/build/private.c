@@ -216,6 +216,7 @@ static GStrv build_settings(const struct private_copy *copy, const char *types)
     g_autofree char *make_flags = g_strconcat("-j", threads, NULL);
     const char *const settings[][2] = {
         {"PATH", path},
+        {"VERILATOR_PATH", places[PLACE_WRAPPER]},
         {"HOME", g_get_home_dir()},
         {"TMPDIR", places[PLACE_TMP]},
         {"MAKEFLAGS", make_flags},
@@ -270,6 +271,8 @@ static GPtrArray *list_variables(const struct testbench *testbench)
         g_ptr_array_add(variables, "XLEN=64");
     if (testbench->debug)
         g_ptr_array_add(variables, "DEBUG=0");
+    if (testbench->without_inlining)
+        g_ptr_array_add(variables, "VXSTALL_VERILATOR_FLAGS=-fno-inline");
     if (testbench->only_compiled)
         g_ptr_array_add(variables, "VXSTALL_ONLY_COMPILE=1");
     return variables;
@@ -330,14 +333,15 @@ static bool write_tests(const struct private_copy *copy, const struct testbench 
     return sandbox_hand_over(copy->sandbox, copy->folder, err);
 }
 
-static bool fill(const struct private_copy *copy, enum testbench_id id, struct time_limits limits,
-                 const char *log, struct measurement *measurement, GError **err)
+static bool fill(const struct private_copy *copy, enum testbench_id id, const struct suite *suite,
+                 struct time_limits limits, const char *log, struct measurement *measurement,
+                 GError **err)
 {
     const struct store *store = copy->store;
     const struct testbench *testbench = &testbenches[id];
     const struct config *config = config_find(testbench->config);
     struct plan plan = {
-        .suite = store->suites[id], .tests = measurement->results->tests, .seconds = limits.kernel};
+        .suite = suite, .tests = measurement->results->tests, .seconds = limits.kernel};
     g_autofree char *types = file_read_in(copy->source, VORTEX_TYPES);
     follow_addresses(types, &plan);
     if (!write_tests(copy, testbench, &plan, err))
@@ -349,10 +353,11 @@ static bool fill(const struct private_copy *copy, enum testbench_id id, struct t
                                             .environment = environment,
                                             .max_output = MAX_OUTPUT,
                                             .is_noise = output_is_noise};
+    g_autofree char *defines = testbench_defines(testbench);
     struct job job = {.workspace = store->setup.layout,
                       .configuration = {.driver = (char *)model_names[testbench->part],
                                         .cores = config->cores,
-                                        .defines = (char *)config->defines,
+                                        .defines = defines,
                                         .without_perf = testbench->without_perf},
                       .seconds = limits.command,
                       .confinement = &confinement};
@@ -365,14 +370,15 @@ static bool fill(const struct private_copy *copy, enum testbench_id id, struct t
     return true;
 }
 
-static struct measurement *start_measurement(const struct store *store, enum testbench_id testbench)
+static struct measurement *start_measurement(const struct store *store, enum testbench_id testbench,
+                                             const struct suite *suite)
 {
     const char *base = store->base_folder;
     struct results *results = results_new(
         store->assignment, model_names[testbenches[testbench].part], store->setup.seed, base);
     results->breakdown_class = 0;
-    for (guint i = 0; i < store->suites[testbench]->tests->len; i++)
-        g_ptr_array_add(results->tests, test_copy(store->suites[testbench]->tests->pdata[i]));
+    for (guint i = 0; i < suite->tests->len; i++)
+        g_ptr_array_add(results->tests, test_copy(suite->tests->pdata[i]));
     return measurement_new(results);
 }
 
@@ -393,12 +399,16 @@ struct measurement *private_measure(const struct store *store, const struct acti
     if (trusted && testbenches[action->testbench].first)
         copy.sharers = 1;
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(measurement_t) measurement = start_measurement(store, action->testbench);
+    g_autoptr(suite_t) suite = testbench_suite(store->assignment, action->testbench,
+                                               store->setup.seed, action->unpatched, err);
+    if (!suite)
+        return NULL;
+    g_autoptr(measurement_t) measurement = start_measurement(store, action->testbench, suite);
     int used = cpu_seconds(&measurement->peak_mb);
     unlink(log);
     if (!lay_out(&copy, action, err))
         return NULL;
-    if (!fill(&copy, action->testbench, limits, log, measurement, err))
+    if (!fill(&copy, action->testbench, suite, limits, log, measurement, err))
         return NULL;
     measurement->seconds = (int)g_timer_elapsed(timer, NULL);
     measurement->cpu_seconds = cpu_seconds(&measurement->peak_mb) - used;

@@ -11,8 +11,13 @@
 #include <unistd.h>
 
 #define SETUP_FILE "measured/setup.json"
-#define COMPILER_WRAPPER "grading/compiler.sh"
 #define NO_CHANGE "none"
+
+/* The scripts that stand in for the build's tools, and their places in work/wrapper. */
+static const struct {
+    const char *script;
+    const char *place;
+} wrappers[] = {{"grading/compiler.sh", "g++"}, {"grading/verilator.sh", "bin/verilator"}};
 
 static const struct field setup_fields[] = {
     {"seed", FIELD_INTEGER, MEMBER(struct setup, seed), .most = G_MAXUINT32},
@@ -50,28 +55,40 @@ static void action_free(void *data)
     record_free(&action_schema, action);
 }
 
-static char *digest_of_tests(const struct suite *suite, enum testbench_id testbench)
+/* Of all that a testbench builds with and runs. A shipped file that is missing fails the build. */
+static char *digest_of_tests(const struct store *store, enum testbench_id id)
 {
-    const struct assignment *assignment = suite->assignment;
-    g_autofree char *compiler = data_read(COMPILER_WRAPPER, NULL);
+    const struct testbench *testbench = &testbenches[id];
+    g_autoptr(suite_t) suite =
+        testbench_suite(store->assignment, id, store->setup.seed, false, NULL);
+    if (!suite)
+        return g_strdup("");
+    g_autofree char *defines = testbench_defines(testbench);
     g_autofree char *harness = plan_harness_digest();
     g_autofree char *tests = tests_digest(suite->tests);
-    g_autoptr(json_t) all = json_pack("[ssos]", tests, harness, json_text(compiler),
-                                      config_find(testbenches[testbench].config)->defines);
     g_autofree char *figures =
-        testbenches[testbench].printer ? output_figures(&(struct plan){.suite = suite}) : NULL;
-    json_array_append_new(all, json_pack("[sbbbo]", testbenches[testbench].name,
-                                         testbenches[testbench].debug,
-                                         testbenches[testbench].without_perf,
-                                         testbenches[testbench].only_compiled, json_text(figures)));
-    for (size_t i = 0; i < APP_COUNT && testbenches[testbench].apps; i++) {
-        const char *arguments = app_arguments(testbenches[testbench].part, handout_apps[i]);
+        testbench->printer ? output_figures(&(struct plan){.suite = suite}) : NULL;
+    g_autoptr(json_t) all =
+        json_pack("[sssssbbbbo]", tests, harness, store->assignment->id, testbench->name, defines,
+                  testbench->debug, testbench->without_perf, testbench->only_compiled,
+                  testbench->without_inlining, json_text(figures));
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        g_autofree char *script = data_read(wrappers[i].script, NULL);
+        json_array_append_new(all, json_text(script));
+    }
+    for (size_t i = 0; i < APP_COUNT && testbench->apps; i++) {
+        const char *arguments = app_arguments(testbench->part, handout_apps[i]);
         g_autofree char *call = g_strjoin(" ", handout_apps[i], arguments, NULL);
         json_array_append_new(all, json_string(call));
     }
-    if (*assignment->id)
-        json_array_append_new(all, json_string(assignment->id));
     return json_digest(all);
+}
+
+static char *test_set_of(const struct store *store, enum testbench_id id)
+{
+    if (!store->test_sets[id])
+        store->test_sets[id] = digest_of_tests(store, id);
+    return store->test_sets[id];
 }
 
 static struct store *store_new(const struct assignment *assignment, const char *out,
@@ -81,20 +98,10 @@ static struct store *store_new(const struct assignment *assignment, const char *
     store->assignment = assignment;
     store->out = g_canonicalize_filename(out, NULL);
     store->base_folder = g_build_filename(store->out, "work/base", NULL);
+    store->test_sets = g_new0(char *, TESTBENCH_COUNT);
     store->actions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, action_free);
     record_copy(&setup_schema, &store->setup, setup);
     store->setup.jobs = MAX(setup->jobs, 1);
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        store->suites[testbench] = suite_new(
-            assignment,
-            (struct suite_options){.seed = setup->seed,
-                                   .patterns = testbenches[testbench].first ? NULL : ARGV("oracle"),
-                                   .on = config_find(testbenches[testbench].config),
-                                   .oracle = true});
-        if (testbenches[testbench].only_compiled)
-            g_ptr_array_set_size(store->suites[testbench]->tests, 0);
-        store->tests[testbench] = digest_of_tests(store->suites[testbench], testbench);
-    }
     return store;
 }
 
@@ -102,18 +109,18 @@ struct store *store_open(const struct assignment *assignment, const char *out, G
 {
     g_autofree char *path = g_build_filename(out, SETUP_FILE, NULL);
     struct setup setup = {0};
-    bool loaded = record_load(&setup_schema, &setup, path, err);
-    struct store *store = loaded ? store_new(assignment, out, &setup) : NULL;
+    struct store *store = NULL;
+    if (record_load(&setup_schema, &setup, path, err))
+        store = store_new(assignment, out, &setup);
     record_clear(&setup_schema, &setup);
     return store;
 }
 
 void store_free(struct store *store)
 {
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        suite_free(store->suites[testbench]);
-        g_free(store->tests[testbench]);
-    }
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        g_free(store->test_sets[testbench]);
+    g_free(store->test_sets);
     record_clear(&setup_schema, &store->setup);
     g_hash_table_unref(store->actions);
     g_free(store->base_folder);
@@ -126,8 +133,9 @@ static bool make_folders(const struct store *store, GError **err)
     static const struct {
         const char *name;
         mode_t mode;
-    } folders[] = {{"measured", 0700},  {"work", 0711},       {"work/changes", 0700},
-                   {"work/jobs", 0711}, {"work/cache", 0755}, {"work/wrapper", 0755}};
+    } folders[] = {{"measured", 0700},        {"work", 0711},       {"work/changes", 0700},
+                   {"work/jobs", 0711},       {"work/cache", 0755}, {"work/wrapper", 0755},
+                   {"work/wrapper/bin", 0755}};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(store->out, folders[i].name, NULL);
         if (!file_make_folder(path, err))
@@ -135,14 +143,21 @@ static bool make_folders(const struct store *store, GError **err)
         if (chmod(path, folders[i].mode) != 0)
             return FAIL_ERRNO(err, path);
     }
-    g_autofree char *script = data_read(COMPILER_WRAPPER, err);
-    g_autofree char *wrapper = store_path(store, "work/wrapper", "g++", "");
-    if (!script)
-        return false;
-    if (!file_update_in(wrapper, NULL, script, err))
-        return false;
-    if (chmod(wrapper, 0755) != 0)
-        return FAIL_ERRNO(err, wrapper);
+    return true;
+}
+
+static bool write_wrappers(const struct store *store, GError **err)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        g_autofree char *script = data_read(wrappers[i].script, err);
+        g_autofree char *path = store_path(store, "work/wrapper", wrappers[i].place, "");
+        if (!script)
+            return false;
+        if (!file_update_in(path, NULL, script, err))
+            return false;
+        if (chmod(path, 0755) != 0)
+            return FAIL_ERRNO(err, path);
+    }
     return true;
 }
 
@@ -180,6 +195,8 @@ struct store *store_create(const struct assignment *assignment, const char *out,
     g_autoptr(store_t) store = store_new(assignment, out, &whole);
     if (!make_folders(store, err))
         return NULL;
+    if (!write_wrappers(store, err))
+        return NULL;
     if (!record_save(&setup_schema, &store->setup, path, err))
         return NULL;
     return g_steal_pointer(&store);
@@ -192,7 +209,7 @@ static struct measurement_identity identity_of(const struct store *store,
     return (struct measurement_identity){.base = store->setup.base,
                                          .change = action->change,
                                          .commands = store->setup.commands,
-                                         .test_set = store->tests[action->testbench],
+                                         .test_set = test_set_of(store, action->testbench),
                                          .seed = store->setup.seed};
 }
 
@@ -308,12 +325,19 @@ struct measurement *store_result(struct store *store, const char *key)
 
 bool store_has_result(struct store *store, const char *key)
 {
-    g_autoptr(measurement_t) measurement = store_result(store, key);
-    return measurement != NULL;
+    struct action *action = (struct action *)store_find(store, key, NULL);
+    if (action && !action->has_result) {
+        g_autoptr(measurement_t) measurement = store_result(store, key);
+        action->has_result = measurement != NULL;
+    }
+    return action && action->has_result;
 }
 
 void store_forget(const struct store *store, const char *key)
 {
+    struct action *action = g_hash_table_lookup(store->actions, key);
+    if (action)
+        action->has_result = false;
     g_autofree char *path = store_path(store, "measured", key, ".json");
     unlink(path);
 }

@@ -11,7 +11,6 @@
 #include "grade/testbench/testbench.h"
 #include "patch/tree.h"
 #include "vortex/job/job.h"
-#include "vortex/micro/suite.h"
 
 /* All that a worker on another machine must know. */
 struct setup {
@@ -30,9 +29,10 @@ struct setup {
 struct action {
     char *key;
     enum testbench_id testbench;
-    bool unpatched; /* and so trusted: it may write its source and the compiler cache */
-    char *change;   /* a digest of the changed files */
-    char *control;  /* the key of what is built beside it after a failure, or NULL */
+    bool unpatched;  /* and so trusted: it may write its source and the compiler cache */
+    char *change;    /* a digest of the changed files */
+    char *control;   /* the key of what is built beside it after a failure, or NULL */
+    bool has_result; /* this process has found one that stands */
 };
 
 typedef struct store {
@@ -40,8 +40,7 @@ typedef struct store {
     char *out;
     char *base_folder; /* the unpatched source */
     struct setup setup;
-    struct suite *suites[TESTBENCH_COUNT];
-    char *tests[TESTBENCH_COUNT]; /* a digest of all that each testbench runs */
+    char **test_sets; /* for each testbench, a digest of all that it runs, once that is needed */
     GHashTable *actions;
 } store_t;
 

@@ -29,6 +29,7 @@ static bool report(const struct checker *checker, const struct assessment *asses
         .score = score_compute(request->rules, assessment, &no_marks, false, request->timing)};
     g_autofree char *named = grade_mistakes(&grade);
     text_replace(&result->feedback, feedback_text(&grade, unproven, NULL));
+    text_replace(&result->summary, feedback_summary(&grade, unproven));
     result->graded = grade.score.state == SCORE_GRADED;
     result->faultless = !*named;
     if (!request->results)

@@ -14,7 +14,8 @@ struct check_request {
 };
 
 struct check_result {
-    char *feedback;
+    char *summary;
+    char *feedback; /* starts with the summary */
     bool graded;
     bool faultless; /* no mistake was named */
 };

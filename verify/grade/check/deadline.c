@@ -8,8 +8,7 @@
 
 #define GRACE_SECONDS 15
 #define MB_PER_CPU 1536 /* in each of Gradescope's sizes */
-#define PROCESSES 2     /* a large one stays in memory while it runs another, as Verilator does */
-#define ROOM 1.25       /* another right solution may take this much longer than the reference */
+#define ROOM 1.25       /* another right solution may take this much more than the reference */
 
 static volatile sig_atomic_t passed;
 
@@ -44,7 +43,7 @@ bool deadline_check(struct allowance allowance, const struct baseline *baseline,
         if (!right)
             continue;
         seconds += MAX(right->seconds, right->cpu_seconds / allowance.cpus);
-        peak_mb = MAX(peak_mb, right->peak_mb * PROCESSES);
+        peak_mb = MAX(peak_mb, (int)(right->peak_mb * ROOM));
     }
     progress("With %g CPUs, a right solution takes about %.0f of the %d seconds, and up to %d MB.",
              allowance.cpus, seconds, allowance.seconds, peak_mb);

@@ -10,26 +10,12 @@
 #define MAX_SHOWN_DIFF 100000 /* bytes for one file */
 #define MAX_SHOWN_DIFFS 1000000
 
-static bool needs_large_build(struct tree *tree)
-{
-    for (guint i = 0; i < tree->changed->len; i++) {
-        const char *path = tree->changed->pdata[i];
-        g_autofree char *original = tree->read(tree->source, path);
-        g_autofree char *added = lines_added(tree_get(tree, path), text_or_empty(original));
-        if (code_needs_large_build(path, added))
-            return true;
-    }
-    return false;
-}
-
 struct change_summary change_summarise(const struct change *change)
 {
     struct change_summary summary = {.runs = g_ptr_array_ref(change->runs),
                                      .foreign = change->foreign};
-    if (change->basis == BASIS_SOURCE) {
+    if (change->basis == BASIS_SOURCE)
         summary.types = g_strdup(tree_get(change->tree, VORTEX_TYPES));
-        summary.needs_large_build = needs_large_build(change->tree);
-    }
     return summary;
 }
 
@@ -144,8 +130,9 @@ void assess_logs(struct assessment *assessment, const struct change_summary *sum
     }
 }
 
-static bool has_logs_of(const GPtrArray *runs, enum part part)
+bool change_summary_has_logs(const struct change_summary *summary, enum part part)
 {
+    const GPtrArray *runs = summary->runs;
     for (guint i = 0; i < runs->len; i++)
         if (run_model(runs->pdata[i]) == (enum model)part)
             return true;
@@ -163,41 +150,28 @@ static void flag_difference(struct assessment *assessment, const GPtrArray *runs
     text_add_once(assessment->flags, "%s has %s, and %s %s", log->path, given, whose, measured);
 }
 
-/* Whether it is a run that students make for a part, and that its build leaves out or shortens. */
-static bool is_longer_run(const struct run *run, enum part part)
+/* A source without a mistake prints the reference's logs, so it need not be run to show that. */
+static void compare_with_reference(struct assessment *assessment, enum part part,
+                                   const GPtrArray *runs, const struct reference *reference)
 {
-    if (run_model(run) != (enum model)part)
-        return false;
-    return run->cores > 1 || (run->app && app_arguments(part, run->app));
-}
-
-/* The longer runs are not made, but a source without a mistake prints the reference's. */
-static void compare_longer_logs(struct assessment *assessment, enum part part,
-                                const GPtrArray *runs, const struct reference *reference)
-{
-    if (assessment->parts[PART_A].evidence->findings->len ||
-        assessment->parts[part].evidence->findings->len)
-        return;
     for (guint i = 0; i < reference->runs->len; i++) {
         const struct run *run = reference->runs->pdata[i];
         const struct run *second = logs_find(reference->handout, run);
         const struct run *log = logs_find(runs, run);
         bool agrees_with_second = second && log && logs_agree(log, second);
-        if (is_longer_run(run, part) && !agrees_with_second)
+        if (run_model(run) == (enum model)part && !agrees_with_second)
             flag_difference(assessment, runs, run, "a right source such as its own prints");
     }
 }
 
-/* Logs beside the source earn nothing, but they should be that source's. */
-static void compare_logs(struct assessment *assessment, enum part part, const GPtrArray *runs,
-                         const struct measurement *measurement, const struct reference *reference)
+static void compare_with_source(struct assessment *assessment, enum part part,
+                                const GPtrArray *runs, const struct measurement *apps)
 {
-    if (measurement->outcome != OUTCOME_PASSED)
+    if (apps->outcome != OUTCOME_PASSED)
         text_add_once(assessment->flags, "has logs of %s, on which its source %s",
-                      model_names[part], outcome_names[measurement->outcome]);
-    for (guint i = 0; i < measurement->printouts->len; i++) {
-        struct run *printed =
-            printout_read(assessment->assignment, measurement->printouts->pdata[i]);
+                      model_names[part], outcome_names[apps->outcome]);
+    for (guint i = 0; i < apps->printouts->len; i++) {
+        struct run *printed = printout_read(assessment->assignment, apps->printouts->pdata[i]);
         printed->driver = g_strdup(model_names[part]);
         printed->app = g_strdup(printed->path);
         printed->cores = 1;
@@ -205,7 +179,16 @@ static void compare_logs(struct assessment *assessment, enum part part, const GP
             flag_difference(assessment, runs, printed, "its source prints");
         run_free(printed);
     }
-    compare_longer_logs(assessment, part, runs, reference);
+}
+
+/* Output that was cut off says nothing about the counts, for or against. */
+static void refuse_if_flooded(struct assessment *assessment,
+                              struct measurement *const found[TESTBENCH_COUNT])
+{
+    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
+        if (found[testbench] && measurement_has(found[testbench], OUTCOME_FLOODED))
+            assessment_refuse(assessment, REFUSAL_FLOODED,
+                              "remove the debugging output, and hand the work in again");
 }
 
 void assess_source(struct assessment *assessment, enum part part,
@@ -213,28 +196,15 @@ void assess_source(struct assessment *assessment, enum part part,
                    struct measurement *const found[TESTBENCH_COUNT],
                    const struct reference *reference)
 {
-    const struct measurement *apps = NULL;
-    struct expected_results own = *expected;
-    for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        if (testbenches[testbench].part != part)
-            continue;
-        if (testbenches[testbench].conditional && !summary->needs_large_build)
-            own.reference[testbench] = NULL;
-        /* Output that was cut off says nothing about the counts, for or against. */
-        if (found[testbench] && measurement_has(found[testbench], OUTCOME_FLOODED))
-            assessment_refuse(assessment, REFUSAL_FLOODED,
-                              "remove the debugging output, and hand the work in again");
-        bool runs_apps = testbenches[testbench].apps && expected->reference[testbench];
-        if (runs_apps && has_logs_of(summary->runs, part)) {
-            apps = found[testbench];
-            if (!apps)
-                return;
-        }
-    }
+    refuse_if_flooded(assessment, found);
     g_autoptr(evidence_t) evidence = start_evidence(assessment->assignment, part, summary->types);
     const struct evidence *printer = part == PART_A ? NULL : assessment->parts[PART_A].evidence;
-    enum testbench_id needed = source_examine(evidence, part, &own, found, printer);
-    if (needed != TESTBENCH_COUNT) {
+    bool whole = source_examine(evidence, part, expected, found, printer) == TESTBENCH_COUNT;
+    bool clean = evidence_is_clean(evidence) && !(printer && printer->findings->len);
+    /* Logs beside the source earn nothing, but they should be that source's. */
+    enum testbench_id apps = testbench_of_apps(part);
+    bool has_logs = change_summary_has_logs(summary, part) && expected->reference[apps];
+    if (!whole || (has_logs && !clean && !found[apps])) {
         evidence_unref(assessment->parts[part].evidence);
         assessment->parts[part].evidence = g_steal_pointer(&evidence);
         return;
@@ -245,6 +215,8 @@ void assess_source(struct assessment *assessment, enum part part,
                           "the files lack many lines of the course's, and do not behave as those "
                           "do. They may be of another revision; if so, hand in a diff");
     assessment_finish_part(assessment, part, g_steal_pointer(&evidence));
-    if (apps)
-        compare_logs(assessment, part, summary->runs, apps, reference);
+    if (has_logs && clean)
+        compare_with_reference(assessment, part, summary->runs, reference);
+    else if (has_logs)
+        compare_with_source(assessment, part, summary->runs, found[apps]);
 }

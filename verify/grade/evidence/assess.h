@@ -8,14 +8,14 @@
 
 /* What a hand-in's evidence still needs of its change, once the files are gone. */
 struct change_summary {
-    char *types;            /* its VX_types.toml */
-    GPtrArray *runs;        /* its logs */
-    bool foreign;           /* as in struct change */
-    bool needs_large_build; /* see code_needs_large_build() */
+    char *types;     /* its VX_types.toml */
+    GPtrArray *runs; /* its logs */
+    bool foreign;    /* as in struct change */
 };
 
 /* It shares the runs with change, and may outlive it. */
 struct change_summary change_summarise(const struct change *change);
+bool change_summary_has_logs(const struct change_summary *summary, enum part part);
 void change_summary_clear(struct change_summary *summary);
 
 struct assess_policy {

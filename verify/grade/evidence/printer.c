@@ -5,6 +5,7 @@
 #include "grade/evidence/printer.h"
 
 #include "base/text.h"
+#include "grade/evidence/figures.h"
 #include "grade/testbench/scenario.h"
 #include "vortex/verify/rounding.h"
 
@@ -245,11 +246,32 @@ static void add_unprinted(struct evidence *evidence, const char *test,
     evidence_add(evidence, test, cores, of_lines, false, detail);
 }
 
+/* The same counts must give the same report, wherever it goes and whatever came before it. */
+static void examine_repeat(struct evidence *evidence, const char *test,
+                           const struct scenario *scenario, const struct measurement *measurement)
+{
+    const struct printout *first = measurement_printout(measurement, SCENARIO_REPEATED);
+    const struct printout *again = measurement_printout(measurement, scenario->name);
+    if (!first || first->outcome != OUTCOME_PASSED)
+        return;
+    bool other_stream = scenario->how == PRINT_TO_OTHER_STREAM;
+    g_autofree char *difference = figures_compare_reports(
+        again, first, other_stream ? "on stdout" : "the first time in a process");
+    /* A pass says nothing of exactness, and without a reference no other test bears on that. */
+    if (difference || other_stream)
+        evidence_add(evidence, test, other_stream ? PROPERTY_PLACE : PROPERTY_EXACT,
+                     difference ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED, false, difference);
+}
+
 void printer_examine(struct evidence *evidence, const struct measurement *measurement)
 {
     bool plain_works = false;
     for (const struct scenario *scenario = scenarios; !scenario->other_class; scenario++) {
         g_autofree char *test = g_strconcat("printer/", scenario->name, NULL);
+        if (scenario->how != PRINT_PLAIN) {
+            examine_repeat(evidence, test, scenario, measurement);
+            continue;
+        }
         const struct printout *printout = measurement_printout(measurement, scenario->name);
         if (!printout || printout->outcome != OUTCOME_PASSED) {
             add_unprinted(evidence, test, scenario, printout ? printout->outcome : OUTCOME_NOT_RUN);

@@ -59,15 +59,17 @@ static const struct vector zero;
 
 bool sample_agrees(const struct sample *sample, enum counter counter)
 {
+    if (!(sample->test->counters & sample->unpatched->counters & counter_bit(counter)))
+        return false;
     for (int p = 0; p < (int)sample->test->programs->len; p++) {
-        for (int core = 0; core < MICRO_MAX_CORES; core++) {
-            if (test_total(sample->test, p, core, counter) !=
-                test_total(sample->unpatched, p, core, counter))
-                return false;
-            if (test_growth(sample->test, p, core, counter) !=
-                test_growth(sample->unpatched, p, core, counter))
-                return false;
-        }
+        const struct program *own = test_program(sample->test, p);
+        const struct program *other = test_program(sample->unpatched, p);
+        if (own->outcome != OUTCOME_PASSED || other->outcome != OUTCOME_PASSED)
+            return false;
+        for (enum length length = 0; length < LENGTH_COUNT; length++)
+            for (int core = 0; core < MICRO_MAX_CORES; core++)
+                if (own->counts[length][core][counter] != other->counts[length][core][counter])
+                    return false;
     }
     return true;
 }

@@ -2,13 +2,14 @@
 
 #include "assignment/marking.h"
 #include "base/text.h"
+#include "grade/evidence/charges.h"
 #include "grade/evidence/figures.h"
 #include "grade/evidence/naming.h"
 #include "grade/evidence/printer.h"
 #include "grade/evidence/rule.h"
 #include "grade/testbench/scenario.h"
+#include "vortex/micro/coverage.h"
 #include "vortex/micro/judge.h"
-#include "vortex/micro/steps.h"
 #include "vortex/source/types.h"
 
 /* For one half of a counter. Returns whether its name is there, at another address. */
@@ -93,58 +94,9 @@ static void examine_timing(struct evidence *evidence, const struct sample *sampl
     evidence_add(evidence, sample->test->name, PROPERTY_STALL_TOTAL, total, live, detail);
 }
 
-/* The largest difference between two runs in one unit's count. */
-static double distance(const struct test *test, const struct test *other, int core)
-{
-    struct charges got = steps_charges(test, -1, core);
-    struct charges wanted = steps_charges(other, -1, core);
-    double largest = 0;
-    for (enum unit unit = UNIT_FPU; unit < UNIT_COUNT; unit++)
-        largest = MAX(largest, ABS(got.of[unit] - wanted.of[unit]));
-    return largest;
-}
-
-/*
- * With all warps running, SimX takes instructions from the heap. What the handout's way then reads
- * in a freed one depends on the solution's own allocations, so it has no one answer.
- */
-static bool charges_rightly(const struct test *test, const struct test *reference,
-                            const struct test *handout, int core)
-{
-    if (distance(test, reference, core) == 0)
-        return true;
-    if (!handout)
-        return false;
-    bool all_warps = g_str_has_suffix(test->name, "/all-warps");
-    double leeway = all_warps ? distance(handout, reference, core) : 0;
-    return distance(test, handout, core) <= leeway;
-}
-
-/*
- * In this function and the next, sample->unpatched is the reference's run, and handout is the
- * second reference's or NULL. Returns what is wrong with the counts, or NULL.
- */
-static char *wrong_charges(const struct sample *sample, const struct test *handout)
-{
-    const struct test *test = sample->test;
-    for (int core = 0; core < MICRO_MAX_CORES; core++) {
-        if (charges_rightly(test, sample->unpatched, handout, core))
-            continue;
-        g_autofree char *ours = charges_text(test->assignment, steps_charges(test, -1, core));
-        g_autofree char *theirs =
-            charges_text(test->assignment, steps_charges(sample->unpatched, -1, core));
-        return g_strdup_printf("core %d charged %s; the rule gives %s", core, ours, theirs);
-    }
-    if (test_program(test, -1)->carry == CARRY_LOST &&
-        test_program(sample->unpatched, -1)->carry == CARRY_KEPT)
-        return g_strdup("with bit 32 of the count set, the host read it without; "
-                        "the counter or its read is too narrow");
-    return NULL;
-}
-
 /* charged: a change of the timing costs its own criteria, and so only hides the answer here. */
 static void examine_oracle(struct evidence *evidence, const struct sample *sample,
-                           const struct test *handout, bool charged)
+                           const struct answers *answers, bool charged)
 {
     const struct test *test = sample->test;
     if (test_outcome(test) != OUTCOME_PASSED) {
@@ -160,7 +112,7 @@ static void examine_oracle(struct evidence *evidence, const struct sample *sampl
         detail = counter_difference(sample, changed);
         outcome = charged ? OUTCOME_HIDDEN : OUTCOME_WRONG_COUNT;
     } else {
-        detail = wrong_charges(sample, handout);
+        detail = charges_compare(answers, test->name);
         outcome = detail ? OUTCOME_WRONG_COUNT : OUTCOME_PASSED;
     }
     evidence_add(evidence, test->name, PROPERTY_EXACT, outcome, true, detail);
@@ -179,17 +131,15 @@ bool source_test_counts(const struct expected_results *expected, enum testbench_
     const struct measurement *reference = expected->reference[testbench];
     if (excluded && g_hash_table_contains(excluded, test->name))
         return false;
-    if (!reference || !test->stepped)
+    if (test_in_family(test, COVERAGE_CONTROL) || test_outcome(test) != OUTCOME_PASSED)
+        return false;
+    if (!reference)
         return true;
-    g_auto(judgement_t) judgement =
-        judge_test(tests_find(reference->results->tests, test->name), reference->results->margin);
+    const struct test *theirs = tests_find(reference->results->tests, test->name);
+    if (!theirs)
+        return false;
+    g_auto(judgement_t) judgement = judge_test(theirs, reference->results->margin);
     return judgement.status != STATUS_FAILED;
-}
-
-/* NULL if it has none of that name, or if measurement is NULL. */
-static const struct test *find_test(const struct measurement *measurement, const char *name)
-{
-    return measurement ? tests_find(measurement->results->tests, name) : NULL;
 }
 
 /* Goes by the unpatched tree's tests, so that one which a measurement lacks has not passed. */
@@ -198,13 +148,14 @@ static void examine_tests(struct evidence *evidence, const struct expected_resul
 {
     const struct results *unpatched = expected->unpatched[testbench]->results;
     const struct measurement *reference = expected->reference[testbench];
-    const struct measurement *handout = expected->handout[testbench];
+    const struct answers answers = {
+        .student = student, .reference = reference, .handout = expected->handout[testbench]};
     g_autoptr(GPtrArray) lacking = tests_new();
     g_autoptr(GArray) stepped = g_array_new(false, false, sizeof(struct sample));
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct sample));
     for (guint i = 0; i < unpatched->tests->len; i++) {
         const struct test *test = unpatched->tests->pdata[i];
-        struct sample sample = {.test = find_test(student, test->name), .unpatched = test};
+        struct sample sample = {.test = measurement_test(student, test->name), .unpatched = test};
         if (!source_test_counts(expected, testbench, test))
             continue;
         if (!sample.test) {
@@ -223,10 +174,9 @@ static void examine_tests(struct evidence *evidence, const struct expected_resul
         struct sample sample = g_array_index(all, struct sample, i);
         if (first)
             examine_timing(evidence, &sample, live);
-        sample.unpatched = find_test(reference, sample.test->name);
+        sample.unpatched = measurement_test(reference, sample.test->name);
         if (sample.test->oracle && sample.unpatched)
-            examine_oracle(evidence, &sample, find_test(handout, sample.test->name),
-                           first || !keeps_timing(evidence));
+            examine_oracle(evidence, &sample, &answers, first || !keeps_timing(evidence));
     }
 }
 
@@ -282,31 +232,33 @@ static void examine_app(struct evidence *evidence, const char *app,
     evidence_add(evidence, test, PROPERTY_EXACT, outcome, true, detail);
 }
 
-/* How the printout of a scenario, an app or a dump differs from the reference's; or NULL. */
-static char *changed_figure(const struct assignment *assignment,
-                            const struct expected_results *expected, enum testbench_id testbench,
-                            const struct measurement *student, const struct printout *own,
-                            const struct printout *theirs)
-{
-    const struct test *test = find_test(student, own->name);
-    const struct measurement *unpatched = expected->unpatched[testbench];
-    if (!test)
-        return figures_compare_lines(assignment, own, theirs);
-    struct sample sample = {.test = test, .unpatched = find_test(unpatched, own->name)};
-    /* With other cycles, every counter differs. */
-    if (!sample_agrees(&sample, COUNTER_CYCLES))
-        return NULL;
-    return figures_compare_counters(assignment, own, theirs,
-                                    measurement_printout(unpatched, own->name),
-                                    testbenches[testbench].part);
-}
-
 static bool is_other_class(const char *name)
 {
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++)
         if (g_str_equal(scenario->name, name))
             return scenario->other_class != NULL;
     return false;
+}
+
+/* How the printout of a scenario, an app or a dump differs from the reference's; or NULL. */
+static char *changed_figure(const struct assignment *assignment,
+                            const struct expected_results *expected, enum testbench_id testbench,
+                            const struct measurement *student, const struct printout *own,
+                            const struct printout *theirs)
+{
+    const struct test *test = measurement_test(student, own->name);
+    const struct measurement *unpatched = expected->unpatched[testbench];
+    if (is_other_class(own->name))
+        return figures_compare_reports(own, theirs, "without the change");
+    if (!test)
+        return figures_compare_lines(assignment, own, theirs);
+    struct sample sample = {.test = test, .unpatched = measurement_test(unpatched, own->name)};
+    /* With other cycles, every counter differs. */
+    if (!sample_agrees(&sample, COUNTER_CYCLES))
+        return NULL;
+    return figures_compare_counters(assignment, own, theirs,
+                                    measurement_printout(unpatched, own->name),
+                                    testbenches[testbench].part);
 }
 
 /* A student's own check has no reference, and needs none: the unpatched tree has these figures. */
@@ -421,7 +373,8 @@ enum testbench_id source_examine(struct evidence *evidence, enum part part,
     if (part == PART_A)
         evidence->symptoms |= SYMPTOM_SIMX;
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++) {
-        if (testbenches[testbench].part != part)
+        if (testbenches[testbench].part != part ||
+            !testbench_earns_marks(evidence->assignment, testbench))
             continue;
         bool first = testbenches[testbench].first;
         bool needed = first || (expected->reference[testbench] && has_exactness_to_lose(evidence));

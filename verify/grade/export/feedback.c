@@ -3,6 +3,7 @@
 #include "assignment/marking.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "vortex/source/types.h"
 
 #include <math.h>
 
@@ -110,18 +111,69 @@ static void add_evidence(GString *out, const struct assessment *assessment,
     }
 }
 
+static void add_files(GString *out, const struct ledger *ledger, enum file_status status)
+{
+    for (guint i = 0; i < ledger->entries->len; i++) {
+        const struct ledger_entry *entry = ledger->entries->pdata[i];
+        if (entry->status != status)
+            continue;
+        g_autofree char *text = ledger_describe(entry);
+        g_string_append_printf(out, "  %-14s  %s\n", file_status_names[status], text);
+    }
+}
+
 static void add_ledger(GString *out, const struct ledger *ledger)
 {
-    if (ledger->entries->len)
-        g_string_append(out, "\nWhat was handed in\n");
-    for (enum file_status status = 0; status < FILE_STATUS_COUNT; status++) {
-        for (guint i = 0; i < ledger->entries->len; i++) {
-            const struct ledger_entry *entry = ledger->entries->pdata[i];
-            if (entry->status != status)
-                continue;
-            g_autofree char *text = ledger_describe(entry);
-            g_string_append_printf(out, "  %-14s  %s\n", file_status_names[status], text);
-        }
+    g_autoptr(GString) files = g_string_new("");
+    add_files(files, ledger, FILE_USED);
+    add_files(files, ledger, FILE_SET_ASIDE);
+    if (files->len)
+        g_string_append_printf(out, "\nWhat was handed in\n%s", files->str);
+}
+
+/* Where the code that a criterion is about usually is. */
+static const char *place_to_look(enum part part, enum property property)
+{
+    if (property == PROPERTY_ADDRESS)
+        return VORTEX_TYPES;
+    if (property < PROPERTY_ONCE)
+        return "the report in " VORTEX_PRINTER;
+    if (part == PART_A)
+        return "the counting in sim/simx/core.cpp, and the counters' way from there to the report";
+    return "the counting in hw/rtl/core/VX_scoreboard.sv, and the counters' way to VX_csr_data.sv";
+}
+
+/* The first criterion of an item that falls short, or NULL. */
+static const struct criterion *first_lost(const struct evidence *evidence, int item,
+                                          double unproven)
+{
+    const struct assignment *assignment = evidence->assignment;
+    for (int c = 0; c < assignment->criterion_count; c++)
+        if (assignment->criteria[c].item == item && evidence_weight(evidence, c) > 0 &&
+            evidence_credit(evidence, c, unproven) < 1)
+            return &assignment->criteria[c];
+    return NULL;
+}
+
+static void add_losses(GString *out, const struct grade *grade, double unproven)
+{
+    const struct score *score = &grade->score;
+    const char *last_place = NULL;
+    for (int line = 0; line < PART_COUNT * MAX_ITEMS; line++) {
+        enum part part = (enum part)(line / MAX_ITEMS);
+        if (!(score->earned[line] < score->possible[line]) || score->marked[line])
+            continue;
+        const struct criterion *lost =
+            first_lost(grade->assessment->parts[part].evidence, line % MAX_ITEMS, unproven);
+        if (!lost)
+            continue;
+        const char *place = place_to_look(part, lost->property);
+        if (g_strcmp0(place, last_place) != 0)
+            g_string_append_printf(out, "\nLook at %s:\n", place);
+        last_place = place;
+        g_string_append_printf(out, "  %s, %g of %g, on the demand: %s\n",
+                               rubric_line_name(grade->assignment, line), score->earned[line],
+                               score->possible[line], lost->demand);
     }
 }
 
@@ -191,17 +243,20 @@ static void add_points(GString *out, const struct grade *grade)
                                    score->possible[line]);
 }
 
-char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo)
+char *feedback_summary(const struct grade *grade, double unproven)
 {
     const struct assessment *assessment = grade->assessment;
-    const struct score *score = &grade->score;
     g_autoptr(GString) out = g_string_new("");
     add_score(out, grade);
+    if (assessment)
+        add_files(out, assessment->ledger, FILE_NOT_UNDERSTOOD);
     if (grade_shows_evidence(grade)) {
         if (assessment->basis == BASIS_LOGS)
             g_string_append_printf(out, "%s\n", logs_prove_less);
         for (enum part part = 0; part < PART_COUNT; part++)
             add_findings(out, assessment->parts[part].evidence, part);
+        if (!isnan(grade->score.total))
+            add_losses(out, grade, unproven);
     }
     if (assessment) {
         add_notes(out, assessment->notes);
@@ -209,13 +264,22 @@ char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo
     }
     if (grade->comment)
         g_string_append_printf(out, "\nFrom the instructor: %s\n", grade->comment);
-    if (!isnan(score->total))
+    return text_printable(out->str);
+}
+
+char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo)
+{
+    const struct assessment *assessment = grade->assessment;
+    bool has_score = !isnan(grade->score.total);
+    g_autofree char *summary = feedback_summary(grade, unproven);
+    g_autoptr(GString) out = g_string_new("");
+    if (has_score)
         add_points(out, grade);
     if (assessment)
         add_ledger(out, assessment->ledger);
-    g_autofree char *start = text_printable(out->str);
-    if (!assessment || !grade_shows_evidence(grade) || isnan(score->total))
-        return g_steal_pointer(&start);
+    g_autofree char *middle = text_printable(out->str);
+    if (!assessment || !grade_shows_evidence(grade) || !has_score)
+        return g_strconcat(summary, middle, NULL);
     g_autoptr(GHashTable) own = memo ? g_hash_table_ref(memo) : feedback_memo_new();
-    return g_strconcat(start, list_tests(grade, unproven, own), NULL);
+    return g_strconcat(summary, middle, list_tests(grade, unproven, own), NULL);
 }

@@ -10,7 +10,10 @@ extern const char logs_prove_less[];
 /* Keeps the part that students with the same evidence share, while that evidence lives. */
 GHashTable *feedback_memo_new(void);
 
-/* memo may be NULL. */
+/* The score, each mistake, and what to look at. */
+char *feedback_summary(const struct grade *grade, double unproven);
+
+/* The summary, and below it all the rest. memo may be NULL. */
 char *feedback_text(const struct grade *grade, double unproven, GHashTable *memo);
 
 /* Where in a course's folder it is written. */

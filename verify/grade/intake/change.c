@@ -69,6 +69,10 @@ static bool is_diff(const struct diff_text *diff, const char *name)
 
 static void sort_file(struct intake *intake, struct handed_file *file, struct sorted_files *sorted)
 {
+    if (file->set_aside) {
+        g_ptr_array_add(intake->set_aside, file);
+        return;
+    }
     bool opened_bundle = file->bundle && intake->base;
     if (opened_bundle)
         open_bundle(intake, file);

@@ -4,10 +4,12 @@
 #include "base/text.h"
 #include "grade/intake/kind.h"
 #include "grade/intake/lines.h"
-#include "grade/testbench/testbench.h"
+#include "grade/intake/locate.h"
 #include "vortex/source/types.h"
 
 #define GENERATED_HEADER "(^|/)VX_(types|config)\\.v?h$"
+#define COVER_LETTER "\\AFrom [0-9a-f]{40,} (?s:.*?)\nSubject: \\[[^]\n]*\\b0+/\\d+\\]"
+#define MARKED_UP "(?i)\\.(ipynb|rtf|html?|tex|fodt)$" /* where code does not look like code */
 #define BUILD_FILE "^((sim|sw/runtime|hw)/(.*/)?(Makefile|[^/]*\\.mk)|Makefile)$"
 
 /* The change that will be graded, in the form in which other texts are compared with it. */
@@ -89,6 +91,34 @@ static bool is_vortex_makefile(const struct handed_file *file)
            text_matches("SIM_COMMON_DIR|RT_COMMON_DIR", file->text);
 }
 
+/* Whether a file that is not graded has the change of one that is unchanged, or could have. */
+static bool may_fill_gap(const struct graded_change *graded, const struct handed_file *file)
+{
+    const struct intake *intake = graded->intake;
+    const char *inside = intake_checkout_path(intake, file->name);
+    if (!graded->lacking || (inside && file_exists_in(intake->base->folder, inside)))
+        return false;
+    bool unreadable = !file->text || text_matches(MARKED_UP, file->name);
+    if (unreadable)
+        return intake->tree->changed->len > 0;
+    for (char **path = intake->base->assignment->files; *path; path++) {
+        if (text_in(intake->tree->changed, *path))
+            continue;
+        g_autofree char *original = base_read(intake->base, *path);
+        if (original && locate_resembles(file->text, original))
+            return !lines_same(file->text, original);
+    }
+    return has_other_work(graded, file->text);
+}
+
+static void hold_for_gap(const struct graded_change *graded, const struct handed_file *file)
+{
+    ledger_hold(graded->intake->ledger, REFUSAL_NOT_UNDERSTOOD, file->name,
+                "it may have code that is in no source file, and %s is unchanged; hand in whole "
+                "files or a diff",
+                graded->lacking);
+}
+
 static void check_unmatched(const struct graded_change *graded, const struct handed_file *file)
 {
     struct intake *intake = graded->intake;
@@ -96,18 +126,15 @@ static void check_unmatched(const struct graded_change *graded, const struct han
     bool in_checkout = intake_checkout_path(intake, name) && intake->tree->changed->len;
     if (in_checkout || text_matches(GENERATED_HEADER, name) || is_app_source(file))
         ledger_set_aside(intake->ledger, name, INTAKE_OUTSIDE_SOURCES);
-    else if (name_is_work(name))
+    else if (name_is_work(name) && !text_matches(COVER_LETTER, file->text))
         ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
                     "it is no diff and none of the course's files as a whole, and no changed file "
                     "includes it; hand in whole files or a diff");
     else if (is_vortex_makefile(file))
         check_leftover(graded, &(struct leftover){
                                    .name = file->name, .lines = file->text, .path = "Makefile"});
-    else if (graded->lacking && has_other_work(graded, file->text))
-        ledger_hold(intake->ledger, REFUSAL_NOT_UNDERSTOOD, name,
-                    "it has code that is in no source file, and %s is unchanged; hand in whole "
-                    "files or a diff",
-                    graded->lacking);
+    else if (may_fill_gap(graded, file))
+        hold_for_gap(graded, file);
     else
         ledger_set_aside(intake->ledger, name, "prose");
 }
@@ -168,6 +195,9 @@ void gaps_check(struct intake *intake)
         check_leftover(&graded, &g_array_index(intake->leftovers, struct leftover, i));
     for (guint i = 0; i < intake->unmatched->len; i++)
         check_unmatched(&graded, intake->unmatched->pdata[i]);
+    for (guint i = 0; i < intake->set_aside->len; i++)
+        if (may_fill_gap(&graded, intake->set_aside->pdata[i]))
+            hold_for_gap(&graded, intake->set_aside->pdata[i]);
     check_references(&graded);
     /* A diff that is cut between two files shows no damage, but it lacks the last file. */
     bool lacks_last_file = tree->changed->len && g_strcmp0(graded.lacking, VORTEX_PRINTER) == 0;

@@ -31,6 +31,7 @@ struct intake intake_new(struct base *base, struct ledger *ledger, struct tree *
                             .created =
                                 g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
                             .unmatched = g_ptr_array_new(),
+                            .set_aside = g_ptr_array_new(),
                             .only_named = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(intake.versions, version_clear);
     g_array_set_clear_func(intake.leftovers, leftover_clear);
@@ -44,6 +45,7 @@ void intake_clear(struct intake *intake)
     g_array_unref(intake->leftovers);
     g_ptr_array_unref(intake->created);
     g_ptr_array_unref(intake->unmatched);
+    g_ptr_array_unref(intake->set_aside);
     g_ptr_array_unref(intake->only_named);
     g_clear_error(&intake->fault);
 }

@@ -37,6 +37,7 @@ typedef struct intake {
     GArray *leftovers;
     GPtrArray *created;    /* files that a diff creates */
     GPtrArray *unmatched;  /* files that are none of the course's, by name or by contents */
+    GPtrArray *set_aside;  /* files that are not graded, but may hold what the rest lacks */
     GPtrArray *only_named; /* paths that a diff only says are in one of its trees */
     bool by_diff;          /* a diff has been applied */
     bool foreign;          /* a file lacks much that the course's has */

@@ -11,6 +11,8 @@
 #define FOREIGN_LINES 12
 #define ENDING 40U /* bytes at a file's end that show that it is whole */
 #define TAIL_LINES 2
+/* Comments, strings and characters. */
+#define NOT_CODE "(?s)//[^\\n]*|/\\*.*?\\*/|\"(\\\\.|[^\"\\\\\\n])*+\"|'(\\\\.|[^'\\\\])'"
 #define MARKUP "(?m)^(```|<<<<<<< |\\{\\\\rtf|<!DOCTYPE)"
 
 static const char *path_of(const struct intake *intake, const struct handed_file *file)
@@ -34,10 +36,11 @@ bool sources_set_aside_unchanged(struct intake *intake, const struct handed_file
     return set_aside_if_same(intake, file, original);
 }
 
-static int open_braces(const char *text)
+static int open_braces(const char *source)
 {
+    g_autofree char *code = text_substitute(NOT_CODE, "", source);
     int depth = 0;
-    for (; *text; text++) {
+    for (const char *text = code ? code : source; *text; text++) {
         if (*text == '{')
             depth++;
         else if (*text == '}')
@@ -79,7 +82,7 @@ static bool is_cut_short(const char *text, const char *original)
     const char *ending = whole + strlen(whole) - MIN(strlen(whole), ENDING);
     if (g_str_has_suffix(all, ending))
         return false;
-    return open_braces(all) > open_braces(whole) || lacks_tail(all, theirs);
+    return open_braces(text) > open_braces(original) || lacks_tail(all, theirs);
 }
 
 /* The version of the course's file that text was most likely made from. */

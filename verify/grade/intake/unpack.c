@@ -216,6 +216,21 @@ static bool admit(struct unpacker *unpacker, const char *name, int64_t size)
     return !clutter;
 }
 
+static void add_mislaid(struct unpacker *unpacker, const char *name, int fd,
+                        struct archive *archive);
+
+/* Whether a file in a folder that is set aside may be part of the work all the same. */
+static bool may_be_mislaid(const struct unpacker *unpacker, const char *name)
+{
+    if (unpacker->stop)
+        return false;
+    g_autofree char *plain = name_plain(name);
+    for (char **path = unpacker->assignment->files; *path; path++)
+        if (g_ascii_strcasecmp(plain, file_base_name(*path)) == 0)
+            return true;
+    return g_str_has_suffix(plain, ".diff") || g_str_has_suffix(plain, ".patch");
+}
+
 static bool is_read(int status)
 {
     return status == ARCHIVE_OK || status == ARCHIVE_WARN;
@@ -227,8 +242,11 @@ static void add_member(struct unpacker *unpacker, struct archive *archive,
     const char *inner = archive_entry_pathname(entry);
     g_autofree char *path = g_strconcat(name, "/", inner ? inner : "?", NULL);
     g_strdelimit(path, "\\", '/');
-    if (!admit(unpacker, path, archive_entry_size(entry)))
+    if (!admit(unpacker, path, archive_entry_size(entry))) {
+        if (archive_entry_filetype(entry) == AE_IFREG && may_be_mislaid(unpacker, path))
+            add_mislaid(unpacker, path, -1, archive);
         return;
+    }
     if (archive_entry_hardlink(entry))
         ledger_set_aside(unpacker->ledger, path, "a second name of another file");
     else if (archive_entry_filetype(entry) == AE_IFREG)
@@ -370,7 +388,7 @@ static void add_bundle(struct stream *stream)
     unpacker->kept += stream->head->len;
 }
 
-/* For a kind of file that cannot hold work. */
+/* For a kind of file that is not read. */
 static void add_other(struct unpacker *unpacker, const char *name, enum kind kind)
 {
     static const char *const reasons[] = {[KIND_DOCUMENT] = "a document",
@@ -378,6 +396,8 @@ static void add_other(struct unpacker *unpacker, const char *name, enum kind kin
                                           [KIND_PRODUCT] = "a build product",
                                           [KIND_EMPTY] = "an empty file"};
     if (!name_is_work(name)) {
+        if (kind == KIND_DOCUMENT)
+            add_file(unpacker, name)->set_aside = true;
         ledger_set_aside(unpacker->ledger, name, "%s", reasons[kind]);
         return;
     }
@@ -410,16 +430,34 @@ static enum kind read_head(struct stream *stream)
 }
 
 /* Reads from archive, or if that is NULL, from fd. */
+static struct stream stream_new(struct unpacker *unpacker, const char *name, int fd,
+                                struct archive *archive)
+{
+    return (struct stream){.unpacker = unpacker,
+                           .name = name,
+                           .fd = fd,
+                           .archive = archive,
+                           .head = g_byte_array_new(),
+                           .sum = g_checksum_new(G_CHECKSUM_SHA1),
+                           .block = g_malloc(BLOCK)};
+}
+
+static void add_mislaid(struct unpacker *unpacker, const char *name, int fd,
+                        struct archive *archive)
+{
+    g_auto(stream_t) stream = stream_new(unpacker, name, fd, archive);
+    if (read_head(&stream) != KIND_TEXT)
+        return;
+    struct handed_file *file = add_file(unpacker, name);
+    file->set_aside = true;
+    file->text = read_text(&stream);
+    unpacker->kept += strlen(text_or_empty(file->text));
+}
+
 static void add_stream(struct unpacker *unpacker, const char *name, int fd, struct archive *archive,
                        int depth)
 {
-    g_auto(stream_t) stream = {.unpacker = unpacker,
-                               .name = name,
-                               .fd = fd,
-                               .archive = archive,
-                               .head = g_byte_array_new(),
-                               .sum = g_checksum_new(G_CHECKSUM_SHA1),
-                               .block = g_malloc(BLOCK)};
+    g_auto(stream_t) stream = stream_new(unpacker, name, fd, archive);
     enum kind kind = read_head(&stream);
     if (kind == KIND_BINARY && !stream.damaged) {
         if (is_document(stream.head))
@@ -446,12 +484,36 @@ static void add_stream(struct unpacker *unpacker, const char *name, int fd, stru
 
 static void add_path(struct unpacker *unpacker, const char *path, const char *name);
 
+/* Goes through a folder that is set aside. Git's own files are not text. */
+static void find_mislaid(struct unpacker *unpacker, const char *path, const char *name)
+{
+    g_autoptr(GPtrArray) names = g_str_has_suffix(path, "/.git") ? NULL : file_list(path, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        g_autofree char *child_name = g_build_filename(name, names->pdata[i], NULL);
+        struct stat info;
+        if (lstat(child, &info) != 0)
+            continue;
+        if (S_ISDIR(info.st_mode))
+            find_mislaid(unpacker, child, child_name);
+        if (!S_ISREG(info.st_mode) || !may_be_mislaid(unpacker, child_name))
+            continue;
+        int fd = open(child, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        add_mislaid(unpacker, child_name, fd, NULL);
+        close(fd);
+    }
+}
+
 static void add_folder(struct unpacker *unpacker, const char *path, const char *name)
 {
     bool needs_slash = *name && !g_str_has_suffix(name, "/");
     g_autofree char *prefix = g_strconcat(name, needs_slash ? "/" : "", NULL);
-    if (!admit(unpacker, prefix, 0))
+    if (!admit(unpacker, prefix, 0)) {
+        find_mislaid(unpacker, path, name);
         return;
+    }
     g_autoptr(GPtrArray) names = file_list(path, &unpacker->stop);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);

@@ -24,6 +24,7 @@ struct handed_file {
     enum refusal refusal; /* that the problem leads to */
     GPtrArray *runs;      /* NULL unless it has some */
     bool too_many_runs;
+    bool set_aside; /* a document, which has no text, or a file of a folder that is not graded */
 };
 
 /* Takes over name and text. */

@@ -77,6 +77,11 @@ const struct printout *measurement_printout(const struct measurement *measuremen
     return record_find(measurement->printouts, name);
 }
 
+const struct test *measurement_test(const struct measurement *measurement, const char *name)
+{
+    return measurement ? tests_find(measurement->results->tests, name) : NULL;
+}
+
 enum outcome measurement_worst(const struct measurement *measurement)
 {
     enum outcome worst = measurement->outcome;

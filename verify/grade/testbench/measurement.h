@@ -57,6 +57,9 @@ struct printout *measurement_add_printout(struct measurement *measurement, const
 const struct printout *measurement_printout(const struct measurement *measurement,
                                             const char *name);
 
+/* The same for a test. measurement may be NULL. */
+const struct test *measurement_test(const struct measurement *measurement, const char *name);
+
 /* The worst outcome of the build, of a test and of a printout. */
 enum outcome measurement_worst(const struct measurement *measurement);
 

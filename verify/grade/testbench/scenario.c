@@ -25,8 +25,10 @@ const struct scenario scenarios[] = {
     {.name = "few-no-alu", TWO_CORES(10, 5, 3, 2)},
     {.name = "one-core", .cores = 1, .counts = {{8000, 3776, 2184, 656}}},
     {.name = "other-hardware", TWO_CORES(8000, 0, 4408, 656), .other_hardware = true},
-    {.name = "four-cores", .cores = 4, FOUR_CORES},
+    {.name = SCENARIO_REPEATED, .cores = 4, FOUR_CORES},
     {.name = "many-cores", .cores = SCENARIO_MAX_CORES, FOUR_CORES},
+    {.name = "other-stream", .cores = 4, FOUR_CORES, .how = PRINT_TO_OTHER_STREAM},
+    {.name = "second-report", .cores = 4, FOUR_CORES, .how = PRINT_SECOND_TIME},
     OTHER_CLASS("base", "0"),
     OTHER_CLASS("icache", "3"),
     OTHER_CLASS("dcache", "4"),
@@ -34,6 +36,10 @@ const struct scenario scenarios[] = {
     OTHER_CLASS("l3", "6"),
     OTHER_CLASS("memory", "7"),
     OTHER_CLASS("tcu", "11"),
+    OTHER_CLASS("raster", "12"),
+    OTHER_CLASS("texture", "13"),
+    OTHER_CLASS("output-merger", "14"),
+    OTHER_CLASS("dxa", "16"),
     {0},
 };
 

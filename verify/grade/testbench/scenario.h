@@ -11,6 +11,7 @@
 struct scenario {
     const char *name;
     int cores;
+    enum { PRINT_PLAIN, PRINT_TO_OTHER_STREAM, PRINT_SECOND_TIME } how;
     bool all_round_up;
     bool other_hardware;     /* four issue slices, and no FPU */
     const char *other_class; /* of counters, whose report has no attribution; NULL for the core's */
@@ -18,6 +19,7 @@ struct scenario {
 };
 
 #define SCENARIO_MAX_CORES 36
+#define SCENARIO_REPEATED "four-cores" /* whose counts are printed in the other ways too */
 
 /* The first has no difficulty of its own. Those of other classes come last, then a row of zeros. */
 extern const struct scenario scenarios[];

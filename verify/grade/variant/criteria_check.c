@@ -29,18 +29,15 @@ static void add(GArray *tests, enum property first, enum property last, const ch
     g_array_append_val(tests, test);
 }
 
-static void add_testbench(const struct assignment *assignment, GArray *tests, enum testbench_id id)
+static bool add_testbench(const struct assignment *assignment, GArray *tests, enum testbench_id id,
+                          GError **err)
 {
     const struct testbench *testbench = &testbenches[id];
     add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "build/%s", testbench->name);
     add(tests, PROPERTY_EXACT, PROPERTY_EXACT, "printer/%s", testbench->name);
-    if (testbench->only_compiled)
-        return;
-    g_autoptr(suite_t) suite = suite_new(
-        assignment, (struct suite_options){.seed = SUITE_DEFAULT_SEED,
-                                           .patterns = testbench->first ? NULL : ARGV("oracle"),
-                                           .on = config_find(testbench->config),
-                                           .oracle = true});
+    g_autoptr(suite_t) suite = testbench_suite(assignment, id, SUITE_DEFAULT_SEED, false, err);
+    if (!suite)
+        return false;
     enum property last = testbench->first ? PROPERTY_STALL_TOTAL : PROPERTY_EXACT;
     for (guint i = 0; i < suite->tests->len; i++) {
         const struct test *test = suite->tests->pdata[i];
@@ -48,6 +45,7 @@ static void add_testbench(const struct assignment *assignment, GArray *tests, en
         if (test->dump)
             add(tests, PROPERTY_EXACT, PROPERTY_STALL_TOTAL, "figures/%s", test->name);
     }
+    return true;
 }
 
 static void add_logs(GArray *tests, enum part part)
@@ -66,16 +64,18 @@ static GArray *no_tests(void)
     return tests;
 }
 
-static GArray *list_tests(const struct assignment *assignment)
+static GArray *list_tests(const struct assignment *assignment, GError **err)
 {
-    GArray *tests = no_tests();
+    g_autoptr(GArray) tests = no_tests();
     for (enum unit place = UNIT_FPU; place < UNIT_COUNT; place++) {
         const char *name = assignment->counters[place].name;
         add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s", name);
         add(tests, PROPERTY_ADDRESS, PROPERTY_ADDRESS, "types/%s_H", name);
     }
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
-        add(tests, PROPERTY_WORDING, PROPERTY_TOTAL_LINE, "printer/%s", scenario->name);
+        enum property last =
+            scenario->how == PRINT_SECOND_TIME ? PROPERTY_EXACT : PROPERTY_TOTAL_LINE;
+        add(tests, PROPERTY_WORDING, last, "printer/%s", scenario->name);
         add(tests, PROPERTY_CORE_LINES, PROPERTY_TOTAL_LINE, "printer/%s,figures", scenario->name);
         add(tests, PROPERTY_EXACT, PROPERTY_STALL_TOTAL, "figures/%s", scenario->name);
     }
@@ -86,8 +86,9 @@ static GArray *list_tests(const struct assignment *assignment)
     for (enum part part = 0; part < PART_COUNT; part++)
         add_logs(tests, part);
     for (enum testbench_id testbench = 0; testbench < TESTBENCH_COUNT; testbench++)
-        add_testbench(assignment, tests, testbench);
-    return tests;
+        if (!add_testbench(assignment, tests, testbench, err))
+            return NULL;
+    return g_steal_pointer(&tests);
 }
 
 static bool names_a_test(const GArray *tests, const char *pattern, enum property property)
@@ -104,7 +105,9 @@ bool criteria_check_patterns(const struct assignment *assignment, GError **err)
 {
     if (!assignment->folder)
         return true;
-    g_autoptr(GArray) tests = list_tests(assignment);
+    g_autoptr(GArray) tests = list_tests(assignment, err);
+    if (!tests)
+        return false;
     for (int c = 0; c < assignment->criterion_count; c++) {
         g_auto(GStrv) patterns = g_strsplit(assignment->criteria[c].tests, " ", -1);
         if (!*patterns)

@@ -23,6 +23,7 @@ struct config {
     int warps;
     int xlen;
     enum { UNITS_USUAL, UNITS_NO_FPU, UNITS_TENSOR } units;
+    bool atomics;
 };
 
 /* Ends with a row of zeros. */

@@ -1,5 +1,7 @@
 #include "vortex/micro/kernel.h"
 
+#include <stdio.h>
+
 static const char prologue[] = "    .option norelax\n"
                                "    .globl _start\n"
                                "_start:\n"
@@ -17,6 +19,7 @@ static const char fp_prologue[] = "    li t0, 0x3fc00000\n"
                                   "    li t0, 0x3fa00000\n"
                                   "    fmv.w.x f29, t0\n";
 
+#define MAX_LINE 512
 #define CORE_SHIFT 8 /* a warp's label is numbered with its core above these bits */
 
 static const char leave[] = WSYNC "\n    .insn r 0x0b, 0, 0, x0, x0, x0 # no thread goes on";
@@ -26,20 +29,26 @@ struct kernel *kernel_new(int iterations)
     struct kernel *kernel = g_new0(struct kernel, 1);
     kernel->iterations = iterations;
     kernel->setup = g_string_new("");
-    kernel->finish = g_string_new("");
     kernel->routines = g_string_new("");
     return kernel;
+}
+
+static void body_clear(struct body *body)
+{
+    if (!body->text)
+        return;
+    g_string_free(body->text, true);
+    g_string_free(body->setup, true);
+    g_string_free(body->finish, true);
 }
 
 void kernel_free(struct kernel *kernel)
 {
     g_string_free(kernel->setup, true);
-    g_string_free(kernel->finish, true);
     g_string_free(kernel->routines, true);
     for (int core = 0; core < MICRO_MAX_CORES; core++)
         for (int warp = 0; warp < MICRO_MAX_WARPS; warp++)
-            if (kernel->bodies[core][warp].text)
-                g_string_free(kernel->bodies[core][warp].text, true);
+            body_clear(&kernel->bodies[core][warp]);
     g_free(kernel);
 }
 
@@ -47,14 +56,20 @@ struct body *kernel_body(struct kernel *kernel, int core, int warp)
 {
     struct body *body = &kernel->bodies[core][warp];
     if (!body->text)
-        body->text = g_string_new("");
+        *body = (struct body){
+            .text = g_string_new(""), .setup = g_string_new(""), .finish = g_string_new("")};
     return body;
 }
 
 G_GNUC_PRINTF(2, 0) static void append_line(GString *text, const char *format, va_list args)
 {
-    g_autofree char *line = g_strdup_vprintf(format, args);
-    g_string_append_printf(text, "%s%s\n", g_str_has_suffix(line, ":") ? "" : "    ", line);
+    char line[MAX_LINE];
+    int length = vsnprintf(line, sizeof line, format, args);
+    g_assert(length > 0 && length < MAX_LINE);
+    if (line[length - 1] != ':')
+        g_string_append(text, "    ");
+    line[length] = '\n';
+    g_string_append_len(text, line, length + 1);
 }
 
 void emit(struct body *body, const char *format, ...)
@@ -87,21 +102,6 @@ struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *
     return kernel;
 }
 
-const struct instruction_form *instruction_form_pick(const struct instruction_form *forms,
-                                                     size_t count, GRand *random)
-{
-    int total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += forms[i].weight;
-    const struct instruction_form *form = forms;
-    int drawn = g_rand_int_range(random, 0, total);
-    while (drawn >= form->weight) {
-        drawn -= form->weight;
-        form++;
-    }
-    return form;
-}
-
 void put(GString *text, const char *format, ...)
 {
     va_list args;
@@ -121,17 +121,20 @@ int kernel_instrs(const struct kernel *kernel, int core)
 
 static void append_warp(GString *out, const struct kernel *kernel, int id, const struct body *body)
 {
+    g_autofree char *counter =
+        body->counter ? g_strdup_printf("x%d", body->counter) : g_strdup("s0");
     put(out, "warp_%d:", id);
     g_string_append(out, kernel->setup->str);
+    g_string_append(out, body->setup->str);
     put(out, "%s", WSYNC);
     put(out, "j loop_%d", id);
     put(out, ".balign 64");
     put(out, ".skip %d", INSTRUCTION_BYTES * kernel->loop_offset);
     put(out, "loop_%d:", id);
-    put(out, "addi s0, s0, -1");
+    put(out, "addi %s, %s, -1", counter, counter);
     g_string_append(out, body->text->str);
-    put(out, "bnez s0, loop_%d", id);
-    g_string_append(out, kernel->finish->str);
+    put(out, "bnez %s, loop_%d", counter, id);
+    g_string_append(out, body->finish->str);
     put(out, "%s", leave);
 }
 

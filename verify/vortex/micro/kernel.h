@@ -20,8 +20,11 @@
 #define KERNEL_LOOP_INSTRS 2
 
 struct body {
-    GString *text; /* NULL for a warp that only exits */
-    int instrs;    /* executed in each iteration */
+    GString *text;  /* NULL for a warp that only exits */
+    int instrs;     /* executed in each iteration */
+    GString *setup; /* follows the kernel's own */
+    GString *finish;
+    int counter; /* the loop's register, if setup has moved it from s0 */
 };
 
 typedef struct kernel {
@@ -29,7 +32,6 @@ typedef struct kernel {
     int loop_offset;   /* instructions between the start of a cache line and the loop */
     bool integer_only; /* for a model without the F extension */
     GString *setup;
-    GString *finish;
     GString *routines; /* code that a body calls */
     struct body bodies[MICRO_MAX_CORES][MICRO_MAX_WARPS];
 } kernel_t;
@@ -55,16 +57,6 @@ void emit_buffer_fill(struct body *body);
  * arrives last, which fixes their phase.
  */
 struct kernel *kernel_new_pair(int iterations, const int warps[2], struct body *bodies[2]);
-
-/* An instruction of a random program. Each generator gives the operands' letters their meaning. */
-struct instruction_form {
-    int weight;
-    const char *mnemonic;
-    const char *operands;
-};
-
-const struct instruction_form *instruction_form_pick(const struct instruction_form *forms,
-                                                     size_t count, GRand *random);
 
 /* Adds a line that is not counted. */
 void put(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);

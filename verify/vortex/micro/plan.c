@@ -11,7 +11,7 @@ static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.
                                       "waits.c",  "waits.h", "printer.c"};
 
 /* What the host does besides running a kernel; see microtests/host.c. */
-enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE, EXTRA_DUMP };
+enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE, EXTRA_DUMP, EXTRA_RELAUNCH };
 
 /* The counters from first to before end. */
 static uint64_t counter_range(enum counter first, enum counter end)
@@ -81,6 +81,8 @@ static enum extra extra_of(const struct test *test, bool is_last_run)
         return EXTRA_PROBE;
     if (test->dump)
         return EXTRA_DUMP;
+    if (test->relaunch)
+        return EXTRA_RELAUNCH;
     if (test->report && is_last_run)
         return EXTRA_REPORT;
     return EXTRA_NONE;

@@ -86,15 +86,15 @@ static int small_number(const json_t *value)
     return (int)CLAMP(json_integer_value(value), 0, MAX_NUMBER);
 }
 
-/* False unless each core has a number for each name. */
+/* False unless each core has a number for each column. */
 static bool counts_from_json(struct program *program, enum length length, const json_t *cores,
-                             char *const *names)
+                             const GArray *columns)
 {
     program->cores = (int)MIN(json_array_size(cores), MICRO_MAX_CORES);
     for (int core = 0; core < program->cores; core++) {
-        for (size_t column = 0; names[column]; column++) {
+        for (guint column = 0; column < columns->len; column++) {
             const json_t *count = json_array_get(json_array_get(cores, (size_t)core), column);
-            enum counter counter = counter_find(names[column]);
+            enum counter counter = g_array_index(columns, enum counter, column);
             if (!json_is_number(count))
                 return false;
             if (counter < COUNTER_COUNT)
@@ -104,7 +104,7 @@ static bool counts_from_json(struct program *program, enum length length, const 
     return program->cores > 0 && json_array_size(cores) <= MICRO_MAX_CORES;
 }
 
-static void program_from_json(struct test *test, const json_t *object, char *const *names)
+static void program_from_json(struct test *test, const json_t *object, const GArray *columns)
 {
     struct program program = {.iterations = small_number(json_object_get(object, "iterations")),
                               .outcome = OUTCOME_PASSED};
@@ -119,7 +119,7 @@ static void program_from_json(struct test *test, const json_t *object, char *con
         test->stepped = true;
     for (enum length length = test_first_length(test); length < LENGTH_COUNT; length++) {
         if (!counts_from_json(&program, length, json_object_get(object, length_names[length]),
-                              names))
+                              columns))
             program.outcome = OUTCOME_NOT_RUN;
         program.memory[length] = json_integer_value(
             json_array_get(json_object_get(object, "memory"), length - test_first_length(test)));
@@ -204,8 +204,12 @@ static void read_counters_and_programs(void *record, const json_t *object)
 {
     struct test *test = record;
     g_auto(GStrv) names = g_strsplit(json_get_text(object, "counters"), ",", -1);
-    for (char **name = names; *name; name++)
-        test->counters |= counter_bit(counter_find(*name));
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(enum counter));
+    for (char **name = names; *name; name++) {
+        enum counter counter = counter_find(*name);
+        g_array_append_val(columns, counter);
+        test->counters |= counter_bit(counter);
+    }
     if (!claims_from_json(test, object, true))
         return;
     if (!claims_from_json(test, object, false))
@@ -214,7 +218,7 @@ static void read_counters_and_programs(void *record, const json_t *object)
         return;
     const json_t *programs = json_object_get(object, "programs");
     for (size_t p = 0; p < json_array_size(programs); p++)
-        program_from_json(test, json_array_get(programs, p), names);
+        program_from_json(test, json_array_get(programs, p), columns);
 }
 
 static const struct field test_fields[] = {
@@ -228,6 +232,7 @@ static const struct field test_fields[] = {
     {"oracle", FIELD_FLAG, MEMBER(struct test, oracle), .optional = true},
     {"probe", FIELD_FLAG, MEMBER(struct test, probe), .optional = true},
     {"dump", FIELD_FLAG, MEMBER(struct test, dump), .optional = true},
+    {"relaunch", FIELD_FLAG, MEMBER(struct test, relaunch), .optional = true},
     {"no_stall", FIELD_FLAG, MEMBER(struct test, no_stall), .optional = true},
     {"shares_slice", FIELD_FLAG, MEMBER(struct test, shares_slice), .optional = true},
     {"report", FIELD_FLAG, MEMBER(struct test, report), .optional = true},

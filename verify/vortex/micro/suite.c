@@ -1,6 +1,9 @@
 #include "vortex/micro/suite.h"
 
 #include "base/text.h"
+#include "vortex/micro/instructions.h"
+
+#define GRADER_ITERATIONS 2
 
 const struct config *suite_config(const struct suite *suite, int cores, int slices)
 {
@@ -39,6 +42,9 @@ struct program *test_add_program(struct suite *suite, struct test *test, struct 
 
 void test_add_step(struct suite *suite, struct test *test, struct kernel *kernel, enum cause cause)
 {
+    /* These runs are most of what the grader simulates, and it needs no figure from them. */
+    if (suite->options.for_grader)
+        kernel->iterations = MIN(kernel->iterations, GRADER_ITERATIONS);
     test_add_program(suite, test, kernel)->cause = cause;
     test->stepped = true;
 }
@@ -79,9 +85,6 @@ static bool is_selected(const struct suite *suite, const struct test *test)
     const struct config *on = suite->options.on;
     if (on && config_find(test->config) != on)
         return false;
-    /* Only the oracle has kernels without FP instructions. */
-    if (on && on->units == UNITS_NO_FPU && !test->oracle)
-        return false;
     if (!patterns || !*patterns)
         return true;
     for (const char *const *pattern = patterns; *pattern; pattern++)
@@ -92,9 +95,9 @@ static bool is_selected(const struct suite *suite, const struct test *test)
 
 static void add_families(struct suite *suite)
 {
-    attribution_tests(suite);
-    /* The grader, which alone asks for the oracle, uses no other family. */
-    if (suite->options.oracle) {
+    if (!suite->options.for_grader || suite->options.attribution)
+        attribution_tests(suite);
+    if (suite->options.for_grader) {
         oracle_tests(suite);
         return;
     }
@@ -107,9 +110,14 @@ static void add_families(struct suite *suite)
     profile_tests(suite);
 }
 
-struct suite *suite_new(const struct assignment *assignment, struct suite_options options)
+struct suite *suite_new(const struct assignment *assignment, struct suite_options options,
+                        GError **err)
 {
+    GPtrArray *instructions = instructions_load(err);
+    if (!instructions)
+        return NULL;
     struct suite *suite = g_new0(struct suite, 1);
+    suite->instructions = instructions;
     suite->assignment = assignment;
     suite->options = options;
     suite->tests = tests_new();
@@ -124,6 +132,7 @@ struct suite *suite_new(const struct assignment *assignment, struct suite_option
 
 void suite_free(struct suite *suite)
 {
+    g_ptr_array_unref(suite->instructions);
     g_ptr_array_unref(suite->tests);
     g_hash_table_unref(suite->sources);
     g_free(suite);

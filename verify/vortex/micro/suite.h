@@ -7,21 +7,35 @@
 
 #define SUITE_DEFAULT_SEED 1
 
+/* The groups of programs whose answer a reference build gives. */
+enum oracle_group {
+    ORACLE_RANDOM = 1,
+    ORACLE_INSTRUCTIONS = 2, /* a test for each of a 32-bit machine's without atomics */
+    ORACLE_EXTENSIONS = 4,   /* or for each of the others */
+    ORACLE_CONTROLS = 8,     /* of those tests */
+    ORACLE_LONG = 16,        /* only with XLEN 32 can the host read a counter's high half */
+    ORACLE_MORE_RANDOM = 32
+};
+
 struct suite_options {
     guint32 seed;
     const char *const *patterns; /* globs or leading parts of names; NULL or empty for all */
     const struct config *on;     /* if set, only its own tests, and the known answers that fit it */
-    bool oracle; /* with on: also the programs whose answer a reference build gives */
+    bool for_grader; /* needs on, and leaves out all tests but those that the next two ask for */
+    bool attribution;
+    unsigned oracle; /* a set of groups */
 };
 
 typedef struct suite {
     const struct assignment *assignment;
     struct suite_options options;
+    GPtrArray *instructions;
     GPtrArray *tests;
     GHashTable *sources; /* a program's digest -> its assembly */
 } suite_t;
 
-struct suite *suite_new(const struct assignment *assignment, struct suite_options options);
+struct suite *suite_new(const struct assignment *assignment, struct suite_options options,
+                        GError **err);
 void suite_free(struct suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_t, suite_free)
 

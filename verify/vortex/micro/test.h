@@ -75,9 +75,10 @@ typedef struct test {
     int work;       /* in an iteration, for the metric */
     int must_stall; /* how many steps of a stepped test must add a wait */
     bool stepped;
-    bool oracle; /* another build gives its answer, so only the long run is made */
-    bool probe;  /* the host looks for the counters' high halves */
-    bool dump;   /* the host prints every counter of Vortex's own */
+    bool oracle;   /* another build gives its answer, so only the long run is made */
+    bool probe;    /* the host looks for the counters' high halves */
+    bool dump;     /* the host prints every counter of Vortex's own */
+    bool relaunch; /* the host launches it several times in one process */
     bool no_stall;
     bool shares_slice;
     bool report; /* Vortex's own report is wanted */

@@ -9,7 +9,7 @@ typedef void *vx_device_h, *vx_module_h, *vx_kernel_h, *vx_queue_h, *vx_buffer_h
 typedef int vx_result_t;
 
 enum { VX_SUCCESS, VX_QUEUE_PRIORITY_NORMAL, VX_MEM_READ_WRITE, VX_TIMEOUT_INFINITE };
-enum { VX_ERR_TIMEOUT = 1, VX_ISA_STD_F };
+enum { VX_ERR_TIMEOUT = 1, VX_ISA_STD_F, VX_ISA_EXT_TCU = 4 };
 enum { VX_CAPS_NUM_CORES, VX_CAPS_NUM_WARPS, VX_CAPS_NUM_THREADS };
 enum { VX_CAPS_ISA_FLAGS = 3, VX_CAPS_VM_SUPPORT, VX_CAPS_ISSUE_WIDTH };
 
