@@ -23,13 +23,13 @@ static uint64_t field(const char *line, const char *name)
 static const struct {
     uint32_t mask;
     uint32_t match;
-    const char *fields[4];
+    const char *fields[8];
 } charges[] = {
     {NOP, {" count=", " fetch="}},
     {WRITES_WATCHED, {" count=", " fetch=", " branch="}},
-    {WRITES_WATCHED, {" count=", " fpu="}},
-    {WRITES_WATCHED, {" load=", " miss="}},
-    {STORE, {" count=", " fetch=", " full="}},
+    {WRITES_WATCHED, {" count=", " fpu=", " overlap="}},
+    {WRITES_WATCHED, {" load=", " miss=", " memory="}},
+    {STORE, {" count=", " fetch=", " full_lsu=", " memory=", " overlap="}},
     {ANY, {" icache="}},
     {NOP, {" barrier="}},
     {ANY, {" ended="}},

@@ -103,7 +103,7 @@ build/fuzz/%: build/sanitised/tests/fuzz/%.o $(filter-out %/main.o,$(SANITISED))
 	$(CLANG) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
-lint: build/lint/scripts $(addsuffix tidied,$(addprefix build/lint/,$(sort $(dir $(filter %.c,$(C_FILES))))))
+lint: build/lint/scripts $(addprefix build/lint/,$(filter %.c,$(C_FILES)))
 	clang-format$(CLANG_RELEASE) --dry-run --Werror $(C_FILES)
 
 build/lint/scripts: $(SCRIPTS)
@@ -112,12 +112,10 @@ build/lint/scripts: $(SCRIPTS)
 	tests/lint-bats.sh tests/cli/* tests/guides/*
 	@touch $@
 
-# One process takes a whole folder.
-.SECONDEXPANSION:
-build/lint/%/tidied: $$(wildcard $$*/*.c) .clang-tidy build/lint.pch $(filter %.h,$(C_FILES))
+build/lint/%.c: %.c .clang-tidy build/lint.pch $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	clang-tidy$(CLANG_RELEASE) --quiet $(filter %.c,$^) -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include \
-		$(if $(filter verify/% tests/unit tests/term tests/fuzz,$*),-include-pch build/lint.pch) $(WARNINGS) \
+	clang-tidy$(CLANG_RELEASE) --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include \
+		$(if $(filter verify/% tests/unit/% tests/term/% tests/fuzz/%,$<),-include-pch build/lint.pch) $(WARNINGS) \
 		-Wreserved-identifier -Werror -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 

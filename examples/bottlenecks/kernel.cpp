@@ -6,5 +6,5 @@ __kernel void kernel_main(const job_t *job)
 {
     uint32_t me = threadIdx.x;
     ((uint32_t *)job->results)[me] =
-        work(job->kernel, me, (const uint32_t *)job->next, (uint32_t *)__local_mem());
+        work(job->kernel, me, (uint32_t *)job->next, (uint32_t *)__local_mem());
 }

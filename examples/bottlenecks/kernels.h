@@ -1,7 +1,9 @@
-// Five kernels with one bottleneck each, for the device and for the host's check. A comment marks
+// Nine kernels with one bottleneck each, for the device and for the host's check. A comment marks
 // the costly line and names its cause. The threads of a warp always branch together.
 #pragma once
+#include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifndef FIXED
 #define FIXED 0
@@ -9,7 +11,7 @@
 
 constexpr uint32_t THREADS = 16, LANES = 4, WORDS = 32768, LOCAL_WORDS = 1024;
 
-enum kernel_t : uint32_t { DIVIDE, CHASE, BANKS, TAIL, JUMPS };
+enum kernel_t : uint32_t { DIVIDE, CHASE, BANKS, TAIL, JUMPS, EVICT, MODULO, SINE, CLEAR };
 
 struct job_t {
     uint64_t next, results;
@@ -84,11 +86,77 @@ static inline uint32_t jumps(uint32_t me)
     return me;
 }
 
-static inline uint32_t work(kernel_t kernel, uint32_t me, const uint32_t *next, uint32_t *local)
+// Each thread stores to a line of its own. All of those share a set with the line that is loaded.
+static inline uint32_t evict(uint32_t me, volatile uint32_t *words)
 {
-    return kernel == DIVIDE  ? divide(me)
-           : kernel == CHASE ? chase(me, next)
-           : kernel == BANKS ? banks(me, local)
-           : kernel == TAIL  ? tail(me)
-                             : jumps(me);
+    volatile uint32_t *mine = words + (FIXED ? 64 + me : 1024 * (me + 1));
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < 128; i++) {
+        *mine = sum; // COSTLY: miss
+        sum += words[sum % 16];
+    }
+    return sum;
+}
+
+// The last three spend their time in a library. This core divides only 32 bits by itself.
+static inline uint32_t modulo(uint32_t me)
+{
+    uint32_t hash = me / LANES + 7, prime = 1000003, mixed = 0;
+    for (uint32_t i = 0; i < 8; i++) {
+        mixed += (hash >> 3) ^ (hash * i);
+        hash = FIXED ? hash * 4093 % prime : (uint64_t)hash * 48271 % (prime + i); // COSTLY: call
+        mixed ^= mixed >> 7;
+    }
+    return mixed;
+}
+
+static inline uint32_t sine(uint32_t me)
+{
+    float angle = (float)(me / LANES), height = 0;
+    for (uint32_t i = 0; i < 48; i++) {
+        angle += 0.37f;
+        float damping = 1.0f / (1.0f + angle);
+        height += FIXED ? angle : sinf(angle); // COSTLY: call
+        height -= height * damping;
+    }
+    return height > 0.0f;
+}
+
+// One function is called from two lines, the second time as a tail call.
+__attribute__((noinline)) static void wipe(uint32_t *row, uint32_t head, uint32_t rest)
+{
+    memset(row, 1, head);
+    memset(row + 16, 2, rest); // COSTLY: call
+}
+
+static inline uint32_t clear(uint32_t me, uint32_t *words)
+{
+    uint32_t *row = words + me * 272, head = 16, rest = FIXED ? 16 : 512;
+    asm("" : "+r"(head), "+r"(rest));
+    wipe(row, head, rest);
+    return row[0] + row[16];
+}
+
+static inline uint32_t work(kernel_t kernel, uint32_t me, uint32_t *next, uint32_t *local)
+{
+    switch (kernel) {
+    case DIVIDE:
+        return divide(me);
+    case CHASE:
+        return chase(me, next);
+    case BANKS:
+        return banks(me, local);
+    case TAIL:
+        return tail(me);
+    case JUMPS:
+        return jumps(me);
+    case EVICT:
+        return evict(me, next);
+    case MODULO:
+        return modulo(me);
+    case SINE:
+        return sine(me);
+    default:
+        return clear(me, next);
+    }
 }

@@ -24,7 +24,7 @@ static bool run(job_t job, const std::vector<uint32_t> &next, std::vector<uint32
     launch.block_dim[0] = THREADS;
     launch.lmem_size = 4 * LOCAL_WORDS;
     return !(vx_device_open(0, &device) || vx_queue_create(device, &queue_info, &queue) ||
-             vx_buffer_create(device, 4 * WORDS, VX_MEM_READ, &input) ||
+             vx_buffer_create(device, 4 * WORDS, VX_MEM_READ_WRITE, &input) ||
              vx_buffer_create(device, 4 * THREADS, VX_MEM_READ_WRITE, &output) ||
              vx_buffer_address(input, &job.next) || vx_buffer_address(output, &job.results) ||
              vx_module_load_file(device, "kernel.vxbin", &module) ||
@@ -38,10 +38,11 @@ static bool run(job_t job, const std::vector<uint32_t> &next, std::vector<uint32
 
 int main(int argc, char **argv)
 {
-    const std::vector<std::string> names = {"divide", "chase", "banks", "tail", "jumps"};
+    const std::vector<std::string> names = {"divide", "chase",  "banks", "tail", "jumps",
+                                            "evict",  "modulo", "sine",  "clear"};
     auto name = std::find(names.begin(), names.end(), argc == 2 ? argv[1] : "");
     if (name == names.end()) {
-        std::puts("name a kernel: divide, chase, banks, tail or jumps");
+        std::puts("name a kernel: divide, chase, banks, tail, jumps, evict, modulo, sine or clear");
         return 2;
     }
     job_t job = {0, 0, kernel_t(name - names.begin())};

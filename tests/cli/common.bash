@@ -24,7 +24,6 @@ new_tree() {
 new_profile_tree() {
     new_tree "$1"
     cp -R "$standin/profile/." "$1"
-    mkdir "$1/sim/common"
     printf '// %s\n' 'Here fetch_latch_ would push a trace,' 'and here ibuffer would push a trace.' \
         'A dispatch would pop its Outputs,' 'or switch on the FUType of a full fu,' 'and perf_stats_ would add 1 to instrs.' >>"$1/sim/simx/core.cpp"
     sed -i 's/^    bool any_scrb_blocked.*/    [[maybe_unused]] int simobject_{};\n&/' "$1/sim/simx/core.cpp"

@@ -78,14 +78,14 @@ EOF
     chmod +x launcher
     change command --apps ./demo
     change command --launcher "$PWD/launcher"
-    command+=(--drivers simx -j2)
-    "${command[@]}"
+    both=("${command[@]}" --drivers simx -j2)
+    "${both[@]}"
     [ ! -e demo/demo ]
-    "${command[@]}"
+    "${both[@]}"
     [ "$(wc -l <calls)" = 2 ]
     echo '#define CYCLES 6668' >far/cycles.h
-    run -2 "${command[@]}"
-    "${command[@]}" --fresh
+    run -2 "${both[@]}"
+    "${both[@]}" --fresh
     grep -q cycles=6668 out/simx_demo_c1.log
 }
 

@@ -13,6 +13,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 }
 
 @test "every generated kernel assembles with the shipped Makefile" {
+    run -0 "$vxstall" micro report "$logs-random"
     "$vxstall" micro gen tests
     [ -f "tests/attribution/one/int/rs1=lsu/plan" ]
     for xlen in 32 64; do
@@ -42,7 +43,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     [ "$(grep -c '^breakdown/.*needs vxstall apply --extended' <<<"$output")" = 7 ]
     "$vxstall" micro gen tests
     for model in simx rtlsim; do
-        diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs"{,-profile}/"micro-$model.json" | sort -u) \
+        diff <(jq -r '.tests[] | "tests/\(.name)/\(.programs[].digest).S"' "$logs"{,-random,-profile}/"micro-$model.json" | sort -u) \
             <(find tests -name '*.S' | sort)
     done
 }
@@ -118,13 +119,15 @@ source "$BATS_TEST_DIRNAME/common.bash"
 @test "a wrong instruction count, cache count or result is a finding" {
     edited() {
         mkdir -p edited
-        cp "$logs/micro-simx.json" edited
-        jq "(.tests[] | select(.name == \"$1\") | .programs[-1]) |= ($2)" "$logs/micro-rtlsim.json" >edited/micro-rtlsim.json
+        cp "$folder/micro-simx.json" edited
+        jq "(.tests[] | select(.name == \"$1\") | .programs[-1]) |= ($2)" "$folder/micro-rtlsim.json" >edited/micro-rtlsim.json
         run -1 "$vxstall" micro report edited
         says "$3"
     }
+    folder=$logs-random
     edited random/0 '.long[0][1] += 1' "instructions, not"
     edited random/0 '.memory[1] += 1' "different results in memory"
+    folder=$logs
     edited memory/default/load/l1/stride32,coalesced '.long[0][9] += 4' "l1_read_misses is"
     edited copy/default/same-bank,write-back=loads '.long[0][11] -= 1' "l1_write_backs is"
 }

@@ -12,6 +12,10 @@ column() {
         { sum += $at[name] } END { printf "%.0f\n", sum }'
 }
 
+cycles_of() {
+    sed -n 's/^PERF: instrs=.*cycles=\([0-9]*\).*/\1/p' "$@"
+}
+
 # assemble LOG [SED]: links kernel.elf from the words that the log holds.
 assemble() {
     sed -nE 's/^PROFILE: executed: pc=0x8([0-9a-f]+), .*code=(0x[0-9a-f]+).*/.org 0x\1\n.insn 4, \2/p' "$1" |
@@ -40,7 +44,10 @@ assemble() {
     refused '0,/, fetch=/s/, fetch=/&1/' "not all the slots"
     refused '/PROFILE: flush/d' "and its profile charges" simx_vecadd_c1
     refused 's/served=unknown/served=<b>/' "not in its exact form"
-    refused 's/version=2/version=3/' "a later version"
+    refused 's/version=2/version=4/' "a later version"
+    for edit in 's/parent=0/parent=1/' '/PROFILE: busy/d' 's/level=dcache/level=l4/'; do
+        refused "$edit" "not in its exact form" ../launches/simx_vecadd_c1
+    done
 }
 
 @test "a launch that rtlsim ended before its kernel began is refused, with that cause" {
@@ -50,34 +57,115 @@ assemble() {
 }
 
 @test "the profile changes no other figure" {
-    for log in "$recorded"/handout/*.log; do
+    for log in "$recorded"/handout/*.log "$recorded"/launches/*_vecadd_c1.log; do
         diff <(grep '^PERF' "$log" | sed 's/idle=[0-9]*//') \
             <(grep '^PERF' "$logs-extended/${log##*/}" | sed 's/idle=[0-9]*//')
     done
 }
 
-@test "the first row is the line that each example marks, and has its cause" {
-    for kernel in divide chase banks tail jumps; do
-        line=$(awk "/ $kernel\\(.*\\)\$/ { inside = 1 } inside && /COSTLY/ { print NR, \$NF; exit }" "$root/examples/bottlenecks/kernels.h")
-        "$vxstall" profile --top 1 "$recorded/bottlenecks/$kernel/simx_bottlenecks_c1.log" | sed -n 6p >row
-        grep -E "kernels.h:${line% *} .*${line#* } ([2-9][0-9])%" row
+# marked KERNEL: the number of its costly line, and the word there.
+marked() {
+    awk "/ $1\\(.*\\)\$/ { inside = 1 } inside && /COSTLY/ { print NR, \$NF; exit }" "$root/examples/bottlenecks/kernels.h"
+}
+
+first_row() {
+    "$vxstall" profile --top 1 "$1" | grep -A 1 -m 1 ' line  ' | tail -n 1
+}
+
+@test "the line that each example marks has most of its cause, and is the first row" {
+    for kernel in divide chase banks tail jumps evict; do
+        read -r line cause < <(marked $kernel)
+        log=$recorded/bottlenecks/$kernel/simx_bottlenecks_c1.log
+        first_row "$log" | grep "kernels.h:$line "
+        "$vxstall" profile --format csv --view lines "$log" >lines.csv
+        ((2 * $(head -n 2 lines.csv | column "$cause") > $(column "$cause" <lines.csv)))
+        ((10 * $(column "$cause" <lines.csv) > $(cycles_of "$log")))
     done
+    run -0 "$vxstall" profile --top 2 "$recorded/bottlenecks/evict/rtlsim_bottlenecks_c1.log"
+    [[ $output =~ kernels.h:$line\ +miss\ [5-9][0-9]% ]]
     run -0 "$vxstall" profile "$example"
-    [[ $output =~ 3.0\ +without\ work\ +warp\ 3\ +kernels.h:71 ]]
+    [[ $output =~ 3.0\ +without\ work\ +warp\ 3\ +kernels.h:73 ]]
     run -0 "$vxstall" profile "$recorded"/bottlenecks/banks/simx_*.log
-    [[ $output =~ sw\ [^$'\n']*kernels.h:57\ +256\ +4.0\ +0\ +[0-9.]+\ +3.0 ]]
+    [[ $output =~ sw\ [^$'\n']*kernels.h:59\ +256\ +4.0\ +0\ +[0-9.]+\ +3.0 ]]
     run -0 "$vxstall" profile "$recorded"/others/simx_barrier_c1.log
     [[ $output =~ 3.0\ +at\ the\ barrier\ in\ [0-9a-f]+\ +warp\ 0 ]]
 }
 
+@test "a library's time goes to the line that called it, also through a tail call" {
+    for case in modulo:modulo:__umoddi3 sine:sine:sinf clear:wipe:memset; do
+        IFS=: read -r kernel function callee <<<"$case"
+        read -r line _ < <(marked "$function")
+        for log in "$recorded/bottlenecks/$kernel"/*.log; do
+            first_row "$log" | grep -E "^ *[0-9]+ +[6-9][0-9]\.. +kernels.h:$line .* $callee (9.|100)%"
+            "$vxstall" profile --view functions --top 1 "$log" | grep -A 1 ' function  ' | tail -n 1 >row
+            run -1 grep "  $function(" row
+        done
+    done
+}
+
+@test "a function that is called from two lines has a row for each" {
+    log=$recorded/bottlenecks/clear/simx_bottlenecks_c1.log
+    cp "$log" run.log
+    # With its source at hand, memset is the user's own.
+    jq '.kernels[].instructions[] |= if .function == "memset" then .file = "/own.c" | .line = 1 else . end |
+        .sources["/own.c"] = ["own"]' "$log.listing.json" >run.log.listing.json
+    read -r line _ < <(marked wipe)
+    "$vxstall" profile --format csv --view lines run.log | grep /own.c | awk -F , '{ print $NF }' >callers
+    [ "$(xargs <callers)" = "$line $((line - 1))" ]
+}
+
+@test "the limit that is named is the one whose experiment saves most" {
+    declare -A limit_of=([every]="the FPU" [main]="main memory" [the]="main memory" [fetch]=fetch [core]="the number of warps")
+    agreed=0
+    for folder in "$recorded"/limits/*; do
+        "$vxstall" profile "$folder" >text
+        best=$(sed '1,/^what if/d' text | grep -E ' -?[0-9]+\.[0-9]$' | awk '{ print $NF, $1 == "a" ? $2 : $1 }' | sort -gr | head -n 1)
+        ! grep -q "^The limit is ${limit_of[${best#* }]}:" text || agreed=$((agreed + 1))
+    done
+    ((agreed >= 9))
+}
+
+@test "a unit is charged most of what its experiment saves, and little that it does not" {
+    for folder in "$recorded"/limits/{sgemm,sgemv,conv3,madmax,divide}; do
+        "$vxstall" profile "$folder" >text
+        awk '$3 ~ /^(fpu|full_fpu|fcsr)$/ { charged += $2 } /^every FP/ { saved = $NF }
+            END { exit !(charged < saved + 10 && charged > 0.7 * saved - 3) }' text
+    done
+}
+
+@test "the traffic is that of the caches which the machine has, and agrees with the profile's own counts" {
+    for log in "$recorded"/bottlenecks/*/*.log; do
+        run -0 "$vxstall" profile "$log"
+        says "instruction cache $(sed -n 's/^PERF: instrs=\([0-9]*\).*/\1/p' "$log") 0 "
+        never_says $'\nL2 '
+    done
+    for log in "$recorded"/l2/*.log; do
+        run -0 "$vxstall" profile "$log"
+        says $'\nL2 '
+    done
+    log=$recorded/bottlenecks/evict/simx_bottlenecks_c1.log
+    [ "$("$vxstall" profile "$log" | awk '/^data cache/ { print $3 + $4 }')" = "$("$vxstall" profile --format csv --view instructions "$log" | column requests)" ]
+}
+
+@test "a failed run is named, and hides no other" {
+    mkdir out
+    cp "$recorded"/handout/simx_{demo,vecadd}_c1.log out
+    sed -i 's/^PASSED!/FAILED!/' out/simx_demo_c1.log
+    run -1 "$vxstall" profile out
+    says "== simx vecadd c1"
+    [[ $output =~ Left\ out:\ out/simx_demo_c1.log.*FAILED ]]
+    run -1 "$vxstall" profile --format html --output page.html out
+    grep -q 'Left out: out/simx_demo_c1.log' page.html
+}
+
 @test "every view adds up to the run's cycles, on one core and on several" {
-    for log in "$example" "$recorded"/handout/*_vecadd_c4.log "$recorded"/{clusters,xlen64}/*.log; do
-        cycles=$(sed -n 's/^PERF: instrs=.*cycles=\([0-9]*\).*/\1/p' "$log")
+    for log in "$example" "$recorded"/handout/*_vecadd_c4.log "$recorded"/{clusters,xlen64,l2,bottlenecks/sine}/*.log; do
+        cycles=$(cycles_of "$log")
         for view in lines instructions functions; do
             [ "$("$vxstall" profile --format csv --view $view "$log" | column cycles)" = "$cycles" ]
         done
     done
-    [ "$("$vxstall" profile --format csv --view instructions "$example" | column threads)" = $((4 * 14224)) ]
+    [ "$("$vxstall" profile --format csv --view instructions "$example" | column threads)" = $((4 * $(sed -n 's/^PERF: instrs=\([0-9]*\).*/\1/p' "$example"))) ]
 }
 
 @test "CSV holds every wait, and each view of them adds up to its counter" {
@@ -101,23 +189,44 @@ assemble() {
     says "has only waits"
 }
 
+@test "a profile and a listing of release 2c4e0de open, with their charges" {
+    run -0 "$vxstall" profile --top 1 "$released-2/simx_bottlenecks_c1.log"
+    says "50109 54.0 kernels.h:71 ended 63%, fetch 25%, issue 13% kernels.h:92"
+    never_says "The limit"
+    for format in html callgrind; do
+        "$vxstall" profile --format $format "$released-2" >"out.$format"
+    done
+    run -0 "$vxstall" profile --against "$released-2" "$example"
+    says "From 92735 cycles"
+}
+
+@test "callgrind's call graph gives each call what was charged within it" {
+    log=$recorded/bottlenecks/clear/rtlsim_bottlenecks_c1.log
+    "$vxstall" profile --format callgrind "$log" | sed "s|/vxstall/|$root/|" >callgrind.out
+    callgrind_annotate --show=Cycles --inclusive=yes callgrind.out | tr -d , >annotated
+    read -r cycles _ < <(first_row "$log")
+    # The line's own instructions are few.
+    grep -A 1 'COSTLY: call' annotated | awk -v row="$cycles" '/=> .*memset \(4x\)/ { found = $1 < row && $1 > row - 200 } END { exit !found }'
+}
+
 @test "callgrind_annotate finds the same cycles and line, in the file that was inlined" {
     "$vxstall" profile --format callgrind "$example" | sed "s|/vxstall/|$root/|" >callgrind.out
-    grep -q '^ob=.*/kernel.elf$' callgrind.out
+    grep -q '^ob=.*kernel.elf$' callgrind.out
     grep -q '^fi=.*/kernels.h$' callgrind.out
     callgrind_annotate --show=Cycles,Stalls callgrind.out | tr -d , >annotated
-    grep -E "^ *92735 .* 4844 .*PROGRAM TOTALS" annotated
-    grep -E "^ *501(0[7-9]|1[01]) .*COSTLY: ended" annotated
+    grep -E "^ *$(cycles_of "$example") .* $(sed -n 's/^PERF: scoreboard stalls=\([0-9]*\).*/\1/p' "$example") .*PROGRAM TOTALS" annotated
+    read -r cycles _ < <(first_row "$example")
+    awk -v row="$cycles" '/COSTLY: ended/ { found = $1 > row - 5 && $1 < row + 5 } END { exit !found }' annotated
     run -2 "$vxstall" profile --format callgrind "$recorded/handout"
 }
 
-@test "the page opens with a picture, every link has its target, and source stays text" {
+@test "the page opens with the limit and two pictures, every link has its target, and source stays text" {
     cp "$example" run.log
-    jq '.sources[][70] = "</td><script>alert(1)</script>" | .kernels[].instructions[].inlined = "<img src=x>"' \
+    jq '.sources[][72] = "</td><script>alert(1)</script>" | .kernels[].instructions[].inlined = "<img src=x>"' \
         "$example.listing.json" >run.log.listing.json
     for view in lines functions waits; do
         "$vxstall" profile --format html --view $view run.log >page.html
-        [ "$(grep -oE '<(svg|table)' page.html | head -n 1)" = "<svg" ]
+        [ "$(grep -oE '<svg|The limit|>cause<' page.html | head -n 3 | xargs)" = "The limit <svg <svg" ]
         run -1 grep -E '<script|<img|(href|src)="http' page.html
         grep -q '&lt;script&gt;' page.html
         grep -o 'href="#[^"]*' page.html | cut -d '#' -f 2 | sort -u >links
@@ -125,6 +234,18 @@ assemble() {
         [ "$(wc -l <links)" -gt 10 ]
         [ -z "$(comm -23 links targets; uniq -d targets)" ]
     done
+}
+
+@test "the chart and the flame graph have the tables' figures" {
+    log=$recorded/bottlenecks/sine/simx_bottlenecks_c1.log
+    "$vxstall" profile --format html "$log" >page.html
+    "$vxstall" profile "$log" >text
+    read -r _ share cause _ < <(grep -A 1 'is charged for' text | tail -n 1)
+    grep -m 1 -A 1 '^<rect x="8.0" y="30.0"' page.html | grep -q ">$cause<"
+    grep -oP -m 1 '<rect x="8.0" y="72.0" width="\K[0-9.]+' page.html | awk -v share="$share" '{ exit ($1 / 6.6 - share) ^ 2 > 0.01 }'
+    grep -q "<title>the whole launch: $(cycles_of "$log"), 100.0%" page.html
+    read -r line _ < <(marked sine)
+    grep -qE "<title>sinf, from kernels.h:$line: [0-9]+, 9[0-9]\." page.html
 }
 
 @test "--elf names Vortex's own instructions, and refuses a kernel that differs in one word" {
@@ -135,6 +256,10 @@ assemble() {
     says "vx_bar "
     says "vx_tmc zero"
     says "kernel.S:"
+    never_says addr2line
+    ln -s "$(command -v riscv64-unknown-elf-objdump)" lonely-objdump
+    run -0 instead --objdump "$PWD/lonely-objdump" "${profile[@]}" "$log"
+    says "No addr2line"
     run -2 "${profile[@]}" "$released/simx_vecadd_c1.log"
     assemble "$log" '20s/0x.*/0x13/'
     run -2 "${profile[@]}" "$log"
@@ -152,14 +277,44 @@ assemble() {
 
 @test "a diff follows lines that have moved, or were edited" {
     "$vxstall" profile --format csv --against "$recorded"/example/{before,after} >plain.csv
-    [ "$(column change <plain.csv)" = $(($(column after <plain.csv) - 92735)) ]
+    [ "$(column change <plain.csv)" = $(($(column after <plain.csv) - $(cycles_of "$example"))) ]
     cp "$recorded/example/after/${example##*/}" moved.log
-    jq '.sources[] |= ["// new", "// new"] + . | (.sources[][72] | strings) |= sub("COSTLY"; "mended") | .kernels[].instructions[].line += 2' \
+    jq '.sources[] |= ["// new", "// new"] + . | (.sources[][74] | strings) |= sub("COSTLY"; "mended") |
+        (.kernels[].instructions[] | select(.text != "") | .line) += 2' \
         "$recorded/example/after/${example##*/}.listing.json" >moved.log.listing.json
     "$vxstall" profile --format csv --against "$example" moved.log >moved.csv
     diff <(cut -d , -f 1-4 plain.csv) <(cut -d , -f 1-4 moved.csv)
-    sed -n 2p moved.csv | grep 'kernels.h:71,.*,kernels.h:73,.*mended'
-    run -2 "$vxstall" profile --against "$recorded/handout" "$example"
+    sed -n 2p moved.csv | grep 'kernels.h:73,.*,kernels.h:75,.*mended'
+}
+
+@test "a diff has the rules of compare: every launch, and a speedup only for the same work" {
+    run -0 "$vxstall" profile --against "$recorded"/example/{before,after}
+    says "a speedup of $("$vxstall" compare --format csv "$recorded"/example/{before,after} | tail -n 1 | cut -d , -f 19) "
+    run -0 "$vxstall" profile --against "$recorded"/bottlenecks/{tail,chase}/simx_bottlenecks_c1.log
+    says "other arguments"
+    never_says "a speedup of"
+    run -0 "$vxstall" profile --against "$recorded"/launches/{simx,rtlsim}_multikernel_c1.log
+    [ "$(grep -c '^== .*, launch ' <<<"$output")" = 3 ]
+    run -0 "$vxstall" profile --against "$recorded"/launches/simx_{vecadd,multikernel}_c1.log
+    says "has no counterpart"
+}
+
+@test "a diff against an experiment's log borrows the listing" {
+    "$vxstall" profile --format csv --against "$recorded"/limits/chase/{,what-if/memory/}simx_bottlenecks_c1.log >diff.csv
+    read -r line _ < <(marked chase)
+    sed -n 2p diff.csv | grep -E "^-[0-9.]+,[1-9][0-9.]+,kernels.h:$line,[1-9][0-9.]+,kernels.h:$line,"
+}
+
+@test "two headers of one name are kept apart, wherever their folder has moved" {
+    for side in before after; do
+        cp "$recorded/example/$side/${example##*/}" $side.log
+        jq --arg top /$side '(.sources | with_entries(select(.key | endswith("kernels.h"))) | .[]) as $lines |
+            .sources = {"\($top)/a/same.h": $lines, "\($top)/b/same.h": $lines} |
+            .kernels[].instructions[] |= (del(.callers) | .file = "\($top)/\(if .line == 73 then "a" else "b" end)/same.h" |
+                if .line == 72 then .line = 73 else . end)' "$recorded/example/$side/${example##*/}.listing.json" >$side.log.listing.json
+    done
+    "$vxstall" profile --format csv --against before.log after.log >diff.csv
+    [ "$(sed -n 2,3p diff.csv | cut -d , -f 3,5 | xargs)" = "a/same.h:73,a/same.h:73 b/same.h:73,b/same.h:73" ]
 }
 
 @test "the timeline has a track for each warp, which its spans fill from end to end of the window" {
@@ -172,12 +327,12 @@ assemble() {
 }
 
 @test "an experiment gives the cycles that it saved, and none once it is stale, has failed or was not made" {
-    cp -R "$recorded/experiments" out
-    cycles() { sed -n 's/^PERF: instrs=.*cycles=\([0-9]*\).*/\1/p' "$1"/*.log; }
+    cp -R "$recorded/limits/chase" out
+    cycles() { cycles_of "$1"/*.log; }
     run -0 "$vxstall" profile out
     [[ $output =~ answered\ at\ once\ +$(cycles out/what-if/memory)\ +$(($(cycles out) - $(cycles out/what-if/memory)))\  ]]
     [ "$(grep -c '^== ' <<<"$output")" = 1 ]
-    jq '.sources = "other"' "$recorded/experiments/what-if/memory/run.json" >out/what-if/memory/run.json
+    jq '.sources = "other"' "$recorded/limits/chase/what-if/memory/run.json" >out/what-if/memory/run.json
     sed -i s/ideal=fetch/ideal=none/ out/what-if/fetch/*.log
     run -0 "$vxstall" profile out
     [[ $output =~ answered\ at\ once[\ -]+it\ was\ measured\ on\ other\ inputs ]]
@@ -199,7 +354,7 @@ assemble() {
     [[ $output =~ simx\ [^:]*:\ the\ counters\ cover\ only\ the\ last\ of\ ([0-9]+)\ launches ]]
     count=${BASH_REMATCH[1]}
     [ "$(grep -c 'cover only' <<<"$output")" = 1 ]
-    log=$(echo "$recorded"/launches/simx_*.log)
+    log=$recorded/launches/simx_multikernel_c1.log
     [ "$("$vxstall" profile --launch all "$log" | grep -c '^== .*, launch ')" = "$count" ]
     [ "$("$vxstall" compare "$log" | grep -c ', launch ')" = "$count" ]
     run -0 "$vxstall" profile --launch 2 "$log"
@@ -216,7 +371,7 @@ assemble() {
     run -2 "${command[@]}"
     says "vxstall apply --profile"
     mkdir tree/sim/common
-    touch tree/sim/common/scrb_path.h
+    touch tree/sim/common/scrb_calls.h
     # shellcheck disable=SC2016 # for the launcher to expand
     printf '#!/bin/sh\necho "$CONFIGS|$VX_CFLAGS|$VX_SCRB_IDEAL|$VX_SCRB_WINDOW" >>"$STANDIN_CALLS"\nsed "s/ideal=none/ideal=$VX_SCRB_IDEAL/" %s\n' \
         "$recorded/handout/simx_vecadd_c1.log" >launcher

@@ -60,7 +60,7 @@ checks() {
     digest=$(jq -r --arg name $name '.tests[] | select(.name == $name) | .programs[-1].digest' first/measured/a-wide-*.json | head -n 1)
     # The long run of its last step gains 4 cycles for the LSU.
     for log in handout/series/*.log; do
-        awk -F , -v OFS=, -v start="MICRO $digest 8 " 'index($0, start) == 1 { $5 += 4 } 1' "$log" >edited
+        awk -F , -v OFS=, -v start="MICRO $digest 4 " 'index($0, start) == 1 { $5 += 4 } 1' "$log" >edited
         mv edited "$log"
     done
     run -0 "${grade[@]}" --out out --part a solved

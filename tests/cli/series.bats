@@ -152,6 +152,12 @@ profiled_tree() {
     ./path_test >/dev/null
 }
 
+@test "the profile follows the calls of random programs, and blames stores, the stack and the scheduler" {
+    profiled_tree
+    g++ -std=c++17 -Wall -Wextra -Werror -Itree/sim/common "$root/tests/series/calls_test.cpp" -o calls_test
+    ./calls_test >/dev/null
+}
+
 @test "the kernel of any app is kept for its listing, on request" {
     profiled_tree
     mkdir kept

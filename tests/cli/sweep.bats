@@ -44,6 +44,30 @@ setup() {
     grep -q -- -DVX_CFG_L2_DISABLE calls
 }
 
+@test "a define that only looks like a hardware setting is refused, however it is given" {
+    for option in --sweep=-DNUM_WARPS=8 --configs=-DNUM_WARPS=8; do
+        run -2 "${command[@]}" $option
+        says VX_CFG_NUM_WARPS
+    done
+    run -2 "${command[@]}" --configs=-DVX_CFG_L2_ENABLE=0
+    says VX_CFG_L2_DISABLE
+    [ ! -e calls ]
+}
+
+@test "a log's label states only what took effect" {
+    while IFS='|' read -r defines label; do
+        for line in "CONFIGS=$defines" "CONFIGS=\"$defines\" make -C build/sw/runtime/simx"; do
+            { echo "$line" && sed '/CONFIGS=/d; /^Running/d' "$logs/simx_demo_c1.log"; } >simx_demo_c1.log
+            [ "$("$vxstall" compare --format csv simx_demo_c1.log | sed -n 2p | cut -d , -f 2)" = "simx demo c1$label" ]
+        done
+    done <<END
+-DNUM_WARPS=8 -DL2_ENABLE|
+-DVX_CFG_NUM_WARPS=8 -DVX_CFG_NUM_WARPS=2| NUM_WARPS=2
+-DVX_CFG_NUM_WARPS=8 -DVX_CFG_NUM_WARPS=4|
+-DVX_CFG_L2_ENABLE=0 -DTILE=4| TILE=4 L2_ENABLE
+END
+}
+
 @test "a value that the log does not show in effect is no result" {
     for case in 'CONFIGS= the launcher must pass CONFIGS on' \
         'CONFIGS+=" -DVX_CFG_NUM_WARPS=4" the build has -DVX_CFG_NUM_WARPS=4' \

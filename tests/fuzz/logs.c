@@ -17,7 +17,9 @@ static void write_others(const GPtrArray *runs)
         g_autoptr(GArray) launches = g_array_new(false, false, sizeof(struct launch_profile));
         struct launch_profile launch = launch_profile_new(summary, NULL);
         g_array_append_val(launches, launch);
-        require_text(profile_document(launches, i % VIEW_COUNT, MARKUP_HTML, 10));
+        g_autoptr(document_t) page = document_new(MARKUP_HTML, "Profile");
+        profile_document(page, launches, i % VIEW_COUNT, 10);
+        require_text(document_finish(page));
         require_text(profile_callgrind(&launch));
         g_free(profile_timeline(&launch));
     }

@@ -57,6 +57,11 @@ score_of() {
     awk -F , -v name="$1" '$1 == name { print $2 }' graded/grades.csv
 }
 
+# A kernel's file is named after the process that kept it.
+listing_in() {
+    jq -e 'del(.kernels[].elf)' "$1"/simx*.listing.json
+}
+
 cycles_in() {
     "$vxstall" verify --format json "$1" | jq '.runs[0].cycles'
 }
@@ -79,13 +84,24 @@ cycles_in() {
     says COSTLY
     # A copy of the build folder must give what the folder itself does.
     diff <(grep '^PROFILE' before/*.log) <(grep '^PROFILE' swept/NUM_WARPS=4/simx*.log)
-    cmp before/*.listing.json swept/NUM_WARPS=4/simx*.listing.json
+    diff <(listing_in before) <(listing_in swept/NUM_WARPS=4)
     sed -i 's/steps = FIXED ? 320 : .*/steps = 320;/' bottlenecks/kernels.h
     run -0 "${profile[@]}" --out after --what-if memory
     says "main memory answered at once"
     (($(cycles_in after/*.log) * 2 < $(cycles_in before)))
     run -0 "$vxstall" profile --top 1 --against before after/*.log
     show 3
+}
+
+@test "researcher: a study compares a captured series and a setting with the checkout" {
+    "$vxstall" apply --profile vortex
+    configure
+    cp -R "$root/examples/study/round-robin" .
+    printf '%s\n' 'baseline = base' '[apps]' 'conv3 = conv3 -n32' '[designs]' 'base =' 'both = ./round-robin NUM_WARPS=16' >study.ini
+    run -0 "$vxstall" run --build vortex/build32 -j "$jobs" --out results study.ini
+    awk -F , '$2 == "both" { exit !($6 > 1.5) }' results/study.csv
+    pdftotext results/study.pdf - | grep -q conv3
+    show 9
 }
 
 @test "student: check passes right work, and names the mistake in wrong work" {

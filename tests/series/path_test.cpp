@@ -14,6 +14,7 @@ constexpr unsigned FETCH = 6, TURNAROUND = 3, BUFFER = 4, LENGTH = 4000;
 struct Result {
     uint64_t cycles = 0;
     uint64_t fetch = 0;
+    uint64_t exposed = 0;     // charged to the FPU alone
     uint64_t results[2] = {}; // charged to each instruction of the loop, for its result
 };
 
@@ -51,7 +52,9 @@ static Result run(const unsigned latencies[2])
     launch.reset();
     for (unsigned i = 0; i < 2; i++) {
         result.fetch += profile.at(4 + 4 * i)->shares[ScrbProfile::FETCH];
-        result.results[i] = profile.at(4 + 4 * i)->shares[ScrbProfile::FPU];
+        const uint64_t *shares = profile.at(4 + 4 * i)->shares;
+        result.exposed += shares[ScrbProfile::FPU];
+        result.results[i] = shares[ScrbProfile::FPU] + shares[ScrbProfile::OVERLAP];
     }
     return result;
 }
@@ -79,6 +82,10 @@ int main()
         for (unsigned i = 0; i < 2; i++)
             right = right && near(double(result.results[i]),
                                   matters ? (latencies[i] - 1) * LENGTH / 2.0 : 0, result);
+        // The FPU is charged what it would save to make it ideal.
+        const unsigned ideal[2] = {1, 1};
+        right = right &&
+                near(double(result.exposed), double(result.cycles - run(ideal).cycles), result);
         bound[matters]++;
         if (!right) {
             (void)std::fprintf(stderr, "latencies %u and %u are charged wrongly\n", latencies[0],

@@ -34,8 +34,8 @@ static void issue(ScrbProfile &profile, uint32_t wid, Warp &warp, std::mt19937 &
     profile.note_issue(wid, address(warp.step), ScrbProfile::Cause(warp.step % 4), reg);
     warp.served = warp.step % 4 == 2 ? 1 + random() % 3 : 0;
     if (warp.served)
-        warp.uuid = profile.note_requests(wid, address(warp.step), reg, 0, warp.served != 1,
-                                          warp.served == 1, 0);
+        warp.uuid = profile.note_requests(wid, profile.at(address(warp.step)), reg, 0,
+                                          warp.served != 1, warp.served == 1, 0);
     warp.step++;
     warp.waiting = random() % 6;
 }

@@ -27,28 +27,30 @@ static json_t *record_of(const char *name)
     return line ? json_loads(line, 0, NULL) : NULL;
 }
 
-static void load(void)
+/* In place of what was loaded before. */
+static void load(const char *name)
 {
-    char *all =
-        process_output(NULL, ARGV("xz", "-dc", "tests/mutation/measurements.jsonl.xz"), NULL);
+    g_autofree char *path = g_strconcat("tests/mutation/", name, ".jsonl.xz", NULL);
+    char *all = process_output(NULL, ARGV("xz", "-dc", path), NULL);
+    expected = (struct expected_results){0};
     assert_non_null(all);
     records = g_hash_table_new(g_str_hash, g_str_equal);
     while (all) {
         char *line = strsep(&all, "\n");
         g_autofree char *start = g_strndup(line, 100);
         g_autofree char *role = text_capture("\"role\":\"(\\w+)", start);
-        char *name = text_capture("^{\"\\w+\":\"([^\"]+)", start);
-        g_hash_table_insert(records, name, line);
+        char *key = text_capture("^{\"\\w+\":\"([^\"]+)", start);
+        g_hash_table_insert(records, key, line);
         if (!role)
             stored_mutants++;
         if (!role || g_str_equal(role, "mutant"))
             continue;
-        g_autoptr(json_t) record = record_of(name);
+        g_autoptr(json_t) record = record_of(key);
         struct measurement *measurement = measurement_from_json(assignment, record);
         if (g_str_equal(role, "reference"))
-            expected.reference[testbench_of(name)] = measurement;
+            expected.reference[testbench_of(key)] = measurement;
         else
-            expected.unpatched[testbench_of(name)] = measurement;
+            expected.unpatched[testbench_of(key)] = measurement;
     }
 }
 
@@ -84,9 +86,13 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
     g_autofree char *rubric = file_read_in("grading", "rubric.ini");
     struct rules rules = {.assignment = assignment, .basis = BASIS_SOURCE};
     assert_true(rubric_parse(assignment, &rules.rubric, "rubric.ini", rubric, NULL));
-    load();
     int wrong = 0;
+    const char *loaded = "";
     for (guint row = 0; row < results->rows->len; row++) {
+        if (!g_str_equal(loaded, csv_cell(results, row, "stored in"))) {
+            loaded = csv_cell(results, row, "stored in");
+            load(loaded);
+        }
         const char *name = csv_cell(results, row, "mutant");
         g_autoptr(json_t) mutant = record_of(name);
         assert_non_null(mutant);
@@ -96,7 +102,7 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
                                            false, (struct timing){0});
         g_autofree char *points = score_points(score.total);
         g_autofree char *names = names_of(assessment->parts[part].evidence);
-        /* A mutant keeps full marks only if the table says why it is no fault. */
+        /* A mutant keeps full marks only if the table says why. */
         bool excused = *csv_cell(results, row, "reason");
         bool full_marks = score.total >= score.maximum;
         bool as_recorded = g_str_equal(points, csv_cell(results, row, "score")) &&

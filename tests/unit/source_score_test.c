@@ -246,6 +246,7 @@ TEST(where_the_heap_decides_the_handouts_way_has_leeway_and_nowhere_else)
 static void assert_proof(enum part part, uint64_t flaws, const char *words)
 {
     g_autoptr(evidence_t) evidence = grade(part, flaws);
+    naming_add_findings(evidence);
     assert_int_equal(evidence->findings->len, 1);
     assert_non_null(strstr(evidence_finding(evidence, 0)->proof, words));
 }

@@ -2,6 +2,7 @@
 
 #include "base/data.h"
 #include "base/input.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #define SHIPPED "grading"
@@ -107,7 +108,7 @@ struct assignment *assignment_parse(const char *path, const char *text, GError *
     g_autoptr(GArray) settings = settings_parse(path, text, ASSIGNMENT_VERSION, err);
     if (!settings)
         return NULL;
-    g_autoptr(assignment_t) assignment = g_new0(struct assignment, 1);
+    g_autoptr(assignment_t) assignment = new_zeroed(1, sizeof *assignment);
     struct reader reader = {.path = path, .settings = settings, .err = err};
     read_rule(&reader, assignment);
     read_counters(&reader, assignment);

@@ -145,6 +145,19 @@ const char *file_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+size_t file_shared_end(const char *path, const char *other)
+{
+    for (const char *end = path; *end; end++) {
+        bool starts_name = end == path || end[-1] == '/';
+        if (!starts_name || !g_str_has_suffix(other, end))
+            continue;
+        size_t before = strlen(other) - strlen(end);
+        if (!before || other[before - 1] == '/')
+            return strlen(end);
+    }
+    return 0;
+}
+
 char *file_without_copy_number(const char *name)
 {
     return text_substitute("(-\\d+| ?\\(\\d+\\))(\\.\\w+)(?=$|/)", "\\2", name);

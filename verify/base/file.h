@@ -41,6 +41,9 @@ void file_remove_tree(const char *path);
 /* What follows the last slash. */
 const char *file_base_name(const char *path);
 
+/* The length of the end that two paths have in common, in whole names. */
+size_t file_shared_end(const char *path, const char *other);
+
 /* Canvas renames a second core.cpp to core-1.cpp, and a browser to "core (1).cpp". */
 char *file_without_copy_number(const char *name);
 

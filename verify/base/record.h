@@ -27,11 +27,11 @@ enum field_type {
 struct field {
     const char *name;
     enum field_type type;
+    bool optional;   /* it is left out when it is zero or empty; so is any NULL text */
+    bool required;   /* a text is read as "" where it is absent, and so is never NULL */
+    bool incidental; /* record_difference() does not look at it */
     size_t offset;
     size_t size;
-    bool optional;            /* it is left out when it is zero or empty; so is any NULL text */
-    bool required;            /* a text is read as "" where it is absent, and so is never NULL */
-    bool incidental;          /* record_difference() does not look at it */
     int64_t most;             /* if above 0, an integer is kept between 0 and this */
     const char *const *names; /* most + 1 of them; an unknown one is read as the first */
     const struct schema *schema;
@@ -40,7 +40,8 @@ struct field {
 };
 
 /* For a row of a table: the member of a struct that holds the field. */
-#define MEMBER(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+#define MEMBER(type, member) \
+    .offset = offsetof(type, member), .size = sizeof(__typeof__(((type *)0)->member))
 
 /* The same for an array that has the name of each value of an enum. */
 #define NAMES(table) .names = (table), .most = G_N_ELEMENTS(table) - 1

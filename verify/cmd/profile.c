@@ -1,9 +1,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/profile_runs.h"
-#include "vortex/log/log.h"
+#include "vortex/compare/gather.h"
 #include "vortex/profile/write.h"
-#include "vortex/verify/verdict.h"
 
 #define DEFAULT_TOP 10
 
@@ -23,18 +22,18 @@ struct request {
 
 /* The profiles in some logs. */
 typedef struct loaded {
-    GPtrArray *runs;
+    struct compared_runs compared;
     GPtrArray *listings;
     GArray *launches; /* of struct launch_profile, which point into the runs and listings */
 } loaded_t;
 
 static void loaded_clear(struct loaded *loaded)
 {
-    for (guint i = 0; loaded->launches && i < loaded->launches->len; i++)
+    for (guint i = 0; i < loaded->launches->len; i++)
         summary_free(g_array_index(loaded->launches, struct launch_profile, i).summary);
-    g_clear_pointer(&loaded->launches, g_array_unref);
-    g_clear_pointer(&loaded->listings, g_ptr_array_unref);
-    g_clear_pointer(&loaded->runs, g_ptr_array_unref);
+    g_array_unref(loaded->launches);
+    g_ptr_array_unref(loaded->listings);
+    compared_runs_clear(&loaded->compared);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(loaded_t, loaded_clear)
 
@@ -54,7 +53,7 @@ static bool choose_launches(const struct request *request, const struct run *run
     uint64_t count = profiles_launch_count(run->profiles);
     if (!count)
         return FAIL(err, "%s holds no profile; make one with 'vxstall profile --apps'", run->path);
-    bool all_by_default = is_format(request, "csv") && !request->against;
+    bool all_by_default = is_format(request, "csv") || request->against;
     bool all = request->launch ? g_str_equal(request->launch, "all") : all_by_default;
     if (all) {
         *range = (struct launch_range){.first = 1, .last = count};
@@ -102,29 +101,23 @@ static bool add_launches(const struct request *request, const struct run *run,
     return true;
 }
 
-/* Refuses a run that breaks a law of the counters. The handout's expectations do not count. */
+/* A run that breaks a law of the counters is left out. The handout's expectations do not count. */
 static bool load(const struct assignment *assignment, const struct request *request,
                  char *const *paths, struct loaded *loaded, GError **err)
 {
-    *loaded =
-        (struct loaded){.runs = run_array_new(),
-                        .listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free),
-                        .launches = g_array_new(false, false, sizeof(struct launch_profile))};
-    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
+    struct compared_runs *compared = &loaded->compared;
+    if (request->against && !gather_baseline(assignment, compared, request->against, err))
+        return false;
     for (; *paths; paths++)
-        if (!log_gather(assignment, *paths, loaded->runs, unread, err))
+        if (!gather_path(assignment, compared, *paths, err))
             return false;
-    g_autoptr(verdict_t) verdict = verdict_new(loaded->runs, unread, NULL);
-    const struct check *finding = verdict_first_broken_law(verdict);
-    if (finding) {
-        g_autofree char *description = check_describe(finding);
-        return REFUSE(err, "%s", description);
-    }
-    for (guint i = 0; i < loaded->runs->len; i++)
-        if (!add_launches(request, loaded->runs->pdata[i], loaded, err))
+    if (compared->runs->len == compared->baseline && compared->faults->len)
+        return REFUSE(err, "no run is left to show");
+    if (compared->runs->len == compared->baseline)
+        return FAIL(err, "--against names the same logs");
+    for (guint i = 0; i < compared->runs->len; i++)
+        if (!add_launches(request, compared->runs->pdata[i], loaded, err))
             return false;
-    if (!loaded->runs->len)
-        return FAIL(err, "no file holds a Vortex run");
     return true;
 }
 
@@ -138,53 +131,6 @@ static bool check_charged(const GArray *launches, GError **err)
                 summary->run->path);
     }
     return true;
-}
-
-/* The profiles of two folders pair up in their order, which is that of their logs' names. */
-static const char *log_name(const GArray *launches, guint index)
-{
-    return file_base_name(g_array_index(launches, struct launch_profile, index).summary->run->path);
-}
-
-/* The profiles of two folders pair up in their order, which is that of their logs' names. */
-static bool can_pair_up(const GArray *before, const GArray *after, enum markup markup)
-{
-    if (before->len != after->len)
-        return false;
-    if (after->len == 1)
-        return true;
-    if (markup == MARKUP_CSV)
-        return false;
-    for (guint i = 0; i < after->len; i++)
-        if (!g_str_equal(log_name(before, i), log_name(after, i)))
-            return false;
-    return true;
-}
-
-static char *write_diff(const struct assignment *assignment, const struct request *request,
-                        const GArray *after, enum markup markup, GError **err)
-{
-    g_auto(loaded_t) loaded = {0};
-    if (!load(assignment, request, (char *[]){request->against, NULL}, &loaded, err))
-        return NULL;
-    const GArray *before = loaded.launches;
-    if (!check_charged(after, err))
-        return NULL;
-    if (!check_charged(before, err))
-        return NULL;
-    if (!can_pair_up(before, after, markup)) {
-        error_set(err, ERROR_OTHER,
-                  "--against needs the same logs on both sides, and for CSV only one; name one "
-                  "log of each");
-        return NULL;
-    }
-    g_autoptr(document_t) document =
-        document_new(markup, markup == MARKUP_TEXT ? NULL : "Change of profile");
-    document_html(document, g_strdup(profile_style));
-    for (guint i = 0; i < after->len; i++)
-        profile_diff(document, &g_array_index(before, struct launch_profile, i),
-                     &g_array_index(after, struct launch_profile, i), (guint)request->top);
-    return document_finish(document);
 }
 
 static bool format_holds_one_launch(const struct request *request)
@@ -223,24 +169,44 @@ static enum view find_view(const struct request *request)
     return index < 0 ? VIEW_COUNT : (enum view)index;
 }
 
-static char *write_profiles(const struct assignment *assignment, const struct request *request,
-                            char *const *paths, enum markup markup, GError **err)
+static char *write_profiles(const struct request *request, const struct loaded *loaded,
+                            enum markup markup, GError **err)
 {
-    g_auto(loaded_t) loaded = {0};
-    if (!load(assignment, request, paths, &loaded, err))
-        return NULL;
-    if (request->against)
-        return write_diff(assignment, request, loaded.launches, markup, err);
     if (format_holds_one_launch(request))
-        return write_one_launch(request, loaded.launches, err);
+        return write_one_launch(request, loaded->launches, err);
     enum view view = find_view(request);
-    if (markup != MARKUP_CSV)
-        return profile_document(loaded.launches, view, markup, (guint)request->top);
-    if (view != VIEW_WAITS) {
-        if (!check_charged(loaded.launches, err))
-            return NULL;
-    }
-    return profile_csv(loaded.launches, view);
+    bool needs_charges = request->against || (markup == MARKUP_CSV && view != VIEW_WAITS);
+    if (needs_charges && !check_charged(loaded->launches, err))
+        return NULL;
+    if (markup == MARKUP_CSV && !request->against)
+        return profile_csv(loaded->launches, view);
+    const char *title = request->against ? "Change of profile" : "Profile";
+    g_autoptr(document_t) document = document_new(markup, markup == MARKUP_TEXT ? NULL : title);
+    document_html(document, g_strdup(profile_style));
+    /* A terminal has shown them already. */
+    const GPtrArray *faults = loaded->compared.faults;
+    for (guint i = 0; i < faults->len && (request->output || markup != MARKUP_TEXT); i++)
+        document_paragraph(document, "Left out: %s", (char *)faults->pdata[i]);
+    if (request->against)
+        profile_changes(document, &loaded->compared, loaded->launches, (guint)request->top);
+    else
+        profile_document(document, loaded->launches, view, (guint)request->top);
+    return document_finish(document);
+}
+
+static int show(const struct assignment *assignment, const struct request *request,
+                char *const *paths, enum markup markup, GError **err)
+{
+    g_auto(loaded_t)
+        loaded = {.compared = compared_runs_start(),
+                  .listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free),
+                  .launches = g_array_new(false, false, sizeof(struct launch_profile))};
+    if (!load(assignment, request, paths, &loaded, err))
+        return cmd_error_status(*err);
+    g_autofree char *text = write_profiles(request, &loaded, markup, err);
+    if (!text || !cmd_output(request->output, text, err))
+        return EXIT_TROUBLE;
+    return loaded.compared.faults->len ? EXIT_FINDING : EXIT_HOLDS;
 }
 
 static bool names_logs_or_apps(const struct request *request, bool has_logs)
@@ -280,12 +246,7 @@ static int run_request(const struct assignment *assignment, struct request *requ
         g_ptr_array_add(new_logs, NULL);
         paths = (char **)new_logs->pdata;
     }
-    g_autofree char *text = write_profiles(assignment, request, paths, markup, err);
-    if (!text)
-        return error_is_refusal(*err) ? EXIT_FINDING : EXIT_TROUBLE;
-    if (!cmd_output(request->output, text, err))
-        return EXIT_TROUBLE;
-    return EXIT_HOLDS;
+    return show(assignment, request, paths, markup, err);
 }
 
 int cmd_profile(int argc, char **argv, GError **err)
@@ -310,7 +271,7 @@ int cmd_profile(int argc, char **argv, GError **err)
         OPTION_TEXT("objdump", &request.objdump,
                     "What reads that file (default: " PROFILE_OBJDUMP ")", "PROGRAM"),
         OPTION_TEXT("format", &request.format,
-                    "text (the default), markdown, trac, csv, html, callgrind or perfetto",
+                    "text (the default), markdown, latex, trac, csv, html, callgrind or perfetto",
                     "FORMAT"),
         OPTION_OUTPUT(&request.output),
         {0},

@@ -1,12 +1,70 @@
+#include "base/file.h"
 #include "cmd/runs.h"
+#include "process/lock.h"
 #include "vortex/job/checkout.h"
+#include "vortex/job/command.h"
+#include "vortex/study/report.h"
+#include "vortex/study/runner.h"
 #include "vortex/verify/expectation.h"
+
+static bool run_study(const struct assignment *assignment, const struct runs_request *request,
+                      const char *path, GError **err)
+{
+    if (!cmd_check_pool(request->size, err))
+        return false;
+    g_autoptr(study_t) study = study_load(path, err);
+    if (!study)
+        return false;
+    g_autoptr(build_t) build = checkout_open_build(request->build, err);
+    if (!build)
+        return false;
+    g_autofree char *out = file_real_path(request->out);
+    if (file_below(out, build->source) && !file_below(out, build->folder))
+        return FAIL(
+            err,
+            "a study copies the checkout, so --out must lie outside it, or in its build folder");
+    if (lock_folder(request->out, err) < 0)
+        return false;
+    process_catch_signals();
+    const struct study_runner runner = {.assignment = assignment,
+                                        .study = study,
+                                        .build = build,
+                                        .out = request->out,
+                                        .options = runs_job_options(request),
+                                        .fresh = request->fresh};
+    return study_run(&runner, err);
+}
+
+static int act_on_study(const struct assignment *assignment, const struct runs_request *request,
+                        const char *path, GError **err)
+{
+    if (!run_study(assignment, request, path, err))
+        return EXIT_TROUBLE;
+    g_autoptr(study_results_t) results = study_results_load(assignment, request->out, err);
+    if (!results || !study_write(results, request->out, err))
+        return EXIT_TROUBLE;
+    progress("The tables and the figure are %s/study.{txt,md,tex,csv,pdf}.", request->out);
+    g_autofree char *text = study_document(results, MARKUP_TEXT);
+    if (!cmd_output(NULL, text, err))
+        return EXIT_TROUBLE;
+    return study_is_whole(results) ? EXIT_HOLDS : EXIT_FINDING;
+}
+
+static bool chooses_runs(const struct runs_request *request)
+{
+    return request->drivers || request->cores || request->apps || request->defines ||
+           request->arguments || request->label || request->sweeps;
+}
 
 static int act(const struct assignment *assignment, const struct runs_request *request,
                const char *table, char **operands, GError **err)
 {
-    if (*operands || !request->out || request->seconds < 1)
-        return USAGE(err, "run needs --out, a time limit above 0, and no operand");
+    if (!request->out || request->seconds < 1)
+        return USAGE(err, "run needs --out, and a time limit above 0");
+    if (*operands && (operands[1] || table || chooses_runs(request)))
+        return USAGE(err, "run takes one study's file, or else options that say what to run");
+    if (*operands)
+        return act_on_study(assignment, request, *operands, err);
     /* A mistyped table should show now, and not after an hour of builds. */
     g_autoptr(expectation_t) expectation = table ? expectation_load(assignment, table, err) : NULL;
     if (table && !expectation)
@@ -43,7 +101,9 @@ int cmd_run(int argc, char **argv, GError **err)
         {0},
     };
     const struct usage usage = {
-        .summary = "Runs a matrix of apps through your launcher, and verifies the logs.",
+        .operands = "[STUDY]",
+        .summary = "Runs a matrix of apps through your launcher, and verifies the logs.\n"
+                   "With a study's file, it compares designs over apps, and draws the figure.",
         .example = "vxstall run --build ~/vortex/build32 --out logs",
         .assignment = &assignment};
     int status = EXIT_TROUBLE;

@@ -13,6 +13,7 @@ static struct matrix matrix_of(const struct runs_request *request, const struct 
                            .arguments = point->arguments,
                            .label = request->label,
                            .sweeps = request->sweeps,
+                           .must_show_settings = request->sweeps != NULL,
                            .keeping = request->fresh ? KEEP_NONE : KEEP_ALL};
 }
 
@@ -39,6 +40,14 @@ bool runs_check(const struct runs_request *request, GError **err)
     return points != NULL;
 }
 
+struct job_options runs_job_options(const struct runs_request *request)
+{
+    return (struct job_options){.launcher =
+                                    request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
+                                .seconds = request->seconds,
+                                .size = request->size};
+}
+
 struct job_list *runs_start(const struct runs_request *request, const struct build *build,
                             GError **err)
 {
@@ -48,11 +57,7 @@ struct job_list *runs_start(const struct runs_request *request, const struct bui
     if (lock_folder(request->out, err) < 0)
         return NULL;
     process_catch_signals();
-    return job_list_new(
-        request->out,
-        (struct job_options){.launcher = request->launcher ? request->launcher : CHECKOUT_LAUNCHER,
-                             .seconds = request->seconds,
-                             .size = request->size});
+    return job_list_new(request->out, runs_job_options(request));
 }
 
 bool runs_plan(const struct assignment *assignment, const struct runs_request *request,

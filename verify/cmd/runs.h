@@ -40,6 +40,8 @@ struct runs_request {
         OPTION_FLAG("fresh", &(request).fresh, "Run again what is already done"),             \
         OPTIONS_OF_POOL((request).size)
 
+struct job_options runs_job_options(const struct runs_request *request);
+
 /* Takes the output folder until the program ends. */
 struct job_list *runs_start(const struct runs_request *request, const struct build *build,
                             GError **err);

@@ -1,6 +1,7 @@
 #include "doc/document.h"
 
 #include "base/csv.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -26,6 +27,9 @@ static const struct {
     [MARKUP_HTML] = {.title = {"<h1>", "</h1>"},
                      .heading = {"<h2>", "</h2>"},
                      .paragraph = {"<p>", "</p>"}},
+    [MARKUP_LATEX] = {.title = {"\\section*{", "}"},
+                      .heading = {"\\subsection*{", "}"},
+                      .paragraph = {"", ""}},
 };
 
 static const char html_head[] =
@@ -43,10 +47,11 @@ static const char html_head[] =
 
 bool markup_find(const char *name, enum markup *markup, GError **err)
 {
-    static const char *const names[] = {"text", "markdown", "trac", "csv", "html"};
+    static const char *const names[] = {"text", "markdown", "trac", "csv", "html", "latex"};
     int index = text_index(names, G_N_ELEMENTS(names), name ? name : "text");
     if (index < 0)
-        return FAIL(err, "unknown format '%s'; choose text, markdown, trac, csv or html", name);
+        return FAIL(err, "unknown format '%s'; choose text, markdown, latex, trac, csv or html",
+                    name);
     *markup = (enum markup)index;
     return true;
 }
@@ -93,6 +98,31 @@ static char *escape_trac(const char *text)
     return g_string_free(out, false);
 }
 
+/* A row that begins with [ or * would be an argument of the line break before it. */
+static char *escape_latex(const char *text)
+{
+    static const char signs[] = "\\~^<>|[*";
+    static const char *const spelt[] = {"\\textbackslash{}",
+                                        "\\textasciitilde{}",
+                                        "\\textasciicircum{}",
+                                        "\\textless{}",
+                                        "\\textgreater{}",
+                                        "\\textbar{}",
+                                        "{[}",
+                                        "{*}"};
+    GString *out = g_string_new("");
+    for (const char *p = text; *p; p++) {
+        const char *sign = strchr(signs, *p);
+        if (sign)
+            g_string_append(out, spelt[sign - signs]);
+        else if (*p == '-' && p[1] == '-')
+            g_string_append(out, "-{}");
+        else
+            g_string_append_printf(out, "%s%c", strchr("#$%&_{}", *p) ? "\\" : "", *p);
+    }
+    return g_string_free(out, false);
+}
+
 static char *escape(enum markup markup, const char *text)
 {
     char *line = g_strdelimit(text_printable(text), "\n\t", ' ');
@@ -102,13 +132,15 @@ static char *escape(enum markup markup, const char *text)
         text_replace(&line, escape_markdown(line));
     else if (markup == MARKUP_TRAC)
         text_replace(&line, escape_trac(line));
+    else if (markup == MARKUP_LATEX)
+        text_replace(&line, escape_latex(line));
     return line;
 }
 
 static void write_aligned(const struct document *document)
 {
     size_t columns = strlen(document->alignment);
-    g_autofree long *widths = g_new0(long, columns);
+    g_autofree long *widths = new_zeroed(columns, sizeof *widths);
     for (guint r = 0; r < document->rows->len; r++) {
         const GPtrArray *row = document->rows->pdata[r];
         for (guint c = 0; c < MIN(row->len, columns); c++)
@@ -185,6 +217,18 @@ static void write_rows(const struct document *document)
     }
 }
 
+static void write_tabular(const struct document *document)
+{
+    g_autofree char *sides = g_strdup(document->alignment);
+    g_strdelimit(g_strdelimit(sides, "<", 'l'), ">", 'r');
+    g_string_append_printf(document->out, "\\begin{tabular}{%s}\n\\hline\n", sides);
+    for (guint r = 0; r < document->rows->len; r++) {
+        g_autofree char *cells = text_join(document->rows->pdata[r], " & ");
+        g_string_append_printf(document->out, "%s \\\\\n%s", cells, r == 0 ? "\\hline\n" : "");
+    }
+    g_string_append(document->out, "\\hline\n\\end{tabular}\n");
+}
+
 /* Writes the rows of the open table, if any. */
 static void flush_table(struct document *document)
 {
@@ -192,6 +236,8 @@ static void flush_table(struct document *document)
         return;
     if (document->markup == MARKUP_TEXT) {
         write_aligned(document);
+    } else if (document->markup == MARKUP_LATEX) {
+        write_tabular(document);
     } else if (document->markup == MARKUP_HTML) {
         g_string_append(document->out, "<table>\n");
         write_rows(document);

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum markup { MARKUP_TEXT, MARKUP_MARKDOWN, MARKUP_TRAC, MARKUP_CSV, MARKUP_HTML };
+enum markup { MARKUP_TEXT, MARKUP_MARKDOWN, MARKUP_TRAC, MARKUP_CSV, MARKUP_HTML, MARKUP_LATEX };
 
 /* NULL is "text". */
 bool markup_find(const char *name, enum markup *markup, GError **err);

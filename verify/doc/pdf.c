@@ -86,7 +86,7 @@ static guint page_object(guint page)
     return FIRST_PAGE + 2 * page;
 }
 
-static void write_head(GString *out, GString *xref, guint pages)
+static void write_head(GString *out, GString *xref, struct pdf_layout layout, guint pages)
 {
     start_object(out, xref, CATALOG);
     g_string_append_printf(out, "<</Type/Catalog/Pages %d 0 R>>\nendobj\n", PAGE_TREE);
@@ -94,26 +94,39 @@ static void write_head(GString *out, GString *xref, guint pages)
     g_string_append_printf(out, "<</Type/Pages/Count %u/Kids[", pages);
     for (guint page = 0; page < pages; page++)
         g_string_append_printf(out, "%u 0 R ", page_object(page));
-    g_string_append_printf(
-        out, "]/MediaBox[0 0 595 842]/Resources<</Font<</F %d 0 R>>>>>>\nendobj\n", FONT);
+    g_string_append_printf(out,
+                           "]/MediaBox[0 0 %.0f %.0f]/Resources<</Font<</F %d 0 R>>>>>>\nendobj\n",
+                           layout.width, layout.height, FONT);
     start_object(out, xref, FONT);
-    g_string_append(
-        out, "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>\nendobj\n");
+    g_string_append_printf(
+        out, "<</Type/Font/Subtype/Type1/BaseFont/%s/Encoding/WinAnsiEncoding>>\nendobj\n",
+        layout.font);
 }
 
-static void write_page(GString *out, GString *xref, const GPtrArray *lines, guint page)
+static void write_page(GString *out, GString *xref, const char *stream, guint page)
 {
-    g_autoptr(GString) stream = g_string_new("BT /F 8 Tf 10 TL 38 806 Td\n");
-    for (guint i = page * ROWS; i < MIN(lines->len, (page + 1) * ROWS); i++)
-        g_string_append_printf(stream, "(%s) '\n", (char *)lines->pdata[i]);
-    g_string_append(stream, "ET");
     guint contents = page_object(page) + 1;
     start_object(out, xref, page_object(page));
     g_string_append_printf(out, "<</Type/Page/Parent %d 0 R/Contents %u 0 R>>\nendobj\n", PAGE_TREE,
                            contents);
     start_object(out, xref, contents);
-    g_string_append_printf(out, "<</Length %zu>>\nstream\n%s\nendstream\nendobj\n", stream->len,
-                           stream->str);
+    g_string_append_printf(out, "<</Length %zu>>\nstream\n%s\nendstream\nendobj\n", strlen(stream),
+                           stream);
+}
+
+char *pdf_of_pages(struct pdf_layout layout, const GPtrArray *pages)
+{
+    GString *out = g_string_new("%PDF-1.4\n");
+    g_autoptr(GString) xref = g_string_new("0000000000 65535 f \n");
+    write_head(out, xref, layout, pages->len);
+    for (guint page = 0; page < pages->len; page++)
+        write_page(out, xref, pages->pdata[page], page);
+    guint objects = page_object(pages->len);
+    size_t xref_offset = out->len;
+    g_string_append_printf(
+        out, "xref\n0 %u\n%strailer\n<</Size %u/Root %d 0 R>>\nstartxref\n%zu\n%%%%EOF\n", objects,
+        xref->str, objects, CATALOG, xref_offset);
+    return g_string_free(out, false);
 }
 
 char *pdf_of_text(const char *text)
@@ -122,16 +135,12 @@ char *pdf_of_text(const char *text)
     if (!bytes)
         return NULL;
     g_autoptr(GPtrArray) lines = fold(bytes);
-    guint pages = MAX((lines->len + ROWS - 1) / ROWS, 1);
-    GString *out = g_string_new("%PDF-1.4\n");
-    g_autoptr(GString) xref = g_string_new("0000000000 65535 f \n");
-    write_head(out, xref, pages);
-    for (guint page = 0; page < pages; page++)
-        write_page(out, xref, lines, page);
-    guint objects = page_object(pages);
-    size_t xref_offset = out->len;
-    g_string_append_printf(
-        out, "xref\n0 %u\n%strailer\n<</Size %u/Root %d 0 R>>\nstartxref\n%zu\n%%%%EOF\n", objects,
-        xref->str, objects, CATALOG, xref_offset);
-    return g_string_free(out, false);
+    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func(g_free);
+    for (guint first = 0; first < MAX(lines->len, 1); first += ROWS) {
+        GString *page = g_string_new("BT /F 8 Tf 10 TL 38 806 Td\n");
+        for (guint i = first; i < MIN(lines->len, first + ROWS); i++)
+            g_string_append_printf(page, "(%s) '\n", (char *)lines->pdata[i]);
+        g_ptr_array_add(pages, g_string_free(g_string_append(page, "ET"), false));
+    }
+    return pdf_of_pages((struct pdf_layout){.width = 595, .height = 842, .font = "Courier"}, pages);
 }

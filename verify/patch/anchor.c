@@ -1,5 +1,6 @@
 #include "patch/anchor.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #define MAX_CANDIDATES 3
@@ -54,7 +55,7 @@ static void append_nearest(GString *out, const struct hunk *hunk, const GPtrArra
 {
     if (!lines->len)
         return;
-    g_autofree guint *scores = g_new0(guint, lines->len);
+    g_autofree guint *scores = new_zeroed(lines->len, sizeof *scores);
     for (guint i = 0; i < lines->len; i++)
         scores[i] = similarity(hunk, lines->pdata[i]);
     for (int shown = 0; shown < MAX_CANDIDATES; shown++) {

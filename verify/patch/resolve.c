@@ -1,5 +1,6 @@
 #include "patch/resolve.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "patch/anchor.h"
 #include "patch/scope.h"
@@ -181,7 +182,7 @@ static bool edit_rows(GArray *rows, const struct target *target, GArray *placeho
 {
     const GPtrArray *lines = target->lines;
     const char *contents = target->contents;
-    g_autofree bool *deleted = g_new0(bool, lines->len);
+    g_autofree bool *deleted = new_zeroed(lines->len, sizeof *deleted);
     for (guint p = 0; p < target->places->len; p++) {
         struct place place = g_array_index(target->places, struct place, p);
         if (place.hunk->action == HUNK_DELETE)

@@ -2,6 +2,7 @@
 
 #include "base/data.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "grade/build/private.h"
 #include "grade/build/reference.h"
@@ -146,7 +147,7 @@ static bool open_checkout(struct assessor *assessor, GError **err)
 
 struct assessor *assessor_open(const struct assessor_request *request, GError **err)
 {
-    g_autoptr(assessor_t) assessor = g_new0(struct assessor, 1);
+    g_autoptr(assessor_t) assessor = new_zeroed(1, sizeof *assessor);
     assessor->request = *request;
     assessor->scratch = g_build_filename(request->out, "work/uploads", NULL);
     assessor->baseline.assignment = request->assignment;

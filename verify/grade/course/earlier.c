@@ -1,6 +1,7 @@
 #include "grade/course/earlier.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/record.h"
 #include "base/text.h"
 
@@ -366,7 +367,7 @@ static bool load_if_present(const struct schema *schema, void *record, const cha
 
 struct earlier_course *earlier_course_load(const char *folder, GError **err)
 {
-    g_autoptr(earlier_course_t) course = g_new0(struct earlier_course, 1);
+    g_autoptr(earlier_course_t) course = new_zeroed(1, sizeof *course);
     course->recorded = file_exists_in(folder, EARLIER_COURSE_FILE);
     if (!load_if_present(&course_schema, course, folder, EARLIER_COURSE_FILE, err))
         return NULL;

@@ -1,6 +1,7 @@
 #include "grade/download/deliver.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #include <unistd.h>
 
@@ -92,9 +93,9 @@ bool batch_deliver(struct batch *batch, const char *scratch, handin_visitor *vis
         if (!file_make_folder(scratch, err))
             return false;
     }
-    g_autofree struct pending_handin *pending = g_new0(struct pending_handin, batch->handins->len);
+    g_autofree struct pending_handin *pending = new_zeroed(batch->handins->len, sizeof *pending);
     g_autofree struct pending_handin **owners =
-        g_new0(struct pending_handin *, download->members->len);
+        new_zeroed(download->members->len, sizeof(struct pending_handin *));
     for (guint h = 0; h < batch->handins->len; h++) {
         struct handin *handin = batch->handins->pdata[h];
         pending[h].handin = handin;

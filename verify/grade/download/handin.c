@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/input.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "grade/download/attachment.h"
 #include "grade/download/canvas.h"
@@ -390,7 +391,7 @@ struct batch *batch_open(const char *operand, struct batch_request request, GErr
         error_set(err, ERROR_OTHER, "%s: no such file or folder", operand);
         return NULL;
     }
-    g_autoptr(batch_t) batch = g_new(struct batch, 1);
+    g_autoptr(batch_t) batch = new_zeroed(1, sizeof *batch);
     *batch = (struct batch){.handins = g_ptr_array_new_with_free_func(handin_free),
                             .unmatched = g_ptr_array_new_with_free_func(g_free),
                             .ambiguous = g_ptr_array_new_with_free_func(g_free)};

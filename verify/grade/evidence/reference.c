@@ -1,6 +1,7 @@
 #include "grade/evidence/reference.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "vortex/log/log.h"
 #include "vortex/micro/judge.h"
@@ -83,7 +84,7 @@ static bool read_folder(const struct assignment *assignment, struct reference *r
 struct reference *reference_load(const struct assignment *assignment, const char *folder,
                                  GError **err)
 {
-    g_autoptr(reference_t) reference = g_new0(struct reference, 1);
+    g_autoptr(reference_t) reference = new_zeroed(1, sizeof *reference);
     reference->runs = run_array_new();
     reference->handout = run_array_new();
     for (enum part part = 0; part < PART_COUNT; part++)

@@ -250,7 +250,7 @@ char *feedback_summary(const struct grade *grade, double unproven)
     add_score(out, grade);
     if (assessment)
         add_files(out, assessment->ledger, FILE_NOT_UNDERSTOOD);
-    if (grade_shows_evidence(grade)) {
+    if (assessment && grade_shows_evidence(grade)) {
         if (assessment->basis == BASIS_LOGS)
             g_string_append_printf(out, "%s\n", logs_prove_less);
         for (enum part part = 0; part < PART_COUNT; part++)

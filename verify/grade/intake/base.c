@@ -1,6 +1,7 @@
 #include "grade/intake/base.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "grade/intake/kind.h"
 #include "patch/apply.h"
@@ -158,7 +159,7 @@ struct base *base_open(const struct assignment *assignment, const char *checkout
         error_set(err, ERROR_OTHER, "%s: not a Vortex v3.0 source tree", checkout);
         return NULL;
     }
-    g_autoptr(base_t) base = g_new0(struct base, 1);
+    g_autoptr(base_t) base = new_zeroed(1, sizeof *base);
     base->assignment = assignment;
     base->checkout = checkout;
     base->folder = g_build_filename(work, "base", NULL);

@@ -1,6 +1,7 @@
 #include "grade/intake/change.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "grade/intake/bundle.h"
 #include "grade/intake/gaps.h"
@@ -205,7 +206,7 @@ struct change *change_read(const struct assignment *assignment, const struct han
                            struct base *base, int parts, GError **err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free);
-    g_autoptr(change_t) change = g_new0(struct change, 1);
+    g_autoptr(change_t) change = new_zeroed(1, sizeof *change);
     change->assignment = assignment;
     change->ledger = ledger_new();
     change->unordered = handin->unordered;

@@ -303,16 +303,19 @@ static bool add_packed(struct stream *stream, int depth)
     if (single && archive_filter_count(archive) == 1)
         return false;
     int most_depth = single ? UNPACK_MAX_DEPTH + 1 : UNPACK_MAX_DEPTH;
+    bool whole = true;
     if (depth >= most_depth)
         add_problem(unpacker, stream->name, REFUSAL_UNREADABLE,
                     "archives are nested more than " G_STRINGIFY(UNPACK_MAX_DEPTH) " deep");
     else if (status == ARCHIVE_EOF)
         ledger_set_aside(unpacker->ledger, stream->name, "an empty archive");
     else if (!is_read(status))
-        add_damaged(unpacker, stream->name);
+        whole = false;
     else if (single)
         add_stream(unpacker, stream->name, -1, archive, depth + 1);
-    else if (!add_members(unpacker, archive, entry, stream->name, depth))
+    else
+        whole = add_members(unpacker, archive, entry, stream->name, depth);
+    if (!whole)
         add_damaged(unpacker, stream->name);
     return true;
 }

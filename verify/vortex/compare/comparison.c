@@ -6,16 +6,6 @@
 
 #define SPEEDUP_DECIMALS 3
 
-static const char *const obstacles[] = {
-    [OBSTACLE_NONE] = "",
-    [OBSTACLE_UNKNOWN_APP] = "a log does not name its app; --baseline vouches for it",
-    [OBSTACLE_OTHER_APP] = "another app",
-    [OBSTACLE_OTHER_ARGUMENTS] = "other arguments",
-    [OBSTACLE_SCALED_WORK] = "the app sizes its work by the machine",
-    [OBSTACLE_OTHER_LAUNCHES] = ("the models count other instructions; SimX may count only the "
-                                 "last launch, and a profile has each"),
-};
-
 static void add_differences(struct document *document, const struct pairing *pairing, guint index)
 {
     const struct figures *row = pairing_row(pairing, index);
@@ -56,7 +46,8 @@ static void add_rows(struct document *document, const struct pairing *pairing, u
         if (document->markup == MARKUP_CSV)
             document_cell(document, "%s", figures_precision(row));
         if (shown & SHOW_OBSTACLES)
-            document_cell(document, "%s", is_base ? "" : obstacles[pairing_obstacle(pairing, i)]);
+            document_cell(document, "%s",
+                          is_base ? "" : obstacle_texts[pairing_obstacle(pairing, i)]);
     }
 }
 

@@ -4,6 +4,33 @@
 
 #include <math.h>
 
+const char *const obstacle_texts[] = {
+    [OBSTACLE_NONE] = "",
+    [OBSTACLE_UNKNOWN_APP] = "a log does not name its app; --baseline vouches for it",
+    [OBSTACLE_OTHER_APP] = "another app",
+    [OBSTACLE_OTHER_ARGUMENTS] = "other arguments",
+    [OBSTACLE_SCALED_WORK] = "the app sizes its work by the machine",
+    [OBSTACLE_OTHER_LAUNCHES] = ("the models count other instructions; SimX may count only the "
+                                 "last launch, and a profile has each"),
+};
+
+struct compared_runs compared_runs_start(void)
+{
+    return (struct compared_runs){.runs = run_array_new(),
+                                  .origins = g_ptr_array_new_with_free_func(g_free),
+                                  .baseline_logs =
+                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                  .faults = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void compared_runs_clear(struct compared_runs *compared)
+{
+    g_ptr_array_unref(compared->runs);
+    g_ptr_array_unref(compared->origins);
+    g_hash_table_unref(compared->baseline_logs);
+    g_ptr_array_unref(compared->faults);
+}
+
 /* What two rows must share to be compared, from the closest match to the loosest. */
 enum match_level { MATCH_RUN, MATCH_WORK, MATCH_APP, MATCH_ANY, MATCH_COUNT };
 
@@ -142,6 +169,12 @@ static double threads_of(const struct run *run)
            lanes_of(run);
 }
 
+double pairing_growth(const struct figures *row, const struct figures *base)
+{
+    double instrs = row->amounts[AMOUNT_INSTRS] / base->amounts[AMOUNT_INSTRS];
+    return instrs * lanes_of(row->run) / lanes_of(base->run);
+}
+
 enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
 {
     const struct figures *row = pairing_row(pairing, index);
@@ -149,7 +182,6 @@ enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
     const struct run *a = row->run;
     const struct run *b = base->run;
     double instrs = row->amounts[AMOUNT_INSTRS] / base->amounts[AMOUNT_INSTRS];
-    double growth = instrs * lanes_of(a) / lanes_of(b);
     bool apps_known = a->app && b->app;
     bool other_driver = a->driver && b->driver && !g_str_equal(a->driver, b->driver);
     if (apps_known && !g_str_equal(a->app, b->app))
@@ -160,7 +192,7 @@ enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
         return OBSTACLE_OTHER_LAUNCHES;
     if (!apps_known && !pairing->named)
         return OBSTACLE_UNKNOWN_APP;
-    if (threads_of(a) != threads_of(b) && !work_is_alike(growth))
+    if (threads_of(a) != threads_of(b) && !work_is_alike(pairing_growth(row, base)))
         return OBSTACLE_SCALED_WORK;
     return OBSTACLE_NONE;
 }

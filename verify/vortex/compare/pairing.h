@@ -6,11 +6,17 @@
 #include "vortex/report/figures.h"
 
 /* What is compared. */
-struct compared_runs {
+typedef struct compared_runs {
     GPtrArray *runs;
-    GPtrArray *origins; /* for each run, the path under which it is shown */
-    guint baseline;     /* how many of the first runs the user has named as the baseline */
-};
+    GPtrArray *origins;        /* for each run, the path under which it is shown */
+    guint baseline;            /* how many of the first runs the user has named as the baseline */
+    GHashTable *baseline_logs; /* their real paths */
+    GPtrArray *faults;         /* why each other run or file was left out */
+} compared_runs_t;
+
+struct compared_runs compared_runs_start(void);
+void compared_runs_clear(struct compared_runs *compared);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(compared_runs_t, compared_runs_clear)
 
 /* Each base is followed by the rows that are compared with it. */
 typedef struct pairing {
@@ -36,6 +42,10 @@ enum obstacle {
     OBSTACLE_SCALED_WORK,
     OBSTACLE_OTHER_LAUNCHES /* not even the differences hold */
 };
+extern const char *const obstacle_texts[];
 enum obstacle pairing_obstacle(const struct pairing *pairing, guint index);
+
+/* The ratio of two rows' instructions, counted for each thread. */
+double pairing_growth(const struct figures *row, const struct figures *base);
 
 #endif

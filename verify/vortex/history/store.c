@@ -1,6 +1,7 @@
 #include "vortex/history/store.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "process/lock.h"
 #include "vortex/history/record.h"
@@ -334,7 +335,7 @@ static int by_date(const void *a, const void *b)
 
 struct history *history_load(const struct assignment *assignment, const char *path, GError **err)
 {
-    g_autoptr(history_t) history = g_new0(struct history, 1);
+    g_autoptr(history_t) history = new_zeroed(1, sizeof *history);
     history->records = records_new();
     history->entries = g_array_new(false, false, sizeof(struct entry));
     if (!read_records(assignment, history->records, path, err))

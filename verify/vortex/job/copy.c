@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LIBRARIES "third_party"
+
 bool copy_tree(const char *from, const char *to, enum copy_kind kind, GError **err)
 {
     static const char *const options[][2] = {
@@ -58,11 +60,10 @@ static bool make_way(const char *root, const char *folder, GError **err)
     return make_own(root, folder, false, err);
 }
 
-static bool copy_input(const struct build *build, const char *path, const char *root, GError **err)
+/* A text file's copy has new wherever it had old, unless that is NULL. */
+static bool copy_file(const char *path, const char *copy, const char *old, const char *new,
+                      GError **err)
 {
-    g_autofree char *copy = g_build_filename(root, path, NULL);
-    if (file_exists_in(copy, NULL))
-        return true;
     g_autofree char *bytes = NULL;
     size_t size;
     struct stat info;
@@ -71,14 +72,46 @@ static bool copy_input(const struct build *build, const char *path, const char *
     if (!g_file_get_contents(path, &bytes, &size, err))
         return false;
     g_autoptr(GString) text = g_string_new_len(bytes, (gssize)size);
-    g_autofree char *moved = g_build_filename(root, build->folder, NULL);
-    if (strlen(bytes) == size)
-        g_string_replace(text, build->folder, moved, 0);
+    if (old && strlen(bytes) == size)
+        g_string_replace(text, old, new, 0);
     g_autofree char *parent = g_path_get_dirname(copy);
     if (!file_make_folder(parent, err))
         return false;
     return g_file_set_contents_full(copy, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
                                     (int)(info.st_mode & 0777) | S_IWUSR, err);
+}
+
+bool copy_sources(const char *source, const char *to, GError **err)
+{
+    g_autoptr(GHashTable) inputs = inputs_of_checkout(source);
+    g_autoptr(GPtrArray) keys = text_table_keys(inputs);
+    for (guint i = 0; i < keys->len; i++) {
+        g_autofree char *path = g_build_filename(source, keys->pdata[i], NULL);
+        g_autofree char *copy = g_build_filename(to, keys->pdata[i], NULL);
+        bool is_library = g_str_has_prefix(keys->pdata[i], LIBRARIES "/");
+        if (!is_library && !copy_file(path, copy, NULL, NULL, err))
+            return false;
+    }
+    for (const char *const *name = ARGV(".pc", "patches"); *name; name++) {
+        g_autofree char *path = g_build_filename(source, *name, NULL);
+        g_autofree char *copy = g_build_filename(to, *name, NULL);
+        if (file_is_folder(path) && !copy_tree(path, copy, COPY_FILES, err))
+            return false;
+    }
+    g_autofree char *libraries = g_build_filename(source, LIBRARIES, NULL);
+    g_autofree char *link = g_build_filename(to, LIBRARIES, NULL);
+    if (file_is_folder(libraries) && symlink(libraries, link) != 0)
+        return FAIL_ERRNO(err, link);
+    return true;
+}
+
+static bool copy_input(const struct build *build, const char *path, const char *root, GError **err)
+{
+    g_autofree char *copy = g_build_filename(root, path, NULL);
+    if (file_exists_in(copy, NULL))
+        return true;
+    g_autofree char *moved = g_build_filename(root, build->folder, NULL);
+    return copy_file(path, copy, build->folder, moved, err);
 }
 
 bool copy_inputs(const struct build *build, GHashTable *inputs, const char *folder,

@@ -14,6 +14,12 @@ enum copy_kind {
 bool copy_tree(const char *from, const char *to, enum copy_kind kind, GError **err);
 
 /*
+ * Copies a checkout's inputs and quilt's records, and so nothing that was built. A link stands for
+ * third_party.
+ */
+bool copy_sources(const char *source, const char *to, GError **err);
+
+/*
  * Copies those of the inputs that lie in a folder to the same path below root, and so leaves out
  * all that was built. Links stand for whatever else is on the way there, so relative paths still
  * work. Where a file names the build folder, its copy names the one below root.

@@ -65,13 +65,34 @@ static uint64_t setting(struct run *run, const char *text, const char *name, uin
     return fallback;
 }
 
+/* Vortex 3.0 reads its settings only with VX_CFG_ before them. Earlier releases had these names. */
+static bool lacks_prefix(const char *define)
+{
+    return text_matches(
+        "^-D(NUM_(CLUSTERS|CORES|WARPS|THREADS|BARRIERS|OPCS|\\w+_(LANES|BLOCKS|BANKS))"
+        "|SOCKET_SIZE|ISSUE_WIDTH|SIMD_WIDTH|IBUF_SIZE"
+        "|([ID]CACHE|L[123]|LMEM|EXT|LSU|FPU|TCU|PLATFORM_MEMORY)_\\w+)(=|$)",
+        define);
+}
+
+/* The last word of a name counts, and a switch is on whatever its value. */
 static void learn_other_defines(struct run *run, const char *defines)
 {
     g_auto(GStrv) words = text_words(defines);
+    g_autoptr(GHashTable) by_name = text_table_new();
+    for (char **word = words; *word; word++) {
+        char *name = g_strndup(*word, strcspn(*word, "="));
+        bool is_switch = text_matches("^-DVX_CFG_\\w+_(EN|DIS)ABLE$", name);
+        g_hash_table_insert(by_name, name, g_strdup(is_switch ? name : *word));
+    }
+    g_autoptr(GPtrArray) names = text_table_keys(by_name);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (char **word = words; *word; word++)
-        if (!g_strv_contains(neutral, *word) && !g_str_has_prefix(*word, "-DVX_CFG_NUM_CORES="))
-            g_ptr_array_add(others, *word);
+    for (guint i = 0; i < names->len; i++) {
+        char *word = g_hash_table_lookup(by_name, names->pdata[i]);
+        bool sets_cores = g_str_has_prefix(word, "-DVX_CFG_NUM_CORES=");
+        if (!g_strv_contains(neutral, word) && !sets_cores && !lacks_prefix(word))
+            g_ptr_array_add(others, word);
+    }
     text_sort(others);
     for (guint i = 0; i < others->len; i++) {
         const char *define = others->pdata[i];

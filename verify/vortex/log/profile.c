@@ -14,8 +14,10 @@ const char *const memory_level_names[MEMORY_LEVEL_COUNT] = {"unknown", "local", 
 const char *const counting_names[COUNTING_COUNT] = {"first", "warps", "critical"};
 
 const char *const charge_names[CHARGE_COUNT] = {
-    "issue", "fetch", "icache", "branch",   "alu",   "fpu",  "sfu",     "tcu",
-    "fcsr",  "load",  "miss",   "conflict", "flush", "full", "barrier", "ended"};
+    "issue",    "fetch",    "icache",     "branch",  "alu",      "fpu",    "sfu",
+    "tcu",      "fcsr",     "load",       "miss",    "conflict", "flush",  "full",
+    "barrier",  "ended",    "unselected", "overlap", "stack",    "memory", "full_alu",
+    "full_fpu", "full_lsu", "full_sfu",   "full_tcu"};
 
 void totals_add(struct profile_totals *sum, const struct profile_totals *more)
 {
@@ -32,6 +34,8 @@ static void core_profile_free(void *data)
     struct core_profile *profile = data;
     for (guint i = 0; i < profile->executions->len; i++)
         g_free(g_array_index(profile->executions, struct execution, i).charges);
+    g_free(profile->activity);
+    g_array_unref(profile->calls);
     g_array_unref(profile->executions);
     g_array_unref(profile->waits);
     g_array_unref(profile->awaits);
@@ -85,8 +89,9 @@ static unsigned read_word(struct cursor *cursor, const char *name, const char *c
                           unsigned count)
 {
     cursor_expect_key(cursor, name);
+    size_t length = strcspn(cursor->at, ",");
     for (unsigned index = 0; index < count; index++)
-        if (cursor_accept(cursor, words[index]))
+        if (strlen(words[index]) == length && cursor_accept(cursor, words[index]))
             return index;
     cursor->failed = true;
     return 0;
@@ -108,7 +113,7 @@ static void read_head_of_version_1(struct cursor *cursor, struct core_profile *h
     head->lost[LOSS_IDLE] = read_count(cursor, "idle");
 }
 
-static void read_head_of_version_2(struct cursor *cursor, struct core_profile *head)
+static void read_later_head(struct cursor *cursor, struct core_profile *head)
 {
     static const char *const ideals[] = {"none", "fpu", "memory", "fetch"};
     head->totals.issued = read_count(cursor, "issued");
@@ -156,10 +161,12 @@ static enum profile_status read_head(GPtrArray *profiles, struct cursor *cursor,
     if (head.version == 1)
         read_head_of_version_1(cursor, &head);
     else
-        read_head_of_version_2(cursor, &head);
+        read_later_head(cursor, &head);
     if (!cursor_matched(cursor) || !head_fits(profiles, &head))
         return PROFILE_MALFORMED;
     add_earlier_launches(profiles, &head);
+    head.calls = g_array_new(false, true, sizeof(struct call));
+    g_array_set_size(head.calls, 1);
     head.executions = g_array_new(false, false, sizeof(struct execution));
     head.waits = g_array_new(false, false, sizeof(struct profiled_wait));
     head.awaits = g_array_new(false, false, sizeof(struct await));
@@ -199,7 +206,7 @@ static void read_charges(struct cursor *cursor, struct execution_detail *charges
 static bool read_execution(struct core_profile *profile, struct cursor *cursor)
 {
     bool has_charges = profile->version > 1;
-    struct execution execution = {0};
+    struct execution execution = {.call = profile->calls->len - 1};
     struct execution_detail charges = {0};
     execution.pc = read_hex(cursor);
     execution.count = read_count(cursor, "count");
@@ -212,6 +219,53 @@ static bool read_execution(struct core_profile *profile, struct cursor *cursor)
         execution.charges = g_memdup2(&charges, sizeof charges);
     }
     g_array_append_val(profile->executions, execution);
+    return true;
+}
+
+/* The executions that follow are within this call. */
+static bool read_call(struct core_profile *profile, struct cursor *cursor)
+{
+    uint64_t pc = read_hex(cursor);
+    uint64_t parent = read_count(cursor, "parent");
+    if (!cursor_matched(cursor) || parent >= profile->calls->len)
+        return false;
+    struct call call = {.pc = pc,
+                        .parent = (guint)parent,
+                        .depth = g_array_index(profile->calls, struct call, parent).depth + 1};
+    if (call.depth > PROFILE_MAX_DEPTH)
+        return false;
+    g_array_append_val(profile->calls, call);
+    return true;
+}
+
+static bool read_busy(struct core_profile *profile, struct cursor *cursor)
+{
+    struct activity activity = {0};
+    cursor_number(cursor, &activity.fetching);
+    for (enum cause unit = 0; unit <= CAUSE_TCU; unit++)
+        activity.units[unit] = read_count(cursor, cause_names[unit]);
+    if (!cursor_matched(cursor) || profile->activity)
+        return false;
+    profile->activity = g_memdup2(&activity, sizeof activity);
+    return true;
+}
+
+static bool read_traffic(struct core_profile *profile, struct cursor *cursor)
+{
+    static const char *const tiers[TIER_COUNT] = {"icache", "dcache", "l2", "l3", "memory"};
+    enum tier tier = 0;
+    while (tier < TIER_COUNT && !cursor_accept(cursor, tiers[tier]))
+        tier++;
+    struct tier_traffic traffic;
+    traffic.banks = read_count(cursor, "banks");
+    traffic.reads = read_count(cursor, "reads");
+    traffic.writes = read_count(cursor, "writes");
+    traffic.misses = read_count(cursor, "misses");
+    traffic.stalls = read_count(cursor, "stalls");
+    traffic.busy = read_count(cursor, "busy");
+    if (!cursor_matched(cursor) || tier == TIER_COUNT || !profile->activity)
+        return false;
+    profile->activity->tiers[tier] = traffic;
     return true;
 }
 
@@ -314,6 +368,12 @@ enum profile_status profiles_read_line(GPtrArray *profiles, const char *text, lo
         read = read_await(last, &cursor);
     } else if (cursor_accept(&cursor, "span: pc=")) {
         read = read_span(last, &cursor);
+    } else if (cursor_accept(&cursor, "call: pc=")) {
+        read = read_call(last, &cursor);
+    } else if (cursor_accept(&cursor, "busy: fetch=")) {
+        read = read_busy(last, &cursor);
+    } else if (cursor_accept(&cursor, "traffic: level=")) {
+        read = read_traffic(last, &cursor);
     } else if (cursor_accept(&cursor, "flush: cycles=")) {
         read = read_flush(profiles, &cursor);
     }

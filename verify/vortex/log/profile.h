@@ -8,8 +8,9 @@
 
 #define PROFILE_KEYWORD "PROFILE: "
 #define PROFILE_DEFINE "-DVX_SCRB_PROFILE"
-#define PROFILE_HEADER "sim/common/scrb_path.h" /* a checkout has it with those patches */
-#define PROFILE_VERSION 2
+#define PROFILE_HEADER "sim/common/scrb_calls.h" /* a checkout has it with those patches */
+#define PROFILE_VERSION 3
+#define PROFILE_MAX_DEPTH 128         /* of a chain of calls */
 #define PROFILE_EXPERIMENTS "what-if" /* their folder, beside the logs */
 
 /* What a cycle is charged to. */
@@ -27,9 +28,18 @@ enum charge {
     CHARGE_MISS,
     CHARGE_CONFLICT,
     CHARGE_FLUSH,
-    CHARGE_FULL,
+    CHARGE_FULL, /* of version 2, which does not say what is full */
     CHARGE_BARRIER,
     CHARGE_ENDED,
+    CHARGE_UNSELECTED,
+    CHARGE_OVERLAP,
+    CHARGE_STACK,
+    CHARGE_MEMORY,
+    CHARGE_FULL_ALU,
+    CHARGE_FULL_FPU,
+    CHARGE_FULL_LSU,
+    CHARGE_FULL_SFU,
+    CHARGE_FULL_TCU,
     CHARGE_COUNT
 };
 extern const char *const charge_names[CHARGE_COUNT];
@@ -69,7 +79,7 @@ struct profiled_wait {
     uint64_t cycles[COUNTING_COUNT];
 };
 
-/* What version 2 tells of an instruction. A share is one warp's part of one cycle. */
+/* What version 2 and later tell of an instruction. A share is one warp's part of one cycle. */
 struct execution_detail {
     uint64_t code; /* the instruction's word */
     uint64_t threads;
@@ -77,9 +87,17 @@ struct execution_detail {
     uint64_t shares[CHARGE_COUNT];
 };
 
-/* Address 0 stands for no instruction. */
+/* A chain of calls, by its last one. They count from 1, and 0 is the chain without a call. */
+struct call {
+    uint64_t pc; /* of the calling instruction */
+    guint parent;
+    guint depth;
+};
+
+/* An instruction within one chain of calls. Address 0 stands for no instruction. */
 struct execution {
     uint64_t pc;
+    guint call;
     uint64_t count;                   /* by warps, not threads */
     struct execution_detail *charges; /* NULL in version 1 */
 };
@@ -103,6 +121,26 @@ struct span {
     enum charge charge;
 };
 
+/* The caches and main memory. */
+enum tier { TIER_ICACHE, TIER_DCACHE, TIER_L2, TIER_L3, TIER_MEMORY, TIER_COUNT };
+
+/* What one of those did during a launch, over all cores. It has no banks if it was not used. */
+struct tier_traffic {
+    uint64_t banks;
+    uint64_t reads;
+    uint64_t writes;
+    uint64_t misses;
+    uint64_t stalls;
+    uint64_t busy; /* cycles, summed over the banks */
+};
+
+/* From version 3 on. Only the last core of a launch has the traffic. */
+struct activity {
+    uint64_t fetching; /* warp-cycles */
+    uint64_t units[CAUSE_TCU + 1];
+    struct tier_traffic tiers[TIER_COUNT];
+};
+
 /* What the counters must agree with. */
 struct profile_totals {
     uint64_t cycles; /* with the flush */
@@ -124,6 +162,8 @@ struct core_profile {
     struct profile_totals totals;
     struct profile_totals earlier; /* of the core's launches before this one */
     uint64_t lost[LOSS_COUNT];     /* in shares */
+    struct activity *activity;     /* may be NULL */
+    GArray *calls;
     GArray *executions;
     GArray *waits;
     GArray *awaits;

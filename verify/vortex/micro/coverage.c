@@ -7,6 +7,7 @@
 #define FIRST_REGISTER 10
 #define BASE_REGISTER 9 /* s1 */
 #define IDLE_REGISTER 7
+#define SCRATCH 64 /* bytes from the base */
 
 enum wait { WAITS = 1, AWAITED = 2 };
 
@@ -45,18 +46,27 @@ static void emit_consumer(struct body *body, struct reg result, bool waits)
         emit(body, "add x31, x%d, x0", waits ? result.number : 0);
 }
 
-static struct kernel *instruction_kernel(enum unit unit, const struct assembly *assembly,
-                                         unsigned waits)
+/* The models start with different values, and a value may decide a latency. */
+static struct kernel *start_kernel(const struct assembly *assembly)
 {
     struct kernel *kernel = kernel_new(1);
-    struct body *body = kernel_body(kernel, 0, 0);
     for (int i = 0; i < assembly->operand_count; i++) {
         struct reg operand = assembly->operands[i];
-        /* The models start with different values, and a value may decide a latency. */
         if (operand.fp)
             put(kernel->setup, "fsgnj.s f%d, f28, f28", operand.number);
         else if (operand.number != BASE_REGISTER)
             put(kernel->setup, "li x%d, %d", operand.number, operand.number);
+    }
+    return kernel;
+}
+
+static struct kernel *instruction_kernel(enum unit unit, const struct assembly *assembly,
+                                         unsigned waits)
+{
+    struct kernel *kernel = start_kernel(assembly);
+    struct body *body = kernel_body(kernel, 0, 0);
+    for (int i = 0; i < assembly->operand_count; i++) {
+        struct reg operand = assembly->operands[i];
         emit_lines(body, assembly->before);
         emit_producer(body, producer_of(unit), operand, waits & WAITS);
         emit_lines(body, assembly->code);
@@ -66,6 +76,39 @@ static struct kernel *instruction_kernel(enum unit unit, const struct assembly *
         emit(body, "%s", WSYNC);
     }
     return kernel;
+}
+
+/* The first comes from the FPU and the second from the LSU, each with the value that it had. */
+static void emit_two_producers(struct body *body, struct reg first, struct reg second)
+{
+    const char *width = second.fp ? "f" : "";
+    char file = second.fp ? 'f' : 'x';
+    emit(body, "%ssw %c%d, %d(s1)", width, file, second.number, SCRATCH);
+    if (!first.fp)
+        emit(body, "fmv.w.x f6, x%d", first.number);
+    emit_buffer_fill(body);
+    emit(body, "%slw %c%d, %d(s1)", width, file, second.number, SCRATCH);
+    emit(body, first.fp ? "fsgnj.s f%d, f28, f28" : "fmv.x.w x%d, f6", first.number);
+}
+
+/* Each operand is busy together with the next one, so that their order shows. */
+static void add_order(struct suite *suite, const struct instruction *instruction,
+                      const struct assembly *assembly)
+{
+    const char *config = suite->options.on->name;
+    struct test *test =
+        suite_add(suite, config, "oracle/%s/two-busy/%s", config, instruction->name);
+    struct kernel *kernel = start_kernel(assembly);
+    struct body *body = kernel_body(kernel, 0, 0);
+    for (int i = 1; i < assembly->operand_count; i++) {
+        emit_lines(body, assembly->before);
+        emit_two_producers(body, assembly->operands[i - 1], assembly->operands[i]);
+        emit_lines(body, assembly->code);
+        emit_lines(body, assembly->after);
+        emit(body, "%s", WSYNC);
+    }
+    test->oracle = true;
+    test_add_program(suite, test, kernel);
 }
 
 static void add_control(struct suite *suite, const struct instruction *instruction,
@@ -92,6 +135,8 @@ static void add_instruction(struct suite *suite, const struct instruction *instr
     test->oracle = true;
     test_add_program(suite, test,
                      instruction_kernel(instruction->unit, &assembly, WAITS | AWAITED));
+    if (assembly.operand_count > 1)
+        add_order(suite, instruction, &assembly);
     if (!(suite->options.oracle & ORACLE_CONTROLS))
         return;
     add_control(suite, instruction, &assembly, WAITS);

@@ -32,7 +32,8 @@ struct generator {
     GPtrArray *choices; /* each instruction, as many times as its weight */
     unsigned features;
     bool has_fpu;
-    int masks; /* how many have been used */
+    bool counted; /* the number of instructions that it runs is checked */
+    int masks;    /* how many have been used */
     /* Of the warp that is being written. It keeps three registers for itself. */
     struct body *body;
     int counter;
@@ -124,6 +125,9 @@ static void emit_divergent(struct generator *generator)
     emit(body, "csrr x%d, 0xcc0", condition);
     emit(body, "andi x%d, x%d, %d", condition, condition,
          g_rand_int_range(generator->random, 1, MICRO_THREADS));
+    /* A split tests bit 0 only. With other bits it may not diverge, and one side is skipped. */
+    if (generator->counted)
+        emit(body, "snez x%d, x%d", condition, condition);
     emit(body, ".insn r 0x0b, 2, 0, x%d, x%d, x0 # split", generator->control, condition);
     emit(body, "beqz x%d, 2f", condition);
     emit_straight(generator, BLOCK_LENGTH / 2);
@@ -198,6 +202,8 @@ static void write_finish(const struct generator *generator)
         put(finish, "add x%d, x%d, x%d", sum, sum, other);
     }
     put(finish, "sw x%d, %d(x%d)", sum, RESULT_OFFSET, generator->base);
+    /* Without it, the models can differ in whether that store is in memory when the launch ends. */
+    put(finish, "fence");
 }
 
 static void write_warp(struct generator *generator, struct body *body, int warps)
@@ -241,6 +247,7 @@ void test_add_random(struct suite *suite, struct test *test, struct random_shape
     struct generator generator = {.random = random,
                                   .choices = choices,
                                   .features = shape.features,
+                                  .counted = !test->oracle,
                                   .has_fpu = config->units != UNITS_NO_FPU};
     struct kernel *kernel = kernel_new(ITERATIONS);
     kernel->integer_only = !generator.has_fpu;

@@ -1,6 +1,7 @@
 #include "vortex/micro/results.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "vortex/source/types.h"
 
@@ -331,7 +332,7 @@ char *results_path(const char *folder, const char *driver)
 
 struct results *results_load(const struct assignment *assignment, const char *path, GError **err)
 {
-    g_autoptr(results_t) results = g_new0(struct results, 1);
+    g_autoptr(results_t) results = new_zeroed(1, sizeof *results);
     results->assignment = assignment;
     if (!record_load(&results_schema, results, path, err))
         return NULL;

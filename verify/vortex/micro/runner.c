@@ -1,6 +1,7 @@
 #include "vortex/micro/runner.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "vortex/job/command.h"
 #include "vortex/log/log.h"
@@ -92,7 +93,7 @@ static bool resume(struct results *results, const char *path, GError **err)
 {
     if (!file_exists_in(path, NULL))
         return true;
-    g_autoptr(results_t) stored = g_new0(struct results, 1);
+    g_autoptr(results_t) stored = new_zeroed(1, sizeof *stored);
     stored->assignment = results->assignment;
     if (!record_load(&results_schema, stored, path, err))
         return false;

@@ -1,5 +1,6 @@
 #include "vortex/micro/table.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "doc/chart.h"
 
@@ -36,7 +37,7 @@ static void add_row(struct micro_table *table, const struct test *test)
 struct micro_table *micro_table_load(const struct assignment *assignment, const char *folder,
                                      GError **err)
 {
-    g_autoptr(micro_table_t) table = g_new0(struct micro_table, 1);
+    g_autoptr(micro_table_t) table = new_zeroed(1, sizeof *table);
     table->rows = g_array_new(false, false, sizeof(struct micro_row));
     g_array_set_clear_func(table->rows, row_clear);
     for (enum model model = 0; model < MODEL_COUNT; model++) {

@@ -6,7 +6,6 @@
 #include "vortex/profile/mnemonics.h"
 
 #define PLACE "(\\S.*):(\\d+)(?: \\(discriminator \\d+\\))?$"
-#define LIBRARY "/sw/kernel/include/|/include/c\\+\\+/|/lib/clang/"
 #define BATCH 2000 /* addresses on one command line */
 
 /* A line opens a function, is an instruction, or names the source line of those that follow. */
@@ -137,10 +136,15 @@ struct listed_instruction *disassembly_find(GHashTable *by_address, uint64_t pc)
     return g_hash_table_lookup(by_address, address);
 }
 
+bool disassembly_is_library(const char *file)
+{
+    return text_matches("/sw/kernel/(include|src)/|/include/c\\+\\+/|/lib/clang/", file);
+}
+
 /* The compiler leaves some frames without a line. */
 static bool is_users_line(const struct frame *frame)
 {
-    return frame->line && !text_matches(LIBRARY, frame->file);
+    return frame->line && !disassembly_is_library(frame->file);
 }
 
 /* frames has the innermost first. The callers among them are moved into the instruction. */
@@ -192,7 +196,7 @@ static void read_frames(GHashTable *by_address, const char *text)
     }
 }
 
-void disassembly_add_callers(GHashTable *by_address, const char *objdump, const char *elf)
+bool disassembly_add_callers(GHashTable *by_address, const char *objdump, const char *elf)
 {
     g_autofree char *program = text_substitute("objdump([^/]*)$", "addr2line\\1", objdump);
     g_autofree char *path = file_real_path(elf);
@@ -204,6 +208,9 @@ void disassembly_add_callers(GHashTable *by_address, const char *objdump, const 
             g_ptr_array_add(argv, g_strconcat("0x", addresses->pdata[i], NULL));
         g_ptr_array_add(argv, NULL);
         g_autofree char *text = process_output(NULL, (const char *const *)argv->pdata, NULL);
-        read_frames(by_address, text_or_empty(text));
+        if (!text)
+            return false;
+        read_frames(by_address, text);
     }
+    return true;
 }

@@ -30,10 +30,14 @@ GHashTable *disassembly_read(const char *objdump, const char *elf, GError **err)
 /* The instruction in a table of that kind, or NULL. */
 struct listed_instruction *disassembly_find(GHashTable *by_address, uint64_t pc);
 
+/* Whether a source file is Vortex's or the compiler's. */
+bool disassembly_is_library(const char *file);
+
 /*
- * Tells the instructions in such a table where they were inlined, if an addr2line lies beside the
- * objdump. An instruction from Vortex's own headers is put on the line that calls them.
+ * Tells the instructions in such a table where they were inlined. An instruction from Vortex's own
+ * headers is put on the line that calls them. Returns false without an addr2line beside the
+ * objdump.
  */
-void disassembly_add_callers(GHashTable *by_address, const char *objdump, const char *elf);
+bool disassembly_add_callers(GHashTable *by_address, const char *objdump, const char *elf);
 
 #endif

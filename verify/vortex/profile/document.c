@@ -50,6 +50,9 @@ static void write_opening(const struct launch_writer *writer, enum view view)
                        summary_stalls(summary, COUNTING_WARPS));
     if (run_is_unchecked(summary->run))
         document_paragraph(document, "The app gives no verdict, so its result was not checked.");
+    if (writer->launch->kernel && writer->launch->kernel->lacks_inlining)
+        document_paragraph(document, "No addr2line ran beside objdump, so inlined code is shown "
+                                     "without the lines that call it.");
     if (!summary->has_charges && view != VIEW_WAITS)
         document_paragraph(document, "This profile has only waits. For the time by line, run "
                                      "'vxstall apply --profile' and profile the app again.");
@@ -62,8 +65,11 @@ static void write_launch(const struct launch_writer *writer, enum view view)
     enum view rows = view == VIEW_WAITS ? VIEW_LINES : view;
     g_autoptr(GArray) costs = costs_of(writer->launch, rows);
     write_opening(writer, view);
-    if (summary->has_charges && html)
+    write_limit(writer, costs);
+    if (summary->has_charges && html) {
         write_chart(writer, costs, rows);
+        write_flame_graph(writer);
+    }
     if (!summary->has_charges) {
         write_slots(writer);
         write_waits(writer);
@@ -75,6 +81,7 @@ static void write_launch(const struct launch_writer *writer, enum view view)
         write_awaits(writer);
         write_causes(writer, costs);
         write_accesses(writer);
+        write_traffic(writer);
     }
     experiments_write(writer->document, summary);
     if (html)
@@ -124,10 +131,8 @@ static void write_disagreements(struct document *document, const GArray *launche
     }
 }
 
-char *profile_document(const GArray *launches, enum view view, enum markup markup, guint top)
+void profile_document(struct document *document, const GArray *launches, enum view view, guint top)
 {
-    g_autoptr(document_t) document = document_new(markup, markup == MARKUP_TEXT ? NULL : "Profile");
-    document_html(document, g_strdup(profile_style));
     for (guint i = 0; i < launches->len; i++) {
         const struct launch_profile *launch = launch_at(launches, i);
         const struct run *run = launch->summary->run;
@@ -139,5 +144,4 @@ char *profile_document(const GArray *launches, enum view view, enum markup marku
             write_table_of_launches(document, run);
     }
     write_disagreements(document, launches, view, top);
-    return document_finish(document);
 }

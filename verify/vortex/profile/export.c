@@ -1,7 +1,6 @@
-/* A profile for other programs to read: CSV, callgrind's format, and a trace for Perfetto. */
+/* A profile for other programs to read: CSV, and a trace for Perfetto. */
 #include "base/json.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "vortex/profile/write.h"
 
 #include <math.h>
@@ -20,10 +19,17 @@ static void add_instruction(struct document *document, const struct launch_profi
 static void add_core_waits(struct document *document, const struct launch_profile *launch,
                            const char *label, const struct core_profile *core)
 {
-    /* An execution begins with its address, which is its key. */
-    g_autoptr(GHashTable) executions = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < core->executions->len; i++)
-        g_hash_table_add(executions, &g_array_index(core->executions, struct execution, i));
+    /* An execution begins with its address, which is its key. Each chain of calls has its own. */
+    g_autoptr(GHashTable) executions =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (guint i = 0; i < core->executions->len; i++) {
+        const struct execution *execution = &g_array_index(core->executions, struct execution, i);
+        struct execution *sum = g_hash_table_lookup(executions, execution);
+        if (sum)
+            sum->count += execution->count;
+        else
+            g_hash_table_add(executions, g_memdup2(execution, sizeof *execution));
+    }
     for (guint i = 0; i < core->waits->len; i++) {
         const struct profiled_wait *wait = &g_array_index(core->waits, struct profiled_wait, i);
         const struct execution *execution = g_hash_table_lookup(executions, &wait->pc);
@@ -58,8 +64,11 @@ static void add_costs(struct document *document, const struct launch_profile *la
         document_number(document, cost->cycles, 3);
         for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
             document_number(document, cost->by[charge], 3);
-        if (view != VIEW_INSTRUCTIONS)
+        if (view != VIEW_INSTRUCTIONS) {
+            document_cell(document, "%s", cost->caller.file);
+            document_number(document, *cost->caller.file ? (double)cost->caller.line : NAN, 0);
             continue;
+        }
         for (enum traffic kind = 0; kind < TRAFFIC_COUNT; kind++)
             document_number(document, accesses[TRAFFIC_REQUESTS] ? (double)accesses[kind] : NAN, 0);
     }
@@ -83,7 +92,9 @@ static char *csv_columns(enum view view)
     g_autofree char *charges = charges_columns();
     return g_strconcat("run|launch|pc|instruction|function|file|line|executed|threads|cycles|",
                        charges,
-                       view == VIEW_INSTRUCTIONS ? "|requests|misses|latency|conflicts" : "", NULL);
+                       view == VIEW_INSTRUCTIONS ? "|requests|misses|latency|conflicts"
+                                                 : "|caller_file|caller_line",
+                       NULL);
 }
 
 char *profile_csv(const GArray *launches, enum view view)
@@ -100,83 +111,6 @@ char *profile_csv(const GArray *launches, enum view view)
             add_costs(document, launch, label, view);
     }
     return document_finish(document);
-}
-
-/* A name stands alone on its line, so it may hold no line feed. */
-static void append_name(GString *out, const char *key, const char *name)
-{
-    g_autofree char *line = g_strdelimit(text_printable(*name ? name : "???"), "\n", ' ');
-    g_string_append_printf(out, "%s%s\n", key, line);
-}
-
-/* The format has whole numbers. Rounding the running sum, not each number, keeps the total right.
- */
-static void append_cycles(GString *out, const struct summary *summary,
-                          const struct execution_detail *charges, double *so_far)
-{
-    g_autoptr(GString) causes = g_string_new("");
-    double start = round(*so_far);
-    for (enum charge charge = 0; charge < CHARGE_COUNT; charge++) {
-        double before = round(*so_far);
-        *so_far += (double)charges->shares[charge] * summary->share;
-        g_string_append_printf(causes, " %.0f", round(*so_far) - before);
-    }
-    g_string_append_printf(out, " %.0f%s", round(*so_far) - start, causes->str);
-}
-
-static void append_stalls(GString *out, const struct summary *summary,
-                          const struct execution *execution)
-{
-    uint64_t critical = 0;
-    uint64_t causes[CAUSE_COUNT] = {0};
-    struct index_range range = summary_dependencies_of(summary, execution->pc);
-    for (guint i = range.first; i < range.end; i++) {
-        const struct profiled_wait *wait = &summary_dependency(summary, i)->wait;
-        critical += wait->cycles[COUNTING_CRITICAL];
-        causes[wait->cause] += wait->cycles[summary->counting];
-    }
-    g_string_append_printf(out, " %.0f %" PRIu64 " %" PRIu64,
-                           summary_waited(summary, execution->pc), execution->count, critical);
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        g_string_append_printf(out, " %" PRIu64, causes[cause]);
-}
-
-char *profile_callgrind(const struct launch_profile *launch)
-{
-    const struct summary *summary = launch->summary;
-    g_autofree char *label = run_label(summary->run);
-    GString *out =
-        g_string_new("# callgrind format\nversion: 1\ncreator: vxstall " VXSTALL_VERSION "\n");
-    append_name(out, "cmd: ", label);
-    g_string_append_printf(out,
-                           "part: %" PRIu64 "\npositions: instr line\nevents:", summary->launch);
-    if (summary->has_charges) {
-        g_string_append(out, " Cycles");
-        for (enum charge charge = 0; charge < CHARGE_COUNT; charge++)
-            g_string_append_printf(out, " Cycles_%s", charge_names[charge]);
-    }
-    g_string_append(out, " Stalls Executed Critical");
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        g_string_append_printf(out, " %s", cause_names[cause]);
-    append_name(out, "\nob=", launch->kernel ? launch->kernel->elf : "");
-    double so_far = 0;
-    for (guint i = 0; i < summary->executions->len; i++) {
-        const struct execution *execution = summary_execution(summary, i);
-        struct instruction instruction = profile_instruction(launch, execution->pc);
-        struct place outermost = instruction.place;
-        if (instruction.caller_count)
-            outermost = instruction_caller(&instruction, instruction.caller_count - 1);
-        append_name(out, "fl=", outermost.file);
-        append_name(out, "fn=", instruction.symbol);
-        if (!g_str_equal(outermost.file, instruction.place.file))
-            append_name(out, "fi=", instruction.place.file);
-        g_string_append_printf(out, "0x%" PRIx64 " %ld", execution->pc, instruction.place.line);
-        if (summary->has_charges)
-            append_cycles(out, summary, execution->charges, &so_far);
-        append_stalls(out, summary, execution);
-        g_string_append_c(out, '\n');
-    }
-    return g_string_free(out, false);
 }
 
 /* Takes over the event. */

@@ -51,6 +51,35 @@ const char *profile_source_line(const struct launch_profile *launch, const char 
     return lines->pdata[line - 1];
 }
 
+bool profile_is_users(const struct launch_profile *launch, struct place place)
+{
+    return profile_source_line(launch, place.file, place.line) &&
+           !disassembly_is_library(place.file);
+}
+
+const char *profile_file_name(const struct launch_profile *launch, const char *file)
+{
+    size_t shared = 0;
+    for (guint i = 0; launch->listing && i < launch->listing->sources->len; i++) {
+        const struct listed_source *other = launch->listing->sources->pdata[i];
+        if (!g_str_equal(other->path, file))
+            shared = MAX(shared, file_shared_end(file, other->path));
+    }
+    const char *name = file + strlen(file) - shared;
+    if (shared && name > file)
+        name--;
+    while (name > file && name[-1] != '/')
+        name--;
+    return name;
+}
+
+char *profile_line(const struct launch_profile *launch, struct place place)
+{
+    if (!*place.file)
+        return g_strdup("");
+    return g_strdup_printf("%s:%ld", profile_file_name(launch, place.file), place.line);
+}
+
 char *profile_describe(const struct launch_profile *launch, uint64_t pc)
 {
     if (!pc)
@@ -62,7 +91,7 @@ char *profile_location(const struct launch_profile *launch, uint64_t pc)
 {
     struct place place = profile_instruction(launch, pc).place;
     if (*place.file)
-        return g_strdup_printf("%s:%ld", file_base_name(place.file), place.line);
+        return profile_line(launch, place);
     if (*place.function)
         return g_strdup(place.function);
     return pc ? g_strdup_printf("%" PRIx64, pc) : g_strdup("no instruction");

@@ -37,6 +37,16 @@ const GPtrArray *profile_source(const struct launch_profile *launch, const char 
 /* One of them, from 1; NULL beyond the file's end. */
 const char *profile_source_line(const struct launch_profile *launch, const char *file, long line);
 
+/* Whether a place is in the user's own source, and not in a library or in Vortex's start-up code.
+ */
+bool profile_is_users(const struct launch_profile *launch, struct place place);
+
+/* A file's name, with as many of its folders as tell it from the kernel's other files. */
+const char *profile_file_name(const struct launch_profile *launch, const char *file);
+
+/* Such as "kernel.cpp:16", or "" for a place without a file. */
+char *profile_line(const struct launch_profile *launch, struct place place);
+
 /* Such as "80000094 fadd.s fa5, fa5, fa4". */
 char *profile_describe(const struct launch_profile *launch, uint64_t pc);
 

@@ -6,7 +6,6 @@
 #include "patch/anchor.h"
 #include "vortex/profile/disassembly.h"
 #include "vortex/profile/mnemonics.h"
-#include "vortex/profile/summary.h"
 
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 
 static const struct field kernel_fields[] = {
     {"elf", FIELD_TEXT, MEMBER(struct listed_kernel, elf), .required = true},
+    {"lacks_inlining", FIELD_FLAG, MEMBER(struct listed_kernel, lacks_inlining), .optional = true},
     {"instructions", FIELD_MAP, MEMBER(struct listed_kernel, instructions),
      .schema = &listed_instruction_schema},
 };
@@ -201,6 +201,17 @@ static uint64_t find_mismatch(GHashTable *by_address, const struct summary *summ
     return summary->has_charges ? 0 : find_wrong_register(by_address, summary);
 }
 
+const struct listed_kernel *listing_find_kernel(const struct listing *listing,
+                                                const struct summary *summary)
+{
+    for (guint i = 0; i < listing->kernels->len; i++) {
+        const struct listed_kernel *kernel = listing->kernels->pdata[i];
+        if (!find_mismatch(kernel->by_address, summary))
+            return kernel;
+    }
+    return NULL;
+}
+
 /* Identifies what each core executed in each launch, even if the log is edited or renamed. */
 static char *digest_of(const struct run *run)
 {
@@ -305,7 +316,7 @@ struct listing *listing_make(const char *objdump, const GPtrArray *elfs, const s
     }
     for (guint i = 0; i < listing->kernels->len; i++) {
         struct listed_kernel *kernel = listing->kernels->pdata[i];
-        disassembly_add_callers(kernel->by_address, objdump, kernel->elf);
+        kernel->lacks_inlining = !disassembly_add_callers(kernel->by_address, objdump, kernel->elf);
         /* The file itself goes with the job that built it. */
         text_replace(&kernel->elf, g_path_get_basename(kernel->elf));
         keep_sources_of(listing, kernel);

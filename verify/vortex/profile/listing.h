@@ -6,10 +6,11 @@
 #define VXSTALL_VORTEX_PROFILE_LISTING_H
 
 #include "base/error.h"
-#include "vortex/log/run.h"
+#include "vortex/profile/summary.h"
 
 struct listed_kernel {
     char *elf;
+    bool lacks_inlining;     /* since addr2line did not run */
     GPtrArray *instructions; /* of struct listed_instruction: those that were executed */
     GHashTable *by_address;  /* the same, for disassembly_find() */
 };
@@ -47,6 +48,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(listing_t, listing_free)
 
 /* The kernel of a launch, which counts from 1, or NULL. */
 const struct listed_kernel *listing_kernel(const struct listing *listing, uint64_t launch);
+
+/* The kernel that has each instruction of a launch, which may be another run's; or NULL. */
+const struct listed_kernel *listing_find_kernel(const struct listing *listing,
+                                                const struct summary *summary);
 
 /* The lines of a source file, or NULL. */
 const GPtrArray *listing_source(const struct listing *listing, const char *path);

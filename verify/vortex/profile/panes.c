@@ -1,6 +1,6 @@
 /* A launch's source and its disassembly side by side, as HTML. */
-#include "base/file.h"
 #include "base/text.h"
+#include "vortex/profile/stack.h"
 #include "vortex/profile/write.h"
 
 #include <math.h>
@@ -81,10 +81,10 @@ static void open_row(GString *out, const char *id, double cycles, double most)
 
 struct source_line {
     double own;
-    double inlined; /* what the code that is inlined here costs */
-    double most;    /* of one instruction */
-    uint64_t pc;    /* of that one */
-    bool near;      /* to one that was executed */
+    double in_calls; /* what the code that is called or inlined here costs */
+    double most;     /* of one instruction */
+    uint64_t pc;     /* of that one */
+    bool near;       /* to one that was executed */
 };
 
 struct source_file {
@@ -131,11 +131,28 @@ static void add_weight(struct panes *panes, struct place place, uint64_t pc, dou
         line->own += cycles;
         file->cycles += cycles;
     } else {
-        line->inlined += cycles;
+        line->in_calls += cycles;
     }
     if (cycles >= line->most) {
         line->most = cycles;
         line->pc = pc;
+    }
+}
+
+static void add_weights(struct panes *panes)
+{
+    const struct summary *summary = panes->launch->summary;
+    g_auto(stacks_t) stacks = stacks_of(panes->launch);
+    for (guint i = 0; i < summary->samples->len; i++) {
+        const GArray *stack = stacks_walk(&stacks, summary_sample(summary, i));
+        double cycles = weight_of(summary, summary_sample(summary, i));
+        for (guint depth = 0; depth < stack->len; depth++) {
+            uint64_t pc = stack_at(stack, depth);
+            struct instruction instruction = profile_instruction(panes->launch, pc);
+            add_weight(panes, instruction.place, pc, cycles, depth == 0);
+            for (guint inlined = 0; inlined < instruction.caller_count; inlined++)
+                add_weight(panes, instruction_caller(&instruction, inlined), pc, cycles, false);
+        }
     }
 }
 
@@ -149,10 +166,9 @@ static int by_cycles(const void *a, const void *b)
 static void append_file(const struct panes *panes, const struct source_file *file)
 {
     GString *out = panes->out;
-    g_string_append(
-        out,
-        "<tr><th class=\"n\">cycles</th><th class=\"n\">inlined</th><th class=\"n\">line</th><th>");
-    append_text(out, file_base_name(file->path));
+    g_string_append(out, "<tr><th class=\"n\">cycles</th><th class=\"n\">in calls</th><th "
+                         "class=\"n\">line</th><th>");
+    append_text(out, profile_file_name(panes->launch, file->path));
     g_string_append(out, "</th></tr>\n");
     for (guint number = 1; number < file->lines->len; number++) {
         const struct source_line *line = &g_array_index(file->lines, struct source_line, number);
@@ -163,7 +179,7 @@ static void append_file(const struct panes *panes, const struct source_file *fil
         g_autofree char *id = g_strdup_printf("s%u-%u-%u", panes->number, file->index, number);
         g_autofree char *target = profile_anchor(panes->launch, panes->number, line->pc);
         open_row(out, id, line->own, whole_of(panes->launch->summary));
-        append_number(out, line->inlined);
+        append_number(out, line->in_calls);
         if (target)
             g_string_append_printf(out, "<td class=\"n\"><a href=\"#%s\">%u</a></td><td>", target,
                                    number);
@@ -233,16 +249,9 @@ char *profile_panes(const struct launch_profile *launch, guint number)
                           .files = files,
                           .out = g_string_new("")};
     double most = 0;
-    for (guint i = 0; i < summary->executions->len; i++) {
-        const struct execution *execution = summary_execution(summary, i);
-        struct instruction instruction = profile_instruction(launch, execution->pc);
-        double cycles = weight_of(summary, execution);
-        most = fmax(most, cycles);
-        add_weight(&panes, instruction.place, execution->pc, cycles, true);
-        for (guint depth = 0; depth < instruction.caller_count; depth++)
-            add_weight(&panes, instruction_caller(&instruction, depth), execution->pc, cycles,
-                       false);
-    }
+    for (guint i = 0; i < summary->executions->len; i++)
+        most = fmax(most, weight_of(summary, summary_execution(summary, i)));
+    add_weights(&panes);
     g_ptr_array_sort(files, by_cycles);
     if (summary->executions->len > MOST_INSTRUCTIONS)
         g_string_append(

@@ -1,11 +1,18 @@
 #include "vortex/profile/summary.h"
 
-#include <string.h>
+#include "base/text.h"
 
 /* Executions and dependencies both begin with their address. */
 static int by_address(const void *a, const void *b)
 {
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static int by_call(const void *a, const void *b)
+{
+    guint first = ((const struct execution *)a)->call;
+    guint second = ((const struct execution *)b)->call;
+    return first == second ? by_address(a, b) : ORDER(first, second);
 }
 
 static int by_instructions(const void *a, const void *b)
@@ -91,15 +98,45 @@ static void merge_equal(GArray *array, GCompareFunc order, void (*add)(void *int
     g_array_set_size(array, kept);
 }
 
-static void add_core(struct summary *summary, const struct core_profile *profile)
+/* The summary's number for each of a core's calls. known has those numbers by parent and address.
+ */
+static GArray *merge_calls(struct summary *summary, const struct core_profile *profile,
+                           GHashTable *known)
 {
+    GArray *numbers = g_array_new(false, true, sizeof(guint));
+    g_array_set_size(numbers, profile->calls->len);
+    for (guint i = 1; i < profile->calls->len; i++) {
+        struct call call = g_array_index(profile->calls, struct call, i);
+        call.parent = g_array_index(numbers, guint, call.parent);
+        g_autofree char *key = g_strdup_printf("%u %" PRIx64, call.parent, call.pc);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(known, key));
+        if (!number) {
+            number = summary->calls->len;
+            g_array_append_val(summary->calls, call);
+            g_hash_table_insert(known, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+        }
+        g_array_index(numbers, guint, i) = number;
+    }
+    return numbers;
+}
+
+static void append_copy(GArray *executions, struct execution execution, guint call)
+{
+    execution.call = call;
+    execution.charges = g_memdup2(execution.charges, sizeof(struct execution_detail));
+    g_array_append_val(executions, execution);
+}
+
+static void add_core(struct summary *summary, const struct core_profile *profile,
+                     GHashTable *known_calls)
+{
+    g_autoptr(GArray) calls = merge_calls(summary, profile, known_calls);
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         summary->lost[loss] +=
             (double)profile->lost[loss] * (double)profile->width / (double)profile->warps;
     for (guint i = 0; i < profile->executions->len; i++) {
         struct execution execution = g_array_index(profile->executions, struct execution, i);
-        execution.charges = g_memdup2(execution.charges, sizeof(struct execution_detail));
-        g_array_append_val(summary->executions, execution);
+        append_copy(summary->samples, execution, g_array_index(calls, guint, execution.call));
     }
     for (guint i = 0; i < profile->waits->len; i++) {
         struct dependency dependency = {.wait =
@@ -115,8 +152,7 @@ static void add_core(struct summary *summary, const struct core_profile *profile
         .shares = {[CHARGE_FLUSH] = profile->flush * profile->warps,
                    [CHARGE_ENDED] =
                        (summary->totals.cycles - profile->totals.cycles) * profile->warps}};
-    struct execution no_instruction = {.charges = g_memdup2(&rest, sizeof rest)};
-    g_array_append_val(summary->executions, no_instruction);
+    append_copy(summary->samples, (struct execution){.charges = &rest}, 0);
 }
 
 struct summary *summary_new(const struct run *run, uint64_t launch, enum counting counting)
@@ -132,11 +168,19 @@ struct summary *summary_new(const struct run *run, uint64_t launch, enum countin
                          .has_charges = any->version > 1,
                          .totals = profiles_totals(run->profiles, launch),
                          .share = 1 / ((double)any->warps * MAX(end - first, 1)),
+                         .calls = g_array_new(false, true, sizeof(struct call)),
+                         .samples = g_array_new(false, false, sizeof(struct execution)),
                          .executions = g_array_new(false, false, sizeof(struct execution)),
                          .dependencies = g_array_new(false, false, sizeof(struct dependency)),
                          .awaits = g_array_new(false, false, sizeof(struct await))};
+    g_array_set_size(summary->calls, 1);
+    g_autoptr(GHashTable) known_calls =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = first; i < end; i++)
-        add_core(summary, run->profiles->pdata[i]);
+        add_core(summary, run->profiles->pdata[i], known_calls);
+    merge_equal(summary->samples, by_call, add_execution);
+    for (guint i = 0; i < summary->samples->len; i++)
+        append_copy(summary->executions, *summary_sample(summary, i), 0);
     merge_equal(summary->executions, by_address, add_execution);
     merge_equal(summary->dependencies, by_instructions, add_dependency);
     merge_equal(summary->awaits, by_barrier, add_await);
@@ -147,6 +191,10 @@ void summary_free(struct summary *summary)
 {
     for (guint i = 0; i < summary->executions->len; i++)
         g_free(summary_execution(summary, i)->charges);
+    for (guint i = 0; i < summary->samples->len; i++)
+        g_free(summary_sample(summary, i)->charges);
+    g_array_unref(summary->calls);
+    g_array_unref(summary->samples);
     g_array_unref(summary->executions);
     g_array_unref(summary->dependencies);
     g_array_unref(summary->awaits);
@@ -156,6 +204,16 @@ void summary_free(struct summary *summary)
 const struct execution *summary_execution(const struct summary *summary, guint index)
 {
     return &g_array_index(summary->executions, struct execution, index);
+}
+
+const struct execution *summary_sample(const struct summary *summary, guint index)
+{
+    return &g_array_index(summary->samples, struct execution, index);
+}
+
+const struct call *summary_call(const struct summary *summary, guint index)
+{
+    return &g_array_index(summary->calls, struct call, index);
 }
 
 const struct dependency *summary_dependency(const struct summary *summary, guint index)

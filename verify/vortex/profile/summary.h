@@ -17,11 +17,13 @@ typedef struct summary {
     const struct run *run;
     uint64_t launch;
     enum counting counting;
-    bool has_charges; /* the profile is of version 2 */
+    bool has_charges; /* the profile is of version 2 or later */
     struct profile_totals totals;
     double share;            /* in cycles of the launch, so that all shares add up to those */
     double lost[LOSS_COUNT]; /* in issue slots, and only where nothing is charged */
-    GArray *executions;      /* by address */
+    GArray *calls;           /* of all cores, the equal chains made one */
+    GArray *samples;         /* the executions by call and address */
+    GArray *executions;      /* by address alone */
     GArray *dependencies;    /* by the waiting instruction */
     GArray *awaits;          /* by barrier, warp and address */
 } summary_t;
@@ -31,6 +33,8 @@ void summary_free(struct summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary_t, summary_free)
 
 const struct execution *summary_execution(const struct summary *summary, guint index);
+const struct execution *summary_sample(const struct summary *summary, guint index);
+const struct call *summary_call(const struct summary *summary, guint index);
 const struct dependency *summary_dependency(const struct summary *summary, guint index);
 
 /* Never NULL: what is not listed was not executed. */

@@ -1,115 +1,77 @@
 /* The tables that say where the cycles went. */
-#include "base/file.h"
 #include "base/text.h"
-#include "doc/chart.h"
 #include "vortex/profile/write.h"
 
 #include <math.h>
 
-#define CHART_ROWS 6
 #define LEAST_AWAITED 1 /* percent of the cycles */
 #define AWAITED_LINES 3
 
-/* The chart groups the causes into these. */
-enum series {
-    SERIES_ISSUE,
-    SERIES_FETCH,
-    SERIES_RESULTS,
-    SERIES_MEMORY,
-    SERIES_FULL,
-    SERIES_BARRIER,
-    SERIES_ENDED,
-    SERIES_COUNT
+static const char *const meanings[CHARGE_COUNT] = {
+    [CHARGE_ISSUE] = "issuing",
+    [CHARGE_FETCH] = "fetching, which a warp does one instruction at a time",
+    [CHARGE_ICACHE] = "a miss in the instruction cache",
+    [CHARGE_BRANCH] = "a branch, or another instruction that stops the fetch",
+    [CHARGE_UNSELECTED] = "being ready while the scheduler selects another warp",
+    [CHARGE_OVERLAP] = "a wait during later fetches, which take that time without it too",
+    [CHARGE_ALU] = "a result of the ALU",
+    [CHARGE_FPU] = "a result of the FPU",
+    [CHARGE_SFU] = "a result of the SFU",
+    [CHARGE_TCU] = "a result of the tensor core",
+    [CHARGE_FCSR] = "a field of fcsr",
+    [CHARGE_LOAD] = "a load that is not known to miss",
+    [CHARGE_MISS] = "a miss in the data cache, or a store that causes one",
+    [CHARGE_MEMORY] = "keeping main memory busy, so that loads and stores queue",
+    [CHARGE_STACK] = "loads and stores on the stack",
+    [CHARGE_CONFLICT] = "bank conflicts in local memory",
+    [CHARGE_FLUSH] = "writing the caches back after the launch",
+    [CHARGE_FULL] = "filling a unit or its queue, so that others wait",
+    [CHARGE_FULL_ALU] = "filling the ALU, so that others wait",
+    [CHARGE_FULL_FPU] = "filling the FPU, so that others wait",
+    [CHARGE_FULL_LSU] = "filling the LSU or the data cache's banks, so that others wait",
+    [CHARGE_FULL_SFU] = "filling the SFU, so that others wait",
+    [CHARGE_FULL_TCU] = "filling the tensor core, so that others wait",
+    [CHARGE_BARRIER] = "running while other warps wait at a barrier",
+    [CHARGE_ENDED] = "running while other warps have ended, or have no work",
 };
 
-static const struct {
-    const char *meaning;
-    enum series series;
-} causes[CHARGE_COUNT] = {
-    [CHARGE_ISSUE] = {"issuing", SERIES_ISSUE},
-    [CHARGE_FETCH] = {"fetching, which a warp does one instruction at a time", SERIES_FETCH},
-    [CHARGE_ICACHE] = {"a miss in the instruction cache", SERIES_FETCH},
-    [CHARGE_BRANCH] = {"a branch, or another instruction that stops the fetch", SERIES_FETCH},
-    [CHARGE_ALU] = {"a result of the ALU", SERIES_RESULTS},
-    [CHARGE_FPU] = {"a result of the FPU", SERIES_RESULTS},
-    [CHARGE_SFU] = {"a result of the SFU", SERIES_RESULTS},
-    [CHARGE_TCU] = {"a result of the tensor core", SERIES_RESULTS},
-    [CHARGE_FCSR] = {"a field of fcsr", SERIES_RESULTS},
-    [CHARGE_LOAD] = {"a load that is not known to miss", SERIES_MEMORY},
-    [CHARGE_MISS] = {"a load that misses the data cache", SERIES_MEMORY},
-    [CHARGE_CONFLICT] = {"bank conflicts in local memory", SERIES_MEMORY},
-    [CHARGE_FLUSH] = {"writing the caches back after the launch", SERIES_MEMORY},
-    [CHARGE_FULL] = {"filling a unit or its queue, so that others wait", SERIES_FULL},
-    [CHARGE_BARRIER] = {"running while other warps wait at a barrier", SERIES_BARRIER},
-    [CHARGE_ENDED] = {"running while other warps have ended, or have no work", SERIES_ENDED},
-};
-
-static char *name_of(const struct launch_profile *launch, const struct cost *cost, enum view view)
+static bool any_calls_library(const GArray *costs, guint count)
 {
-    const char *function = profile_instruction(launch, cost->pc).place.function;
-    if (view == VIEW_INSTRUCTIONS)
-        return profile_describe(launch, cost->pc);
-    if (view == VIEW_FUNCTIONS && *function)
-        return text_shorten(function, SOURCE_WIDTH);
-    return profile_location(launch, cost->pc);
-}
-
-static void add_bar(struct chart *chart, const char *name, const struct cost *cost)
-{
-    double values[SERIES_COUNT] = {0};
-    double so_far = 0; /* so that the whole numbers add up to the row, as %.0f rounds it */
-    for (enum charge charge = 0; charge < CHARGE_COUNT; charge++) {
-        values[causes[charge].series] += rint(so_far + cost->by[charge]) - rint(so_far);
-        so_far += cost->by[charge];
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *callees = cost_describe_callees(costs_at(costs, i));
+        if (*callees)
+            return true;
     }
-    chart_add(chart, "", name, values);
-}
-
-void write_chart(const struct launch_writer *writer, const GArray *costs, enum view view)
-{
-    static const char *const series[SERIES_COUNT] = {"issue",     "fetch",   "results", "memory",
-                                                     "full unit", "barrier", "ended"};
-    g_autoptr(chart_t) chart = chart_new("Where the cycles went", series, SERIES_COUNT);
-    struct cost total = costs_total(costs);
-    add_bar(chart, "the whole launch", &total);
-    for (guint i = 0; i < MIN(costs->len, CHART_ROWS); i++) {
-        g_autofree char *name = name_of(writer->launch, costs_at(costs, i), view);
-        add_bar(chart, name, costs_at(costs, i));
-    }
-    document_html(writer->document, chart_stacked_values(chart));
-}
-
-static void write_caller(const struct launch_writer *writer, uint64_t pc)
-{
-    struct instruction instruction = profile_instruction(writer->launch, pc);
-    if (!instruction.caller_count) {
-        document_cell(writer->document, "%s", "");
-        return;
-    }
-    struct place caller = instruction_caller(&instruction, 0);
-    document_cell(writer->document, "%s:%ld", file_base_name(caller.file), caller.line);
+    return false;
 }
 
 void write_costs(const struct launch_writer *writer, const GArray *costs, enum view view)
 {
     static const char *const columns[] = {
-        [VIEW_LINES] = ">cycles|>%|line|causes|inlined at|source",
+        [VIEW_LINES] = ">cycles|>%|line|causes|called from|source",
         [VIEW_INSTRUCTIONS] = ">cycles|>%|instruction|causes|>executed|>threads|line",
-        [VIEW_FUNCTIONS] = ">cycles|>%|function|causes|>executed|>threads|inlined at"};
+        [VIEW_FUNCTIONS] = ">cycles|>%|function|causes|>executed|>threads|called from"};
     struct document *document = writer->document;
-    document_table(document, columns[view]);
-    for (guint i = 0; i < MIN(writer->top, costs->len) && costs_at(costs, i)->cycles > 0; i++) {
+    guint count = MIN(writer->top, costs->len);
+    bool has_callees = any_calls_library(costs, count);
+    document_table(document, has_callees ? ">cycles|>%|line|causes|spent in|called from|source"
+                                         : columns[view]);
+    for (guint i = 0; i < count && costs_at(costs, i)->cycles > 0; i++) {
         const struct cost *cost = costs_at(costs, i);
-        g_autofree char *name = name_of(writer->launch, cost, view);
+        g_autofree char *name = cost_name(writer->launch, cost, view);
         g_autofree char *anchor = profile_anchor(writer->launch, writer->number, cost->pc);
         g_autofree char *main_causes = cost_describe(cost);
         g_autofree char *source = text_shorten(cost_source(writer->launch, cost), SOURCE_WIDTH);
+        g_autofree char *callees = cost_describe_callees(cost);
+        g_autofree char *caller = profile_line(writer->launch, cost->caller);
         document_row(document);
         document_number(document, cost->cycles, 0);
         document_number(document,
                         percent(cost->cycles, (double)writer->launch->summary->totals.cycles), 1);
         document_link(document, name, anchor);
         document_cell(document, "%s", main_causes);
+        if (has_callees)
+            document_cell(document, "%s", callees);
         if (view != VIEW_LINES) {
             document_number(document, cost->executed, 0);
             document_number(document, cost->executed > 0 ? cost->threads / cost->executed : NAN, 1);
@@ -117,7 +79,7 @@ void write_costs(const struct launch_writer *writer, const GArray *costs, enum v
         if (view == VIEW_INSTRUCTIONS)
             write_location(writer, cost->pc);
         else
-            write_caller(writer, cost->pc);
+            document_cell(document, "%s", caller);
         if (view == VIEW_LINES)
             document_cell(document, "%s", source);
     }
@@ -129,12 +91,12 @@ void write_causes(const struct launch_writer *writer, const GArray *costs)
     enum charge order[CHARGE_COUNT];
     charges_rank(total.by, order);
     document_table(writer->document, ">cycles|>%|cause|an instruction is charged for");
-    for (int i = 0; i < CHARGE_COUNT && total.by[order[i]] > 0; i++) {
+    for (int i = 0; i < CHARGE_COUNT && rint(total.by[order[i]]) > 0; i++) {
         document_row(writer->document);
         document_number(writer->document, total.by[order[i]], 0);
         document_number(writer->document, percent(total.by[order[i]], total.cycles), 1);
         document_cell(writer->document, "%s", charge_names[order[i]]);
-        document_cell(writer->document, "%s", causes[order[i]].meaning);
+        document_cell(writer->document, "%s", meanings[order[i]]);
     }
 }
 

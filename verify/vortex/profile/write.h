@@ -3,6 +3,7 @@
 #define VXSTALL_VORTEX_PROFILE_WRITE_H
 
 #include "doc/document.h"
+#include "vortex/compare/pairing.h"
 #include "vortex/profile/costs.h"
 
 /* Writes one launch's part of a document. */
@@ -14,10 +15,13 @@ struct launch_writer {
 };
 
 /* launches holds struct launch_profile. */
-char *profile_document(const GArray *launches, enum view view, enum markup markup, guint top);
+void profile_document(struct document *document, const GArray *launches, enum view view, guint top);
 
 /* The parts of that document. */
 void write_chart(const struct launch_writer *writer, const GArray *costs, enum view view);
+void write_flame_graph(const struct launch_writer *writer);
+void write_limit(const struct launch_writer *writer, const GArray *costs);
+void write_traffic(const struct launch_writer *writer);
 void write_costs(const struct launch_writer *writer, const GArray *costs, enum view view);
 void write_causes(const struct launch_writer *writer, const GArray *costs);
 void write_accesses(const struct launch_writer *writer);
@@ -38,9 +42,9 @@ extern const char profile_style[];
 /* The HTML id of an instruction in the panes of that number; NULL if they leave it out. */
 char *profile_anchor(const struct launch_profile *launch, guint number, uint64_t pc);
 
-/* What changed between two, by source line and cause. */
-void profile_diff(struct document *document, const struct launch_profile *before,
-                  const struct launch_profile *after, guint top);
+/* What changed in each launch since its counterpart in the baseline, by source line and cause. */
+void profile_changes(struct document *document, const struct compared_runs *compared,
+                     const GArray *launches, guint top);
 
 /* For other programs. CSV has every row of the view, and for waits, a row for each core. */
 char *profile_csv(const GArray *launches, enum view view);

@@ -65,6 +65,8 @@ struct figures figures_of_report(const struct run *run, const struct report *rep
     else if (total->line)
         set_units_from_shares(&figures, total);
 
+    if (report == run_report(run) && profiles_launch_count(run->profiles) == 1)
+        figures.launch = 1;
     if (run->reports->len > 1)
         g_snprintf(figures.part, sizeof figures.part, "report %td",
                    report - run_report_at(run, 0) + 1);
@@ -74,7 +76,7 @@ struct figures figures_of_report(const struct run *run, const struct report *rep
 static struct figures figures_of_launch(const struct run *run, uint64_t launch)
 {
     struct figures figures = {
-        .run = run, .part = "", .amounts = {0}, .first_rounded = AMOUNT_COUNT};
+        .run = run, .part = "", .launch = launch, .amounts = {0}, .first_rounded = AMOUNT_COUNT};
     double *amounts = figures.amounts;
     struct profile_totals totals = profiles_totals(run->profiles, launch);
     amounts[AMOUNT_CYCLES] = (double)totals.cycles;

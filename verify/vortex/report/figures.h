@@ -22,6 +22,7 @@ static inline int amount_decimals(enum amount amount)
 struct figures {
     const struct run *run;
     char part[48];                /* "launch 2" or "report 2"; "" for the whole run */
+    uint64_t launch;              /* of its profile, if the row is of just that one; or 0 */
     double amounts[AMOUNT_COUNT]; /* NaN where the log has none */
     enum amount first_rounded;    /* this amount and the later ones come from rounded shares */
 };

@@ -18,7 +18,7 @@ struct session {
     char *folder;
     struct run_record record;
     GPtrArray *planned;
-    bool swept;
+    bool must_show_settings;
     matrix_finisher *finish;
 };
 
@@ -280,8 +280,8 @@ static bool take_log(const struct launch_report *report, void *data, GError **er
         return false;
     g_autoptr(GPtrArray) runs = run_array_new();
     bool whole = read_whole(session, part, runs);
-    if (whole && session->swept &&
-        !sweep_check_log(part, session->record.configs, arguments_of(session), err))
+    if (whole && !sweep_check_log(part, session->record.configs, arguments_of(session),
+                                  session->must_show_settings, err))
         return false;
     if (rename(part, log) != 0)
         return FAIL_ERRNO(err, log);
@@ -342,7 +342,7 @@ bool matrix_plan(const struct assignment *assignment, const struct matrix *matri
                                 .folder = g_strdup(folder),
                                 .record = record_of(matrix, job_list_provenance(jobs, build)),
                                 .planned = planned,
-                                .swept = matrix->sweeps != NULL,
+                                .must_show_settings = matrix->must_show_settings,
                                 .finish = matrix->finish};
     job_list_keep(jobs, session, session_free);
     g_auto(rebuild_t) rebuild;

@@ -24,13 +24,14 @@ struct matrix {
     const char *defines;
     const char *arguments;
     const char *label;
-    const char *window;           /* of cycles, for a profile's timeline */
-    const char *const *variables; /* as in struct launch */
-    char *const *sweeps; /* of which this is one point, whose settings the logs must show */
+    const char *window;                         /* of cycles, for a profile's timeline */
+    const char *const *variables;               /* as in struct launch */
+    char *const *sweeps;                        /* of which this is one point */
+    bool must_show_settings;                    /* a log that does not is refused */
     bool (*wanted)(const char *app, int cores); /* NULL for every combination */
     matrix_finisher *finish; /* is called for each new run that passed; may be NULL */
     enum keeping keeping;
-    /* For the grader's copy of a checkout, which has neither git's records nor quilt's. */
+    /* For a private copy of a checkout, which has neither git's records nor quilt's. */
     const char *maker;
     const char *revision;
     const char *series;

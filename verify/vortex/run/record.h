@@ -17,7 +17,7 @@ extern const struct schema log_entry_schema;
 
 typedef struct run_record {
     struct provenance provenance;
-    char *maker; /* NULL unless the grader made the folder, and may add to it */
+    char *maker; /* NULL unless the grader or a study made the folder */
     char *configs;
     char *args;
     char *label;

@@ -37,7 +37,7 @@ static bool is_argument(const char *sweep)
 }
 
 /* Vortex turns a feature on with X_ENABLE and off with X_DISABLE. X_ENABLE=0 would turn it on. */
-static char *define_of(const char *name, const char *value, GError **err)
+char *sweep_define(const char *name, const char *value, GError **err)
 {
     g_autofree char *full = full_name(name);
     bool on = g_strv_contains(ARGV("on", "true", "1"), value);
@@ -48,7 +48,7 @@ static char *define_of(const char *name, const char *value, GError **err)
     if (on || g_strv_contains(ARGV("off", "false", "0"), value))
         return g_strdup_printf("-D%.*s_%s", (int)strlen(full) - 7 * is_switch, full,
                                on ? "ENABLE" : "DISABLE");
-    error_set(err, ERROR_OTHER, "--sweep: %s is on or off, and not '%s'", name, value);
+    error_set(err, ERROR_OTHER, "%s is on or off, and not '%s'", name, value);
     return NULL;
 }
 
@@ -62,7 +62,7 @@ static bool add_point(GArray *points, const struct sweep_point *from, const char
 {
     g_autofree char *word = is_argument(name)
                                 ? g_strjoin(name[1] == '-' ? "=" : " ", name, value, NULL)
-                                : define_of(name, value, err);
+                                : sweep_define(name, value, err);
     if (!word)
         return false;
     struct sweep_point point = {
@@ -144,6 +144,23 @@ static bool has_setting(const char *settings, const char *define)
     return text_in(names, name) || text_in(choices, stem);
 }
 
+/* Refuses a define that does not do what it seems to. */
+static bool check_meanings(const char *settings, const char *defines, GError **err)
+{
+    g_autoptr(GPtrArray) names = text_captures("-D(\\w+)", defines);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *prefixed = g_strconcat(PREFIX, names->pdata[i], NULL);
+        if (has_setting(settings, prefixed))
+            return FAIL(err, "-D%s does not change the hardware; Vortex calls that setting %s",
+                        (char *)names->pdata[i], prefixed);
+    }
+    g_autofree char *off = text_capture("-D(" PREFIX "\\w+)_ENABLE=(0|false|off)\\b", defines);
+    if (off)
+        return FAIL(err, "-D%s_ENABLE turns that on whatever its value; -D%s_DISABLE turns it off",
+                    off, off);
+    return true;
+}
+
 bool sweep_check_names(const struct build *build, const char *defines, char *const *sweeps,
                        const char *driver, const char *app, GError **err)
 {
@@ -156,6 +173,8 @@ bool sweep_check_names(const struct build *build, const char *defines, char *con
         if (!has_setting(settings, name) && !is_read(build, driver, app, name))
             return FAIL(err, "%s/" SETTINGS " has no setting %s", build->source, name);
     }
+    if (settings && !check_meanings(settings, defines, err))
+        return false;
     for (char *const *sweep = sweeps; settings && sweep && *sweep; sweep++) {
         g_autofree char *given = g_strndup(*sweep, strcspn(*sweep, "="));
         g_autofree char *name = full_name(given);
@@ -191,7 +210,8 @@ static bool have_other_values(const char *define, const char *found)
     return wanted && got && g_ascii_strtod(wanted + 1, NULL) != g_ascii_strtod(got + 1, NULL);
 }
 
-static bool check_define(const char *log, const GPtrArray *lines, const char *define, GError **err)
+static bool check_define(const char *log, const GPtrArray *lines, const char *define,
+                         bool must_show, GError **err)
 {
     bool off = g_str_has_suffix(define, "_DISABLE");
     /* Vortex works each switch out, and gives the compiler X_ENABLED=0 or 1. */
@@ -207,12 +227,13 @@ static bool check_define(const char *log, const GPtrArray *lines, const char *de
             return FAIL(err, "%s:%u: %s did not take effect, since the build has %s", log, i + 1,
                         define, found);
     }
-    if (!shown)
+    if (must_show && !shown)
         return FAIL(err, "%s does not show %s; the launcher must pass CONFIGS on", log, define);
     return true;
 }
 
-bool sweep_check_log(const char *log, const char *defines, const char *arguments, GError **err)
+bool sweep_check_log(const char *log, const char *defines, const char *arguments, bool must_show,
+                     GError **err)
 {
     g_autofree char *text = command_log(log, err);
     if (!text)
@@ -220,9 +241,9 @@ bool sweep_check_log(const char *log, const char *defines, const char *arguments
     g_autoptr(GPtrArray) lines = text_lines(text);
     g_auto(GStrv) words = text_words(defines);
     for (char **word = words; *word; word++)
-        if (!check_define(log, lines, *word, err))
+        if (!check_define(log, lines, *word, must_show, err))
             return false;
-    if (arguments && !strstr(text, arguments))
+    if (must_show && arguments && !strstr(text, arguments))
         return FAIL(err, "%s does not show '%s'; the launcher must pass --args on", log, arguments);
     return true;
 }

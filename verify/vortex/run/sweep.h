@@ -11,6 +11,9 @@ struct sweep_point {
     char *arguments; /* may be NULL */
 };
 
+/* The define for a setting as a user names it, such as NUM_WARPS and 8, or L2_ENABLE and off. */
+char *sweep_define(const char *name, const char *value, GError **err);
+
 /*
  * Every combination of the sweeps' values, added to start. Each sweep is NAME=VALUE,VALUE; NULL
  * ends them.
@@ -24,7 +27,11 @@ GArray *sweep_points(struct sweep_point start, char *const *sweeps, GError **err
 bool sweep_check_names(const struct build *build, const char *defines, char *const *sweeps,
                        const char *driver, const char *app, GError **err);
 
-/* Refuses a log that does not show each define with its value, and the arguments. */
-bool sweep_check_log(const char *log, const char *defines, const char *arguments, GError **err);
+/*
+ * Refuses a log that shows a define with another value. With must_show, it also refuses one that
+ * lacks a define or the arguments.
+ */
+bool sweep_check_log(const char *log, const char *defines, const char *arguments, bool must_show,
+                     GError **err);
 
 #endif

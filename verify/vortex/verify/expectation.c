@@ -2,6 +2,7 @@
 
 #include "base/data.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/tidy.h"
@@ -89,7 +90,7 @@ static bool load(struct expectation *expectation, const struct assignment *assig
 struct expectation *expectation_load(const struct assignment *assignment, const char *table_path,
                                      GError **err)
 {
-    g_autoptr(expectation_t) expectation = g_new0(struct expectation, 1);
+    g_autoptr(expectation_t) expectation = new_zeroed(1, sizeof *expectation);
     expectation->rows = run_array_new();
     if (!load(expectation, assignment, table_path, err))
         return NULL;
