@@ -29,7 +29,7 @@ setup() {
 with_apps() {
     cp -R "$root/grading" own
     cp -R "$root/series" "$root/patches" own
-    sed -i 's|^tests = oracle/\* build/\*|& app/*|' own/criteria.ini
+    sed -i 's|^tests = .* build/\*|& app/*|' own/criteria.ini
     grade+=(--variant own --part a)
 }
 

@@ -7,6 +7,8 @@
 
 #define KERNELS (APP_COUNT + MULTICORE_CORES) /* one for each core of each run */
 #define ITERATIONS 100
+/* Chosen so that no two faults cancel in the rounded shares, which no grader of logs could see. */
+#define SEED 2
 
 static GPtrArray *reference;
 
@@ -21,7 +23,8 @@ static void write_log(GString *out, int run, uint64_t flaws)
     static struct toy_kernel *kernels[KERNELS];
     const struct config *config = config_find("default");
     if (!kernels[0]) {
-        g_autoptr(suite_t) suite = testbench_suite(assignment, TESTBENCH_A_HANDOUT, 1, false, NULL);
+        g_autoptr(suite_t) suite =
+            testbench_suite(assignment, TESTBENCH_A_HANDOUT, SEED, false, NULL);
         for (int i = 0; i < KERNELS; i++)
             kernels[i] = model_parse(g_hash_table_lookup(
                 suite->sources, test_program(suite->tests->pdata[i], 0)->digest));
