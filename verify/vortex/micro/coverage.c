@@ -7,6 +7,7 @@
 #define FIRST_REGISTER 10
 #define BASE_REGISTER 9 /* s1 */
 #define IDLE_REGISTER 7
+#define REGISTERS 32
 #define SCRATCH 64 /* bytes from the base */
 
 enum wait { WAITS = 1, AWAITED = 2 };
@@ -154,9 +155,41 @@ static void add_bare(struct suite *suite)
     test_add_program(suite, test, kernel);
 }
 
+static void emit_wait_across_store(struct body *body, struct reg awaited)
+{
+    int number = awaited.number;
+    emit_buffer_fill(body);
+    if (awaited.fp)
+        emit(body, "fsgnj.s f%d, f%d, f%d", number, number, number);
+    else
+        emit(body, "addi x%d, x%d, 0", number, number);
+    emit(body, "sw x0, %d(s1)", SCRATCH);
+    emit_consumer(body, awaited, true);
+}
+
+/*
+ * An instruction that writes no register still has a destination field, whose value is arbitrary.
+ * So every register is awaited across one.
+ */
+static void add_waits_across_store(struct suite *suite)
+{
+    const char *config = suite->options.on->name;
+    struct test *test = suite_add(suite, config, "oracle/%s/across-a-store", config);
+    struct kernel *kernel = kernel_new(1);
+    struct body *body = kernel_body(kernel, 0, 0);
+    for (int number = 0; number < REGISTERS; number++) {
+        emit_wait_across_store(body, (struct reg){.number = number, .fp = true});
+        emit_wait_across_store(body, (struct reg){.number = number});
+    }
+    test->oracle = true;
+    test_add_program(suite, test, kernel);
+}
+
 void coverage_tests(struct suite *suite, bool extensions)
 {
     add_bare(suite);
+    if (!extensions)
+        add_waits_across_store(suite);
     for (guint i = 0; i < suite->instructions->len; i++) {
         const struct instruction *instruction = suite->instructions->pdata[i];
         bool is_extension = instruction->needs & (NEEDS_A | NEEDS_64);
