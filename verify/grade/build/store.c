@@ -278,7 +278,7 @@ const struct action *store_action(struct store *store, enum testbench_id testben
     return action;
 }
 
-const struct action *store_find(struct store *store, const char *key, GError **err)
+static struct action *find_action(struct store *store, const char *key, GError **err)
 {
     struct action *action = g_hash_table_lookup(store->actions, key);
     if (action)
@@ -292,6 +292,11 @@ const struct action *store_find(struct store *store, const char *key, GError **e
     action->key = g_strdup(key);
     g_hash_table_insert(store->actions, action->key, action);
     return action;
+}
+
+const struct action *store_find(struct store *store, const char *key, GError **err)
+{
+    return find_action(store, key, err);
 }
 
 static bool still_stands(const struct store *store, const struct action *action,
@@ -325,7 +330,7 @@ struct measurement *store_result(struct store *store, const char *key)
 
 bool store_has_result(struct store *store, const char *key)
 {
-    struct action *action = (struct action *)store_find(store, key, NULL);
+    struct action *action = find_action(store, key, NULL);
     if (action && !action->has_result) {
         g_autoptr(measurement_t) measurement = store_result(store, key);
         action->has_result = measurement != NULL;

@@ -169,10 +169,9 @@ static double threads_of(const struct run *run)
            lanes_of(run);
 }
 
-double pairing_growth(const struct figures *row, const struct figures *base)
+double pairing_growth(double instrs, const struct run *run, const struct run *base)
 {
-    double instrs = row->amounts[AMOUNT_INSTRS] / base->amounts[AMOUNT_INSTRS];
-    return instrs * lanes_of(row->run) / lanes_of(base->run);
+    return instrs * lanes_of(run) / lanes_of(base);
 }
 
 enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
@@ -192,7 +191,7 @@ enum obstacle pairing_obstacle(const struct pairing *pairing, guint index)
         return OBSTACLE_OTHER_LAUNCHES;
     if (!apps_known && !pairing->named)
         return OBSTACLE_UNKNOWN_APP;
-    if (threads_of(a) != threads_of(b) && !work_is_alike(pairing_growth(row, base)))
+    if (threads_of(a) != threads_of(b) && !work_is_alike(pairing_growth(instrs, a, b)))
         return OBSTACLE_SCALED_WORK;
     return OBSTACLE_NONE;
 }

@@ -45,7 +45,7 @@ enum obstacle {
 extern const char *const obstacle_texts[];
 enum obstacle pairing_obstacle(const struct pairing *pairing, guint index);
 
-/* The ratio of two rows' instructions, counted for each thread. */
-double pairing_growth(const struct figures *row, const struct figures *base);
+/* Turns the ratio of two runs' instructions into the ratio of their threads' instructions. */
+double pairing_growth(double instrs, const struct run *run, const struct run *base);
 
 #endif

@@ -75,9 +75,7 @@ static void compare(struct study_result *result, const struct run *run,
         result->status = STUDY_NO_BASELINE;
         return;
     }
-    double growth =
-        pairing_growth(&(struct figures){.run = run, .amounts[AMOUNT_INSTRS] = result->instrs},
-                       &(struct figures){.run = base_run, .amounts[AMOUNT_INSTRS] = base->instrs});
+    double growth = pairing_growth(result->instrs / base->instrs, run, base_run);
     if (work_is_alike(growth)) {
         result->speedup = base->cycles / result->cycles;
         return;
