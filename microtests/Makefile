@@ -32,7 +32,7 @@ LINK = $(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $(filter %.
 # another of its size, so what is read does not depend on what else a solution allocates.
 RUN = GLIBC_TUNABLES=glibc.malloc.tcache_count=65535 LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH"
 
-host: host.c carry.c carry.h waits.c waits.h
+host: host.c carry.c carry.h poller.c poller.h waits.c waits.h
 	@$(LINK)
 
 printer: printer.c

@@ -14,9 +14,9 @@
  * What the model itself prints is shown only for a run that fails, and only its beginning.
  */
 #include "carry.h"
+#include "poller.h"
 #include "waits.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -24,7 +24,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,7 +37,6 @@
 #define ATTEMPTS 3
 #define LAUNCHES 3
 #define FIRST_UNIT_COLUMN 3
-#define POLLER_NICENESS 10
 #define KEPT_OUTPUT 4096
 #define CORE_CLASS 1
 #define TENSOR_CLASS 11
@@ -107,23 +105,6 @@ static uint32_t capability(vx_device_h device, uint32_t id)
     return (uint32_t)value;
 }
 
-/*
- * The runtime's thread polls without a pause while the model's thread works, which would take half
- * of a busy machine. Once both exist, the older one gives way. Returns whether they did.
- */
-static int slow_poller(void)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    long threads[3];
-    int count = 0;
-    for (struct dirent *task; tasks && count < 3 && (task = readdir(tasks));)
-        if (task->d_name[0] != '.')
-            threads[count++] = strtol(task->d_name, NULL, 10);
-    if (tasks)
-        closedir(tasks);
-    return count == 3 && setpriority(PRIO_PROCESS, (id_t)threads[1], POLLER_NICENESS) == 0;
-}
-
 static void read_core_class(vx_device_h device)
 {
     uint64_t value;
@@ -153,6 +134,7 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     vx_queue_h queue;
     vx_buffer_h data;
     CALL(vx_queue_create(device, &queue_info, &queue));
+    poller_find();
     CALL(vx_buffer_reserve(device, DATA_ADDRESS, DATA_BYTES, VX_MEM_READ_WRITE, &data));
     CALL(vx_enqueue_write(queue, data, 0, words, sizeof words, 0, NULL, NULL));
     for (int earlier = 1; entry->extra[0] == '4' && earlier < LAUNCHES; earlier++) {
@@ -163,8 +145,8 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
     vx_event_h done;
     CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, &done));
-    while (vx_event_wait_value(done, 1, 500000) == VX_ERR_TIMEOUT && !slow_poller())
-        ;
+    while (vx_event_wait_value(done, 1, POLLER_PAUSE_EVERY_NS) == VX_ERR_TIMEOUT)
+        poller_pause();
     CALL(vx_queue_finish(queue, VX_TIMEOUT_INFINITE));
     uint32_t hash = 2166136261U;
     for (uint32_t i = 0; i < FILLED_WORDS; i++)

@@ -7,8 +7,8 @@
 #define MAX_PRINTED 200 /* lines */
 #define MAX_FAILURE_LENGTH 200
 
-static const char *const harness[] = {"Makefile", "host.c",  "carry.c",  "carry.h",
-                                      "waits.c",  "waits.h", "printer.c"};
+static const char *const harness[] = {"Makefile", "host.c",  "carry.c", "carry.h",  "poller.c",
+                                      "poller.h", "waits.c", "waits.h", "printer.c"};
 
 /* What the host does besides running a kernel; see microtests/host.c. */
 enum extra { EXTRA_NONE, EXTRA_REPORT, EXTRA_PROBE, EXTRA_DUMP, EXTRA_RELAUNCH };
