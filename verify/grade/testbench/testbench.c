@@ -8,9 +8,15 @@ const char *const part_names[PART_COUNT] = {"a", "b"};
 #define SIMX .files = "^(?!hw/)", .part = PART_A
 #define RTL .files = "^(hw/|VX_)", .part = PART_B
 
-/* These make the RTL quicker to build, and leave the scoreboard as it is. */
+/* These make the RTL quicker to build and to run, and leave the scoreboard as it is. */
 #define MODELLED_FPU " -DVX_CFG_FPU_TYPE_DPI"
-#define SMALL_STORAGE " -DVX_CFG_NUM_OPCS=1 -DVX_CFG_NUM_GPR_BANKS=1 -DVX_CFG_LMEM_DISABLE"
+#define ONE_BANK                                                                      \
+    " -DVX_CFG_NUM_GPR_BANKS=1 -DVX_CFG_LMEM_NUM_BANKS=1 -DVX_CFG_DCACHE_NUM_BANKS=1" \
+    " -DVX_CFG_PLATFORM_MEMORY_NUM_BANKS=1"
+#define SMALL_CACHES                                                                    \
+    " -DVX_CFG_ICACHE_SIZE=8192 -DVX_CFG_ICACHE_NUM_WAYS=1 -DVX_CFG_ICACHE_MSHR_SIZE=4" \
+    " -DVX_CFG_DCACHE_SIZE=2048 -DVX_CFG_DCACHE_NUM_WAYS=1 -DVX_CFG_DCACHE_MSHR_SIZE=4"
+#define SMALL_STORAGE ONE_BANK SMALL_CACHES " -DVX_CFG_NUM_OPCS=1 -DVX_CFG_LMEM_DISABLE"
 #define SMALLEST                                          \
     MODELLED_FPU SMALL_STORAGE                            \
         " -DVX_CFG_TCU_TYPE_DPI -DVX_CFG_NUM_ALU_LANES=1" \
@@ -40,7 +46,7 @@ const struct testbench testbenches[TESTBENCH_COUNT] = {
         {.name = "default", .config = "default", SIMX, .oracle = THOROUGH, .apps = true},
     [TESTBENCH_B_SLICES] = {.name = "slices",
                             .config = "slices",
-                            .savings = MODELLED_FPU,
+                            .savings = MODELLED_FPU ONE_BANK SMALL_CACHES,
                             RTL,
                             .oracle = ORACLE_INSTRUCTIONS | THOROUGH,
                             .first = true},
