@@ -115,7 +115,7 @@ struct student {
 /* Source from outside the class, with which the students' is compared. */
 struct solution_fact {
     char *label;
-    struct assessment *assessment; /* it has only the likeness and the fingerprints */
+    struct assessment *assessment; /* it has only what shows a copy */
 };
 
 /* How many students a file's name fitted when it was last seen. Only doubtful files are kept. */

@@ -49,9 +49,16 @@ GPtrArray *tests_new(void)
 
 struct test *tests_find(const GPtrArray *tests, const char *name)
 {
-    for (guint i = 0; i < tests->len; i++)
-        if (g_str_equal(((struct test *)tests->pdata[i])->name, name))
-            return tests->pdata[i];
+    /* Most callers go through another list in the same order. */
+    static guint last;
+    for (guint i = 0; i < tests->len; i++) {
+        guint index = (last + i) % tests->len;
+        struct test *test = tests->pdata[index];
+        if (g_str_equal(test->name, name)) {
+            last = index;
+            return test;
+        }
+    }
     return NULL;
 }
 
