@@ -5,8 +5,12 @@ cd "$(dirname "$0")/.." || exit
 export VXSTALL=$PWD/build/vxstall-sanitised CMOCKA_MESSAGE_OUTPUT=TAP G_SLICE=always-malloc
 # With the default quarantine of 256 MB, a short process spends much of its time on fresh pages.
 # A report names two callers of each allocation. For more, run that test by itself.
-export ASAN_OPTIONS=exitcode=99:quarantine_size_mb=4:malloc_context_size=3 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-unset MAKEFLAGS MAKELEVEL
+export ASAN_OPTIONS=exitcode=99:handle_sigill=1:quarantine_size_mb=4:malloc_context_size=3 UBSAN_OPTIONS=exitcode=99
+unset MAKEFLAGS MAKELEVEL GLIBC_TUNABLES
+# The tests make and remove many small files. A container's /dev/shm is often small, or runs no programs.
+if [[ -z ${TMPDIR-} ]] && findmnt -bno AVAIL,OPTIONS /dev/shm | awk '$1 > 4e9 && !/noexec/ { fit = 1 } END { exit !fit }'; then
+    export TMPDIR=/dev/shm
+fi
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
 

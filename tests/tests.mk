@@ -4,7 +4,9 @@ CLANG_RELEASE ?= -14
 CLANG := clang$(CLANG_RELEASE)
 # The tests are short, so a quick build counts for more than quick code.
 SANITISE_LEVEL ?= -O0
-SANITISE := $(SANITISE_LEVEL) -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+# Undefined behaviour traps, and AddressSanitizer shows where. Its own messages would double the program's size.
+SANITISE := $(SANITISE_LEVEL) -g1 -fno-pie -fsanitize=address,undefined,fuzzer-no-link -fsanitize-trap=undefined
+LINK_SANITISED := $(CLANG) $(SANITISE) -no-pie
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/*.c))
 MODEL := tests/model/scoreboard.c tests/model/report.c
@@ -22,6 +24,9 @@ TESTS ?= $(SLOWEST) $(filter-out $(SLOWEST) $(SLURM_TEST),$(UNIT_TESTS) $(wildca
 C_FILES := $(shell find verify microtests examples packaging tests -name released -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
+
+# The compilers and linters spend much of their time on fresh pages, unless malloc asks for huge ones.
+lint check: export GLIBC_TUNABLES := glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304:glibc.malloc.tcache_count=65535
 
 .PHONY: bench fuzz test test-slurm test-guides check lint format
 .SECONDARY:
@@ -61,7 +66,7 @@ build/sanitised/%.o: %.c build/sanitised.pch
 	$(CLANG) $(INCLUDES) $(WARNINGS) $(SANITISE) -include-pch build/sanitised.pch -MMD -MP -c $< -o $@
 
 build/vxstall-sanitised: $(SANITISED)
-	$(CLANG) $(SANITISE) $^ $(LIBS) -o $@
+	$(LINK_SANITISED) $^ $(LIBS) -o $@
 
 # A program in a folder of build/ looks for the shipped files here, as an installed one would.
 build/share/vxstall:
@@ -72,7 +77,7 @@ $(UNIT_TESTS) $(FUZZERS): | build/share/vxstall
 build/unit/%: build/sanitised/tests/unit/%.o $(MODEL:%.c=build/sanitised/%.o) \
 		$(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
-	$(CLANG) $(SANITISE) $^ $(LIBS) -lcmocka -o $@
+	$(LINK_SANITISED) $^ $(LIBS) -lcmocka -o $@
 
 # These score every pair of faults, which takes a minute under the sanitisers. The command-line tests
 # run the same code under them.
@@ -100,7 +105,7 @@ fuzz: $(FUZZERS)
 
 build/fuzz/%: build/sanitised/tests/fuzz/%.o $(filter-out %/main.o,$(SANITISED))
 	@mkdir -p $(@D)
-	$(CLANG) $(SANITISE) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(LINK_SANITISED) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # Verilator lints the series' RTL with -Wall in tests/cli/series.bats.
 lint: build/lint/scripts $(addprefix build/lint/,$(filter %.c,$(C_FILES)))
@@ -112,6 +117,7 @@ build/lint/scripts: $(SCRIPTS)
 	tests/lint-bats.sh tests/cli/* tests/guides/*
 	@touch $@
 
+# One file at a time: clang-tidy 14 misreads va_start in every file but its first.
 build/lint/%.c: %.c .clang-tidy build/lint.pch $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	clang-tidy$(CLANG_RELEASE) --quiet $< -- $(INCLUDES) -Itests/standin/tree/sw/runtime/include \

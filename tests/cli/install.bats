@@ -32,7 +32,7 @@ works_from() {
 }
 
 @test "the Debian package works, and depends on no tool of the grader's" {
-    make -s -C "$root" deb DIST="$PWD"
+    DPKG_DEB_COMPRESSOR_TYPE=none make -s -C "$root" deb DIST="$PWD"
     run -0 dpkg-deb --field vxstall_*.deb Depends
     says git
     never_says quilt

@@ -26,7 +26,7 @@ simulate_rtl() {
     for object in "$BATS_FILE_TMPDIR"/verilated*.o; do
         [[ ! -e $object ]] || { cp "$object" obj_dir && built+=" -o ${object##*/}"; }
     done
-    verilate --cc --exe --build --x-initial unique -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $* -I$PWD" \
+    verilate --cc --exe --build --x-initial unique -fno-expand -DPERF_ENABLE "$@" -CFLAGS "-std=c++17 $* -I$PWD" \
         -MAKEFLAGS "CXX=$cxx OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0$built" --top-module rtl_bench \
         "$root"/tests/series/rtl_{bench.sv,test.cpp} >build.log
     cp obj_dir/verilated*.o "$BATS_FILE_TMPDIR"
