@@ -4,7 +4,7 @@
 
 #define BASELINE_BUILDS 4 /* the unpatched tree, with its empty cache, counts for three */
 
-static const long guessed_seconds[PART_COUNT] = {20, 90};
+static const long guessed_seconds[PART_COUNT] = {20, 25};
 
 struct entry *entry_new(struct assessment *assessment, const struct change *change)
 {
