@@ -1,6 +1,7 @@
 #include "poller.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -48,8 +49,10 @@ static void rest(int number)
         started = now;
     if (now - started < LEAST_WORK_NS)
         return;
+    int error = errno;
     for (int naps = 0; naps < MOST_NAPS && send_signal(model, 0); naps++)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    errno = error;
     started = 0;
 }
 
