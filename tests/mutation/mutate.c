@@ -128,6 +128,7 @@ static const struct rule special_cases[] = {
     {"instruction", "staging_if\\[w\\]\\.data\\.ex_type;",
      "(staging_if[w].data.ex_type == EX_ALU && staging_if[w].data.op_args.alu.xtype == "
      "ALU_TYPE_OTHER) ? EX_BITS'(EX_SFU) : \\0"},
+    {"instruction", "get_uses\\(\\Kuop_trace", "trace"},
     {"thread mask", "busy\\.size\\(\\) > 0", "\\0 && uop_trace->tmask.test(0)"},
     {"thread mask", "stg_used_rs\\[i\\]", "\\0 && (& staging_if[w].data.tmask)"},
     {"launch", "lowest_blocked = w;",

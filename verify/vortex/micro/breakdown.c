@@ -77,6 +77,19 @@ struct kernel *tensor_kernel(bool waits)
     return kernel;
 }
 
+struct kernel *tensor_operands_kernel(void)
+{
+    struct kernel *kernel = kernel_new(1);
+    struct body *body = kernel_body(kernel, 0, 0);
+    clear_operands(kernel);
+    for (int reg = 0; reg < 32; reg++) {
+        emit_buffer_fill(body);
+        emit(body, "flw f%d, 0(s1)", reg);
+        emit_product(body, false);
+    }
+    return kernel;
+}
+
 /* A stepped test, so it also shows that the handout's counters leave this wait to the ALU. */
 static void tensor_test(struct suite *suite)
 {

@@ -103,5 +103,6 @@ void oracle_tests(struct suite *suite)
         struct test *test = add_test(suite, "tensor");
         test->dump = true;
         test_add_program(suite, test, tensor_kernel(true));
+        test_add_program(suite, add_test(suite, "tensor-operands"), tensor_operands_kernel());
     }
 }

@@ -81,6 +81,10 @@ void test_add_overlap(struct suite *suite, struct test *test, const enum cause u
 /* A matrix product, and an instruction that does or does not wait for it. */
 struct kernel *tensor_kernel(bool waits);
 
+/* A product after a load of each FP register. Only its micro-ops name the registers that it uses.
+ */
+struct kernel *tensor_operands_kernel(void);
+
 void attribution_tests(struct suite *suite);
 void breakdown_tests(struct suite *suite);
 void profile_tests(struct suite *suite);
