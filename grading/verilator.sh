@@ -22,10 +22,11 @@ for word; do
     previous=$word
 done
 if [[ ${VXSTALL_ONLY_COMPILE-} == 1 ]]; then
-    "$verilator" --lint-only "${words[@]}"
+    "$verilator" --lint-only -fno-dfg "${words[@]}"
     exec touch "$output"
 fi
 "$verilator" --cc "${words[@]}"
 classes=("$folder"/*_classes.mk)
 makefile=${classes[0]##*/}
-exec make -C "$folder" -f "${makefile%_classes.mk}.mk" VM_PARALLEL_BUILDS=0 OBJCACHE="$(command -v ccache)"
+# Nobody reads the warnings about generated code.
+exec make -C "$folder" -f "${makefile%_classes.mk}.mk" VM_PARALLEL_BUILDS=0 OPT_FAST=-w OBJCACHE="$(command -v ccache)"

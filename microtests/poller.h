@@ -5,7 +5,7 @@
 #ifndef VXSTALL_MICROTESTS_POLLER_H
 #define VXSTALL_MICROTESTS_POLLER_H
 
-#define POLLER_PAUSE_EVERY_NS 1000000
+#define POLLER_PAUSE_EVERY_NS 300000
 
 /* Call this as soon as the queue is made, which starts that thread. */
 void poller_find(void);
