@@ -4,7 +4,7 @@ CLANG_RELEASE ?= -14
 CLANG := clang$(CLANG_RELEASE)
 # The tests are short, so a quick build counts for more than quick code.
 SANITISE_LEVEL ?= -O0
-# Undefined behaviour traps, and AddressSanitizer shows where. Its own messages would double the program's size.
+# Undefined behaviour traps, and AddressSanitizer shows where. Its own messages would slow each start.
 SANITISE := $(SANITISE_LEVEL) -g1 -fno-pie -fsanitize=address,undefined,fuzzer-no-link -fsanitize-trap=undefined
 LINK_SANITISED := $(CLANG) $(SANITISE) -no-pie
 SANITISED := $(SOURCES:%.c=build/sanitised/%.o)
@@ -25,7 +25,7 @@ C_FILES := $(shell find verify microtests examples packaging tests -name release
 SCRIPTS := apply.sh .ci/run grading/run_autograder tests/standin/tree/configure \
 	$(shell find scripts tests bench grading packaging -name '*.sh' -o -name '*.ba[st][hs]')
 
-# The compilers and linters spend much of their time on fresh pages, unless malloc asks for huge ones.
+# The compilers and linters spend less time on fresh pages if malloc asks for huge ones.
 lint check: export GLIBC_TUNABLES := glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304:glibc.malloc.tcache_count=65535
 
 .PHONY: bench fuzz test test-slurm test-guides check lint format
