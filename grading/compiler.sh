@@ -5,7 +5,7 @@
 #   information. Inline functions are called directly, and not through the library's table.
 # - It splits a command that compiles and links several sources, so that ccache can serve each one.
 # - SimX sources that the student left alone, but that ccache lacks because a header changed, are
-#   compiled as one unit when they are linked. With VXSTALL_MERGE_OWN, the student's own follow them.
+#   compiled as one unit when they are linked. The student's own sources never are.
 # - With VXSTALL_ONLY_COMPILE, it only checks the student's own sources, and leaves empty outputs.
 set -u
 PATH=${PATH#*:}
@@ -33,13 +33,8 @@ is_untouched() {
     (($(stat -c %h "$1") > 1))
 }
 
-is_simx() {
-    [[ $(realpath "$1") == "${VXSTALL_SOURCE-}"/sim/simx/* ]]
-}
-
-# The tensor core's source has a name that the FPU's has too, so it stays alone.
-may_be_merged() {
-    is_simx "$1" && [[ $1 != */tcu/* ]] && { is_untouched "$1" || [[ ${VXSTALL_MERGE_OWN-} == 1 ]]; }
+is_untouched_simx() {
+    is_untouched "$1" && [[ $(realpath "$1") == "${VXSTALL_SOURCE-}"/sim/simx/* ]]
 }
 
 if [[ ${VXSTALL_ONLY_COMPILE-} == 1 && $mode != other ]]; then
@@ -49,10 +44,12 @@ if [[ ${VXSTALL_ONLY_COMPILE-} == 1 && $mode != other ]]; then
     done
     exec touch "$output"
 fi
-if [[ $mode == compile && ${VXSTALL_CACHING-} == 1 && ${#sources[@]} == 1 ]] && is_simx "${sources[0]}"; then
+if [[ $mode == compile && ${VXSTALL_CACHING-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
     extra[0]=-O2
 fi
-if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 ]] && may_be_merged "${sources[0]}"; then
+# The tensor core's source has a name that the FPU's has too, so it stays alone.
+if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 && ${sources[0]} != */tcu/* ]] &&
+    is_untouched_simx "${sources[0]}"; then
     printf '%s\n' "$mark" "$(realpath "${sources[0]}")" "$PWD" "${flags[@]}" >"$output"
     exit
 fi
@@ -75,15 +72,11 @@ compile_late() {
 }
 
 merge_late() {
-    local object first note untouched=() own=()
-    mapfile -t first <"${late[0]}"
+    local object
     for object in "${late[@]}"; do
-        mapfile -t note <"$object"
-        [[ ${note[*]:2} == "${first[*]:2}" ]] || return
-        if is_untouched "${note[1]}"; then untouched+=("${note[1]}"); else own+=("${note[1]}"); fi
-    done
-    # In this order, a student's macro cannot change Vortex's sources.
-    printf '#include "%s"\n' "${untouched[@]}" "${own[@]}" >"$scratch/merged.cpp"
+        cmp -s <(tail -n +3 "${late[0]}") <(tail -n +3 "$object") || return
+        echo "#include \"$(sed -n 2p "$object")\""
+    done >"$scratch/merged.cpp"
     compile_late "${late[0]}" "$scratch/merged.cpp" "$scratch/merged.o" 2>/dev/null
 }
 

@@ -34,16 +34,6 @@ build() {
     [ "$(grep -o '[a-z]*\.cpp' calls | xargs)" = "a.cpp b.cpp main.cpp" ]
 }
 
-@test "in a later build the student's sources are merged too, after the course's" {
-    sed -i 's/^int a(), b();/#undef VALUE\n#define VALUE 9\n&/' source/sim/simx/main.cpp
-    export VXSTALL_MERGE_OWN=1
-    for name in main a b; do g++ -DMORE=1 -c source/sim/simx/$name.cpp -o $name.o; done
-    sed -i '1i #pragma once' source/sim/simx/core.h
-    g++ main.o a.o b.o -o program
-    run -16 ./program
-    [ "$(grep -o '[a-z]*\.cpp' calls | xargs)" = merged.cpp ]
-}
-
 @test "sources that clash, or differ in their flags, are compiled apart" {
     build 2
     run -20 ./program

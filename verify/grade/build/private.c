@@ -269,9 +269,6 @@ static GPtrArray *list_variables(const struct testbench *testbench)
     GPtrArray *variables = g_ptr_array_new();
     if (config_find(testbench->config)->xlen == 64)
         g_ptr_array_add(variables, "XLEN=64");
-    /* A part's first build has shown that each of the student's sources compiles alone. */
-    if (!testbench->first)
-        g_ptr_array_add(variables, "VXSTALL_MERGE_OWN=1");
     if (testbench->debug)
         g_ptr_array_add(variables, "DEBUG=0");
     if (testbench->without_inlining)
