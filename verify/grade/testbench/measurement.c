@@ -180,3 +180,16 @@ struct run *printout_read(const struct assignment *assignment, const struct prin
     run_free(run);
     return read_lines(assignment, printout, true);
 }
+
+GPtrArray *printout_report_lines(const struct assignment *assignment,
+                                 const struct printout *printout)
+{
+    struct run *run = read_lines(assignment, printout, false);
+    bool whole = has_all_lines(run_report(run));
+    run_free(run);
+    GPtrArray *lines = g_ptr_array_new();
+    for (guint i = 0; i < printout->lines->len; i++)
+        if (!whole || !is_lookalike(assignment, printout->lines->pdata[i]))
+            g_ptr_array_add(lines, printout->lines->pdata[i]);
+    return lines;
+}

@@ -77,4 +77,8 @@ bool measurement_save(const struct measurement *measurement, const char *path, G
 /* The lines as a run with one report, whose attribution lines are read however they are worded. */
 struct run *printout_read(const struct assignment *assignment, const struct printout *printout);
 
+/* Its lines without those that printout_read() takes for debugging output. They stay its own. */
+GPtrArray *printout_report_lines(const struct assignment *assignment,
+                                 const struct printout *printout);
+
 #endif
