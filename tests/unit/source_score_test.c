@@ -101,6 +101,27 @@ TEST(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced)
     }
 }
 
+/* Names the mistakes of a solution whose report on stdout has one more line than elsewhere. */
+static char *names_for_line_on_stdout(const char *line)
+{
+    evidence_unref(grade(PART_A, 0));
+    struct measurement *measurement = measure(TESTBENCH_A_WIDE, 0);
+    for (const struct scenario *scenario = scenarios; scenario->name; scenario++)
+        if (scenario->how != PRINT_TO_OTHER_STREAM && !scenario->other_class)
+            g_ptr_array_add(measurement_printout(measurement, scenario->name)->lines,
+                            g_strdup(line));
+    return names_for(measurement);
+}
+
+TEST(only_debugging_output_may_be_missing_from_another_stream)
+{
+    g_autofree char *debugging = names_for_line_on_stdout("total 9 alu=1 fpu=2 lsu=3 sfu=3");
+    g_autofree char *of_vortex =
+        names_for_line_on_stdout("PERF: core0: inst_mix: alu=40%, lsu=30%, sfu=20%, fpu=10%");
+    assert_string_equal(debugging, "");
+    assert_string_not_equal(of_vortex, "");
+}
+
 static void assert_counting_down_gets_no_name(double modulus)
 {
     evidence_unref(grade(PART_A, 0));
@@ -268,6 +289,7 @@ RUN_TESTS(cmocka_unit_test(a_mistake_in_one_instruction_or_under_a_mask_is_shown
           cmocka_unit_test(adding_a_fault_never_raises_a_score),
           cmocka_unit_test(a_crash_on_two_warps_does_not_excuse_the_wrong_choice_of_warp),
           cmocka_unit_test(a_line_that_is_missing_or_unreadable_is_not_also_called_misplaced),
+          cmocka_unit_test(only_debugging_output_may_be_missing_from_another_stream),
           cmocka_unit_test(a_counter_that_counts_down_gets_no_name),
           cmocka_unit_test(each_recorded_wrong_version_is_named_alone),
           cmocka_unit_test(a_margin_hides_no_mistake_of_choice),

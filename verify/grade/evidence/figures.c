@@ -102,17 +102,21 @@ char *figures_compare_lines(const struct assignment *assignment, const struct pr
     return NULL;
 }
 
-char *figures_compare_reports(const struct printout *own, const struct printout *model,
-                              const char *where)
+char *figures_compare_reports(const struct assignment *assignment, const struct printout *own,
+                              const struct printout *model, const char *where)
 {
     if (!own || own->outcome != OUTCOME_PASSED)
         return g_strdup("the runtime did not finish its report");
+    g_autoptr(GPtrArray) got = printout_report_lines(assignment, own);
+    g_autoptr(GPtrArray) wanted = printout_report_lines(assignment, model);
     guint i = 0;
-    while (*line_at(model, i) && g_str_has_suffix(line_at(own, i), line_at(model, i)))
+    while (i < MIN(got->len, wanted->len) && g_str_has_suffix(got->pdata[i], wanted->pdata[i]))
         i++;
-    if (*line_at(model, i) && own->lines->len <= model->lines->len)
-        return g_strdup_printf("the report lacks '%s', which it has %s", line_at(model, i), where);
-    if (*line_at(own, i))
-        return g_strdup_printf("the report has '%s', which it lacks %s", line_at(own, i), where);
+    if (i < wanted->len && got->len <= wanted->len)
+        return g_strdup_printf("the report lacks '%s', which it has %s", (char *)wanted->pdata[i],
+                               where);
+    if (i < got->len)
+        return g_strdup_printf("the report has '%s', which it lacks %s", (char *)got->pdata[i],
+                               where);
     return NULL;
 }

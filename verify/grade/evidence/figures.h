@@ -16,8 +16,8 @@ char *figures_compare_counters(const struct assignment *assignment, const struct
 char *figures_compare_lines(const struct assignment *assignment, const struct printout *own,
                             const struct printout *reference);
 
-/* The first difference between two whole reports, or NULL. where says where model was printed. */
-char *figures_compare_reports(const struct printout *own, const struct printout *model,
-                              const char *where);
+/* For whole reports, less debugging output. where says where model was printed. */
+char *figures_compare_reports(const struct assignment *assignment, const struct printout *own,
+                              const struct printout *model, const char *where);
 
 #endif

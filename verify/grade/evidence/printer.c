@@ -255,14 +255,9 @@ static void examine_repeat(struct evidence *evidence, const char *test,
     if (!first || first->outcome != OUTCOME_PASSED)
         return;
     bool other_stream = scenario->how == PRINT_TO_OTHER_STREAM;
-    const struct assignment *assignment = measurement->results->assignment;
-    g_autoptr(GPtrArray) first_lines = printout_report_lines(assignment, first);
-    g_autoptr(GPtrArray) lines = again ? printout_report_lines(assignment, again) : NULL;
-    const struct printout model = {.outcome = first->outcome, .lines = first_lines};
-    const struct printout own = {.outcome = again ? again->outcome : OUTCOME_NOT_RUN,
-                                 .lines = lines};
-    g_autofree char *difference = figures_compare_reports(
-        &own, &model, other_stream ? "on stdout" : "the first time in a process");
+    g_autofree char *difference =
+        figures_compare_reports(evidence->assignment, again, first,
+                                other_stream ? "on stdout" : "the first time in a process");
     /* A pass says nothing of exactness, and without a reference no other test bears on that. */
     if (difference || other_stream)
         evidence_add(evidence, test, other_stream ? PROPERTY_PLACE : PROPERTY_EXACT,

@@ -249,7 +249,7 @@ static char *changed_figure(const struct assignment *assignment,
     const struct test *test = measurement_test(student, own->name);
     const struct measurement *unpatched = expected->unpatched[testbench];
     if (is_other_class(own->name))
-        return figures_compare_reports(own, theirs, "without the change");
+        return figures_compare_reports(assignment, own, theirs, "without the change");
     if (!test)
         return figures_compare_lines(assignment, own, theirs);
     struct sample sample = {.test = test, .unpatched = measurement_test(unpatched, own->name)};

@@ -137,24 +137,20 @@ static bool is_lookalike(const struct assignment *assignment, const char *line)
         return false;
     if (body && perf_begins_like_attribution(assignment, body))
         return true;
-    return perf_resembles_attribution(line) && !strstr(line, " fetch=");
+    return perf_resembles_attribution(body ? body : line) && !strstr(line, " fetch=");
 }
 
-static struct run *read_lines(const struct assignment *assignment, const struct printout *printout,
-                              bool with_lookalikes)
+static struct run *read_lines(const struct assignment *assignment, const char *name,
+                              const GPtrArray *lines)
 {
-    struct run *run = run_new(assignment, printout->name, 1);
+    struct run *run = run_new(assignment, name, 1);
     run_add_report(run, 1);
-    long number = 0;
-    for (guint i = 0; i < printout->lines->len; i++) {
-        const char *line = printout->lines->pdata[i];
-        if (!with_lookalikes && is_lookalike(assignment, line))
-            continue;
-        number++;
+    for (guint i = 0; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
         bool has_prefix = text_skip(&line, "PERF: ");
         if (!has_prefix && perf_resembles_attribution(line))
-            run_add_fault(run, FAULT_FORM, number, line);
-        perf_read_line(run, line, number, number - 1);
+            run_add_fault(run, FAULT_FORM, i + 1, line);
+        perf_read_line(run, line, i + 1, i);
     }
     run_accept_misworded(run);
     return run;
@@ -172,24 +168,23 @@ static bool has_all_lines(const struct report *report)
 }
 
 /* Where every line that is due is there in its form, a lookalike is only debugging output. */
-struct run *printout_read(const struct assignment *assignment, const struct printout *printout)
-{
-    struct run *run = read_lines(assignment, printout, false);
-    if (has_all_lines(run_report(run)))
-        return run;
-    run_free(run);
-    return read_lines(assignment, printout, true);
-}
-
 GPtrArray *printout_report_lines(const struct assignment *assignment,
                                  const struct printout *printout)
 {
-    struct run *run = read_lines(assignment, printout, false);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (guint i = 0; i < printout->lines->len; i++)
+        if (!is_lookalike(assignment, printout->lines->pdata[i]))
+            g_ptr_array_add(lines, printout->lines->pdata[i]);
+    if (lines->len == printout->lines->len)
+        return g_ptr_array_ref(lines);
+    struct run *run = read_lines(assignment, printout->name, lines);
     bool whole = has_all_lines(run_report(run));
     run_free(run);
-    GPtrArray *lines = g_ptr_array_new();
-    for (guint i = 0; i < printout->lines->len; i++)
-        if (!whole || !is_lookalike(assignment, printout->lines->pdata[i]))
-            g_ptr_array_add(lines, printout->lines->pdata[i]);
-    return lines;
+    return g_ptr_array_ref(whole ? lines : printout->lines);
+}
+
+struct run *printout_read(const struct assignment *assignment, const struct printout *printout)
+{
+    g_autoptr(GPtrArray) lines = printout_report_lines(assignment, printout);
+    return read_lines(assignment, printout->name, lines);
 }

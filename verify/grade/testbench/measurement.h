@@ -74,11 +74,11 @@ struct measurement *measurement_from_json(const struct assignment *assignment,
 struct measurement *measurement_load(const struct assignment *assignment, const char *path);
 bool measurement_save(const struct measurement *measurement, const char *path, GError **err);
 
-/* The lines as a run with one report, whose attribution lines are read however they are worded. */
-struct run *printout_read(const struct assignment *assignment, const struct printout *printout);
-
-/* Its lines without those that printout_read() takes for debugging output. They stay its own. */
+/* Its lines without debugging output. They stay its own. */
 GPtrArray *printout_report_lines(const struct assignment *assignment,
                                  const struct printout *printout);
+
+/* Those lines as a run with one report. Its attribution lines are read however they are worded. */
+struct run *printout_read(const struct assignment *assignment, const struct printout *printout);
 
 #endif
