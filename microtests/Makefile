@@ -27,7 +27,7 @@ kernels: $(KERNELS)
 	@$(CROSS)-objcopy -O binary -j .text $*.elf $@ && rm $*.elf
 
 LINK = $(CC) -O1 -D_GNU_SOURCE -I'$(VORTEX_HOME)/sw/runtime/include' $(filter %.c,$^) \
-	-L'$(RUNTIME)' -lvortex -ldl -o $@
+	-L'$(RUNTIME)' -lvortex -ldl -lrt -o $@
 # Near the moved tag SimX reads freed instructions. With this cache, glibc gives a freed block only to
 # another of its size, so what is read does not depend on what else a solution allocates.
 RUN = GLIBC_TUNABLES=glibc.malloc.tcache_count=65535 LD_LIBRARY_PATH='$(RUNTIME)':"$$LD_LIBRARY_PATH"

@@ -8,7 +8,7 @@ enum carry { CARRY_NOT_FOUND = -1, CARRY_LOST, CARRY_KEPT };
 
 /*
  * The model runs in our process. This finds the counter of core 0 in its memory, sets bit 32 there
- * and reads it again. The model must be idle, and is not to be trusted afterwards.
+ * and reads it again. The model must be idle.
  */
 enum carry carry_probe(vx_device_h device, uint32_t class, uint32_t address);
 

@@ -134,7 +134,7 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
     vx_queue_h queue;
     vx_buffer_h data;
     CALL(vx_queue_create(device, &queue_info, &queue));
-    poller_find();
+    poller_start_resting();
     CALL(vx_buffer_reserve(device, DATA_ADDRESS, DATA_BYTES, VX_MEM_READ_WRITE, &data));
     CALL(vx_enqueue_write(queue, data, 0, words, sizeof words, 0, NULL, NULL));
     for (int earlier = 1; entry->extra[0] == '4' && earlier < LAUNCHES; earlier++) {
@@ -143,11 +143,9 @@ static uint32_t launch(vx_device_h device, const struct entry *entry)
         read_core_class(device);
     }
     CALL(vx_enqueue_launch(queue, &info, 0, NULL, NULL));
-    vx_event_h done;
-    CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, &done));
-    while (vx_event_wait_value(done, 1, POLLER_PAUSE_EVERY_NS) == VX_ERR_TIMEOUT)
-        poller_pause();
+    CALL(vx_enqueue_read(queue, words, data, 0, sizeof words, 0, NULL, NULL));
     CALL(vx_queue_finish(queue, VX_TIMEOUT_INFINITE));
+    poller_stop_resting();
     uint32_t hash = 2166136261U;
     for (uint32_t i = 0; i < FILLED_WORDS; i++)
         hash = ((hash << 5 | hash >> 27) ^ words[i]) * 16777619U;

@@ -4,68 +4,92 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
+#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
+#define THREADS "/proc/self/task"
+#define INTERRUPT_EVERY_NS 200000
 #define LEAST_WORK_NS 100000
-#define NAP_NS 500000
-#define MOST_NAPS 200
+#define FIRST_NAP_NS 500000
+#define LONGEST_REST_NS 100000000
 
-static long poller;
-static long model;
+static timer_t timer;
+static int has_timer;
+static nlink_t links_when_idle;
 
 /* The kernel lists a process's threads in the order in which they started. */
-static long newest_thread(void)
+static pid_t newest_thread(void)
 {
-    DIR *tasks = opendir("/proc/self/task");
+    DIR *tasks = opendir(THREADS);
     if (!tasks)
         return 0;
     long thread = 0;
     for (struct dirent *task = readdir(tasks); task; task = readdir(tasks))
         thread = strtol(task->d_name, NULL, 10);
     closedir(tasks);
-    return thread;
+    return (pid_t)thread;
 }
 
-/* Returns whether that thread is there. */
-static int send_signal(long thread, int number)
+/* Each thread adds one, and a signal handler may ask. */
+static nlink_t links_of_threads(void)
 {
-    return syscall(SYS_tgkill, getpid(), thread, number) == 0;
+    struct stat info;
+    return stat(THREADS, &info) == 0 ? info.st_nlink : 0;
+}
+
+static int model_is_running(void)
+{
+    return links_of_threads() > links_when_idle;
+}
+
+/* The naps grow with the rest, so that a long run is seldom disturbed and a short one ends soon. */
+static void rest(void)
+{
+    for (long rested = 0; rested < LONGEST_REST_NS && model_is_running();) {
+        long nap = FIRST_NAP_NS + rested / 8;
+        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+        rested += nap;
+    }
 }
 
 /*
- * Runs in the poller. It gets some work done before each pause, since it must see the device busy
+ * Runs in the poller. It gets some work done before each rest, since it must see the device busy
  * once, and may hold a lock that the model needs.
  */
-static void rest(int number)
+static void interrupt(int number)
 {
     (void)number;
     static long long started;
+    int error = errno;
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     long long now = used.tv_sec * 1000000000LL + used.tv_nsec;
-    if (!started)
+    if (!model_is_running()) {
+        started = 0;
+    } else if (!started) {
         started = now;
-    if (now - started < LEAST_WORK_NS)
-        return;
-    int error = errno;
-    for (int naps = 0; naps < MOST_NAPS && send_signal(model, 0); naps++)
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    } else if (now - started >= LEAST_WORK_NS) {
+        rest();
+        started = 0;
+    }
     errno = error;
-    started = 0;
 }
 
-void poller_find(void)
+void poller_start_resting(void)
 {
-    poller = model = newest_thread();
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = rest, .sa_flags = SA_RESTART}, NULL);
+    links_when_idle = links_of_threads();
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1};
+    event._sigev_un._tid = newest_thread();
+    has_timer = timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
+    const struct timespec period = {.tv_nsec = INTERRUPT_EVERY_NS};
+    if (has_timer)
+        timer_settime(timer, 0, &(struct itimerspec){.it_interval = period, .it_value = period},
+                      NULL);
 }
 
-void poller_pause(void)
+void poller_stop_resting(void)
 {
-    if (model == poller)
-        model = newest_thread();
-    if (model != poller)
-        send_signal(poller, SIGUSR1);
+    if (has_timer)
+        timer_delete(timer);
 }

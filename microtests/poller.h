@@ -5,12 +5,11 @@
 #ifndef VXSTALL_MICROTESTS_POLLER_H
 #define VXSTALL_MICROTESTS_POLLER_H
 
-#define POLLER_PAUSE_EVERY_NS 300000
+/* Call this as soon as the queue is made, which starts that thread. It then rests in each launch.
+ */
+void poller_start_resting(void);
 
-/* Call this as soon as the queue is made, which starts that thread. */
-void poller_find(void);
-
-/* The main thread calls this that often while it waits for the last launch of its process. */
-void poller_pause(void);
+/* Call this after the last launch. */
+void poller_stop_resting(void);
 
 #endif

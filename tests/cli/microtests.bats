@@ -36,7 +36,7 @@ launch() {
     [ "$(grep '^COUNTERS' <<<"$output" | tr -cd , | wc -c)" = $((14 * 28)) ]
 }
 
-@test "the host tells a counter with a high half from one without" {
+@test "the host tells a counter with a high half from one without, past memory that only looks like it" {
     plan='load 1 16 2 1:0xB00,1:0xB02,1:0xB0A,1:0xB18'
     launch "$plan"
     says "MICRO load 1 carry 1"

@@ -13,9 +13,11 @@
 #define CORES 2
 #define FPU_COUNTER 0xB18
 #define IMAGE_HEADER 16
+#define STALLS_PER_ITERATION 70001
 
 static struct device {
     uint64_t iterations;
+    uint64_t lookalike; /* equals the counter, and is something that the runtime needs */
     uint64_t fpu_stalls;
     uint32_t first_word; /* of the kernel */
 } * device;
@@ -41,6 +43,8 @@ int vx_device_query(void *handle, uint32_t id, uint64_t *value)
 int vx_device_mpm_query(void *handle, uint32_t class, uint32_t address, uint32_t core,
                         uint64_t *value)
 {
+    if (device->lookalike != STALLS_PER_ITERATION * device->iterations)
+        abort();
     *value = device->iterations * (address % 32) + 100ULL * class + core;
     if (address == FPU_COUNTER && class == 1)
         *value = is_told("narrow") ? (uint32_t)device->fpu_stalls : device->fpu_stalls;
@@ -99,7 +103,7 @@ int vx_enqueue_launch(void *queue, const vx_launch_info_t *info, int waits, void
                       void *done)
 {
     device->iterations = *(const uint32_t *)info->args_host;
-    device->fpu_stalls = 70001 * device->iterations;
+    device->lookalike = device->fpu_stalls = STALLS_PER_ITERATION * device->iterations;
     (void)fprintf(stderr, "the model starts\n");
     for (long line = 0; is_told("noise") && line < 1000000; line++)
         printf("MICRO noise 1 ok 0 warp 0 is blocked\n");
@@ -123,13 +127,7 @@ int vx_enqueue_read(void *queue, void *bytes, void *buffer, int offset, size_t s
                     void *events, void *done)
 {
     memcpy(bytes, &device->first_word, sizeof device->first_word);
-    *(void **)done = queue;
-    return !buffer || offset || !size || waits || events;
-}
-
-int vx_event_wait_value(void *event, uint64_t value, uint64_t timeout)
-{
-    return !event || !value || !timeout;
+    return !queue || !buffer || offset || !size || waits || events || done;
 }
 
 int vx_queue_finish(void *queue, int timeout)

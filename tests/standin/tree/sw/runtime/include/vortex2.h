@@ -5,11 +5,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
-typedef void *vx_device_h, *vx_module_h, *vx_kernel_h, *vx_queue_h, *vx_buffer_h, *vx_event_h;
+typedef void *vx_device_h, *vx_module_h, *vx_kernel_h, *vx_queue_h, *vx_buffer_h;
 typedef int vx_result_t;
 
 enum { VX_SUCCESS, VX_QUEUE_PRIORITY_NORMAL, VX_MEM_READ_WRITE, VX_TIMEOUT_INFINITE };
-enum { VX_ERR_TIMEOUT = 1, VX_ISA_STD_F, VX_ISA_EXT_TCU = 4 };
+enum { VX_ISA_STD_F = 2, VX_ISA_EXT_TCU = 4 };
 enum { VX_CAPS_NUM_CORES, VX_CAPS_NUM_WARPS, VX_CAPS_NUM_THREADS };
 enum { VX_CAPS_ISA_FLAGS = 3, VX_CAPS_VM_SUPPORT, VX_CAPS_ISSUE_WIDTH };
 
@@ -31,7 +31,6 @@ int vx_module_load_bytes(void *, const void *, size_t, void **);
 int vx_module_get_kernel(void *, const char *, void **);
 int vx_queue_create(void *, const vx_queue_info_t *, void **);
 int vx_queue_finish(void *, int);
-int vx_event_wait_value(void *, uint64_t, uint64_t);
 int vx_buffer_reserve(void *, uint64_t, uint64_t, int, void **);
 int vx_enqueue_write(void *, void *, int, const void *, size_t, int, void *, void *);
 int vx_enqueue_read(void *, void *, void *, int, size_t, int, void *, void *);
