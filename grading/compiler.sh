@@ -2,14 +2,16 @@
 # Stands first on PATH, as g++, while the grader builds a submission. It turns on the C++ library's
 # assertions, and makes compiling cheap, since the tests are tiny and compiling is the cost:
 # - It optimises lightly, except for the SimX sources that go into the cache, and leaves out debugging
-#   information. Inline functions are called directly, and not through the library's table.
+#   information. Inline functions are called directly, and not through the library's table. The
+#   compiler collects its garbage late.
 # - It splits a command that compiles and links several sources, so that ccache can serve each one.
 # - SimX sources that the student left alone, but that ccache lacks because a header changed, are
 #   compiled as one unit when they are linked. The student's own sources never are.
+# - The standard headers that all of SimX includes are precompiled, with the unpatched tree.
 # - With VXSTALL_ONLY_COMPILE, it only checks the student's own sources, and leaves empty outputs.
 set -u
 PATH=${PATH#*:}
-extra=(-Og -g0 -pipe -fvisibility-inlines-hidden -D_GLIBCXX_ASSERTIONS)
+extra=(-Og -g0 -pipe -fvisibility-inlines-hidden --param=ggc-min-heapsize=400000 -D_GLIBCXX_ASSERTIONS)
 mark="put off until the link"
 given=("$@")
 flags=() sources=() objects=() rest=() mode=link output=a.out
@@ -33,23 +35,49 @@ is_untouched() {
     (($(stat -c %h "$1") > 1))
 }
 
-is_untouched_simx() {
-    is_untouched "$1" && [[ $(realpath "$1") == "${VXSTALL_SOURCE-}"/sim/simx/* ]]
+is_simx() {
+    [[ $(realpath "$1") == "${VXSTALL_SOURCE-}"/sim/simx/* ]]
 }
+
+is_untouched_simx() {
+    is_untouched "$1" && is_simx "$1"
+}
+
+# g++ reads the header itself wherever its compiled form does not fit. <cassert> would fit only
+# builds that agree on NDEBUG, so the C library's headers are left out.
+standard=${CCACHE_DIR-}/standard.h
+precompile() (
+    umask 022
+    folder=$(mktemp -d -p "$CCACHE_DIR") && cd "$folder" || exit
+    grep -h '^#include <[abd-z][a-z_]*>' "$VXSTALL_SOURCE"/sim/{simx/types,common/simobject}.h >standard.h &&
+        g++ -std=c++17 -fPIC "${extra[@]}" -x c++-header standard.h -o standard.h.gch &&
+        mv standard.h.gch standard.h ..
+    rm -r "$folder"
+)
+
+precompiled=()
+if [[ ${VXSTALL_CACHING-} != 1 ]]; then
+    [[ ! -e $standard ]] || precompiled=(-include "$standard")
+elif [[ $mode == link && $output == */libsimx.so && ${VXSTALL_ONLY_COMPILE-} != 1 ]]; then
+    precompile
+fi
+if [[ $mode == compile && ${#sources[@]} == 1 ]] && is_simx "${sources[0]}"; then
+    extra+=("${precompiled[@]}")
+fi
 
 if [[ ${VXSTALL_ONLY_COMPILE-} == 1 && $mode != other ]]; then
     for source in "${sources[@]}"; do
         is_untouched "$source" || [[ $(realpath "$source") != "${VXSTALL_SOURCE-}"/@(sim|sw|hw)/* ]] ||
-            g++ "${flags[@]}" -fsyntax-only "$source" || exit
+            g++ "${flags[@]}" "${extra[@]}" -fsyntax-only "$source" || exit
     done
     exec touch "$output"
 fi
+# Verilator's output throws nothing, and nobody reads the warnings about it.
+[[ ${sources[0]-} != *__ALL.cpp ]] || extra+=(-w -fno-exceptions -fno-asynchronous-unwind-tables)
 if [[ $mode == compile && ${VXSTALL_CACHING-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
     extra[0]=-O2
 fi
-# The tensor core's source has a name that the FPU's has too, so it stays alone.
-if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 && ${sources[0]} != */tcu/* ]] &&
-    is_untouched_simx "${sources[0]}"; then
+if [[ $mode == compile && ${VXSTALL_MERGE-} == 1 && ${#sources[@]} == 1 ]] && is_untouched_simx "${sources[0]}"; then
     printf '%s\n' "$mark" "$(realpath "${sources[0]}")" "$PWD" "${flags[@]}" >"$output"
     exit
 fi
@@ -68,14 +96,15 @@ trap 'rm -rf "$scratch"' EXIT
 compile_late() {
     local note
     mapfile -t note <"$1"
-    env -C "${note[2]}" g++ "${note[@]:3}" "${extra[@]}" -c "${2:-${note[1]}}" -o "$3"
+    env -C "${note[2]}" g++ "${note[@]:3}" "${extra[@]}" "${precompiled[@]}" -c "${2:-${note[1]}}" -o "$3"
 }
 
+# The FPU's source and the tensor core's each have a nan_box of their own.
 merge_late() {
-    local object
-    for object in "${late[@]}"; do
-        cmp -s <(tail -n +3 "${late[0]}") <(tail -n +3 "$object") || return
-        echo "#include \"$(sed -n 2p "$object")\""
+    local i
+    for i in "${!late[@]}"; do
+        cmp -s <(tail -n +3 "${late[0]}") <(tail -n +3 "${late[i]}") || return
+        printf '#define nan_box nan_box_%d\n#include "%s"\n#undef nan_box\n' "$i" "$(sed -n 2p "${late[i]}")"
     done >"$scratch/merged.cpp"
     compile_late "${late[0]}" "$scratch/merged.cpp" "$scratch/merged.o" 2>/dev/null
 }

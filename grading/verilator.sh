@@ -5,7 +5,8 @@
 #   and copy each wide signal word by word.
 # - The output is compiled as one unit, and only once Verilator has given its memory back. The
 #   other sources come from ccache.
-# - With VXSTALL_ONLY_COMPILE, the RTL is only linted, and the output is left empty.
+# - With VXSTALL_ONLY_COMPILE, the RTL is only linted, without the passes that add tracing or
+#   optimise its data flow, and the output is left empty.
 # VXSTALL_VERILATOR_FLAGS has more options for it.
 set -eu
 # shellcheck disable=SC2016 # for make to expand
@@ -18,15 +19,14 @@ previous='' folder=obj_dir output=''
 for word; do
     [[ $previous != --Mdir ]] || folder=$word
     [[ $previous != -o ]] || output=$word
-    [[ $word == --build || $word == --cc ]] || words+=("$word")
+    [[ $word == @(--build|--cc) ]] || words+=("$word")
     previous=$word
 done
 if [[ ${VXSTALL_ONLY_COMPILE-} == 1 ]]; then
-    "$verilator" --lint-only -fno-dfg "${words[@]}"
+    "$verilator" --lint-only "${words[@]}" --no-trace -fno-dfg
     exec touch "$output"
 fi
 "$verilator" --cc "${words[@]}"
 classes=("$folder"/*_classes.mk)
 makefile=${classes[0]##*/}
-# Nobody reads the warnings about generated code.
-exec make -C "$folder" -f "${makefile%_classes.mk}.mk" VM_PARALLEL_BUILDS=0 OPT_FAST=-w OBJCACHE="$(command -v ccache)"
+exec make -C "$folder" -f "${makefile%_classes.mk}.mk" VM_PARALLEL_BUILDS=0 OBJCACHE="$(command -v ccache)"

@@ -34,6 +34,12 @@ build() {
     [ "$(grep -o '[a-z]*\.cpp' calls | xargs)" = "a.cpp b.cpp main.cpp" ]
 }
 
+@test "two sources may each have their own nan_box in the one unit" {
+    for name in a b; do echo 'static int nan_box() { return 1; }' >>"$name.course"; done
+    build
+    [ "$(grep -o '[a-z]*\.cpp' calls | xargs)" = "main.cpp merged.cpp" ]
+}
+
 @test "sources that clash, or differ in their flags, are compiled apart" {
     build 2
     run -20 ./program
@@ -55,4 +61,19 @@ build() {
     g++ -O2 -DNDEBUG empty.cpp -o program
     run -134 ./program
     says "Assertion"
+}
+
+@test "a student's SimX sources get the standard headers that SimX includes anyway, precompiled, and no others" {
+    mkdir source/sim/common cache
+    printf '#include <vector>\n#include <cassert>\n' >source/sim/simx/types.h
+    echo '#include <array>' >source/sim/common/simobject.h
+    g++ -c source/sim/simx/main.cpp -o main.o
+    VXSTALL_CACHING=1 g++ -shared main.o -o "$PWD/libsimx.so"
+    # From here on, only the compiled form can declare a vector.
+    : >cache/standard.h
+    echo 'std::vector<int> counts;' >source/sim/simx/main.cpp
+    g++ -std=c++17 -fPIC -O2 -DNDEBUG -c source/sim/simx/main.cpp -o main.o
+    echo 'std::map<int, int> counts;' >source/sim/simx/main.cpp
+    run -1 g++ -std=c++17 -fPIC -c source/sim/simx/main.cpp -o main.o
+    [ "$(ls cache)" = $'standard.h\nstandard.h.gch' ]
 }

@@ -203,6 +203,26 @@ with_apps() {
     grep -q "core.cpp:1:1: error: <b>oops</b>" out/feedback/no-build.txt
 }
 
+@test "a student's build starts with the files that prepare only copied, and with none that it made" {
+    cat >"$kit/copying.sh" <<'END'
+#!/bin/sh -e
+[ ! -e config.mk ] && [ ! -e configure ] && [ ! -L VX_config.toml ] || exit 1
+if grep -q SCRB_FPU "$VXSTALL_SOURCE/VX_types.toml"; then
+    [ -e VX_types.toml ]
+fi
+cp -pu "$VXSTALL_SOURCE/VX_types.toml" .
+cmp "$VXSTALL_SOURCE/VX_types.toml" VX_types.toml
+echo made >configure
+ln -s "$VXSTALL_SOURCE/VX_config.toml" .
+exec "${0%/*}/prepare.sh"
+END
+    chmod +x "$kit/copying.sh"
+    steered right nothing
+    run -0 instead --prepare "$kit/copying.sh" "${grade[@]}" --part a right.diff
+    row right
+    says "right,50,50,graded"
+}
+
 @test "the seed of the random tests is secret" {
     run -0 "$vxstall" grade --accept logs --reference reference --out other --checkout course --part a \
         --prepare true --launcher true --sandbox none reference

@@ -121,14 +121,16 @@ static bool lay_out(const struct private_copy *copy, const struct action *action
         return false;
     g_autofree char *unpatched = store_unpatched_key(copy->store, action->testbench);
     g_autofree char *kernels = store_path(copy->store, "work/kernels", unpatched, "");
-    g_autofree char *app = g_build_filename(copy->build, MICRO_APP, NULL);
     if (!file_is_folder(kernels))
         return true;
-    return copy_tree(kernels, app, COPY_FILES, err);
+    return copy_tree(kernels, copy->build, COPY_FILES, err);
 }
 
 static bool move(const char *from, const char *to, GError **err)
 {
+    g_autofree char *parent = g_path_get_dirname(to);
+    if (!file_make_folder(parent, err))
+        return false;
     if (rename(from, to) != 0)
         return FAIL_ERRNO(err, to);
     return true;
@@ -145,27 +147,50 @@ static bool replace_base(const struct private_copy *copy, GError **err)
     return move(copy->source, base, err);
 }
 
-/* Students' builds start from what the first unpatched one added to the source, and from its
- * kernels. */
+/* Whether a file of the build folder is one of the source's, which Vortex's configure copied. */
+static bool is_copied(const char *source, const char *build, const char *name)
+{
+    g_autofree char *original = g_build_filename(source, name, NULL);
+    g_autofree char *copy = g_build_filename(build, name, NULL);
+    struct stat theirs;
+    struct stat ours;
+    if (stat(original, &theirs) != 0 || lstat(copy, &ours) != 0)
+        return false;
+    return theirs.st_size == ours.st_size && theirs.st_mtime == ours.st_mtime &&
+           theirs.st_mtim.tv_nsec == ours.st_mtim.tv_nsec;
+}
+
+/* Moves the kernels and the copied files, which no change has a part in, out of a build folder. */
+static bool keep_reusable(const char *source, const char *build, const char *kept, GError **err)
+{
+    g_autoptr(GPtrArray) names = file_walk_all(build);
+    if (!file_make_folder(kept, err))
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!text_matches("^" MICRO_APP "/.*\\.(S|bin)$", name) && !is_copied(source, build, name))
+            continue;
+        g_autofree char *from = g_build_filename(build, name, NULL);
+        g_autofree char *to = g_build_filename(kept, name, NULL);
+        if (!move(from, to, err))
+            return false;
+    }
+    return true;
+}
+
+/* Students' builds start from what the unpatched ones added to the source and can be used again. */
 static bool keep_baseline(const struct private_copy *copy, const struct action *action,
                           GError **err)
 {
-    g_autofree char *build = g_build_filename(copy->folder, "build", NULL);
-    if (!move(copy->build, build, err))
+    g_autofree char *kept = g_build_filename(copy->folder, "kept", NULL);
+    if (!keep_reusable(copy->source, copy->build, kept, err))
         return false;
+    file_remove_tree(copy->build);
     if (testbenches[action->testbench].first && !replace_base(copy, err))
         return false;
-    g_autofree char *app = g_build_filename(build, MICRO_APP, NULL);
-    for (const char *const *name = ARGV("host", "printer"); *name; name++) {
-        g_autofree char *program = g_build_filename(app, *name, NULL);
-        file_remove_tree(program);
-    }
-    g_autofree char *folder = store_path(copy->store, "work", "kernels", "");
-    g_autofree char *kernels = g_build_filename(folder, action->key, NULL);
+    g_autofree char *kernels = store_path(copy->store, "work/kernels", action->key, "");
     file_remove_tree(kernels);
-    if (!file_make_folder(folder, err))
-        return false;
-    return move(app, kernels, err);
+    return move(kept, kernels, err);
 }
 
 /* A counter at another address is one mistake, so the tests follow it there. */
