@@ -2,7 +2,8 @@
 # Stands in for Verilator while the grader builds a submission, since the tests are tiny and
 # building is the cost:
 # - Verilator would turn the multiplexer of the CSRs into a tree that is most of its output,
-#   and copy each wide signal word by word.
+#   and copy even the widest signals word by word. For those of up to eight words that is worth it,
+#   since the model then runs almost twice as fast.
 # - The output is compiled as one unit, and only once Verilator has given its memory back. The
 #   other sources come from ccache.
 # - With VXSTALL_ONLY_COMPILE, the RTL is only linted, without the passes that add tracing or
@@ -14,7 +15,7 @@ home=$(env -u VERILATOR_PATH MAKEFLAGS= make -s -f "$VXSTALL_BUILD/config.mk" --
 verilator=$home/bin/verilator
 [[ " $* " == *" --build "* ]] || exec "$verilator" "$@"
 
-read -ra words <<<"-fno-case -fno-expand ${VXSTALL_VERILATOR_FLAGS-}"
+read -ra words <<<"-fno-case --expand-limit 8 ${VXSTALL_VERILATOR_FLAGS-}"
 previous='' folder=obj_dir output=''
 for word; do
     [[ $previous != --Mdir ]] || folder=$word
