@@ -62,7 +62,7 @@ static void emit_product(struct body *body, bool locks)
 static void clear_operands(struct kernel *kernel)
 {
     put(kernel->setup, "li a1, 0x100000 # a tile at the start of local memory, 16 bytes a row");
-    for (int reg = 0; reg < 32; reg++)
+    for (int reg = 0; reg < MICRO_REGISTERS; reg++)
         put(kernel->setup, "fmv.w.x f%d, x0", reg);
 }
 
@@ -82,7 +82,7 @@ struct kernel *tensor_operands_kernel(void)
     struct kernel *kernel = kernel_new(1);
     struct body *body = kernel_body(kernel, 0, 0);
     clear_operands(kernel);
-    for (int reg = 0; reg < 32; reg++) {
+    for (int reg = 0; reg < MICRO_REGISTERS; reg++) {
         emit_buffer_fill(body);
         emit(body, "flw f%d, 0(s1)", reg);
         emit_product(body, false);

@@ -7,7 +7,6 @@
 #define FIRST_REGISTER 10
 #define BASE_REGISTER 9 /* s1 */
 #define IDLE_REGISTER 7
-#define REGISTERS 32
 #define SCRATCH 64 /* bytes from the base */
 
 enum wait { WAITS = 1, AWAITED = 2 };
@@ -177,7 +176,7 @@ static void add_waits_across_store(struct suite *suite)
     struct test *test = suite_add(suite, config, "oracle/%s/across-a-store", config);
     struct kernel *kernel = kernel_new(1);
     struct body *body = kernel_body(kernel, 0, 0);
-    for (int number = 0; number < REGISTERS; number++) {
+    for (int number = 0; number < MICRO_REGISTERS; number++) {
         emit_wait_across_store(body, (struct reg){.number = number, .fp = true});
         emit_wait_across_store(body, (struct reg){.number = number});
     }

@@ -11,6 +11,7 @@
 /* Every configuration has at least these. */
 #define MICRO_WARPS 4
 #define MICRO_THREADS 4
+#define MICRO_REGISTERS 32 /* in each of the two files */
 
 #define MICRO_MAX_WARPS 64
 #define MICRO_MAX_CORES 2

@@ -6,7 +6,6 @@
 #define ITERATIONS 2
 #define BLOCKS 4
 #define BLOCK_LENGTH 10
-#define REGISTERS 32
 #define RECENT 3
 #define RUN_LENGTH 6
 #define ALL_THREADS ((1 << MICRO_THREADS) - 1)
@@ -21,7 +20,7 @@
 
 /* Registers are drawn without replacement until all have been, so that none is left out. */
 struct register_file {
-    int undrawn[REGISTERS];
+    int undrawn[MICRO_REGISTERS];
     int undrawn_count;
     int recent[RECENT]; /* the last destinations, the newest first */
     uint32_t reserved;  /* a bit for each register that is not drawn */
@@ -32,8 +31,7 @@ struct generator {
     GPtrArray *choices; /* each instruction, as many times as its weight */
     unsigned features;
     bool has_fpu;
-    bool counted; /* the number of instructions that it runs is checked */
-    int masks;    /* how many have been used */
+    int masks; /* how many have been used */
     /* Of the warp that is being written. It keeps three registers for itself. */
     struct body *body;
     int counter;
@@ -51,7 +49,7 @@ static bool one_time_in(GRand *random, int odds)
 static int draw_register(struct register_file *file, GRand *random)
 {
     if (file->undrawn_count == 0)
-        for (int reg = 0; reg < REGISTERS; reg++)
+        for (int reg = 0; reg < MICRO_REGISTERS; reg++)
             if (!(file->reserved >> reg & 1))
                 file->undrawn[file->undrawn_count++] = reg;
     int index = g_rand_int_range(random, 0, file->undrawn_count);
@@ -126,8 +124,7 @@ static void emit_divergent(struct generator *generator)
     emit(body, "andi x%d, x%d, %d", condition, condition,
          g_rand_int_range(generator->random, 1, MICRO_THREADS));
     /* A split tests bit 0 only. With other bits it may not diverge, and one side is skipped. */
-    if (generator->counted)
-        emit(body, "snez x%d, x%d", condition, condition);
+    emit(body, "snez x%d, x%d", condition, condition);
     emit(body, ".insn r 0x0b, 2, 0, x%d, x%d, x0 # split", generator->control, condition);
     emit(body, "beqz x%d, 2f", condition);
     emit_straight(generator, BLOCK_LENGTH / 2);
@@ -155,7 +152,7 @@ static void emit_block(struct generator *generator, int block)
 static int reserve_register(struct generator *generator)
 {
     for (;;) {
-        int reg = g_rand_int_range(generator->random, 1, REGISTERS);
+        int reg = g_rand_int_range(generator->random, 1, MICRO_REGISTERS);
         if (generator->integers.reserved >> reg & 1)
             continue;
         generator->integers.reserved |= 1U << reg;
@@ -181,7 +178,7 @@ static void write_setup(const struct generator *generator)
     put(setup, "slli x%d, x%d, 3", base, base);
     put(setup, "li x%d, 0x10000000", other);
     put(setup, "add x%d, x%d, x%d", base, base, other);
-    for (int reg = 0; reg < REGISTERS; reg++) {
+    for (int reg = 0; reg < MICRO_REGISTERS; reg++) {
         if (reg && !(generator->integers.reserved >> reg & 1))
             put(setup, "xori x%d, x%d, %d", reg, base, 61 * reg);
         if (generator->has_fpu)
@@ -195,7 +192,7 @@ static void write_finish(const struct generator *generator)
     GString *finish = generator->body->finish;
     int sum = generator->counter;
     int other = generator->control;
-    for (int reg = 0; reg < REGISTERS; reg++) {
+    for (int reg = 0; reg < MICRO_REGISTERS; reg++) {
         if (!(generator->integers.reserved >> reg & 1))
             put(finish, "add x%d, x%d, x%d", sum, sum, reg);
         put(finish, "fmv.x.w x%d, f%d", other, reg);
@@ -247,7 +244,6 @@ void test_add_random(struct suite *suite, struct test *test, struct random_shape
     struct generator generator = {.random = random,
                                   .choices = choices,
                                   .features = shape.features,
-                                  .counted = !test->oracle,
                                   .has_fpu = config->units != UNITS_NO_FPU};
     struct kernel *kernel = kernel_new(ITERATIONS);
     kernel->integer_only = !generator.has_fpu;
