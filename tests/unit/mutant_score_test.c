@@ -27,12 +27,10 @@ static json_t *record_of(const char *name)
     return line ? json_loads(line, 0, NULL) : NULL;
 }
 
-/* In place of what was loaded before. */
-static void load(const char *name)
+static void load(void)
 {
-    g_autofree char *path = g_strconcat("tests/mutation/", name, ".jsonl.xz", NULL);
-    char *all = process_output(NULL, ARGV("xz", "-dc", path), NULL);
-    expected = (struct expected_results){0};
+    char *all =
+        process_output(NULL, ARGV("xz", "-dc", "tests/mutation/measurements.jsonl.xz"), NULL);
     assert_non_null(all);
     records = g_hash_table_new(g_str_hash, g_str_equal);
     while (all) {
@@ -87,12 +85,8 @@ TEST(each_mutant_gets_the_recorded_score_and_names)
     struct rules rules = {.assignment = assignment, .basis = BASIS_SOURCE};
     assert_true(rubric_parse(assignment, &rules.rubric, "rubric.ini", rubric, NULL));
     int wrong = 0;
-    const char *loaded = "";
+    load();
     for (guint row = 0; row < results->rows->len; row++) {
-        if (!g_str_equal(loaded, csv_cell(results, row, "stored in"))) {
-            loaded = csv_cell(results, row, "stored in");
-            load(loaded);
-        }
         const char *name = csv_cell(results, row, "mutant");
         g_autoptr(json_t) mutant = record_of(name);
         assert_non_null(mutant);
