@@ -206,7 +206,9 @@ with_apps() {
 @test "a student's build starts with the files that prepare only copied, and with none that it made" {
     cat >"$kit/copying.sh" <<'END'
 #!/bin/sh -e
-[ ! -e config.mk ] && [ ! -e configure ] && [ ! -L VX_config.toml ] || exit 1
+[ ! -e config.mk ]
+[ ! -e configure ]
+[ ! -L VX_config.toml ]
 if grep -q SCRB_FPU "$VXSTALL_SOURCE/VX_types.toml"; then
     [ -e VX_types.toml ]
 fi
